@@ -1,0 +1,25 @@
+"""The errors that users meet."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class ChickensimError(Exception):
+    """Something went wrong that the message explains in full, so that no traceback is needed."""
+
+    exit_status = 1
+
+
+class InputError(ChickensimError, ValueError):
+    """A name, an option or a file cannot be used as given."""
+
+    exit_status = 2
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """The sentence that follows "unknown name": the nearest known one, or else all of them."""
+    names = list(known)
+    nearest = difflib.get_close_matches(name.lower(), names, n=1)
+    if nearest:
+        return f"Did you mean '{nearest[0]}'?"
+    return f"Choose from: {', '.join(names)}." if names else "There are none."
