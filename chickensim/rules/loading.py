@@ -1,0 +1,155 @@
+"""From a preset, a file or a mapping, with options laid over it, to the rules of one table."""
+
+import functools
+import os
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from chickensim.errors import InputError, did_you_mean
+from chickensim.reading import TomlFile, located, match_keys, match_name, parse_whole, read_toml, shown
+from chickensim.rules.options import FEWEST_PLAYERS, MOST_PLAYERS, OPTIONS, Value, check_value
+from chickensim.rules.resolved import Rules
+
+PRESETS = ("texas", "trains", "double-six")
+DEFAULT_PRESET = "texas"
+DEFAULT_PLAYERS = 4
+
+RulesSource = str | os.PathLike[str] | Mapping[str, Any] | Rules
+
+
+class _Setting(NamedTuple):
+    value: Value
+    place: str  # such as mine.toml:3; empty unless a user's file set it
+
+
+def load_rules(
+    rules: RulesSource = DEFAULT_PRESET, players: int | None = None, options: Mapping[str, object] | None = None
+) -> Rules:
+    """Check rules and resolve them for a table: `load_rules("trains", 3, {"arms": 4})`.
+
+    `rules` is a preset's name, a TOML file, or a mapping such as a file holds, and `options` override it.
+    `players` is 4 unless given. A `Rules` is already resolved, so it keeps its own number of players.
+    """
+    if players is None:
+        players = rules.players if isinstance(rules, Rules) else DEFAULT_PLAYERS
+    players = parse_whole(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
+    if isinstance(rules, Rules) and rules.players != players:
+        raise InputError(f"These rules were resolved for {rules.players} players, not {players}. Load them again.")
+    if not isinstance(options, Mapping | None):
+        raise InputError(f"options must be a mapping such as {{'arms': 4}}, not {shown(options)}.")
+    return _resolve(_settings_of(rules) | _check_options(options or {}), players)
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, object]:
+    """The options of `--set`, from texts such as `arms=4` and `hand={2=21,3=14}`. The last of a kind wins."""
+    options: dict[str, object] = {}
+    for setting in settings:
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, such as arms=4, not {shown(setting)}.")
+        checked = _check_options({key.strip(): _typed_value(text.strip())}, lambda key: "--set")
+        options |= {option: value for option, (value, _) in checked.items()}
+    return options
+
+
+def preset_file(name: str) -> TomlFile:
+    """The shipped file of one of `PRESETS`."""
+    return read_toml(Path(__file__).with_name("presets") / f"{name}.toml")
+
+
+def _typed_value(text: str) -> object:
+    if not text.startswith("{"):
+        return text.strip("\"'")
+    try:
+        return tomllib.loads(f"table = {text.replace(':', '=')}")["table"]
+    except (ValueError, RecursionError):
+        raise InputError(f"--set: {shown(text)} is not a table by player count, such as '{{2=21,3=14}}'.") from None
+
+
+def _settings_of(rules: RulesSource) -> dict[str, _Setting]:
+    if isinstance(rules, Rules):
+        return _check_options(rules.options())
+    if isinstance(rules, Mapping):
+        return _laid_over_base(rules)
+    if not isinstance(rules, str | os.PathLike):
+        raise InputError(f"rules must be a preset's name, a file or a mapping of options, not {shown(rules)}.")
+    if preset := match_name(rules, PRESETS):
+        return _preset(preset)
+    if isinstance(rules, str) and not _names_a_file(rules):
+        raise InputError(f"There is no preset or rules file {shown(rules)}. {did_you_mean(rules, PRESETS)}")
+    file = read_toml(rules)
+    if not file.data:
+        raise InputError(f'{file.name} holds no rules. It needs base = "texas", or an option such as arms = 4.')
+    return _laid_over_base(file.data, file.place)
+
+
+def _names_a_file(text: str) -> bool:
+    return any(mark in text for mark in "./\\") or os.path.lexists(text)
+
+
+@functools.cache
+def _preset(name: str) -> dict[str, _Setting]:
+    data = preset_file(name).data
+    return _check_options(data) if name == DEFAULT_PRESET else _laid_over_base(data)
+
+
+def _nowhere(key: str) -> str:
+    return ""
+
+
+def _laid_over_base(mapping: Mapping[str, Any], place: Callable[[str], str] = _nowhere) -> dict[str, _Setting]:
+    _refuse_players(mapping, place)
+    key = match_keys(mapping, ("base", *OPTIONS), "option", place).get("base")
+    base = DEFAULT_PRESET
+    if key is not None:
+        named = mapping[key]
+        base = match_name(named, PRESETS) or ""
+        if not base:
+            raise located(place(key), f"base must be a preset, not {shown(named)}. {did_you_mean(str(named), PRESETS)}")
+    return _preset(base) | _check_options({other: mapping[other] for other in mapping if other != key}, place)
+
+
+def _check_options(mapping: Mapping[str, Any], place: Callable[[str], str] = _nowhere) -> dict[str, _Setting]:
+    _refuse_players(mapping, place)
+    settings = {}
+    for option, key in match_keys(mapping, OPTIONS, "option", place).items():
+        try:
+            settings[option] = _Setting(check_value(option, mapping[key]), place(key))
+        except InputError as error:
+            raise located(place(key), str(error)) from None
+    return settings
+
+
+def _refuse_players(mapping: Mapping[str, Any], place: Callable[[str], str]) -> None:
+    for key in mapping:
+        if key not in OPTIONS and match_name(key, ["players"]):
+            raise located(place(key), "players is not an option of the rules. Give it on its own, as with --players.")
+
+
+def _resolve(settings: Mapping[str, _Setting], players: int) -> Rules:
+    def refusal(message: str, *causes: str) -> InputError:
+        return located(next((settings[option].place for option in causes if settings[option].place), ""), message)
+
+    values: dict[str, Any] = {}
+    for option, (value, _) in settings.items():
+        if isinstance(value, dict) and players not in value:
+            raise refusal(f"the table for {option} has no entry for {players} players.", option)
+        values[option] = value[players] if isinstance(value, dict) else players if value == "players" else value
+    rules = Rules(players=players, **values)
+
+    if rules.arms > rules.highest:
+        arms = f"{rules.arms} (one for each player)" if settings["arms"].value == "players" else rules.arms
+        message = f"arms is {arms}, but with highest = {rules.highest} only {rules.highest} tiles fit a double."
+        raise refusal(f"{message} Lower arms or raise highest.", "arms", "highest")
+    aside = rules.opening == "set-aside"
+    if players * rules.hand > rules.tile_count - aside:
+        raise refusal(
+            f"{players} players with hand = {shown(rules.hand)} need {shown(players * rules.hand)} tiles, but a "
+            f"double-{rules.highest} set has {rules.tile_count - aside}{' besides the opening double' * aside}. "
+            "Lower players or hand, or raise highest.",
+            "hand",
+            "highest",
+        )
+    return rules

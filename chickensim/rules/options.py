@@ -1,0 +1,69 @@
+"""The values that each option may take, whatever the table."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+
+from chickensim.errors import InputError, did_you_mean
+from chickensim.reading import match_name, parse_whole, shown
+from chickensim.rules.resolved import Rules
+
+Value = int | str | dict[int, int]
+
+FEWEST_PLAYERS = 2
+MOST_PLAYERS = 8
+
+OPTIONS = tuple(field.name for field in fields(Rules) if field.name != "players")
+
+CHOICES: dict[str, tuple[str, ...]] = {
+    "opening": ("set-aside", "draw-laps", "draw-in-turn", "highest-held"),
+    "leader": ("rotate", "random"),
+    "draw": ("one", "until-playable"),
+    "drawn_in_opening": ("play", "keep"),
+    "drawn_in_foot": ("play", "keep"),
+    "drawn_in_open": ("play", "keep"),
+    "dead_foot": ("drain", "end-round"),
+    "order": ("down", "up", "down-and-up"),
+}
+
+RANGES: dict[str, tuple[int, int | None]] = {
+    "highest": (3, 18),
+    "hand": (1, None),
+    "arms": (1, 8),
+    "toes": (1, 4),
+    "reserve": (0, 190),
+    "double_blank": (0, 1000),
+    "blank": (0, 1000),
+    "out_on_double": (0, 1000),
+}
+
+BY_PLAYER_COUNT = ("hand", "reserve")
+
+
+def check_value(option: str, value: object) -> Value:
+    """An option's value in its standard form, or an error that says what the option takes."""
+    if option in CHOICES:
+        return _check_word(option, value, CHOICES[option])
+    if option in BY_PLAYER_COUNT and isinstance(value, Mapping):
+        return _check_table(option, value)
+    if option == "arms" and isinstance(value, str) and value.strip()[:1].isalpha():
+        if match_name(value, ["players"]):
+            return "players"
+        raise InputError(f"arms must be a whole number or 'players', not {shown(value)}.")
+    return parse_whole(value, option, *RANGES[option])
+
+
+def _check_word(option: str, value: object, choices: tuple[str, ...]) -> str:
+    word = match_name(value, choices)
+    if word is None:
+        raise InputError(f"{option} cannot be {shown(value)}. {did_you_mean(str(value), choices)}")
+    return word
+
+
+def _check_table(option: str, table: Mapping[object, object]) -> dict[int, int]:
+    checked: dict[int, int] = {}
+    for key, value in table.items():
+        players = parse_whole(key, f"a player count in the table for {option}", FEWEST_PLAYERS, MOST_PLAYERS)
+        if players in checked:
+            raise InputError(f"the table for {option} gives {players} players twice. Keep one.")
+        checked[players] = parse_whole(value, f"{option} for {players} players", *RANGES[option])
+    return checked
