@@ -11,6 +11,7 @@ Value = int | str | dict[int, int]
 
 FEWEST_PLAYERS = 2
 MOST_PLAYERS = 8
+HIGHEST_NUMBER = 18
 
 OPTIONS = tuple(field.name for field in fields(Rules) if field.name != "players")
 
@@ -26,7 +27,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
 }
 
 RANGES: dict[str, tuple[int, int | None]] = {
-    "highest": (3, 18),
+    "highest": (3, HIGHEST_NUMBER),
     "hand": (1, None),
     "arms": (1, 8),
     "toes": (1, 4),

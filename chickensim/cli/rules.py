@@ -1,0 +1,33 @@
+"""`chickensim rules`."""
+
+import click
+
+from chickensim.cli.options import json_option, players_option, set_option
+
+
+@click.command("rules")
+@click.argument("name", required=False)
+@players_option
+@set_option
+@json_option
+def command(name: str | None, players: int, settings: tuple[str, ...], as_json: bool) -> None:
+    """List the presets, or explain each option of one.
+
+    NAME is a preset or a rules file. With --set or --players and no NAME, the default preset is explained.
+    """
+    import json
+
+    from chickensim.rules import explaining, load_rules, parse_settings
+    from chickensim.rules.loading import DEFAULT_PRESET
+
+    players_given = click.get_current_context().get_parameter_source("players") != click.core.ParameterSource.DEFAULT
+    if name is None and not settings and not players_given:
+        presets = {"format": 1, "presets": explaining.describe_presets()}
+        click.echo(json.dumps(presets) if as_json else explaining.list_presets())
+        return
+    name = DEFAULT_PRESET if name is None else name
+    rules = load_rules(name, players, parse_settings(settings))
+    if as_json:
+        click.echo(json.dumps({"format": 1, "rules": rules.options(), "players": rules.players}))
+    else:
+        click.echo(explaining.explain(rules, " ".join([name, *(f"--set {setting}" for setting in settings)])))

@@ -1,0 +1,92 @@
+"""What `chickensim rules` prints."""
+
+import textwrap
+from typing import Any
+
+from chickensim.errors import InputError
+from chickensim.rules.loading import DEFAULT_PRESET, PRESETS, load_rules, preset_file
+from chickensim.rules.options import CHOICES, FEWEST_PLAYERS, MOST_PLAYERS
+from chickensim.rules.resolved import Rules
+
+_WIDTH = 100
+
+_NUMBER_MEANINGS = {
+    "highest": "The highest number in the set.",
+    "hand": "Tiles dealt to each seat.",
+    "arms": "Tiles that must cover the opening double before any other play.",
+    "toes": "Tiles that must cover each later double before any other play.",
+    "reserve": "Tiles that stay in the yard: a turn never draws them.",
+    "double_blank": "Points for being left with 0-0.",
+    "blank": "Points for the blank half of any other tile.",
+    "out_on_double": "Points for going out with a double.",
+}
+_WORD_MEANINGS = {
+    "set-aside": "The opening double is laid before the deal, and the leader plays first.",
+    "draw-laps": "All seats draw, a whole lap at a time, until one can lay the opening double.",
+    "draw-in-turn": "Seats draw in turn, and stop as soon as one can lay the opening double.",
+    "highest-held": "The highest double in any hand opens. If there is none, all seats draw laps.",
+    "rotate": "A random seat leads the first round, and then the lead moves one seat on.",
+    "random": "A random seat leads each round.",
+    "one": "A seat with no move draws one tile.",
+    "until-playable": "A seat with no move draws until a tile fits or none may be drawn.",
+    "play": "A tile drawn {phase} is played at once if it fits.",
+    "keep": "A tile drawn {phase} waits for a later turn, even if it fits.",
+    "drain": "A foot that can never be finished holds up play while the yard is drawn.",
+    "end-round": "A foot that can never be finished blocks the round at once.",
+    "down": "A game has a round for each double, from the highest down to 0-0.",
+    "up": "A game has a round for each double, from 0-0 up to the highest.",
+    "down-and-up": "A game has two rounds for each double: down to 0-0, then up from 0-0.",
+}
+_PHASES = {"drawn_in_opening": "during the opening", "drawn_in_foot": "during a foot", "drawn_in_open": "in open play"}
+
+
+def describe_presets() -> list[dict[str, Any]]:
+    """Each preset's name, description, and the numbers of players that it seats."""
+    return [
+        {
+            "name": name,
+            "description": preset_file(name).text.partition("\n")[0].removeprefix("# "),
+            "players": [players for players in range(FEWEST_PLAYERS, MOST_PLAYERS + 1) if _seats(name, players)],
+        }
+        for name in PRESETS
+    ]
+
+
+def list_presets() -> str:
+    """A line for each preset."""
+    lines = [f"{'preset':<12}{'players':<9}description"]
+    for preset in describe_presets():
+        players = f"{preset['players'][0]} to {preset['players'][-1]}"
+        lines.append(f"{preset['name']:<12}{players:<9}{preset['description']}")
+    hint = f"The default is {DEFAULT_PRESET}. 'chickensim rules NAME' explains every option of a preset or a file."
+    return "\n".join([*lines, "", hint])
+
+
+def explain(rules: Rules, title: str) -> str:
+    """Every option's value, what it means, and what else it could be."""
+    lines = [f"{title}, for {rules.players} players: {rules.tile_count} tiles, {len(rules.doubles)} rounds a game", ""]
+    for option, value in rules.options().items():
+        lead = f"{option:<18}{value:<16}"
+        lines += textwrap.wrap(
+            _meaning(option, value),
+            _WIDTH,
+            initial_indent=lead,
+            subsequent_indent=" " * len(lead),
+            break_on_hyphens=False,
+        )
+    return "\n".join([*lines, "", "Change an option with --set KEY=VALUE, or in a rules file."])
+
+
+def _meaning(option: str, value: int | str) -> str:
+    if isinstance(value, int):
+        return _NUMBER_MEANINGS[option]
+    others = ", ".join(word for word in CHOICES[option] if word != value)
+    return f"{_WORD_MEANINGS[value].format(phase=_PHASES.get(option))} (Or: {others}.)"
+
+
+def _seats(preset: str, players: int) -> bool:
+    try:
+        load_rules(preset, players)
+    except InputError:
+        return False
+    return True
