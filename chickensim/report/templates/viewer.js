@@ -1,0 +1,196 @@
+// Steps through the rounds that scene.py describes. Users' text only ever enters the page as text nodes.
+const SEAT_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a7b00", "#555555"];
+
+const root = document.currentScript.parentElement;
+const part = (name) => root.querySelector(`.rv-${name}`);
+const { rounds, openAtEnd } = JSON.parse(root.querySelector("script[type='application/json']").textContent);
+const camera = new Camera(part("table"));
+let round;
+let step;
+
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const listed = (items) => new Intl.ListFormat("en-GB").format(items);
+const tileName = (numbers) => numbers.join("-");
+
+function html(tag, className, ...children) {
+  const element = document.createElement(tag);
+  element.className = className;
+  element.append(...children);
+  return element;
+}
+
+function player(seat) {
+  const name = round.names[seat];
+  return round.names.filter((other) => other === name).length > 1 ? `${name} (seat ${seat})` : name;
+}
+
+// The hands, the yard and the table after the turns so far. `laid` maps a slot to its numbers, covered one first.
+function position() {
+  const hands = round.hands.map((hand) => [...hand]);
+  const laid = new Map([[0, [round.double, round.double]]]);
+  let yard = round.yard;
+  let last = 0;
+  for (const [seat, drew, slot, ...move] of round.turns.slice(0, step)) {
+    hands[seat].push(...drew);
+    yard -= drew.length;
+    if (slot === undefined) continue;
+    hands[seat] = hands[seat].filter(([high, low]) => high !== Math.max(...move) || low !== Math.min(...move));
+    laid.set(slot, move);
+    last = slot;
+  }
+  const isDouble = (slot) => laid.has(slot) && laid.get(slot)[0] === laid.get(slot)[1];
+  const owed = [...round.slots.keys()].filter((slot) => !laid.has(slot) && isDouble(parentOf(slot)));
+  const covered = new Set([...laid.keys()].map(parentOf));
+  const ends = [...laid.keys()].filter((slot) => !covered.has(slot) && !isDouble(slot));
+  return { hands, yard, laid, last, isDouble, owed, ends, over: step === round.turns.length };
+}
+
+function parentOf(slot) {
+  return round.slots[slot][3];
+}
+
+function pointOn(slot, distance) {
+  const [x, y, degrees] = round.slots[slot];
+  const angle = (degrees * Math.PI) / 180;
+  return [x + distance * Math.cos(angle), y + distance * Math.sin(angle)];
+}
+
+function drawTable({ laid, last, isDouble, owed, ends }) {
+  const placed = (slot) => {
+    const [x, y, degrees] = round.slots[slot];
+    return `translate(${x} ${y}) rotate(${degrees + (isDouble(slot) ? 90 : 0)})`;
+  };
+  const joints = [...laid.keys()].slice(1).map((slot) => {
+    const from = pointOn(parentOf(slot), isDouble(parentOf(slot)) ? 0 : 0.92);
+    return svg("path", { class: "rv-joint", d: `M${from}L${pointOn(slot, isDouble(slot) ? -0.42 : -0.92)}` });
+  });
+  const gaps = owed.map((slot) => svg("g", { transform: placed(slot) }, outline("rv-owed")));
+  const tiles = [...laid].map(([slot, numbers]) => {
+    const tile = domino(numbers, placed(slot));
+    tile.classList.toggle("rv-last", slot === last);
+    return tile;
+  });
+  const marks = (owed.length ? [] : ends).map((slot) =>
+    svg("path", { class: "rv-end", d: "M0.6 -0.52H1.03V0.52H0.6", transform: placed(slot) }),
+  );
+  part("table").replaceChildren(svg("circle", { class: "rv-hub", r: 1.6 }), ...joints, ...gaps, ...tiles, ...marks);
+  camera.show([...laid.keys(), ...owed].map((slot) => pointOn(slot, 0)), pointOn(last, 0));
+}
+
+function drawSeats({ hands, over }) {
+  const [actor, drew] = round.turns[step - 1] ?? [null, []];
+  const seats = hands.map((hand, seat) => {
+    const tiles = hand
+      .sort((one, other) => other[0] - one[0] || other[1] - one[1])
+      .map((tile) => {
+        const drawing = svg("svg", { viewBox: "-0.52 -1.02 1.04 2.04", role: "img" }, domino(tile, "rotate(90)"));
+        drawing.setAttribute("aria-label", tileName(tile));
+        drawing.classList.toggle("rv-drawn", drew.includes(tile));
+        return drawing;
+      });
+    const who = html(
+      "div",
+      "rv-who",
+      html("span", "rv-name", round.names[seat]),
+      html("span", "rv-place", `seat ${seat}`),
+      over
+        ? html("span", "rv-score", counted(round.points[seat], "point"))
+        : html("span", "rv-holds", counted(hand.length, "tile")),
+    );
+    const card = html("div", "rv-seat", who, html("div", "rv-hand", ...tiles));
+    card.classList.toggle("rv-acted", seat === actor);
+    card.style.borderLeftColor = round.colours[seat] ?? SEAT_COLOURS[seat];
+    return card;
+  });
+  part("seats").replaceChildren(...seats);
+}
+
+function turnSentence({ isDouble, owed, over }) {
+  if (step === 0) {
+    const opening = `The round opens with ${round.double}-${round.double}.`;
+    return over ? opening : `${opening} ${player(round.first)} plays first.`;
+  }
+  const [seat, drew, slot, covers, leaves] = round.turns[step - 1];
+  const draws = drew.length > 4 ? counted(drew.length, "tile") : listed(drew.map(tileName));
+  const start = `${player(seat)} ${drew.length ? `draws ${draws}${drew.length > 1 ? "," : ""} and ` : ""}`;
+  if (slot === undefined) return `${start}passes.`;
+  const plays = `${start}plays ${covers}-${leaves}`;
+  if (isDouble(slot) && !(over && round.end === "out")) return `${plays}, starting a chicken foot.`;
+  if (isDouble(parentOf(slot)) && !owed.length) return `${plays}, finishing the ${parentOf(slot) ? "foot" : "opening"}.`;
+  return `${plays}.`;
+}
+
+function resultSentence({ hands, over }) {
+  if (!over) return "";
+  if (round.end === "out") return `${player(hands.findIndex((hand) => !hand.length))} goes out.`;
+  const lowest = Math.min(...round.points);
+  const winners = [...round.points.keys()].filter((seat) => round.points[seat] === lowest).map(player);
+  const win = winners.length > 1 ? "share the win" : "wins";
+  return `The round is blocked: ${listed(winners)} ${win} with ${counted(lowest, "point")}.`;
+}
+
+function wantedSentence({ laid, owed, ends }) {
+  if (!owed.length) {
+    const numbers = ends.map((slot) => laid.get(slot)[1]).sort((one, other) => one - other);
+    return `Open ends: ${[...new Set(numbers)].join(", ")}`;
+  }
+  const double = parentOf(owed[0]);
+  const [whole, piece] = double ? ["foot", "more toe"] : ["opening", "more arm"];
+  return `The ${tileName(laid.get(double))} ${whole} needs ${counted(owed.length, piece)}`;
+}
+
+function goTo(wanted) {
+  step = Math.max(0, Math.min(round.turns.length, wanted));
+  const now = position();
+  drawTable(now);
+  drawSeats(now);
+  part("sentence").textContent = turnSentence(now);
+  part("result").textContent = resultSentence(now);
+  part("wanted").textContent = wantedSentence(now);
+  part("yard").textContent = `Yard: ${now.yard}`;
+  part("count").textContent = `${step} / ${round.turns.length}`;
+  part("slider").value = step;
+  // A truly disabled button would swallow the keys while it has the focus.
+  for (const [action, spent] of Object.entries({ first: !step, back: !step, forward: now.over, last: now.over })) {
+    root.querySelector(`[data-do=${action}]`).setAttribute("aria-disabled", spent);
+  }
+}
+
+function openRound(index) {
+  round = rounds[index];
+  const highest = Math.max(round.double, ...round.hands.flat(2), ...round.turns.flatMap(([, drew]) => drew.flat()));
+  camera.reset(highest > 12 ? 22 : highest > 9 ? 19 : 16);
+  part("body").classList.toggle("rv-crowded", round.hands.length > 5);
+  part("slider").max = round.turns.length;
+  goTo(openAtEnd ? round.turns.length : 0);
+}
+
+const actions = {
+  first: () => goTo(0),
+  back: () => goTo(step - 1),
+  forward: () => goTo(step + 1),
+  last: () => goTo(Infinity),
+  zoomIn: () => camera.zoom(1.4),
+  zoomOut: () => camera.zoom(1 / 1.4),
+  whole: () => camera.showWhole(),
+};
+
+// The arrows work whenever the viewer is in sight. Home and End scroll the page unless the viewer has the focus.
+function actionForKey(event) {
+  if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return undefined;
+  const arrows = { ArrowLeft: actions.back, ArrowRight: actions.forward };
+  if (root.contains(event.target)) return { ...arrows, Home: actions.first, End: actions.last }[event.key];
+  const { top, bottom } = root.getBoundingClientRect();
+  return event.target === document.body && bottom > 0 && top < innerHeight ? arrows[event.key] : undefined;
+}
+
+document.addEventListener("keydown", (event) => {
+  const action = actionForKey(event);
+  if (!action) return;
+  event.preventDefault();
+  action();
+});
+for (const button of root.querySelectorAll("[data-do]")) button.addEventListener("click", actions[button.dataset.do]);
+part("slider").addEventListener("input", (event) => goTo(Number(event.target.value)));
+root.querySelector("select")?.addEventListener("change", (event) => openRound(event.target.selectedIndex));
+openRound(0);
