@@ -31,12 +31,14 @@ _ZERO_PATTERNS = {
     (True, False, True, False): "utf-16-be",
 }
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_CODE_FENCE = re.compile(r"\A(\s*)```\w*[ \t]*$|^```\s*\Z", re.MULTILINE)
 _SEPARATORS = re.compile(r"[\s_\-\u2010-\u2015\u2212\u200b\ufeff]+")
-_WHOLE_NUMBER = re.compile(r"[+-]?[0-9]+(_[0-9]+)*")
+_WHOLE_NUMBER = re.compile(r"([+-]?[0-9]+(_[0-9]+)*)(\.0)?")
 _COUNT = re.compile(r"\+?(?P<digits>([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?) ?(?P<suffix>[kmbg]?)")
 _GROUPED_DIGITS = re.compile(r"[1-9][0-9]{0,2}([, ][0-9]{3})+")
 _THOUSANDS_OR_FRACTION = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _MULTIPLIERS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
+_FLOATS_EXACT_BELOW = 2**53
 _LONGEST_NUMBER = 100
 _LONGEST_SHOWN = 60
 
@@ -93,7 +95,8 @@ def _read_stream(stream: BinaryIO, name: str, max_bytes: int) -> str:
     if control := _CONTROL_CHARACTER.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise InputError(f"{name}:{line}: this is not plain text: it holds the control character {control[0]!r}.")
-    return text
+    # Text copied from a page or a chat often brings its Markdown fence along.
+    return _CODE_FENCE.sub(r"\1", text) if "```" in text else text
 
 
 def _decode(data: bytearray, name: str) -> str:
@@ -197,10 +200,12 @@ def normalise_keys(
 
 
 def parse_whole(value: object, name: str, low: int = 0, high: int | None = None) -> int:
-    """An integer, or the text of one, from `low` to `high`. Booleans and floats are not whole numbers."""
+    """An integer, or the text of one, from `low` to `high`. `4.0` will do; booleans and fractions will not."""
     text = unicodedata.normalize("NFKC", value).strip() if isinstance(value, str) else ""
-    if _WHOLE_NUMBER.fullmatch(text) and len(text) <= _LONGEST_NUMBER:
-        number = int(text)
+    if (digits := _WHOLE_NUMBER.fullmatch(text)) and len(text) <= _LONGEST_NUMBER:
+        number = int(digits[1])
+    elif isinstance(value, float) and value.is_integer() and abs(value) < _FLOATS_EXACT_BELOW:
+        number = int(value)
     elif isinstance(value, SupportsIndex) and not isinstance(value, bool) and getattr(value, "ndim", 0) == 0:
         number = operator.index(value)
     else:

@@ -265,6 +265,6 @@ def _check_hands(options, double, hands, first):
         assert set(sizes) == {options["hand"]}, "the hands are not as dealt"
         return
     sizes[first - 1] += 1
-    assert options["hand"] <= min(sizes) >= max(sizes) - 1, "the hands are not as dealt and drawn"
+    assert min(sizes) >= max(options["hand"], max(sizes) - 1), "the hands are not as dealt and drawn"
     if options["opening"] == "highest-held":
         assert not any(high == low > double for hand in hands for high, low in hand), "a higher double is held"
