@@ -148,7 +148,7 @@ class _Table:
         """For each row of candidates, whether all its boxes leave each of the chosen boxes its room."""
         radii = self.boxes.half_length + self.boxes.half_width + room
         near = among & (np.abs(self.boxes.centre - candidates.centre[0, 0]) < _reach(candidates) + radii)
-        ours = _Boxes(*(field[..., None] for field in candidates))
+        ours = _Boxes._make(field[..., None] for field in candidates)
         theirs = _Boxes(*(field[near] for field in self.boxes))
         return (np.maximum(_separation(ours, theirs), _separation(theirs, ours)) >= room[near]).all(axis=(1, 2))
 

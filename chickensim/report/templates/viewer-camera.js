@@ -51,7 +51,9 @@ class Camera {
     if (!width || !height) return;
     const size = [width, height];
     const fit = Math.min(Camera.LARGEST_FIT, ...this.bounds.map(([low, high], axis) => size[axis] / (high - low)));
-    this.scale = Math.max(fit, this.chosenScale ?? this.readableScale);
+    // Seeing everything is worth slightly smaller pips.
+    const automatic = fit > 0.75 * this.readableScale ? fit : this.readableScale;
+    this.scale = Math.max(fit, this.chosenScale ?? automatic);
     const span = size.map((pixels) => pixels / this.scale);
     this.cropped = this.bounds.some(([low, high], axis) => high - low > span[axis] + 0.01);
     this.centre = this.bounds.map(([low, high], axis) => {

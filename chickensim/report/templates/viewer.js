@@ -159,7 +159,7 @@ function goTo(wanted) {
 function openRound(index) {
   round = rounds[index];
   const highest = Math.max(round.double, ...round.hands.flat(2), ...round.turns.flatMap(([, drew]) => drew.flat()));
-  camera.reset(highest > 12 ? 22 : highest > 9 ? 19 : 16);
+  camera.reset(highest > 12 ? 26 : highest > 9 ? 21 : 17);
   part("body").classList.toggle("rv-crowded", round.hands.length > 5);
   part("slider").max = round.turns.length;
   goTo(openAtEnd ? round.turns.length : 0);
