@@ -203,7 +203,7 @@ def read_steps(page, count):
     return json.loads(page.evaluate(script, count))
 
 
-@pytest.mark.parametrize("changes", [{}, {"draw": "until-playable", "toes": 2, "arms": 3}])
+@pytest.mark.parametrize("changes", [{}, {"highest": 6, "hand": 4, "draw": "until-playable", "toes": 2, "arms": 3}])
 def test_every_step_shows_what_the_referee_sees(open_page, changes):
     record = random_record(1, **changes)
     page = open_page(viewer_page([shown(record)]))
