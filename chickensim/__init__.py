@@ -1,3 +1,73 @@
-"""A tournament and simulation harness for Chicken Foot dominoes."""
+"""A tournament and simulation harness for Chicken Foot dominoes.
+
+>>> import chickensim
+>>> chickensim.tourney(["heaviest", "random_move"], rounds=100_000, seed=7).standings  # doctest: +SKIP
+"""
+
+import importlib
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from chickensim.bot.sequences import Turn as Turn
+    from chickensim.bot.view import View as View
+    from chickensim.bot.world import World as World
+    from chickensim.errors import BotError as BotError
+    from chickensim.errors import ChickensimError as ChickensimError
+    from chickensim.errors import InputError as InputError
+    from chickensim.result import Result as Result
+    from chickensim.resuming import load as load
+    from chickensim.resuming import resume as resume
+    from chickensim.rules import Rules as Rules
+    from chickensim.running import tourney as tourney
+    from chickensim.study import experiment as experiment
+    from chickensim.tiles import Move as Move
+    from chickensim.tiles import Tile as Tile
+    from chickensim.tiles import TileSet as TileSet
+    from chickensim.workbench.check import check as check
+    from chickensim.workbench.compare import compare as compare
+    from chickensim.workbench.new import new as new
+    from chickensim.workbench.play import play as play
+    from chickensim.workbench.position import position as position
+    from chickensim.workbench.replay import replay as replay
+    from chickensim.workbench.tune import tune as tune
+    from chickensim.workbench.watch import watch as watch
+
+# The whole public surface. Each name is imported on first use, so that a bot or `--help` loads only what it needs.
+_HOMES = {
+    "BotError": "errors",
+    "ChickensimError": "errors",
+    "InputError": "errors",
+    "Move": "tiles",
+    "Result": "result",
+    "Rules": "rules",
+    "Tile": "tiles",
+    "TileSet": "tiles",
+    "Turn": "bot.sequences",
+    "View": "bot.view",
+    "World": "bot.world",
+    "check": "workbench.check",
+    "compare": "workbench.compare",
+    "experiment": "study",
+    "load": "resuming",
+    "new": "workbench.new",
+    "play": "workbench.play",
+    "position": "workbench.position",
+    "replay": "workbench.replay",
+    "resume": "resuming",
+    "tourney": "running",
+    "tune": "workbench.tune",
+    "watch": "workbench.watch",
+}
+__all__ = list(_HOMES)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'chickensim' has no attribute '{name}'")
+        return getattr(importlib.import_module(f"chickensim.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -16,6 +16,10 @@ class InputError(ChickensimError, ValueError):
     exit_status = 2
 
 
+class BotError(ChickensimError):
+    """A bot broke: it raised, made no legal move, ran out of time or memory, or crashed its process."""
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """The sentence that follows "unknown name": the nearest known one, or else all of them."""
     names = list(known)

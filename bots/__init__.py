@@ -1,0 +1,1 @@
+"""The shipped strategies. Each is an ordinary bot file."""

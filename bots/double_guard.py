@@ -1,0 +1,23 @@
+"""Open the numbers of my own doubles, and shut out the doubles that others may hold.
+
+A double can be laid only on an end that shows its number. Whoever holds the double blank, at 50 points, needs a 0.
+"""
+
+from chickensim import Move, Tile, View
+
+
+def stake(view: View, number: int) -> float:
+    """What it is worth to me that an end shows this number."""
+    double = Tile(number, number)
+    points = view.points(double)
+    return points * (double in view.hand) - points * (double in view.unseen) / view.players
+
+
+def choose(view: View, care: float = 0.8) -> Move:
+    def worth(move: Move) -> float:
+        opens = view.ends(move.leaves) == 0
+        closes = view.ends(move.covers) == 1
+        change = opens * stake(view, move.leaves) - closes * stake(view, move.covers)
+        return move.points + care * change * (not move.tile.is_double)
+
+    return max(view.moves, key=worth)

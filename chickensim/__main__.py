@@ -1,0 +1,3 @@
+from chickensim.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Statistics: arrays in, arrays and DataFrames out."""

@@ -1,0 +1,74 @@
+"""From a tally to the figures of a run."""
+
+import functools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chickensim.analysis.intervals import Estimate, Floats, mean_interval, ratio_interval, share_interval, spread
+from chickensim.analysis.ranks import surely_better
+from chickensim.rules import Rules
+from chickensim.tournament.schedule import Against, Schedule
+from chickensim.tournament.tally import MEASURES, Tally, units
+
+
+class Standings:
+    """Every array is in the order of entry. A tally of no deals gives zeros with unbounded intervals."""
+
+    def __init__(self, tally: Tally, rules: Rules, schedule: Schedule) -> None:
+        self._tally, self._rules = tally, rules
+        self.deals = tally.deals
+        self._units = units(rules)
+        # A bot that meets only itself has a margin of 0, and its share of the wins, for certain.
+        alone = schedule.is_field if isinstance(schedule, Against) else [schedule.ranked == 1] * schedule.ranked
+        self._alone = np.array(alone, dtype=bool)
+
+    def estimate(self, measure: str) -> Estimate:
+        mean, variance = self._mean(measure), self._variance(measure)
+        if measure == "points":
+            return mean_interval(mean, variance, self.deals)
+        if measure == "margin":
+            return mean_interval(mean, variance + self._unseen_variance, self.deals)
+        estimate = share_interval(mean, variance, self.deals)
+        if measure == "wins" and self.deals > 1:
+            return Estimate(*(np.where(self._alone, mean, bound) for bound in estimate))
+        return estimate
+
+    @property
+    def order(self) -> NDArray[np.intp]:
+        """Best first."""
+        return np.argsort(-self._tally.sums[MEASURES.index("margin")], kind="stable")
+
+    @functools.cached_property
+    def difference_variances(self) -> Floats:
+        """Of one deal's margin of a minus that of b, by [a, b]."""
+        sums = self._tally.sums[MEASURES.index("margin")]
+        covariance = spread(self.deals, sums[:, None], sums[None, :], self._tally.margin_products)
+        own = np.diag(covariance) / self._units["margin"] ** 2 + self._unseen_variance
+        return np.maximum(own[:, None] + own[None, :] - 2 * covariance / self._units["margin"] ** 2, 0)
+
+    @functools.cached_property
+    def better(self) -> NDArray[np.bool_]:
+        return surely_better(self._mean("margin"), self.difference_variances, self.deals)
+
+    def head_to_head(self) -> Estimate:
+        """The column's points minus the row's, per round. NaN for two bots that never met."""
+        rounds = len(self._rules.doubles)
+        unseen = np.add.outer(self._unseen_variance, self._unseen_variance) * rounds**2
+        estimate = Estimate(*(part / rounds for part in ratio_interval(self._tally.pairs, unseen)))
+        for part in estimate:
+            np.fill_diagonal(part, 0.0)
+        return estimate
+
+    def _mean(self, measure: str) -> Floats:
+        return self._tally.sums[MEASURES.index(measure)] / (self._units[measure] * max(self.deals, 1))
+
+    def _variance(self, measure: str) -> Floats:
+        sums, squares = self._tally.sums[MEASURES.index(measure)], self._tally.squares[MEASURES.index(measure)]
+        return spread(self.deals, sums, sums, squares) / self._units[measure] ** 2
+
+    @functools.cached_property
+    def _unseen_variance(self) -> Floats:
+        """Near twins can tie every deal so far, which is no proof that they always will. So a margin's variance is
+        given one more deal's worth of the variance of points. That soon counts for nothing beside a real one."""
+        return np.where(self._alone, 0.0, self._variance("points") / max(self.deals, 1))

@@ -1,0 +1,128 @@
+"""Makes `random` and `np.random` draw from the seat's own stream, and refuses what cannot."""
+
+import contextlib
+import functools
+import inspect
+import os
+import random
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from chickensim.bot import draws
+from chickensim.engine.stream import below, next_word
+
+_MODULES = ("random", "numpy.random")
+_STATEFUL = ("seed", "getstate", "setstate", "get_state", "set_state")
+_GENERATORS = ("Random", "default_rng", "RandomState")
+_ADVICE = "Use view.random(), view.choice() or a plain function of `random`, which draw from the seat's own stream."
+
+
+class UnrepeatableError(Exception):
+    """A bot asked for randomness that the run's seed does not govern."""
+
+
+def _origin(value: Any) -> tuple[str, str] | None:
+    """The module and the name under which `random` or `np.random` offers a value."""
+    if not (inspect.isroutine(value) or inspect.isclass(value)):
+        return None
+    value = getattr(value, "replaces", value)
+    name = getattr(value, "__name__", "")
+    for module in _MODULES:
+        offered = getattr(sys.modules.get(module), name, None)
+        if getattr(offered, "replaces", offered) == value:
+            return module, name
+    return None
+
+
+def stand_in(value: Any) -> Callable[..., Any] | None:
+    """The compilable function that takes the place of one from `random` or `np.random`."""
+    origin = _origin(value)
+    return draws.STAND_INS[origin[0]].get(origin[1]) if origin else None
+
+
+def refusal(value: Any, spelling: str, seeded: bool = True) -> str | None:
+    """Why a bot may not use a value while it plays, if it may not. `seeded` is false for a call with no arguments."""
+    name = (_origin(value) or ("", ""))[1]
+    owner = getattr(value, "__self__", None) if inspect.isroutine(value) and not name else value
+    is_generator = isinstance(owner, random.Random) or type(owner).__name__ in ("Generator", "RandomState")
+    from_system = value is os.urandom or getattr(value, "__module__", None) == "secrets"
+    if name in (*_STATEFUL, "SystemRandom") or (name in _GENERATORS and not seeded) or is_generator or from_system:
+        return f"{spelling} would make the run unrepeatable. {_ADVICE}"
+    return None
+
+
+class _SeatRandom(random.Random):
+    def random(self) -> float:
+        return draws.random()
+
+    def getrandbits(self, k: int) -> int:
+        return sum(below(draws.seat_stream(), 2**32) << shift for shift in range(0, k, 32)) % (1 << k)
+
+
+def _general(module: str, name: str) -> Callable[..., Any]:
+    """Any function of the module, in its full generality, for plain bots."""
+    if module == "random":
+        return getattr(_SeatRandom(0), name)
+    return getattr(np.random.RandomState(np.random.PCG64(next_word(draws.seat_stream()))), name)
+
+
+def _replacement(module: str, name: str, real: Any) -> Callable[..., Any]:
+    twin = draws.STAND_INS[module].get(name)
+    parameters = list(inspect.signature(twin).parameters) if twin else []
+
+    def replacement(*args: Any, **kwargs: Any) -> Any:
+        if twin and _takes(parameters, name, args, kwargs):
+            return twin(*args, **kwargs)
+        seeded = any(arg is not None for arg in (*args, *kwargs.values()))
+        if reason := refusal(real, f"{module}.{name}", seeded):
+            raise UnrepeatableError(reason)
+        if name in _GENERATORS:
+            return real(*args, **kwargs)
+        return _general(module, name)(*args, **kwargs)
+
+    replacement.__dict__["replaces"] = real
+    return replacement
+
+
+def _takes(parameters: list[str], name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    """Whether a stand-in takes these arguments, in which case compiled code makes the very same draws."""
+    if len(args) > len(parameters) or not kwargs.keys() <= set(parameters):
+        return False
+    if name == "choice" and len(args) > 1:
+        return False
+    takes_sequences = name in ("choice", "choices", "sample", "shuffle", "permutation")
+    return takes_sequences or all(np.isscalar(arg) for arg in (*args, *kwargs.values()))
+
+
+@functools.cache
+def _replacements() -> list[tuple[Any, str, Any, Any]]:
+    found = []
+    for module, owner in (("random", random), ("numpy.random", np.random)):
+        for name in owner.__all__:
+            real = getattr(owner, name)
+            if name in ("default_rng", "SystemRandom") or (inspect.isroutine(real) and not inspect.isclass(real)):
+                found.append((owner, name, real, _replacement(module, name, real)))
+    return found
+
+
+@contextlib.contextmanager
+def seat_randomness(namespaces: Iterable[dict[str, Any]]) -> Iterator[None]:
+    """While plain bots play. `namespaces` are their modules' globals, which may hold `from random import choice`."""
+    by_identity = {id(real): replacement for _, _, real, replacement in _replacements()}
+    swaps = [(vars(owner), name, real, replacement) for owner, name, real, replacement in _replacements()]
+    for namespace in namespaces:
+        swaps += [
+            (namespace, name, real, by_identity[id(real)])
+            for name, real in namespace.items()
+            if id(real) in by_identity
+        ]
+    for namespace, name, _, replacement in swaps:
+        namespace[name] = replacement
+    try:
+        yield
+    finally:
+        for namespace, name, real, _ in swaps:
+            namespace[name] = real

@@ -1,0 +1,222 @@
+"""The view's sequences. A plain bot gets tuples. A compiled one gets these lazy walks, which allocate nothing."""
+
+from __future__ import annotations
+
+import ctypes
+from typing import Any
+
+from chickensim.core.bits import count_bits, drop_lowest, lowest_bit, pick
+from chickensim.core.numbering import HIGH, LOW, NO_TILE, ONLY
+from chickensim.core.values import Value, build, compiled_as
+from chickensim.engine.codes import RuleCodes
+from chickensim.engine.table import Table
+from chickensim.tiles import CODES_PER_TILE, Move, move_code, tile_at
+
+
+class Walk(Value):
+    """What a tuple offers, for a subclass with `_first`, `_rest` and `__len__`."""
+
+    __slots__ = ()
+
+    def __getitem__(self: Any, index: int) -> Any:
+        return self._at(checked_index(index, len(self)))
+
+    def _at(self: Any, index: int) -> Any:
+        rest = self
+        for _ in range(index):
+            rest = rest._rest()
+        return rest._first()
+
+    def __contains__(self: Any, wanted: object) -> bool:
+        return self.count(wanted) > 0
+
+    def count(self: Any, wanted: object) -> int:
+        count = 0
+        for item in self:
+            count += item == wanted
+        return count
+
+    def index(self: Any, wanted: object) -> int:
+        for index, item in enumerate(self):
+            if item == wanted:
+                return index
+        raise ValueError("not in the sequence")
+
+
+def checked_index(index: int, length: int) -> int:
+    if not -length <= index < length:
+        raise IndexError("index out of range")
+    return index + length if index < 0 else index
+
+
+class Numbers(Walk):
+    __slots__ = ("_numbers",)
+    _numbers: int
+
+    def __len__(self) -> int:
+        return count_bits(self._numbers)
+
+    def __bool__(self) -> bool:
+        return self._numbers != 0
+
+    def __contains__(self, number: Any) -> bool:
+        return bool((number >= 0) & (number < 32) & (self._numbers >> (number & 31)))
+
+    def _first(self) -> int:
+        return lowest_bit(self._numbers)
+
+    def _rest(self) -> Numbers:
+        return build(Numbers, drop_lowest(self._numbers))
+
+
+def _lazy_numbers(mask: int) -> Any:
+    return build(Numbers, mask)
+
+
+@compiled_as(_lazy_numbers)
+def numbers_in(mask: int) -> tuple[int, ...]:
+    return tuple(number for number in range(mask.bit_length()) if mask >> number & 1)
+
+
+def _new_move(rules: RuleCodes, tile: int, covers: int) -> Move:
+    return build(Move, covers, HIGH[tile] + LOW[tile] - covers, rules.tile_points[tile], tile_at(tile))
+
+
+class MovesByCode(dict[int, Move]):
+    """Every plain move under one set of rules, each made once, so that `is` means what it does compiled."""
+
+    def __init__(self, rules: RuleCodes) -> None:
+        self.rules = rules
+
+    def __missing__(self, code: int) -> Move:
+        return self.setdefault(code, _new_move(self.rules, *divmod(code, CODES_PER_TILE)))
+
+
+_MOVES: dict[int, MovesByCode] = {}
+
+
+def moves_by_code(rules: RuleCodes) -> MovesByCode:
+    address = ctypes.addressof(rules)
+    if address not in _MOVES:
+        _MOVES[address] = MovesByCode(rules)
+    return _MOVES[address]
+
+
+@compiled_as(_new_move)
+def move_of(rules: RuleCodes, tile: int, covers: int) -> Move:
+    return moves_by_code(rules)[move_code(tile, covers)]
+
+
+class Moves(Walk):
+    """The tiles that can cover their low number, and those that can cover their high one."""
+
+    __slots__ = ("_high", "_low", "_rules")
+    _high: int
+    _low: int
+    _rules: RuleCodes
+
+    def __len__(self) -> int:
+        return count_bits(self._low) + count_bits(self._high)
+
+    def __bool__(self) -> bool:
+        return bool(self._low | self._high)
+
+    def _first(self) -> Move:
+        tile = lowest_bit(self._low | self._high)
+        return move_of(self._rules, tile, pick(self._low & ONLY[tile], LOW[tile], HIGH[tile]))
+
+    def _rest(self) -> Moves:
+        later = drop_lowest(self._low | self._high)
+        # A tile that fits both ways stays among the high ones for its second move.
+        return build(Moves, self._high & (later | self._low), self._low & later, self._rules)
+
+
+def _lazy_moves(table: Table, seat: int) -> Any:
+    hand = table.hands[seat]
+    return build(Moves, hand & table.fit_high, hand & table.fit_low, table.rules)
+
+
+@compiled_as(_lazy_moves)
+def legal_moves(table: Table, seat: int) -> tuple[Move, ...]:
+    hand = table.hands[seat]
+    low, high = hand & table.fit_low, hand & table.fit_high
+    by_code = moves_by_code(table.rules)
+    moves = []
+    tiles = low | high
+    while tiles:
+        only = tiles & -tiles
+        tiles ^= only
+        tile = only.bit_length() - 1
+        if low & only:
+            moves.append(by_code[tile * CODES_PER_TILE + LOW[tile]])
+        if high & only:
+            moves.append(by_code[tile * CODES_PER_TILE + HIGH[tile]])
+    return tuple(moves)
+
+
+class Turn(Value):
+    """One turn of this round, as everybody at the table saw it."""
+
+    __slots__ = ("_covers", "_rules", "_tile", "_wanted", "drew", "seat")
+    _covers: int
+    _rules: RuleCodes
+    _tile: int
+    _wanted: int
+    drew: int
+    """How many tiles it drew."""
+    seat: int
+    """Whose turn it was."""
+
+    @property
+    def wanted(self) -> tuple[int, ...]:
+        """The numbers that a tile could have covered then, rising."""
+        return numbers_in(self._wanted)
+
+    @property
+    def passed(self) -> bool:
+        """Whether the turn ended with no tile played."""
+        return self._tile == NO_TILE
+
+    @property
+    def move(self) -> Move | None:
+        """What was played, or None for a pass."""
+        if self._tile == NO_TILE:
+            return None
+        return move_of(self._rules, self._tile, self._covers)
+
+    def __repr__(self) -> str:
+        return f"Turn(seat={self.seat}, wanted={self.wanted}, drew={self.drew}, move={self.move})"
+
+
+class History(Walk):
+    __slots__ = ("_owner", "_start", "_stop", "_table")
+    _owner: object
+    _start: int
+    _stop: int
+    _table: Table
+
+    def __len__(self) -> int:
+        return self._stop - self._start
+
+    def __bool__(self) -> bool:
+        return self._start < self._stop
+
+    def _at(self, index: int) -> Turn:
+        entry = self._table.history[self._start + index]
+        return build(Turn, entry.covers, self._table.rules, entry.tile, entry.wanted, entry.drew, entry.seat)
+
+    def _first(self) -> Turn:
+        return self._at(0)
+
+    def _rest(self) -> History:
+        return build(History, self._owner, self._start + 1, self._stop, self._table)
+
+
+def _lazy_history(table: Table, owner: object) -> Any:
+    return build(History, owner, 0, table.turn_count, table)
+
+
+@compiled_as(_lazy_history)
+def history_of(table: Table, owner: object) -> tuple[Turn, ...]:
+    history = _lazy_history(table, owner)
+    return tuple(map(history._at, range(len(history))))

@@ -1,0 +1,53 @@
+"""The options that several commands share. Their values are checked by the Python functions that take them."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+bots_argument = click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+rules_option = click.option(
+    "--rules", default="texas", show_default=True, metavar="NAME|FILE", help="A preset, or a TOML file."
+)
+set_option = click.option(
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change one option of the rules."
+)
+players_option = click.option(
+    "--players", type=int, default=4, show_default=True, metavar="N", help="Seats at a table."
+)
+seed_option = click.option("--seed", metavar="N", help="Gives the same figures again.  [default: random]")
+jobs_option = click.option("--jobs", metavar="N", help="Worker processes.  [default: one for each core]")
+against_option = click.option("--against", metavar="BOT", help="Seat each bot alone in a field of this one.")
+plain_option = click.option("--plain", is_flag=True, help="Run the bots as plain Python, without compiling them.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+move_timeout_option = click.option(
+    "--move-timeout",
+    type=float,
+    default=10.0,
+    show_default=True,
+    metavar="SECONDS",
+    help="The most that a move may take.",
+)
+on_fault_option = click.option(
+    "--on-fault",
+    type=click.Choice(["stop", "drop"], case_sensitive=False),
+    default="stop",
+    show_default=True,
+    help="Stop when a bot breaks, or go on without it.",
+)
+
+
+def rounds_option(default: str | None, help: str) -> Decorator:
+    return click.option("--rounds", default=default, show_default=True, metavar="N", help=help)
+
+
+def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """--rules, --set and --players."""
+    return rules_option(set_option(players_option(command)))
+
+
+def echo_json(content: object) -> None:
+    click.echo(json.dumps(content, indent=1, allow_nan=False))

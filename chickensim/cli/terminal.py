@@ -1,0 +1,71 @@
+"""Progress on a terminal, and the clock that started with the process."""
+
+import contextlib
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from chickensim.tournament.observer import Observer
+
+_imported = time.perf_counter()
+
+
+class _ProgressBar(Observer):
+    def __init__(self, label: str) -> None:
+        self._label = label
+        self._lock = threading.Lock()
+        self._bar: Any = None
+
+    def note(self, text: str) -> None:
+        with self._lock:
+            if self._bar:
+                self._bar.console.print(text, markup=False, highlight=False, emoji=False, soft_wrap=True)
+            else:
+                super().note(text)
+
+    def progress(self, fraction: float) -> None:
+        with self._lock:
+            self._bar = self._bar or self._start()
+            task = self._bar.tasks[0]
+            if fraction < task.completed - 0.05:
+                self._bar.reset(task.id)
+            self._bar.update(task.id, completed=max(fraction, task.completed))
+
+    def _start(self) -> Any:
+        from rich import progress
+        from rich.console import Console
+
+        columns = [progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn()]
+        bar = progress.Progress(
+            self._label, *columns, "left", console=Console(stderr=True), transient=True, redirect_stdout=False
+        )
+        bar.add_task("", total=1.0)
+        bar.start()
+        return bar
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+
+
+@contextlib.contextmanager
+def terminal_observer(label: str = "Playing") -> Iterator[Observer]:
+    """A bar with the time left on a terminal, and only the notes elsewhere."""
+    if not sys.stderr.isatty():
+        yield Observer()
+        return
+    with contextlib.closing(_ProgressBar(label)) as bar:
+        yield bar
+
+
+def process_start() -> float:
+    """On the clock of `time.perf_counter`. Where the system does not tell, when this module was imported."""
+    if sys.platform != "linux":
+        return _imported
+    ticks = int(Path("/proc/self/stat").read_text().rpartition(")")[2].split()[19])
+    age = time.clock_gettime(time.CLOCK_BOOTTIME) - ticks / os.sysconf("SC_CLK_TCK")
+    return min(time.perf_counter() - age, _imported)

@@ -1,0 +1,79 @@
+"""From a function to machine code that stands alone."""
+
+import ast
+import contextlib
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+from unittest import mock
+
+from numba.core import types
+from numba.core.base import BaseContext
+
+from chickensim.compiler.backend.explain import explain
+from chickensim.compiler.backend.extending import jit
+from chickensim.compiler.backend.structs import ArrayType, StructType
+from chickensim.compiler.idioms import rewrite
+from chickensim.compiler.linker import MachineCode
+from chickensim.compiler.program import Program, Uncompilable
+from chickensim.compiler.support import Parameter
+from chickensim.core.structs import Struct
+from chickensim.engine.table import Table
+
+
+def compile_function(function: Callable[..., Any], struct: type[Struct], words: int) -> MachineCode:
+    """Compile one of the project's own functions, which takes a struct and returns an integer."""
+    return _machine_code(jit(function), (StructType(struct, words),))
+
+
+def compile_program(program: Program, words: int) -> MachineCode:
+    """Compile a bot, or raise Uncompilable."""
+    functions = rewrite(program)
+    namespace = dict(program.bindings)
+    for function in functions:
+        _keep_only_lines(function.tree, function.tree.lineno)
+        module = ast.Module([function.tree], [])
+        exec(compile(module, f"<source {function.source}>", "exec"), namespace)
+        namespace[function.tree.name] = jit(
+            namespace[function.tree.name], boundscheck=True, forceinline=function.inline
+        )
+    try:
+        return _machine_code(namespace[program.entry], (StructType(Table, words), ArrayType(Parameter, words)))
+    except (Uncompilable, MemoryError):
+        raise
+    except Exception as error:
+        if os.environ.get("CHICKENSIM_DEBUG"):
+            print(error, file=sys.stderr)
+        raise explain(error, program) from error
+
+
+def _keep_only_lines(node: ast.AST, outer_line: int) -> None:
+    """Rewriting leaves ranges that are missing or run backwards, which Python refuses."""
+    line = getattr(node, "lineno", outer_line)
+    vars(node).update(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
+    for child in ast.iter_child_nodes(node):
+        _keep_only_lines(child, line)
+
+
+def _machine_code(dispatcher: Any, arg_types: tuple[Any, ...]) -> MachineCode:
+    with warnings.catch_warnings(action="ignore"), _embedding_arrays():
+        dispatcher.compile(types.int64(*arg_types))
+    compiled = dispatcher.overloads[arg_types]
+    module = compiled.library._final_module
+    symbols = [*module.functions, *module.global_variables]
+    needs = [symbol.name for symbol in symbols if symbol.is_declaration and not symbol.name.startswith("llvm.")]
+    return MachineCode(compiled.library._get_compiled_object(), compiled.fndesc.llvm_func_name, tuple(needs))
+
+
+@contextlib.contextmanager
+def _embedding_arrays() -> Iterator[None]:
+    """numba refers to an array over 1 MB by its address, which would mean nothing in the next process."""
+    original = BaseContext.make_constant_array
+
+    def embed(context: Any, *args: Any) -> Any:
+        return original(context.subtarget(allow_dynamic_globals=False), *args)
+
+    with mock.patch.object(BaseContext, "make_constant_array", embed):
+        yield

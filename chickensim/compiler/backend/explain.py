@@ -1,0 +1,58 @@
+"""From a page of numba's error text to a place and one sentence."""
+
+import re
+
+from chickensim.compiler.program import Program, Uncompilable
+
+_STYLE = re.compile(r"\x1b\[[0-9;]*m")
+_PLACE = re.compile(r'<source (\d+)>(?:", line | \()(\d+)')
+
+# The first pattern that matches gives the reason.
+_REASONS = [
+    (r"Unknown attribute '(\w+)' of type (?:Optional\w*\()?(\w+)", "{1} has no compiled attribute '{0}'"),
+    (r"Untyped global name '(\w+)'", "{0} does not compile"),
+    (r"Cannot unify (.+?) and (.+?) for '(\w+)", "'{2}' holds both {0} and {1}; keep each variable to one type"),
+    (r"Cannot unify (.+?) and (.+?) for", "an expression may be {0} or {1}; keep it to one type"),
+    (r"Can't unify return type", "the function returns values of different types"),
+    (r"Cannot infer the type of variable '(\w+)", "nothing shows what '{0}' will hold; give it a first item"),
+    (
+        r"cannot type infer runaway recursion",
+        "a recursive function needs a return that comes before its recursive call",
+    ),
+    (r">>> setitem\((?:readonly|UniTuple|Tuple|FrozenDict)", "it changes a constant, and a bot keeps no state"),
+    (r">>> (\w+)\((.*)\)", "{0}({1}) does not compile"),
+    (r"Invalid use of (\w+) with parameters \((.*)\)", "{0}({1}) does not compile"),
+    (r"Use of unsupported opcode \((\w+)\)", "this construct ({0}) does not compile"),
+]
+
+_PLAIN_NAMES = [
+    (r"<iv=[^<>]*>", ""),
+    (r"(?<=[A-Z][a-z])(\w*)<[^<>]*>", r"\1"),
+    (r"(?<=[A-Z][a-z])(\w*)<[^<>]*>", r"\1"),
+    (r"Literal\[(\w+)\]\([^()]*\)", r"\1"),
+    (r"\bunicode_type\b", "str"),
+    (r"\b(int|float)64\b", r"\1"),
+    (r"\b(?:UniTuple|Moves|Numbers|History)\b", "tuple"),
+    (r"\bCodedRules\b", "Rules"),
+    (r"__\d+\b", ""),
+]
+
+
+def explain(error: Exception, program: Program) -> Uncompilable:
+    text = _STYLE.sub("", str(error))
+    # Inner calls come first in the text, and they are the nearest to the cause.
+    place = _PLACE.search(text)
+    source, line = (int(place[1]), int(place[2])) if place else (0, program.first_line)
+    reason = _reason(text) or type(error).__name__
+    reason = re.sub(r"_cs_\w+", lambda name: program.spellings.get(name[0], "a value"), reason)
+    for pattern, plain in _PLAIN_NAMES:
+        reason = re.sub(pattern, plain, reason)
+    return Uncompilable(source, line, reason[:200])
+
+
+def _reason(text: str) -> str:
+    for pattern, wording in _REASONS:
+        if found := re.search(pattern, text):
+            return wording.format(*found.groups())
+    lines = (line.strip() for line in text.splitlines())
+    return next((line for line in lines if line and not line.startswith("Failed in")), "")

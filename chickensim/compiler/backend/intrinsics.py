@@ -1,0 +1,137 @@
+"""The functions that have no compilable source: each is written here in LLVM instructions, or chosen by type."""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.imputils import impl_ret_borrowed
+from numba.core.registry import cpu_target
+
+from chickensim.bot import draws
+from chickensim.compiler import support
+from chickensim.compiler.backend.extending import Plan, call_of, primitive
+from chickensim.compiler.backend.masks import WORD
+from chickensim.compiler.backend.structs import POINTER, StructType
+from chickensim.compiler.backend.values import ValueType
+from chickensim.core import bits
+from chickensim.engine.batch import call_bot
+from chickensim.engine.table import Table
+from chickensim.tiles import Move
+
+
+@primitive(bits.pick)
+def _pick(condition: Any, if_true: Any, if_false: Any) -> Plan | None:
+    result = cpu_target.typing_context.unify_pairs(if_true, if_false)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        holds = context.is_true(builder, condition, values[0])
+        return impl_ret_borrowed(context, builder, result, _select(builder, holds, values[1], values[2]))
+
+    return None if result is None else (result(condition, result, result), emit)
+
+
+def _select(builder: Any, holds: Any, if_true: Any, if_false: Any) -> Any:
+    # Field by field, so that the fields that nobody reads cost nothing.
+    if isinstance(if_true.type, ir.Aggregate):
+        chosen = if_true
+        for index in range(len(if_true.type.elements)):
+            fields = (builder.extract_value(side, index) for side in (if_true, if_false))
+            chosen = builder.insert_value(chosen, _select(builder, holds, *fields), index)
+        return chosen
+    chosen = builder.select(holds, if_true, if_false)
+    # Without this, LLVM turns a select in a loop back into a branch.
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return chosen
+
+
+@primitive(bits.mix)
+def _mix(position: Any) -> Plan:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        word = builder.mul(values[0], WORD(bits.GOLDEN_GAMMA))
+        for shift, factor in bits.MIX_STEPS:
+            word = builder.mul(builder.xor(word, builder.lshr(word, WORD(shift))), WORD(factor))
+        word = builder.xor(word, builder.lshr(word, WORD(bits.MIX_LAST_SHIFT)))
+        return builder.lshr(word, WORD(bits.WORD_BITS - bits.RANDOM_BITS))
+
+    return types.int64(types.int64), emit
+
+
+@primitive(call_bot)
+def _call_bot(address: Any, table: Any, parameters: Any) -> Plan:
+    # numba's own calling convention, since a C callback would swallow the bot's exception and return 0.
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convention, arg_types = context.call_conv, (table, types.int64)
+        bot = builder.inttoptr(values[0], convention.get_function_type(types.int64, arg_types).as_pointer())
+        status, code = convention.call_function(builder, bot, types.int64, arg_types, values[1:])
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return code
+
+    return types.int64(types.int64, table, types.int64), emit
+
+
+def _asked_variable(module: Any) -> Any:
+    name = "chickensim.asked_table"
+    if name not in module.globals:
+        variable = ir.GlobalVariable(module, POINTER, name)
+        variable.initializer = POINTER(None)
+        variable.linkage = "linkonce"
+    return module.globals[name]
+
+
+@primitive(draws.set_asked_table)
+def _set_asked_table(table: Any) -> Plan:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[0], _asked_variable(builder.module))
+        return context.get_dummy_value()
+
+    return types.none(table), emit
+
+
+@primitive(draws.asked_table)
+def _asked_table() -> Plan:
+    return StructType(Table, 1)(), lambda context, builder, *_: builder.load(_asked_variable(builder.module))
+
+
+@primitive(draws.choices_among)
+def _choices_among(items: Any) -> Plan:
+    return call_of(draws.numbers_below if isinstance(items, types.Integer) else support.unchanged, items)
+
+
+@primitive(support.indexable)
+def _indexable(items: Any) -> Plan:
+    return call_of(support.listed if isinstance(items, types.RangeType) else support.unchanged, items)
+
+
+@primitive(support.answer_code)
+def _answer_code(answer: Any) -> Plan:
+    held = answer.type if isinstance(answer, types.Optional) else answer
+    is_move = isinstance(held, ValueType) and held.cls is Move
+    return call_of(support.code_of_move if is_move else support.code_of_no_move, answer)
+
+
+@primitive(support.exceeds)
+def _exceeds(left: Any, right: Any) -> Plan:
+    if not (_is_tuple_of_numbers(left) and _is_tuple_of_numbers(right) and len(left) == len(right)):
+        return call_of(support.greater, left, right)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def compare(operation: Any, index: int) -> Any:
+            typing = context.typing_context
+            function = typing.resolve_value_type(operation)
+            plan = function.get_call_type(typing, (left[index], right[index]), {})
+            items = zip(values, (left, right), plan.args, strict=True)
+            sides = [context.cast(builder, builder.extract_value(v, index), t[index], to) for v, t, to in items]
+            return context.get_function(function, plan)(builder, sides)
+
+        exceeds = cgutils.false_bit
+        for index in reversed(range(len(left))):
+            exceeds = builder.or_(compare(operator.gt, index), builder.and_(compare(operator.eq, index), exceeds))
+        return exceeds
+
+    return types.boolean(left, right), emit
+
+
+def _is_tuple_of_numbers(key: Any) -> bool:
+    return isinstance(key, types.BaseTuple) and all(isinstance(item, types.Number | types.Boolean) for item in key)

@@ -1,0 +1,153 @@
+"""A mask as one LLVM integer of one, two or three words, and the constant tables of `core.bits`.
+
+It is a type of its own, not `uint64`, which numba turns into a float when it meets a signed integer.
+"""
+
+import hashlib
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba.core import types
+from numba.core.datamodel import models
+from numba.core.imputils import lower_cast, lower_constant
+from numba.core.typeconv import Conversion
+from numba.extending import register_model, typeof_impl
+
+from chickensim.compiler.backend.extending import Plan, primitive
+from chickensim.core import bits
+
+WORD = ir.IntType(bits.WORD_BITS)
+
+
+class MaskType(types.Type):
+    def __init__(self, words: int) -> None:
+        self.words = words
+        self.llvm = ir.IntType(words * bits.WORD_BITS)
+        super().__init__(f"Mask{words}")
+
+    def unify(self, context: Any, other: Any) -> Any:
+        return MaskType(max(self.words, other.words)) if isinstance(other, MaskType) else None
+
+    def can_convert_to(self, context: Any, other: Any) -> Any:
+        return Conversion.safe if isinstance(other, MaskType) and other.words > self.words else None
+
+
+@register_model(MaskType)
+class MaskModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, mask: MaskType) -> None:
+        super().__init__(manager, mask, mask.llvm)
+
+
+def resize(builder: Any, value: Any, target: Any) -> Any:
+    """An unsigned integer at another width."""
+    return builder.zext(value, target) if target.width > value.type.width else builder.trunc(value, target)
+
+
+@lower_cast(MaskType, MaskType)
+def _cast(context: Any, builder: Any, source: MaskType, target: MaskType, value: Any) -> Any:
+    return resize(builder, value, target.llvm)
+
+
+@lower_constant(MaskType)
+def _constant(context: Any, builder: Any, mask: MaskType, value: int) -> Any:
+    return mask.llvm(value)
+
+
+def _define_binary(operation: Any, instruction: str, width: Any) -> None:
+    @primitive(operation, (MaskType, MaskType))
+    def plan(*args: Any) -> Plan | None:
+        if not all(isinstance(arg, MaskType) for arg in args):
+            return None
+        common = MaskType(width(arg.words for arg in args))
+
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            left, right = (resize(builder, value, common.llvm) for value in values)
+            if instruction in ("==", "!="):
+                return builder.icmp_unsigned(instruction, left, right)
+            return getattr(builder, instruction)(left, right)
+
+        return (types.boolean if instruction in ("==", "!=") else common)(*args), emit
+
+
+for _operations, _instruction, _width in [
+    ((operator.and_, operator.iand), "and_", min),
+    ((operator.or_, operator.ior), "or_", max),
+    ((operator.xor, operator.ixor), "xor", max),
+    ((operator.eq,), "==", max),
+    ((operator.ne,), "!=", max),
+]:
+    for _operation in _operations:
+        _define_binary(_operation, _instruction, _width)
+
+
+def _define_unary(operation: Any, result: Any, emit_one: Any, also_integers: bool = False) -> None:
+    accepted = (MaskType, types.Integer) if also_integers else (MaskType,)
+
+    @primitive(operation, *[(kind,) for kind in accepted])
+    def plan(*args: Any) -> Plan | None:
+        if len(args) != 1 or not isinstance(args[0], accepted):
+            return None
+        return (result or args[0])(*args), lambda context, builder, signature, values: emit_one(builder, values[0])
+
+
+def _fold(builder: Any, mask: Any) -> Any:
+    word = resize(builder, mask, WORD)
+    for shift in range(bits.WORD_BITS, mask.type.width, bits.WORD_BITS):
+        word = builder.xor(word, resize(builder, builder.lshr(mask, mask.type(shift)), WORD))
+    return word
+
+
+_define_unary(bool, types.boolean, lambda builder, mask: builder.icmp_unsigned("!=", mask, mask.type(0)))
+_define_unary(operator.not_, types.boolean, lambda builder, mask: builder.icmp_unsigned("==", mask, mask.type(0)))
+_define_unary(operator.invert, None, lambda builder, mask: builder.not_(mask))
+_define_unary(hash, types.int64, _fold)
+_define_unary(bits.drop_lowest, None, lambda builder, mask: builder.and_(mask, builder.sub(mask, mask.type(1))), True)
+_define_unary(bits.count_bits, types.int64, lambda builder, mask: resize(builder, builder.ctpop(mask), WORD), True)
+_define_unary(
+    bits.lowest_bit,
+    types.int64,
+    lambda builder, mask: resize(builder, builder.cttz(mask, ir.IntType(1)(0)), WORD),
+    True,
+)
+
+
+class LookupType(types.Type):
+    def __init__(self, item: Any) -> None:
+        self.item = item
+        self.stored = item.llvm if isinstance(item, MaskType) else ir.IntType(8)
+        super().__init__(f"Lookup({item})")
+
+
+@register_model(LookupType)
+class LookupModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lookup: LookupType) -> None:
+        super().__init__(manager, lookup, lookup.stored.as_pointer())
+
+
+typeof_impl.register(bits.Lookup)(lambda table, context: LookupType(types.int64))
+typeof_impl.register(bits.MaskLookup)(lambda table, context: LookupType(MaskType(bits.MOST_WORDS)))
+
+
+@lower_constant(LookupType)
+def _constant_table(context: Any, builder: Any, lookup: LookupType, table: tuple[int, ...]) -> Any:
+    name = f"lookup.{hashlib.sha256(repr(table).encode()).hexdigest()[:16]}"
+    if name not in builder.module.globals:
+        array = ir.ArrayType(lookup.stored, len(table))
+        variable = ir.GlobalVariable(builder.module, array, name)
+        variable.initializer = array(list(table))
+        variable.global_constant = True
+        variable.linkage = "linkonce_odr"
+    return builder.bitcast(builder.module.globals[name], lookup.stored.as_pointer())
+
+
+@primitive(operator.getitem, (LookupType, types.Integer))
+def _look_up(lookup: Any, index: Any) -> Plan | None:
+    if not (isinstance(lookup, LookupType) and isinstance(index, types.Integer)):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        item = builder.load(builder.gep(values[0], [values[1]]))
+        return resize(builder, item, context.get_value_type(lookup.item))
+
+    return lookup.item(lookup, types.int64), emit

@@ -1,0 +1,109 @@
+"""Loads machine code into this process and calls it, without importing numba unless the code needs it."""
+
+import ctypes
+import functools
+import importlib.machinery
+import importlib.util
+import pickle
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import llvmlite.binding as llvm
+
+
+@dataclass(frozen=True)
+class MachineCode:
+    object_file: bytes
+    entry: str
+    needs: tuple[str, ...]  # the symbols that it takes from outside
+
+
+class NativeError(Exception):
+    """Compiled code raised. The message names the exception that it raised."""
+
+
+class _RaisedException(ctypes.Structure):
+    """The start of numba's description of an exception."""
+
+    _fields_ = (("pickled", ctypes.c_void_p), ("size", ctypes.c_int32))
+
+
+# numba's calling convention: a status, with the result and any exception returned through the first two arguments.
+_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 4)
+
+
+class NativeFunction:
+    """A function of one or two addresses that returns an integer. It runs without the GIL."""
+
+    def __init__(self, code: MachineCode) -> None:
+        # An engine of its own, so that no two bots can ever resolve a name to each other's code.
+        self._engine = _new_engine()
+        _provide(code.needs)
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code.object_file))
+        self._engine.finalize_object()
+        self.address: int = self._engine.get_function_address(code.entry)
+        self._entry = _ENTRY(self.address)
+
+    def __call__(self, first: int, second: int = 0) -> int:
+        result, raised = ctypes.c_int64(), ctypes.POINTER(_RaisedException)()
+        if self._entry(ctypes.byref(result), ctypes.byref(raised), first, second):
+            raise NativeError(_describe(raised))
+        return result.value
+
+
+def numba_folder() -> Path:
+    spec = importlib.util.find_spec("numba")
+    assert spec and spec.origin, "numba is not installed"
+    return Path(spec.origin).parent
+
+
+def host_cpu() -> str:
+    return f"{llvm.get_process_triple()} {llvm.get_host_cpu_name()} {llvm.get_host_cpu_features().flatten()}"
+
+
+def _describe(raised: Any) -> str:
+    try:
+        kind, args, *_ = pickle.loads(ctypes.string_at(raised.contents.pickled, raised.contents.size))
+        return f"{kind.__name__}: {args[0]}" if args else kind.__name__
+    except Exception:
+        return "an exception"
+
+
+def _new_engine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+
+
+def _provide(symbols: tuple[str, ...]) -> None:
+    """LLVM aborts the process over a missing symbol, so find each one first, in the cheapest place that has it."""
+    for load in (_load_numba_helpers, _load_numba):
+        if not all(map(llvm.address_of_symbol, symbols)):
+            load()
+    if missing := [symbol for symbol in symbols if not llvm.address_of_symbol(symbol)]:
+        raise LookupError(f"compiled code needs {', '.join(missing)}, which this process lacks")
+
+
+@functools.cache
+def _load_numba_helpers() -> None:
+    """numba's two C libraries serve lists, arrays and dictionaries, and load far faster than numba does."""
+    if "numba" in sys.modules:
+        return
+    for name, prefix in (("numba._helperlib", "numba_"), ("numba.core.runtime._nrt_python", "NRT_")):
+        folder = numba_folder().joinpath(*name.split(".")[1:-1])
+        spec = importlib.machinery.PathFinder.find_spec(name, [str(folder)])
+        if spec is None:
+            return
+        helpers = importlib.util.module_from_spec(spec).c_helpers
+        sys.modules.pop(name, None)
+        for helper, address in helpers.items():
+            llvm.add_symbol(helper if helper.startswith("_") else prefix + helper, address)
+
+
+def _load_numba() -> None:
+    from numba.core.registry import cpu_target
+
+    cpu_target.target_context.refresh()

@@ -1,0 +1,134 @@
+"""What rewritten bots call. The backend picks a compiled form, by type, for the functions that test one."""
+
+from __future__ import annotations
+
+import ctypes
+from typing import Annotated, Any
+
+from chickensim.core.structs import Long, Struct, layout
+from chickensim.core.values import Value, build
+from chickensim.tiles import NO_MOVE, Move
+
+
+@layout
+class Parameter(Struct):
+    whole: Long
+    real: Annotated[float, ctypes.c_double]
+
+
+def answer_code(answer: object) -> int:
+    return code_of_move(answer) if isinstance(answer, Move) else NO_MOVE
+
+
+def code_of_move(move: Move | None) -> int:
+    if move is None:
+        return NO_MOVE
+    return move._key
+
+
+def code_of_no_move(answer: object) -> int:
+    return NO_MOVE
+
+
+def exceeds(left: Any, right: Any) -> bool:
+    """`left > right`. Compiled, it compares tuples of numbers without a branch."""
+    return greater(left, right)
+
+
+def greater(left: Any, right: Any) -> bool:
+    return left > right
+
+
+def indexable(items: Any) -> Any:
+    """Compiled code cannot index a range."""
+    return listed(items) if isinstance(items, range) else unchanged(items)
+
+
+def listed(items: Any) -> list[Any]:
+    return list(items)
+
+
+def unchanged(item: Any) -> Any:
+    return item
+
+
+def sort_by_keys(items: list[Any], keys: list[Any], reverse: bool) -> list[Any]:
+    """A stable sort of both lists, in place. Insertion suits lists as short as a hand, and compiles quickly."""
+    for end in range(1, len(items)):
+        item, key = items[end], keys[end]
+        place = end
+        while place > 0 and (exceeds(key, keys[place - 1]) if reverse else exceeds(keys[place - 1], key)):
+            items[place], keys[place] = items[place - 1], keys[place - 1]
+            place -= 1
+        items[place], keys[place] = item, key
+    return items
+
+
+class Backwards(Value):
+    __slots__ = ("_count", "_items")
+    _count: int
+    _items: Any
+
+    def __bool__(self) -> bool:
+        return self._count > 0
+
+    def _first(self) -> Any:
+        return self._items[self._count - 1]
+
+    def _rest(self) -> Backwards:
+        return build(Backwards, self._count - 1, self._items)
+
+
+def backwards(items: Any) -> Backwards:
+    return build(Backwards, len(items), indexable(items))
+
+
+class FrozenDict(Value):
+    """A module's constant dictionary."""
+
+    __slots__ = ("_keys", "_skipped", "_values")
+    _keys: tuple[Any, ...]
+    _skipped: int
+    _values: tuple[Any, ...]
+
+    def _place(self, wanted: object) -> int:
+        for place, key in enumerate(self._keys):
+            if key == wanted:
+                return place
+        return -1
+
+    def __getitem__(self, key: object) -> Any:
+        place = self._place(key)
+        if place < 0:
+            raise KeyError("no such key")
+        return self._values[place]
+
+    def get(self, key: object, default: Any = None) -> Any:
+        place = self._place(key)
+        if place < 0:
+            return default
+        return self._values[place]
+
+    def __contains__(self, key: object) -> bool:
+        return self._place(key) >= 0
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def keys(self) -> tuple[Any, ...]:
+        return self._keys
+
+    def values(self) -> tuple[Any, ...]:
+        return self._values
+
+    def items(self) -> list[tuple[Any, Any]]:
+        return [(self._keys[place], self._values[place]) for place in range(len(self._keys))]
+
+    def __bool__(self) -> bool:
+        return self._skipped < len(self._keys)
+
+    def _first(self) -> Any:
+        return self._keys[self._skipped]
+
+    def _rest(self) -> FrozenDict:
+        return build(FrozenDict, self._keys, self._skipped + 1, self._values)

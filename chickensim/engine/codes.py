@@ -1,0 +1,77 @@
+"""The rules as the engine reads them. They are data, so a house rule needs no new compile."""
+
+import ctypes
+from typing import Annotated
+
+from chickensim.core.bits import WORD_BITS
+from chickensim.core.numbering import HIGH, LOW, NUMBERS, TILES
+from chickensim.core.structs import Int, Mask, Struct, layout
+from chickensim.rules import CHOICES, Rules
+
+SET_ASIDE, DRAW_LAPS, DRAW_IN_TURN, HIGHEST_HELD = (
+    CHOICES["opening"].index(word) for word in ("set-aside", "draw-laps", "draw-in-turn", "highest-held")
+)
+RANDOM_LEADER = CHOICES["leader"].index("random")
+UNTIL_PLAYABLE = CHOICES["draw"].index("until-playable")
+KEEP = CHOICES["drawn_in_open"].index("keep")
+END_ROUND = CHOICES["dead_foot"].index("end-round")
+
+
+@layout
+class RuleCodes(Struct):
+    """Every option under its own name, a word as its place in `CHOICES`, and what follows from them."""
+
+    players: Int
+    highest: Int
+    hand: Int
+    opening: Int
+    leader: Int
+    arms: Int
+    toes: Int
+    reserve: Int
+    draw: Int
+    drawn_in_opening: Int
+    drawn_in_foot: Int
+    drawn_in_open: Int
+    double_blank: Int
+    blank: Int
+    dead_foot: Int
+    out_on_double: Int
+    order: Int
+
+    tile_count: Int
+    round_count: Int
+    whole_set: Mask
+    round_doubles: Annotated[list[int], ctypes.c_uint8 * (2 * NUMBERS)]
+    tile_points: Annotated[list[int], ctypes.c_int16 * TILES]
+
+
+# Tables point at their codes, so codes are kept for good.
+_CODES: dict[Rules, RuleCodes] = {}
+_RULES: dict[int, Rules] = {}
+
+
+def encode_rules(rules: Rules) -> RuleCodes:
+    if rules not in _CODES:
+        codes = _CODES.setdefault(rules, _encoded(rules))
+        _RULES[ctypes.addressof(codes)] = rules
+    return _CODES[rules]
+
+
+def decode_rules(codes: RuleCodes) -> Rules:
+    return _RULES[ctypes.addressof(codes)]
+
+
+def mask_words(rules: Rules) -> int:
+    """How many words a set of tiles takes: the one thing about the rules that compiled code depends on."""
+    return -(-rules.tile_count // WORD_BITS)
+
+
+def _encoded(rules: Rules) -> RuleCodes:
+    codes = RuleCodes(players=rules.players, tile_count=rules.tile_count, round_count=len(rules.doubles))
+    for option, value in rules.options().items():
+        setattr(codes, option, CHOICES[option].index(str(value)) if option in CHOICES else value)
+    codes.whole_set = (1 << rules.tile_count) - 1
+    codes.round_doubles[: codes.round_count] = rules.doubles
+    codes.tile_points[:] = [rules.points(high, low) for high, low in zip(HIGH, LOW, strict=True)]
+    return codes

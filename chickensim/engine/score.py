@@ -1,0 +1,37 @@
+"""The end of a round."""
+
+from chickensim.core.bits import drop_lowest, lowest_bit
+from chickensim.core.numbering import HIGH, LOW
+from chickensim.engine.codes import RuleCodes
+from chickensim.engine.table import Table
+
+
+def mask_points(rules: RuleCodes, tiles: int) -> int:
+    points = 0
+    while tiles:
+        points += rules.tile_points[lowest_bit(tiles)]
+        tiles = drop_lowest(tiles)
+    return points
+
+
+def round_score(table: Table, seat: int) -> int:
+    """What a seat scores for a round that is over."""
+    rules = table.rules
+    if rules.out_on_double and seat == table.went_out and _ended_on_double(table):
+        return rules.out_on_double
+    return mask_points(rules, table.hands[seat])
+
+
+def close_round(table: Table) -> bool:
+    """Add a finished round to the game's totals, and tell whether the game has another."""
+    for seat in range(table.rules.players):
+        table.totals[seat] += round_score(table, seat)
+    table.round += 1
+    return table.round < table.rules.round_count
+
+
+def _ended_on_double(table: Table) -> bool:
+    if table.turn_count == 0:
+        return True
+    tile = table.history[table.turn_count - 1].tile
+    return HIGH[tile] == LOW[tile]

@@ -1,0 +1,102 @@
+"""The state of a round, and of the game around it."""
+
+import ctypes
+from typing import Annotated
+
+from chickensim.core.bits import count_bits
+from chickensim.core.numbering import NUMBERS, TILES
+from chickensim.core.structs import Byte, Int, Long, Mask, Struct, copy_struct, layout, masks, reference
+from chickensim.engine.codes import RuleCodes, encode_rules
+from chickensim.engine.stream import Stream
+from chickensim.rules import Rules
+
+SEATS = 8
+NOBODY = -1
+
+# Each tile is drawn at most once and played at most once, and fewer than a lap of seats pass between two plays.
+MOST_TURNS = TILES * (SEATS + 1)
+
+# What happens next at a table. The first three follow from the number of legal moves: none, one, or more.
+PASS, FORCED, CHOICE, DRAW, OVER = range(5)
+
+
+@layout
+class TurnEntry(Struct):
+    wanted: Int
+    seat: Byte
+    drew: Byte
+    tile: Byte  # NO_TILE for a pass
+    covers: Byte
+
+
+@layout
+class Table(Struct):
+    """Sets of tiles are masks over tile indices. Sets of numbers are masks over the numbers."""
+
+    rules: Annotated[RuleCodes, reference(RuleCodes)]
+    step: Int
+    seat: Int
+    drew: Int  # in the turn under way
+    turn_count: Int
+    yard_size: Int
+    toes_left: Int
+    foot: Int  # stale once toes_left is 0
+    open_numbers: Int
+    wanted: Int
+    went_out: Int
+    ends: Annotated[list[int], ctypes.c_uint8 * (NUMBERS + 1)]
+    entrants: Annotated[list[int], ctypes.c_uint8 * SEATS]
+
+    # The tiles that may cover a wanted number with their low half, and with their high half. A double counts as low.
+    fit_low: Mask
+    fit_high: Mask
+    # The same for the open ends, which a foot only suspends.
+    open_low: Mask
+    open_high: Mask
+
+    held: Mask  # by any seat
+    played: Mask
+    hands: Annotated[list[int], masks(SEATS)]
+    yard: Annotated[list[int], ctypes.c_uint8 * TILES]  # drawn from the back, which leaves the drawn tiles in place
+
+    double: Int
+    first: Int
+    round: Int
+    game: Int  # in its batch
+    deal: Long
+    game_key: Long
+    totals: Annotated[list[int], ctypes.c_int32 * SEATS]  # before this round
+    streams: Annotated[list[Stream], Stream * SEATS]
+    stream_before_answer: Long  # so that a compiled bot that fails can be asked the same again
+    history: Annotated[list[TurnEntry], TurnEntry * MOST_TURNS]
+
+
+_BYTES_BEFORE_HISTORY = Table.offsets["history"]
+_BYTES_PER_TURN = ctypes.sizeof(TurnEntry)
+
+
+def new_table(rules: Rules) -> Table:
+    table = Table()
+    table.rules = encode_rules(rules)
+    return table
+
+
+def copy_table(target: Table, source: Table) -> None:
+    copy_struct(target, source, _BYTES_BEFORE_HISTORY + source.turn_count * _BYTES_PER_TURN)
+
+
+def count_moves(table: Table, seat: int) -> int:
+    hand = table.hands[seat]
+    return count_bits(hand & table.fit_low) + count_bits(hand & table.fit_high)
+
+
+def can_draw(table: Table) -> bool:
+    return table.yard_size > table.rules.reserve
+
+
+def in_opening(table: Table) -> bool:
+    return (table.toes_left > 0) & (table.foot == table.double)
+
+
+def next_seat(table: Table, seat: int) -> int:
+    return (seat + 1) * (seat + 1 < table.rules.players)

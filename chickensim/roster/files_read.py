@@ -1,0 +1,45 @@
+"""Notices which of the user's files a bot reads, so that they can be kept with it."""
+
+import contextlib
+import functools
+import os
+import site
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from chickensim.compiler import cache
+
+_listeners: list[list[str]] = []
+
+
+@functools.cache
+def _install_hook() -> None:
+    def hook(event: str, args: tuple[Any, ...]) -> None:
+        if event == "open" and _listeners and not isinstance(args[0], int) and not args[2] & (os.O_WRONLY | os.O_RDWR):
+            _listeners[-1].append(os.path.abspath(os.fsdecode(args[0])))  # noqa: PTH100
+
+    sys.addaudithook(hook)
+
+
+@contextlib.contextmanager
+def files_read(own_folders: Sequence[Path]) -> Iterator[list[Path]]:
+    """The list is filled on leaving. It leaves out the system's and libraries' files, unless in `own_folders`."""
+    _install_hook()
+    opened: list[str] = []
+    found: list[Path] = []
+    _listeners.append(opened)
+    try:
+        yield found
+    finally:
+        _listeners.pop()
+        libraries = [sys.prefix, sys.base_prefix, site.getusersitepackages(), cache.folder(), Path(__file__).parents[1]]
+        system = [
+            Path(folder).resolve() for folder in (*libraries, "/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share")
+        ]
+        for path in map(Path, dict.fromkeys(opened)):
+            around = [folder for folder in (*own_folders, *system) if path.resolve().is_relative_to(folder)]
+            innermost = max(around, key=lambda folder: len(folder.parts), default=None)
+            if (innermost is None or innermost in own_folders) and path.suffix != ".pyc" and path.is_file():
+                found.append(path)

@@ -1,0 +1,209 @@
+"""The vocabulary of the game: a tile, a set of tiles, and a move."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from chickensim.core.bits import count_bits, drop_lowest, lowest_bit, pick
+from chickensim.core.numbering import (
+    DOUBLES_FROM,
+    HIGH,
+    LOW,
+    NO_NUMBER,
+    NO_TILE,
+    NUMBERS,
+    ONLY,
+    SHOWING,
+    TILES,
+    tile_index,
+)
+from chickensim.core.values import Keyed, Ordered, build, compiled_as
+
+
+class Tile(Ordered):
+    """A domino. `Tile(6, 4)` and `Tile(4, 6)` are the same tile, and print as `6-4`.
+
+    Tiles sort in tile order: 0-0, 1-0, 1-1, 2-0 and so on.
+    """
+
+    __slots__ = ("_index", "high", "low")
+    _index: int
+    high: int
+    """The higher of its two numbers."""
+    low: int
+    """The lower of its two numbers."""
+
+    def __new__(cls, one: int, other: int) -> Tile:
+        if not (0 <= one < NUMBERS and 0 <= other < NUMBERS):
+            raise ValueError("a tile's numbers run from 0 to 18")
+        return tile_at(tile_index(int(max(one, other)), int(min(one, other))))
+
+    @property
+    def pips(self) -> int:
+        """Its two numbers added up. What it scores is `view.points(tile)`."""
+        return self.high + self.low
+
+    @property
+    def is_double(self) -> bool:
+        """Whether its two numbers are the same."""
+        return self.high == self.low
+
+    @property
+    def _key(self) -> int:
+        return self._index
+
+    @property
+    def _mask(self) -> int:
+        return ONLY[self._index]
+
+    def __reduce__(self) -> tuple[type[Tile], tuple[int, int]]:
+        return Tile, (self.high, self.low)
+
+    def __repr__(self) -> str:
+        return f"{self.high}-{self.low}"
+
+
+def _new_tile(index: int) -> Tile:
+    return build(Tile, index, HIGH[index], LOW[index])
+
+
+_TILES = tuple(_new_tile(index) for index in range(TILES))
+
+
+@compiled_as(_new_tile)
+def tile_at(index: int) -> Tile:
+    return _TILES[index]
+
+
+def _mask_of(tile: Tile) -> int:
+    return ONLY[tile._index]
+
+
+@compiled_as(_mask_of)
+def _checked_mask_of(tile: Tile) -> int:
+    if not isinstance(tile, Tile):
+        hint = " Use move.tile." if isinstance(tile, Move) else ""
+        raise TypeError(f"a TileSet holds tiles, and {tile!r} is a {type(tile).__name__}.{hint}")
+    return _mask_of(tile)
+
+
+def _add_tiles(mask: int, tiles: Iterable[Tile]) -> int:
+    for tile in tiles:
+        mask = mask | _checked_mask_of(tile)
+    return mask
+
+
+class TileSet(Keyed):
+    """A set of tiles, with the manners of a frozenset: `len`, `in`, `&`, `|`, `-`, `^`, `==`, `<=` and truth.
+
+    `len(view.hand.showing(9))` counts my nines. It iterates in tile order.
+    """
+
+    __slots__ = ("_mask",)
+    _mask: int
+
+    def __new__(cls, tiles: Iterable[Tile] | None = None) -> TileSet:
+        if tiles is None:
+            return build(TileSet, ONLY[NO_TILE])
+        return build(TileSet, _add_tiles(ONLY[NO_TILE], tiles))
+
+    def without(self, tile: Tile) -> TileSet:
+        """These tiles less one, which need not be among them."""
+        return build(TileSet, self._mask & ~_checked_mask_of(tile))
+
+    def showing(self, number: int) -> TileSet:
+        """Those of these tiles that have the number on either half."""
+        return build(TileSet, self._mask & SHOWING[pick((number >= 0) & (number < NUMBERS), number, NO_NUMBER)])
+
+    @property
+    def doubles(self) -> TileSet:
+        """Those of these tiles that are doubles."""
+        return build(TileSet, self._mask & DOUBLES_FROM[0])
+
+    def __len__(self) -> int:
+        return count_bits(self._mask)
+
+    def __bool__(self) -> bool:
+        return bool(self._mask)
+
+    def __contains__(self, tile: Tile) -> bool:
+        return bool(self._mask & _checked_mask_of(tile))
+
+    def __iter__(self) -> Iterator[Tile]:
+        mask = self._mask
+        while mask:
+            yield _TILES[lowest_bit(mask)]
+            mask = drop_lowest(mask)
+
+    def __and__(self, other: TileSet) -> TileSet:
+        return build(TileSet, self._mask & other._mask)
+
+    def __or__(self, other: TileSet) -> TileSet:
+        return build(TileSet, self._mask | other._mask)
+
+    def __xor__(self, other: TileSet) -> TileSet:
+        return build(TileSet, self._mask ^ other._mask)
+
+    def __sub__(self, other: TileSet) -> TileSet:
+        return build(TileSet, self._mask ^ (self._mask & other._mask))
+
+    def __le__(self, other: TileSet) -> bool:
+        return not self - other
+
+    def __ge__(self, other: TileSet) -> bool:
+        return other <= self
+
+    def __lt__(self, other: TileSet) -> bool:
+        return self <= other and self != other
+
+    def __gt__(self, other: TileSet) -> bool:
+        return other < self
+
+    @property
+    def _key(self) -> int:
+        return self._mask
+
+    def _first(self) -> Tile:
+        return tile_at(lowest_bit(self._mask))
+
+    def _rest(self) -> TileSet:
+        return build(TileSet, drop_lowest(self._mask))
+
+    def __repr__(self) -> str:
+        return f"TileSet([{', '.join(map(repr, self))}])"
+
+
+class Move(Ordered):
+    """A tile and the number that it covers. It prints with that number first: `9-4` covers a 9 and leaves a 4.
+
+    Moves come from `view.moves`, and sort in its order.
+    """
+
+    __slots__ = ("covers", "leaves", "points", "tile")
+    covers: int
+    """The number that the tile is played on."""
+    leaves: int
+    """The tile's other number, which is the same for a double."""
+    points: int
+    """What the tile scores under the rules in force."""
+    tile: Tile
+    """The tile that is played."""
+
+    def __new__(cls, *args: object, **kwargs: object) -> Move:
+        raise TypeError("a Move cannot be made: take one from view.moves")
+
+    @property
+    def _key(self) -> int:
+        return move_code(self.tile._index, self.covers)
+
+    def __repr__(self) -> str:
+        return f"{self.covers}-{self.leaves}"
+
+
+CODES_PER_TILE = 32
+NO_MOVE = NO_TILE * CODES_PER_TILE
+
+
+def move_code(tile: int, covers: int) -> int:
+    """A move as the one number that a bot hands to the engine."""
+    return tile * CODES_PER_TILE + covers

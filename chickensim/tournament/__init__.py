@@ -1,0 +1,1 @@
+"""From bots and rules to tallies: the schedule, one batch, the workers that play batches, and the run."""

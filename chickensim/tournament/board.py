@@ -1,0 +1,48 @@
+"""Memory that a worker shares with its supervisor, so that even a hung or dead worker shows what it was doing."""
+
+import contextlib
+import ctypes
+import mmap
+from collections.abc import Iterator
+from pathlib import Path
+
+from chickensim.core.structs import Int, Long, Struct, layout
+from chickensim.engine.batch import Batch
+
+# The harness's own work has no time limit. The rest run a bot's code.
+HARNESS, IMPORTING, CHECKING, PLAYING = range(4)
+
+
+@layout
+class Board(Struct):
+    activity: Int
+    entrant: Int  # the one being imported
+    changes: Long
+    batch: Batch
+
+
+def create_board(path: Path) -> Board:
+    # Written out in full, so that a full disk is an error here and not a crash later. It appears whole or not at all.
+    draft = path.with_suffix(".new")
+    draft.write_bytes(bytes(ctypes.sizeof(Board)))
+    return open_board(draft.replace(path))
+
+
+def open_board(path: Path) -> Board:
+    with path.open("r+b") as file:
+        return Board.from_buffer(mmap.mmap(file.fileno(), ctypes.sizeof(Board)))
+
+
+# A worker replaces this with the shared one. Elsewhere, nobody is watching.
+board = Board()
+
+
+@contextlib.contextmanager
+def doing(activity: int, entrant: int = 0) -> Iterator[None]:
+    before = board.activity
+    board.activity, board.entrant = activity, entrant
+    board.changes += 1
+    try:
+        yield
+    finally:
+        board.activity = before

@@ -1,0 +1,64 @@
+"""Has a pool admit the nominees, side by side."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future
+
+from chickensim.roster.entrant import Entrant, Nominee
+from chickensim.rules import Rules
+from chickensim.tournament import board
+from chickensim.tournament.admission import admit, prepare_engine
+from chickensim.tournament.blame import suspicion
+from chickensim.tournament.faults import Fault, FaultError
+from chickensim.tournament.observer import Observer
+from chickensim.tournament.pool import Pool
+from chickensim.tournament.supervisor import WorkerLost
+
+_ATTEMPTS = 4
+
+
+def enter(
+    pool: Pool, nominees: Sequence[Nominee], rules: Rules, observer: Observer, plain: bool = False, engine: bool = True
+) -> list[Entrant | Fault]:
+    """Each as an entrant, or as the fault of its import. Raises InputError. With `engine`, that is compiled too."""
+    compiling = [pool.submit(prepare_engine, None, rules)] if engine else []
+    futures = [pool.submit(admit, None, nominee, rules, plain) for nominee in nominees]
+    outcomes = [_admitted(pool, *pair, rules, plain) for pair in zip(futures, nominees, strict=True)]
+    for future in compiling:
+        # If its worker was lost, the first batch compiles the engine instead.
+        if not isinstance(future.exception(), WorkerLost):
+            future.result()
+    plain_ones = {outcome.why_plain: outcome.name for outcome in outcomes if isinstance(outcome, Entrant)}
+    for why_plain, name in plain_ones.items():
+        if why_plain:
+            observer.note(f"{name} plays as plain Python, which is slower: {why_plain}")
+    return outcomes
+
+
+def enter_all(
+    pool: Pool, nominees: Sequence[Nominee], rules: Rules, observer: Observer, plain: bool = False, engine: bool = True
+) -> tuple[Entrant, ...]:
+    """As `enter`, where every bot is needed: raises FaultError."""
+    entrants = []
+    for outcome in enter(pool, nominees, rules, observer, plain, engine):
+        if isinstance(outcome, Fault):
+            raise FaultError(outcome)
+        entrants.append(outcome)
+    return tuple(entrants)
+
+
+def _admitted(pool: Pool, future: "Future[Entrant]", nominee: Nominee, rules: Rules, plain: bool) -> Entrant | Fault:
+    suspected, lost_in_trial = False, 0
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        try:
+            return future.result()
+        except (FaultError, WorkerLost) as failure:
+            fault = suspicion(failure, [nominee])
+            if fault and (suspected or not attempts_left):
+                return fault
+            if not attempts_left:
+                raise
+            suspected |= fault is not None
+            # A bot that hangs or crashes in the trial will do so in the run, which can show the round.
+            lost_in_trial += isinstance(failure, WorkerLost) and failure.activity == board.CHECKING
+            future = pool.submit(admit, None, nominee, rules, plain, not lost_in_trial)
+    raise AssertionError("the last attempt returns or raises")

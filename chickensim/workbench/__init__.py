@@ -1,0 +1,1 @@
+"""The tools of a bot's author, each a function and a command."""

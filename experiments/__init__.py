@@ -1,0 +1,1 @@
+"""Studies, the training of the champion, and the speed benchmark."""

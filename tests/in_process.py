@@ -1,0 +1,18 @@
+"""Plays sound bots in the test's own process, which spares starting a worker."""
+
+from chickensim.roster.naming import nominate
+from chickensim.rules import load_rules
+from chickensim.tournament.admission import admit
+from chickensim.tournament.batch import play_deals
+from chickensim.tournament.job import Job
+
+
+def job_for(bots, *details, rules="texas", players=4, seed=1, plain=False, against=None):
+    rules = load_rules(rules, players)
+    entrants = tuple(admit(nominee, rules, plain) for nominee in nominate(bots))
+    field = against and admit(nominate(against)[0], rules, plain)
+    return Job.of(rules, seed, entrants, field, *details)
+
+
+def records_of(bots, deals=1, **options):
+    return play_deals(job_for(bots, "records", **options), 0, deals).details["records"]
