@@ -1,0 +1,44 @@
+from typing import Any
+
+import click
+
+from chickensim.cli import options
+
+
+@click.command("compare")
+@click.argument("a")
+@click.argument("b")
+@options.table_options
+@options.against_option
+@click.option(
+    "--tolerance",
+    type=float,
+    default=0.1,
+    show_default=True,
+    metavar="POINTS",
+    help="A lead, in points a round, that is too small to matter.",
+)
+@options.rounds_option("1M", "The most rounds to play before the verdict is 'undecided'.")
+@options.seed_option
+@options.jobs_option
+@options.plain_option
+@options.move_timeout_option
+@options.json_option
+def command(rules: str, settings: tuple[str, ...], players: int, as_json: bool, **arguments: Any) -> None:
+    """Play until it is clear which of two bots is better, or that they are within the tolerance.
+
+    They meet at one table, or with --against each plays the same deals alone in a field.
+    """
+    from chickensim.cli.terminal import terminal_observer
+    from chickensim.rules import load_rules, parse_settings
+    from chickensim.workbench.compare import observed_compare
+
+    table_rules = load_rules(rules, players, parse_settings(settings))
+    with terminal_observer() as observer:
+        comparison = observed_compare(observer, rules=table_rules, **arguments)
+    if as_json:
+        options.echo_json(comparison.to_dict())
+    else:
+        click.echo(repr(comparison))
+        if comparison.verdict == "undecided":
+            click.echo("More --rounds, or a wider --tolerance, would settle it.", err=True)

@@ -1,0 +1,172 @@
+"""`compare`: play two bots until it is clear which is better, or that neither is by much."""
+
+import contextlib
+import dataclasses
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from chickensim.errors import InputError
+from chickensim.reading import parse_count, shown
+from chickensim.roster.entrant import Nominee
+from chickensim.roster.naming import Bot, nominate, nominate_one
+from chickensim.rules import Rules, load_rules
+from chickensim.running import RulesGiven, seed_or_random, workers
+from chickensim.summary import printable, rules_name
+from chickensim.tournament.observer import Observer
+from chickensim.tournament.pool import Pool
+from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT
+
+if TYPE_CHECKING:
+    from chickensim.tournament.job import Job
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """What `compare` found. `difference` is the first bot's lead in points a round: its `mean`, `low` and `high`."""
+
+    verdict: str  # different, equal or undecided
+    winner: str | None
+    difference: dict[str, float]
+    rounds: int
+    deals: int
+    bots: list[str]
+    against: str | None
+    tolerance: float
+    rules: Rules
+    seed: int
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        table = {"rules": self.rules.options(), "players": self.rules.players}
+        return {"format": FORMAT, **dataclasses.asdict(self), **table}
+
+    def __repr__(self) -> str:
+        first, second = map(printable, self.bots)
+        mean, low, high = (self.difference[key] for key in ("mean", "low", "high"))
+        if self.winner == self.bots[1]:
+            first, second, mean, low, high = second, first, -mean, -high, -low
+        # With too few digits, a bound that is just clear of 0 would read as 0.
+        digits = min(max(2, -math.floor(math.log10(low))), 6) if self.winner and low > 0 else 2
+        lead = f"{mean:z.{digits}f} points a round (95% interval {low:z.{digits}f} to {high:z.{digits}f})"
+        rounds = f"{self.rounds:,} rounds" + (f" each against {printable(self.against)}" if self.against else "")
+        sentence = {
+            "different": f"{first} is better than {second} by {lead}, after {rounds}.",
+            "equal": f"{first} and {second} are equal to within {self.tolerance:g}: "
+            f"{first} leads by {lead}, after {rounds}.",
+            "undecided": f"Undecided after {rounds}: {first} leads {second} by {lead}.",
+        }[self.verdict]
+        return f"{rules_name(self.rules)}, seed {self.seed}\n{sentence}"
+
+
+def compare(
+    a: Bot,
+    b: Bot,
+    *,
+    rules: RulesGiven = "texas",
+    set: Mapping[str, object] | None = None,
+    players: int | None = None,
+    against: Bot | None = None,
+    tolerance: float = 0.1,
+    rounds: int | str = 1_000_000,
+    seed: int | None = None,
+    jobs: int | None = None,
+    plain: bool = False,
+    move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+) -> Comparison:
+    """Play until it is clear which bot is better, or that they are within `tolerance` points a round.
+
+    >>> compare("mine.py", "heaviest", seed=7).winner  # doctest: +SKIP
+
+    The arguments are the options of `chickensim compare`. After `rounds` rounds the verdict is `undecided`.
+    """
+    table_rules = load_rules(rules, players, set)
+    return observed_compare(Observer(), a, b, table_rules, against, tolerance, rounds, seed, jobs, plain, move_timeout)
+
+
+def observed_compare(
+    observer: Observer,
+    a: Bot,
+    b: Bot,
+    rules: Rules,
+    against: Bot | None,
+    tolerance: float,
+    rounds: object,
+    seed: object,
+    jobs: object,
+    plain: bool,
+    move_timeout: float,
+) -> Comparison:
+    if isinstance(tolerance, bool) or not (isinstance(tolerance, int | float) and 0 <= tolerance < math.inf):
+        raise InputError(f"--tolerance must be a number of points, 0 or more, not {shown(tolerance)}.")
+    most_rounds, chosen_seed = parse_count(rounds, "--rounds"), seed_or_random(seed)
+    pair = _nominate_pair(a, b)
+    field = [] if against is None else [nominate_one(against, "--against")]
+    with workers(jobs, move_timeout, observer) as pool:
+        # Imported while the workers start.
+        from chickensim.tournament.entering import enter_all
+        from chickensim.tournament.job import Job
+
+        entrants = enter_all(pool, [*pair, *field], rules, observer, plain)
+        job = Job.of(rules, chosen_seed, entrants[:2], entrants[2] if field else None, "observations")
+        return play_to_verdict(pool, job, tolerance, most_rounds, observer)
+
+
+def _nominate_pair(a: Bot, b: Bot) -> list[Nominee]:
+    alone = [nominate_one(a, "each side of compare"), nominate_one(b, "each side of compare")]
+    # Together they get distinct names, but a file that looks like a helper is left out.
+    together = nominate([a, b])
+    if len(together) == 2:
+        return together
+    return [dataclasses.replace(nominee, name=nominee.bundle.shown) for nominee in alone]
+
+
+def largest_lead(rules: Rules) -> float:
+    """The most that one deal is taken to favour a bot by, in points a round: a seat's share of the whole set."""
+    whole_set = sum(rules.points(high, low) for high in range(rules.highest + 1) for low in range(high + 1))
+    return whole_set / rules.players + rules.out_on_double
+
+
+def play_to_verdict(pool: Pool, job: "Job", tolerance: float, most_rounds: int, observer: Observer) -> Comparison:
+    from chickensim.analysis.sequential import ConfidenceSequence, decide
+    from chickensim.tournament.dealing import deals_in_order
+    from chickensim.tournament.tally import MEASURES, units
+
+    a, b, *field = job.entrants
+    # A lead is how far A finishes ahead of a yardstick, less how far B does. Apart, the yardstick is the field.
+    # At one table they share it, so it cancels and their points are left.
+    measure, sign = ("margin", 1) if field else ("points", -1)
+    # A bot cannot lead itself, so no run of zeros is needed to prove that.
+    sequence = ConfidenceSequence(0.0 if a.is_same_bot(b) else largest_lead(job.rules), units(job.rules)[measure])
+
+    def leads() -> Iterator[Any]:
+        for played in batches:
+            observed = played.details["observations"][MEASURES.index(measure)]
+            yield sign * (observed[:, 0] - observed[:, 1])
+
+    def found(verdict: str) -> Comparison:
+        low, high = sequence.interval()
+        return Comparison(
+            verdict=verdict,
+            winner=(a if sequence.mean > 0 else b).name if verdict == "different" else None,
+            difference={"mean": sequence.mean, "low": low, "high": high},
+            rounds=sequence.count * job.rounds_per_deal,
+            deals=sequence.count,
+            bots=[a.name, b.name],
+            against=field[0].name if field else None,
+            tolerance=tolerance,
+            rules=job.rules,
+            seed=job.seed,
+        )
+
+    batches: Any = deals_in_order(pool, job, 0, job.deals_for(most_rounds), observer)
+    try:
+        with contextlib.closing(batches):
+            return found(decide(sequence, leads(), tolerance))
+    except KeyboardInterrupt:
+        if sequence.count:
+            observer.note(repr(found("undecided")))
+        raise

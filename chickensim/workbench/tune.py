@@ -1,0 +1,198 @@
+"""`tune`: search for a bot's best parameters, and measure the find on deals that the search never saw."""
+
+import contextlib
+import dataclasses
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from chickensim.errors import InputError
+from chickensim.reading import parse_count, shown
+from chickensim.roster.entrant import Entrant, ParameterValue
+from chickensim.roster.naming import Bot, nominate_one
+from chickensim.rules import Rules, load_rules
+from chickensim.running import RulesGiven, seed_or_random, workers
+from chickensim.summary import estimate_text, printable, rules_name
+from chickensim.tournament.observer import Observer
+from chickensim.tournament.pool import Pool
+from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT
+from chickensim.workbench.search_space import axes_of
+
+FORMAT = 1
+ROUNDS_PER_PARAMETER = 1_000_000
+_SEARCH_SHARE = 0.8
+
+Gain = dict[str, float | None]
+_NO_GAIN: Gain = {"mean": 0.0, "low": 0.0, "high": 0.0}
+
+
+@dataclass(frozen=True, repr=False)
+class Tuning:
+    """What `tune` found. `best` is a BOT to paste, and `gain` its lead over the bot as it stood, in points a round.
+
+    Unless fresh deals showed that the search's `finalist` is better, `best` is the bot as it stood and `gain` is 0.
+    """
+
+    best: str
+    parameters: dict[str, ParameterValue]
+    gain: Gain
+    improved: bool
+    finalist: dict[str, Any]  # its `bot`, `parameters` and `gain`
+    bot: str
+    against: str
+    generations: int
+    rounds: int
+    complete: bool
+    rules: Rules
+    seed: int
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        table = {"rules": self.rules.options(), "players": self.rules.players}
+        return {"format": FORMAT, **dataclasses.asdict(self), **table}
+
+    def __repr__(self) -> str:
+        bot, finalist = printable(self.bot), printable(shlex.quote(self.finalist["bot"]))
+        gain = f"{estimate_text(self.finalist['gain'], sign='+')} points a round on fresh deals (95% interval)"
+        if self.improved:
+            outcome = f"This gains {gain} over {bot}:\n\n{finalist}"
+        elif self.finalist["gain"]["mean"] is None:
+            outcome = f"The best so far, which has not been measured on fresh deals:\n\n{finalist}"
+        elif self.finalist["bot"] == self.best:
+            outcome = f"Found nothing better than {bot}."
+        else:
+            outcome = f"Found nothing better than {bot}.\nThe search ended at {finalist}, which gains {gain}."
+        played = f"{self.rounds:,} rounds against {printable(self.against)}{'' if self.complete else ', stopped early'}"
+        return f"{rules_name(self.rules)}: {played}, seed {self.seed}\n{outcome}"
+
+
+def tune(
+    bot: Bot,
+    *,
+    rules: RulesGiven = "texas",
+    set: Mapping[str, object] | None = None,
+    players: int | None = None,
+    against: Bot | None = None,
+    range: Mapping[str, tuple[float | None, float | None]] | None = None,
+    only: Iterable[str] | str = (),
+    rounds: int | str | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    plain: bool = False,
+    move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+) -> Tuning:
+    """Search for the parameters that give a bot the largest margin in a field of `against`, or of itself.
+
+    >>> tune("mine.py", range={"loyalty": (0, 5)}, seed=7).best  # doctest: +SKIP
+
+    The arguments are the options of `chickensim tune`. `rounds` is a million for each parameter unless given.
+    After Ctrl-C it returns the best so far, with `complete` false.
+    """
+    table_rules = load_rules(rules, players, set)
+    if not isinstance(range, Mapping | None):
+        raise InputError(f"range must map each parameter to its (low, high), not {shown(range)}.")
+    names = [only] if isinstance(only, str) else [str(name) for name in only]
+    return observed_tune(
+        Observer(), bot, table_rules, against, range or {}, names, rounds, seed, jobs, plain, move_timeout
+    )
+
+
+def observed_tune(
+    observer: Observer,
+    bot: Bot,
+    rules: Rules,
+    against: Bot | None,
+    ranges: Mapping[str, Any],
+    only: Iterable[str],
+    rounds: object,
+    seed: object,
+    jobs: object,
+    plain: bool,
+    move_timeout: float,
+) -> Tuning:
+    budget, chosen_seed = None if rounds is None else parse_count(rounds, "--rounds"), seed_or_random(seed)
+    nominees = [nominate_one(bot, "tune"), *([] if against is None else [nominate_one(against, "--against")])]
+    with workers(jobs, move_timeout, observer) as pool:
+        # Imported while the workers start.
+        from chickensim.tournament.entering import enter_all
+        from chickensim.tournament.portion import Portion
+        from chickensim.workbench.search import Search
+
+        entrants = enter_all(pool, nominees, rules, observer, plain)
+        start, field = entrants[0], entrants[-1]
+        axes = axes_of(start, ranges, list(only))
+        budget = budget or ROUNDS_PER_PARAMETER * len(axes)
+        search = Search(start, field, axes, rules, chosen_seed, int(budget * _SEARCH_SHARE))
+        complete = True
+        try:
+            search.run(pool, Portion(observer, 0, _SEARCH_SHARE))
+        except KeyboardInterrupt:
+            if not search.generations:
+                raise
+            complete = False
+            observer.note("Measuring the best so far on fresh deals. Ctrl-C again cuts that short.")
+
+        finalist = search.best
+        trial = _Trial(finalist, start, field, rules, chosen_seed)
+        trial_rounds = round((budget if complete else search.rounds) * (1 - _SEARCH_SHARE))
+        with contextlib.suppress(KeyboardInterrupt):
+            trial.play(pool, search.fresh_from, trial_rounds, Portion(observer, _SEARCH_SHARE, 1))
+
+    gain = trial.gain()
+    improved = (gain["low"] or 0) > 0
+    best = finalist if improved else start
+    return Tuning(
+        best=_spec(best, start),
+        parameters=dict(best.parameters),
+        gain=gain if improved else dict(_NO_GAIN),
+        improved=improved,
+        finalist={"bot": _spec(finalist, start), "parameters": dict(finalist.parameters), "gain": gain},
+        bot=start.name,
+        against=field.name,
+        generations=search.generations,
+        rounds=search.rounds + trial.tally.rounds,
+        complete=complete and trial.complete,
+        rules=rules,
+        seed=chosen_seed,
+    )
+
+
+def _spec(candidate: Entrant, start: Entrant) -> str:
+    return dataclasses.replace(start, parameters=candidate.parameters).spec
+
+
+class _Trial:
+    """The finalist and the bot as it stood, each alone in the field, on the same deals."""
+
+    def __init__(self, finalist: Entrant, start: Entrant, field: Entrant, rules: Rules, seed: int) -> None:
+        from chickensim.tournament.job import Job
+        from chickensim.tournament.tally import Tally
+
+        self._job = Job.of(rules, seed, (finalist, start), field)
+        self._unchanged = finalist.is_same_bot(start)
+        self.tally = Tally.empty(2)
+        self.complete = self._unchanged
+
+    def play(self, pool: Pool, first_deal: int, rounds: int, observer: Observer) -> None:
+        from chickensim.tournament.portion import deals_in_portion
+
+        if self._unchanged:
+            return
+        count = max(rounds // (self._job.schedule.games_per_deal * len(self._job.rules.doubles)), 2)
+        for played in deals_in_portion(pool, self._job, range(first_deal, first_deal + count), observer):
+            self.tally += played.tally
+        self.complete = True
+
+    def gain(self) -> Gain:
+        from chickensim.analysis.intervals import mean_interval
+        from chickensim.analysis.standings import Standings
+
+        if self._unchanged:
+            return dict(_NO_GAIN)
+        if self.tally.deals < 2:
+            return dict.fromkeys(_NO_GAIN)
+        standings = Standings(self.tally, self._job.rules, self._job.schedule)
+        margins = standings.estimate("margin").mean
+        estimate = mean_interval(margins[0] - margins[1], standings.difference_variances[0, 1], self.tally.deals)
+        return {key: float(value) for key, value in estimate._asdict().items()}
