@@ -1,8 +1,16 @@
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from chickensim.cli import options
+
+if TYPE_CHECKING:
+    from chickensim.result import Result
+    from chickensim.tournament.observer import Observer
+
+cluster_option = click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+report_option = click.option("--report", is_flag=True, help="Also write the run's report.")
 
 
 @click.command("tourney")
@@ -11,22 +19,52 @@ from chickensim.cli import options
 @options.rounds_option("1M", "Rounds to play, such as 2M or 1e6. Rounded up to keep the schedule fair.")
 @options.seed_option
 @options.jobs_option
+@cluster_option
 @options.against_option
 @options.plain_option
+@click.option("--out", metavar="DIR", help="Where to save the run.  [default: a new folder under results/runs]")
+@click.option("--keep-rounds", is_flag=True, help="Also save a row for each round.")
 @options.on_fault_option
 @options.move_timeout_option
+@report_option
 @options.json_option
-def command(bots: tuple[str, ...], settings: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
+def command(bots: tuple[str, ...], settings: tuple[str, ...], as_json: bool, report: bool, **arguments: Any) -> None:
     """Play bots against each other, and rank them.
 
     A BOT is a file, a folder, a glob or a shipped bot's name, with any parameters: mine.py:loyalty=2,bold=true
     """
-    from chickensim.cli.terminal import process_start, terminal_observer
     from chickensim.rules import parse_settings
-    from chickensim.running import tourney
+    from chickensim.running import run_tourney
 
-    with terminal_observer() as observer:
-        result = tourney(bots, set=parse_settings(settings), _observer=observer, _began=process_start(), **arguments)
+    arguments["set"] = parse_settings(settings)
+    play_and_print(lambda observer, began: run_tourney(bots, observer, began, saves=True, **arguments), as_json, report)
+
+
+def play_and_print(play: Callable[["Observer", float], "Result"], as_json: bool, report: bool) -> None:
+    from chickensim.cli import INTERRUPTED
+    from chickensim.cli.terminal import process_start, terminal_observer
+    from chickensim.running import Interrupted
+
+    try:
+        with terminal_observer() as observer:
+            result = play(observer, process_start())
+    except Interrupted as stop:
+        if stop.result:
+            _print(stop.result, as_json)
+        observer.note(f"Stopped. {stop.advice}")
+        raise click.exceptions.Exit(INTERRUPTED) from None
+    _print(result, as_json)
+
+    from chickensim.tournament.store import command_for
+
+    assert result.out
+    if report:
+        click.echo(f"The report is {result.report()}", err=True)
+    else:
+        click.echo(f"For charts, and why the winner won: {command_for('report', result.out)}", err=True)
+
+
+def _print(result: "Result", as_json: bool) -> None:
     if as_json:
         options.echo_json(result.to_dict())
     else:

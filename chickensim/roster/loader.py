@@ -51,7 +51,7 @@ def load(bundle: Bundle) -> LoadedBot:
     np.random.seed(0)
     if bundle.pickled:
         return _load_function(bundle)
-    if not bundle.files or (not bundle.reads_while_playing and _is_unchanged(bundle)):
+    if not bundle.files or (not bundle.reads_while_playing and not changed_files(bundle)):
         loaded = _load_files(bundle, Path)
         if not bundle.files or loaded.files.items() <= bundle.files.items():
             return loaded
@@ -62,11 +62,16 @@ def own_folders(bundle: Bundle) -> list[Path]:
     return [Path(bundle.path).parent, Path(bundle.shipped_folder)]
 
 
-def _is_unchanged(bundle: Bundle) -> bool:
-    try:
-        return all(Path(path).read_bytes() == content for path, content in bundle.files.items())
-    except OSError:
-        return False
+def changed_files(bundle: Bundle) -> list[str]:
+    """Those of its files that are no longer on disk as they were."""
+
+    def is_unchanged(path: str) -> bool:
+        try:
+            return Path(path).read_bytes() == bundle.files[path]
+        except OSError:
+            return False
+
+    return [path for path in bundle.files if not is_unchanged(path)]
 
 
 @functools.cache

@@ -2,6 +2,7 @@
 
 import ast
 import collections
+import contextlib
 import dataclasses
 import glob
 import importlib.util
@@ -58,6 +59,19 @@ def read_source(path: Path, shown: str) -> bytes:
         raise InputError(f"{shown} cannot be read: {error.strerror}.") from error
     # Windows editors offer UTF-16, which Python does not read.
     return source.decode("utf-16", "replace").encode() if source[:2] in (b"\xff\xfe", b"\xfe\xff") else source
+
+
+def sources_of(bundle: Bundle) -> dict[str, bytes]:
+    """A bot's file and the siblings that it imports, as far as reading them can tell."""
+    sources: dict[str, bytes] = {}
+    waiting = [Path(bundle.path)] if bundle.path else []
+    for path in waiting:
+        if str(path) not in sources:
+            with contextlib.suppress(OSError, InputError):
+                tree = parse_source(read_source(path, path.name), path.name)
+                sources[str(path)] = path.read_bytes()
+                waiting += [path.with_name(f"{name}.py") for name in sorted(_imports(tree))]
+    return sources
 
 
 def parse_source(source: bytes, shown: str) -> ast.Module:

@@ -2,7 +2,7 @@
 
 import collections
 import heapq
-from collections.abc import Iterator
+from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from chickensim.errors import ChickensimError
@@ -24,7 +24,7 @@ _MOST_RECORDS = 2_000
 _MOST_PAIR_CELLS = 1_000_000
 
 
-def deals_in_order(pool: Pool, job: Job, start: int, stop: int, observer: Observer) -> Iterator[Played]:
+def deals_in_order(pool: Pool, job: Job, start: int, stop: int, observer: Observer) -> Generator[Played, None, None]:
     """Batches that cover the deals exactly. Raises FaultError on reaching the first deal whose fault recurs.
 
     Batch sizes follow the clock, so a caller's figures must not depend on where batches end.

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from chickensim.roster.entrant import Entrant, Nominee
 from chickensim.rules import Rules
 from chickensim.tournament import board
-from chickensim.tournament.admission import admit, prepare_engine
+from chickensim.tournament.admission import admit, player_of, prepare_engine
 from chickensim.tournament.blame import suspicion
 from chickensim.tournament.faults import Fault, FaultError
 from chickensim.tournament.observer import Observer
@@ -44,6 +44,17 @@ def enter_all(
             raise FaultError(outcome)
         entrants.append(outcome)
     return tuple(entrants)
+
+
+def warm_up(pool: Pool, entrants: Sequence[Entrant], rules: Rules, observer: Observer) -> None:
+    """Compile saved entrants side by side, and once. Whatever fails here fails again in play, which can tell why."""
+    tasks = [pool.submit(prepare_engine, None, rules), *(pool.submit(_prepare, None, each, rules) for each in entrants)]
+    for task in tasks:
+        task.exception()
+
+
+def _prepare(entrant: Entrant, rules: Rules) -> None:
+    player_of(entrant, rules)
 
 
 def _admitted(pool: Pool, future: "Future[Entrant]", nominee: Nominee, rules: Rules, plain: bool) -> Entrant | Fault:

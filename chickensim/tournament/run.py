@@ -1,17 +1,39 @@
-"""A tournament: what was asked for, how far it has come, and the loop that takes it further."""
+"""A tournament: what was asked for, and how far it has come."""
 
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from chickensim.roster.entrant import Entrant
+from chickensim.roster.entrant import Entrant, Nominee
 from chickensim.rules import Rules
-from chickensim.tournament.dealing import deals_in_order
-from chickensim.tournament.faults import Fault, FaultError
+from chickensim.tournament.faults import Fault
 from chickensim.tournament.job import Detail, Job
-from chickensim.tournament.observer import Observer
-from chickensim.tournament.pool import Pool
+from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT
 from chickensim.tournament.tally import Tally
+
+# Raise this with any change to what a seed gives: the deals, the seatings, a seat's random stream or the play.
+ENGINE_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Options:
+    """What a run remembers of how it is to be played."""
+
+    on_fault: str = "stop"
+    move_timeout: float = DEFAULT_MOVE_TIMEOUT
+    keep_rounds: bool = False
+    plain: bool = False
+
+
+@dataclass
+class Plan:
+    """A run whose bots have not been loaded yet."""
+
+    rules: Rules
+    seed: int
+    rounds: int
+    bots: tuple[Nominee, ...]
+    against: Nominee | None
+    options: Options
 
 
 @dataclass
@@ -27,6 +49,9 @@ class Run:
     dropped: tuple[Fault, ...] = ()
     timing: dict[str, float] = field(default_factory=lambda: {"startup": 0.0, "play": 0.0})
     out: Path | None = None
+    engine_version: int = ENGINE_VERSION  # its rounds can be played again only if this is ENGINE_VERSION
+    options: Options = field(default_factory=Options)
+    first_deal: str = ""  # a digest of how it came out, by which `resume` can tell that play has changed
 
     def job(self, *details: Detail) -> Job:
         return Job.of(self.rules, self.seed, self.bots, self.against, *details)
@@ -34,21 +59,3 @@ class Run:
     @property
     def complete(self) -> bool:
         return self.tally.deals >= self.job().deals_for(self.rounds)
-
-
-def play_run(run: Run, pool: Pool, observer: Observer, drops_faulty: bool) -> None:
-    """Play until the run is complete. Raises FaultError."""
-    began, before = time.perf_counter(), run.timing["play"]
-    while not run.complete:
-        job = run.job()
-        try:
-            for played in deals_in_order(pool, job, run.tally.deals, job.deals_for(run.rounds), observer):
-                run.tally += played.tally
-                run.timing["play"] = before + time.perf_counter() - began
-        except FaultError as error:
-            others = tuple(bot for bot in run.bots if bot.name != error.fault.bot)
-            if not drops_faulty or not others or len(others) == len(run.bots):
-                raise
-            # Rounds with that bot at the table would colour the others' figures, so they start afresh.
-            observer.note(f"{error.fault}\n{error.fault.bot} is dropped, and the run starts again without it.")
-            run.bots, run.tally, run.dropped = others, Tally.empty(len(others)), (*run.dropped, error.fault)
