@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+import chickensim.bot
 from chickensim.bot.sequences import Turn, checked_index, history_of, legal_moves, numbers_in
 from chickensim.core.bits import RANDOM_BITS, count_bits, pick
 from chickensim.core.numbering import NO_NUMBER, NUMBERS
@@ -15,6 +16,9 @@ from chickensim.engine.stream import Stream, below, next_word
 from chickensim.engine.table import Table
 from chickensim.rules import CHOICES, Rules
 from chickensim.tiles import Move, Tile, TileSet
+
+if TYPE_CHECKING:
+    from chickensim.bot.world import World
 
 T = TypeVar("T")
 
@@ -129,6 +133,10 @@ class View(Value):
         """One item of a sequence, picked with this seat's own reproducible stream."""
         return pick_item(self._stream, sequence)
 
+    def sample(self) -> World:
+        """A random deal of the unseen tiles that agrees with all that this seat knows, to look ahead in."""
+        return _sample_world(self._table, self.seat)
+
     @property
     def _stream(self) -> Stream:
         return self._table.streams[self.seat]
@@ -139,6 +147,18 @@ class View(Value):
 
 def view_of(table: Table, seat: int) -> View:
     return build(View, None, table, seat)
+
+
+def _compiled_sample_world(table: Table, seat: int) -> World:
+    return chickensim.bot.world.sample_world(table, seat)
+
+
+@compiled_as(_compiled_sample_world)
+def _sample_world(table: Table, seat: int) -> World:
+    # A world has views, so its module imports this one.
+    from chickensim.bot.world import sample_world
+
+    return sample_world(table, seat)
 
 
 def checked_seat(table: Table, seat: int) -> int:

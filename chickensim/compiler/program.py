@@ -7,6 +7,7 @@ from typing import TypeVar
 N = TypeVar("N", bound=ast.AST)
 
 PREFIX = "_cs_"
+BINDING_PREFIX = f"{PREFIX}value"
 
 
 class Uncompilable(Exception):
@@ -42,7 +43,7 @@ class Program:
         for name, bound in self.bindings.items():
             if bound is value:
                 return name
-        name = f"{PREFIX}value{len(self.bindings)}"
+        name = f"{BINDING_PREFIX}{len(self.bindings)}"
         self.bindings[name] = value
         self.spellings[name] = spelling or getattr(value, "__name__", "a value")
         return name

@@ -64,6 +64,21 @@ def sort_by_keys(items: list[Any], keys: list[Any], reverse: bool) -> list[Any]:
     return items
 
 
+class Closure(Value):
+    """An inner function, with the outer variables that it reads, on its way to a function that will call it."""
+
+    __slots__ = ("_captured", "_function")
+    _captured: tuple[Any, ...]
+    _function: Any
+
+    def _call(self, args: tuple[Any, ...]) -> Any:
+        return self._function(*(self._captured + args))
+
+
+def closure(function: Any, captured: tuple[Any, ...]) -> Closure:
+    return build(Closure, captured, function)
+
+
 class Backwards(Value):
     __slots__ = ("_count", "_items")
     _count: int

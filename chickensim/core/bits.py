@@ -35,6 +35,13 @@ def drop_lowest(mask: int) -> int:
     return mask & (mask - 1)
 
 
+def nth_bit(mask: int, rank: int) -> int:
+    """The position of the bit that has `rank` bits below it."""
+    for _ in range(rank):
+        mask = drop_lowest(mask)
+    return lowest_bit(mask)
+
+
 def pick(condition: object, if_true: T, if_false: T) -> T:
     """A conditional expression that compiles to no branch, for conditions that the CPU cannot predict."""
     return if_true if condition else if_false

@@ -9,6 +9,7 @@ from numba.core.typing.templates import builtin_registry
 
 import chickensim.bot
 import chickensim.compiler.backend.intrinsics  # so that primitives are registered first
+import chickensim.compiler.backend.memory
 import chickensim.core
 import chickensim.engine
 from chickensim import tiles

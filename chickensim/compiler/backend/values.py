@@ -57,6 +57,28 @@ class IterableValueType(ValueType, types.IterableType):
         return WalkerType(self)
 
 
+class CallableValueType(ValueType, types.Callable):
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        if kws:
+            return None
+        args = tuple(map(types.unliteral, args))
+        result = call_of(self.member("_call"), self, types.Tuple(args))[0].return_type
+        return result(*args).replace(recvr=self)
+
+    def get_call_signatures(self) -> Any:
+        return (), True
+
+    def get_impl_key(self, signature: Any) -> Any:
+        return CallableValueType
+
+
+@lower_builtin(CallableValueType, CallableValueType, types.VarArg(types.Any))
+def _call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    called, arguments = signature.args[0], types.Tuple(signature.args[1:])
+    packed = context.make_tuple(builder, arguments, values[1:])
+    return emit_call(context, builder, called.member("_call"), [called, arguments], [values[0], packed])
+
+
 class WalkerType(types.SimpleIteratorType):
     def __init__(self, walked: ValueType) -> None:
         self.walked = walked
@@ -64,11 +86,14 @@ class WalkerType(types.SimpleIteratorType):
 
 
 def value_type(cls: type[Value], fields: tuple[Any, ...]) -> ValueType:
+    if hasattr(cls, "_call"):
+        return CallableValueType(cls, fields)
     return (IterableValueType if hasattr(cls, "_first") else ValueType)(cls, fields)
 
 
 @register_model(ValueType)
 @register_model(IterableValueType)
+@register_model(CallableValueType)
 class ValueModel(models.StructModel):
     def __init__(self, manager: Any, value: ValueType) -> None:
         super().__init__(manager, value, [(f"field{index}", field) for index, field in enumerate(value.fields)])

@@ -1,0 +1,124 @@
+"""Looking ahead: a round in which every tile is known, because the unseen ones were imagined."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from chickensim.bot.sampler import MOST_ATTEMPTS, deal_unseen
+from chickensim.bot.sequences import legal_moves
+from chickensim.bot.view import View, checked_seat, view_of
+from chickensim.core.memory import allocate
+from chickensim.core.values import Value, build
+from chickensim.engine.redeal import advance_world, resume
+from chickensim.engine.score import round_score
+from chickensim.engine.stream import derive, next_word
+from chickensim.engine.table import OVER, SEATS, Table, copy_table
+from chickensim.engine.turn import is_legal, play
+from chickensim.tiles import Move, TileSet
+
+
+class World(Value):
+    """One way that this round could stand, from `view.sample()`. Playing in it changes nothing at the real table.
+
+    >>> def margin_after(view: View, move: Move) -> float:
+    ...     world = view.sample()
+    ...     world.play(move)
+    ...     world.play_out(lambda view: view.moves[-1])
+    ...     return world.margin(view.seat)
+    """
+
+    __slots__ = ("_owner", "_table")
+    _owner: object  # keeps the table's memory alive in compiled code
+    _table: Table
+
+    def __new__(cls, *args: object, **kwargs: object) -> World:
+        raise TypeError("a World cannot be made: take one from view.sample()")
+
+    @property
+    def over(self) -> bool:
+        """Whether the round has ended."""
+        return self._table.step == OVER
+
+    @property
+    def seat(self) -> int:
+        """The seat to move."""
+        return self._table.seat
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        """The legal moves of the seat to move: two or more, or none once the round is over."""
+        return legal_moves(self._table, self._table.seat)
+
+    def copy(self) -> World:
+        """A world that is the same in everything, its yard and its random streams too, and goes its own way."""
+        owner, table = allocate(Table, self._table)
+        copy_table(table, self._table)
+        return build(World, owner, table)
+
+    def play(self, move: Move) -> None:
+        """Make one of `moves`, and then every draw, pass and forced move, up to the next choice or the round's end."""
+        _play_and_advance(self._table, move)
+
+    def play_out(self, choose: Callable[[View], Move]) -> None:
+        """Play to the round's end, with a function of a view making every seat's choices."""
+        table = self._table
+        while table.step != OVER:
+            # This world outlives the call, so the view needs no owner, and nothing counts references.
+            _play_and_advance(table, choose(view_of(table, table.seat)))
+
+    def view(self, seat: int) -> View:
+        """What a seat sees of this world. It follows the world as that is played on."""
+        return build(View, self._owner, self._table, checked_seat(self._table, seat))
+
+    def hand(self, seat: int) -> TileSet:
+        """A seat's tiles."""
+        return build(TileSet, self._table.hands[checked_seat(self._table, seat)])
+
+    def score(self, seat: int) -> int:
+        """What a seat scores for this round; until it is over, the points in its hand. Lower is better."""
+        return round_score(self._table, checked_seat(self._table, seat))
+
+    def margin(self, seat: int) -> float:
+        """The other seats' mean score less this seat's. Higher is better."""
+        players = self._table.rules.players
+        total = 0
+        for other in range(players):
+            total += round_score(self._table, other)
+        return (total - players * self.score(seat)) / (players - 1)
+
+    def __repr__(self) -> str:
+        hands = [list(self.hand(seat)) for seat in range(self._table.rules.players)]
+        return f"<World, {'over' if self.over else f'seat {self.seat} to move'}: hands {hands}>"
+
+
+def _play_and_advance(table: Table, move: Move) -> None:
+    tile = move.tile._index
+    if table.step == OVER or not is_legal(table, tile, move.covers):
+        raise ValueError("that move is not one of world.moves")
+    play(table, tile, move.covers)
+    advance_world(table)
+
+
+def sample_world(source: Table, viewer: int) -> World:
+    if source.step == OVER:
+        raise ValueError("the round is over, so there is nothing to look ahead to")
+    stream = source.streams[viewer]
+    owner, table = allocate(Table, source)
+    while True:
+        copy_table(table, source)
+        deal_unseen(table, source, viewer, stream, MOST_ATTEMPTS)
+        if viewer == source.seat:
+            table.drew = 0
+        # That the round is not blocked is evidence too.
+        if resume(table):
+            break
+    if viewer == source.seat:
+        table.drew = source.drew
+
+    table.deal = table.game = table.game_key = table.stream_before_answer = 0
+    key = next_word(stream)
+    for seat in range(SEATS):
+        table.streams[seat].position = derive(key, seat)
+        table.entrants[seat] = 0
+    advance_world(table)
+    return build(World, owner, table)

@@ -1,0 +1,17 @@
+"""Room for a struct that code makes for itself. Compiled, it starts out holding anything, so write before you read."""
+
+from typing import Any, TypeVar
+
+from chickensim.core.structs import Struct
+
+S = TypeVar("S", bound=Struct)
+
+
+def allocate(cls: type[S], like: Struct) -> tuple[Any, S]:
+    """(owner, struct), with masks as wide as those of `like`. The struct lasts as long as something holds the owner."""
+    return None, cls()
+
+
+def scratch(cls: type[S], like: Struct) -> S:
+    """A struct, with masks as wide as those of `like`, that lasts until the calling function returns."""
+    return cls()
