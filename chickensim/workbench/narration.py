@@ -1,0 +1,94 @@
+"""A round in words, turn by turn."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from rich.cells import cell_len
+
+from chickensim.records import Pair, Record, TurnRecord
+from chickensim.showing import tiles_text
+from chickensim.summary import columns_text, printable
+from chickensim.workbench.moments import Moment
+
+Write = Callable[[str], None]
+
+
+def say(text: str) -> None:
+    """Flushed, so that it keeps its place among what goes to standard error."""
+    print(text, flush=True)
+
+
+def pairs_text(pairs: Iterable[Pair]) -> str:
+    return tiles_text(f"{one}-{other}" for one, other in pairs)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def seat_labels(players: int, names: Sequence[str] = ()) -> list[str]:
+    return [f"seat {seat} {printable(names[seat])}" if names else f"seat {seat}" for seat in range(players)]
+
+
+def table_text(moment: Moment) -> str:
+    parts = [f"ends: {tiles_text(moment.ends)}"]
+    if moment.toes_left:
+        kind = "opening" if moment.in_opening else "foot"
+        parts.append(f"{kind}: {moment.foot}-{moment.foot} needs {moment.toes_left} more")
+    return "   ".join([*parts, f"yard: {moment.yard_size}"])
+
+
+def outcome_text(record: Record, labels: Sequence[str], totals: Sequence[int] = ()) -> str:
+    """How a finished round ended. `totals` are the game's, this round included."""
+    hands = Moment(record, len(record.turns)).hands
+    if record.end == "out":
+        ending = f"Out: {labels[hands.index(set())]} wins the round."
+    else:
+        ending = f"Blocked: the round goes to {lowest_text(labels, record.points)}, with the fewest points."
+    rows = [["", "", "points", "game" if totals else "", "left in hand"]]
+    for seat, label in enumerate(labels):
+        total = str(totals[seat]) if totals else ""
+        rows.append(["", label, str(record.points[seat]), total, pairs_text(sorted(hands[seat]))])
+    return f"{ending}\n{columns_text(rows, left=(1, 4))}"
+
+
+def lowest_text(labels: Sequence[str], scores: Sequence[int]) -> str:
+    return " and ".join(label for label, score in zip(labels, scores, strict=True) if score == min(scores))
+
+
+class Narrator:
+    """Tells one round with every hand face up. It can be given the round again as that grows."""
+
+    def __init__(self, title: str, labels: Sequence[str], write: Write = say) -> None:
+        self._title, self._labels, self._write = title, labels, write
+        width = max(map(cell_len, labels))
+        self._padded = [label + " " * (width - cell_len(label)) for label in labels]
+        self._moment: Moment | None = None
+
+    def catch_up(self, record: Record) -> None:
+        """Tell whatever has not been told yet."""
+        lines = []
+        if self._moment is None:
+            self._moment = Moment(record)
+            lines += self._deal_lines(record, self._moment)
+        for turn in record.turns[self._moment.turn_count :]:
+            self._moment.take(turn)
+            lines += self._turn_lines(turn, self._moment)
+        if lines:
+            self._write("\n".join(lines))
+
+    def finish(self, record: Record, totals: Sequence[int] = ()) -> None:
+        self.catch_up(record)
+        self._write(f"\n{outcome_text(record, self._labels, totals)}\n")
+
+    def _deal_lines(self, record: Record, moment: Moment) -> list[str]:
+        hands = [f"      {self._padded[seat]}  {pairs_text(sorted(hand))}" for seat, hand in enumerate(record.hands)]
+        opening = f"{record.double}-{record.double} is on the table, and seat {record.first} plays first."
+        return [self._title, *hands, "", opening, f"        {table_text(moment)}"]
+
+    def _turn_lines(self, turn: TurnRecord, moment: Moment) -> list[str]:
+        action = f"plays {pairs_text([turn.played])}" if turn.played else "passes"
+        if turn.drew:
+            action = f"draws {pairs_text(turn.drew)}, {action}"
+        hand = pairs_text(sorted(moment.hands[turn.seat]))
+        line = f"{moment.turn_count:>4}  {self._padded[turn.seat]}  {action:<20}  hand: {hand}"
+        return [line, f"        {table_text(moment)}"] if turn.played else [line]

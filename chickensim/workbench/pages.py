@@ -1,0 +1,42 @@
+"""`--html FILE`: rounds as a page to step through."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from chickensim.errors import InputError
+from chickensim.records import Record
+
+MOST_ROUNDS = 1000
+
+
+class Page:
+    """The name is checked at once, so that no round is played in vain and no bot's file is written over."""
+
+    def __init__(self, file: str | os.PathLike[str]) -> None:
+        self._path = Path(file).expanduser()
+        self._rounds: list[tuple[str, Sequence[str], Record]] = []
+        if self._path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"--html takes a file whose name ends in .html, not {file}.")
+        if not os.path.isdir(self._path.parent):  # noqa: PTH112
+            raise InputError(f"--html: there is no folder {self._path.parent}.")
+
+    @staticmethod
+    def check_room(rounds: int) -> None:
+        if rounds > MOST_ROUNDS:
+            raise InputError(f"--html holds at most {MOST_ROUNDS:,} rounds.")
+
+    def add(self, title: str, names: Sequence[str], record: Record) -> None:
+        self.check_room(len(self._rounds) + 1)
+        self._rounds.append((title, names, record))
+
+    def write(self) -> str:
+        """Returns a note for the user."""
+        from chickensim.report.viewer import ShownRound, viewer_page
+
+        page = viewer_page([ShownRound(title, names, record.to_dict()) for title, names, record in self._rounds])
+        try:
+            self._path.write_text(page, encoding="utf-8", errors="replace")
+        except OSError as error:
+            raise InputError(f"--html: {self._path} cannot be written: {error.strerror}.") from error
+        return f"Wrote {self._path}. Open it in a browser."

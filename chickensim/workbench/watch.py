@@ -1,0 +1,187 @@
+"""`watch`: rounds between bots, turn by turn."""
+
+import contextlib
+import dataclasses
+import json
+import os
+import random
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Literal
+
+import numpy as np
+
+from chickensim.errors import InputError
+from chickensim.limits import MAX_ROUNDS
+from chickensim.reading import parse_count, parse_whole
+from chickensim.records import Record
+from chickensim.roster.entrant import Nominee
+from chickensim.roster.naming import Bot, nominate
+from chickensim.rules import Rules, load_rules
+from chickensim.running import RulesGiven, seed_or_random, workers
+from chickensim.summary import printable, rules_name
+from chickensim.tournament.admission import admit
+from chickensim.tournament.entering import enter_all
+from chickensim.tournament.faults import FaultError
+from chickensim.tournament.job import Job
+from chickensim.tournament.observer import Observer
+from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT
+from chickensim.workbench.asking import result_of
+from chickensim.workbench.narration import Narrator, Write, counted, say, seat_labels
+from chickensim.workbench.pages import Page
+from chickensim.workbench.watched import Watched, watched_round
+
+Output = Literal["text", "json", "none"]
+PlayRound = Callable[[int, int, Narrator | None], Watched]
+
+_note = Observer().note
+
+
+def watch(
+    bots: Iterable[Bot] | Bot,
+    *,
+    rules: RulesGiven = "texas",
+    set: Mapping[str, object] | None = None,
+    players: int | None = None,
+    seed: int | None = None,
+    deal: int = 1,
+    round: int = 1,
+    count: int | str | None = None,
+    html: str | os.PathLike[str] | None = None,
+    plain: bool = False,
+    differs: bool = False,
+    move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+    quiet: bool = False,
+) -> list[Record]:
+    """Print rounds turn by turn, and return their records.
+
+    >>> watch(["mine.py", "heaviest"], seed=7)  # doctest: +SKIP
+
+    The arguments are the options of `chickensim watch`; `quiet` prints no rounds. Raises InputError for bad input,
+    and BotError when a bot breaks.
+    """
+    shown = show_rounds(
+        bots, load_rules(rules, players, set), "none" if quiet else "text", seed=seed, deal=deal, round=round,
+        count=count, html=html, plain=plain, differs=differs, move_timeout=move_timeout,
+    )  # fmt: skip
+    return list(shown)
+
+
+def show_rounds(
+    bots: Iterable[Bot] | Bot,
+    rules: Rules,
+    output: Output,
+    *,
+    seed: object,
+    deal: object,
+    round: object,
+    count: object,
+    html: str | os.PathLike[str] | None,
+    plain: bool,
+    differs: bool,
+    move_timeout: float,
+) -> Iterator[Record]:
+    """Each record once it has been shown. None is kept, except for a page."""
+    numbers = _round_numbers(rules, deal, round, (len(rules.doubles) if differs else 1) if count is None else count)
+    nominees = nominate(bots, _note)
+    _check_seating(nominees, rules, differs)
+    if differs and output == "json":
+        raise InputError("--differs shows positions and --json prints rounds. Give one of them.")
+    page = None if html is None else Page(html)
+    if page:
+        Page.check_room(len(numbers))
+    run_seed = seed_or_random(seed)
+    if seed is None and (output != "text" or page):
+        _note(f"The seed is {run_seed}.")
+    names = [nominees[seat % len(nominees)].name for seat in range(rules.players)]
+    labels = seat_labels(rules.players, names)
+    narrates = output == "text" and not differs and not page
+    choice_count = difference_count = 0
+
+    def title(deal: int, round: int) -> str:
+        return f"Round {round + 1} of deal {deal + 1}, seed {run_seed}: {rules_name(rules)}"
+
+    seating = _in_this_process if plain else _in_a_worker
+    with seating(nominees, rules, run_seed, differs, move_timeout) as play_round:
+        for number in numbers:
+            place = divmod(number, len(rules.doubles))
+            narrator = Narrator(title(*place), labels) if narrates else None
+            try:
+                watched = play_round(*place, narrator)
+            except FaultError as error:
+                fault = error.fault
+                if fault.record and fault.round and output != "none":
+                    if not narrator or fault.round - 1 != place[1]:
+                        write: Write = say if output == "text" else _note
+                        narrator = Narrator(title(place[0], fault.round - 1), labels, write)
+                    narrator.catch_up(fault.record)
+                raise FaultError(dataclasses.replace(fault, command="")) from None
+            if narrator:
+                narrator.finish(watched.record, watched.totals)
+            if output == "json":
+                say(json.dumps(watched.record.to_dict(), separators=(",", ":")))
+            if output == "text":
+                _show_differences(title(*place), watched, names)
+            if page:
+                page.add(title(*place), names, watched.record)
+            choice_count += watched.choice_count
+            difference_count += len(watched.differences)
+            yield watched.record
+    if differs and output == "text":
+        say(
+            f"{printable(names[0])} and {printable(names[1])} differ at {difference_count:,} of"
+            f" {counted(choice_count, 'choice')} in {counted(len(numbers), 'round')}, seed {run_seed}."
+            + ("" if difference_count else " A larger --count looks further.")
+        )
+    if page:
+        _note(page.write())
+
+
+def _round_numbers(rules: Rules, deal: object, round: object, count: object) -> range:
+    """Counted from 0, through one game after another."""
+    per_game = len(rules.doubles)
+    first = (parse_whole(deal, "--deal", 1, MAX_ROUNDS) - 1) * per_game + parse_whole(round, "--round", 1, per_game) - 1
+    return range(first, first + parse_count(count, "--count"))
+
+
+def _check_seating(nominees: list[Nominee], rules: Rules, differs: bool) -> None:
+    if differs and len(nominees) != 2:
+        raise InputError(f"--differs takes two bots, not {len(nominees)}.")
+    if len(nominees) > rules.players:
+        raise InputError(f"{len(nominees)} bots do not fit {rules.players} seats. Name fewer, or raise --players.")
+
+
+def _show_differences(title: str, watched: Watched, names: list[str]) -> None:
+    if watched.differences:
+        say(f"{title}\n")
+    for difference in watched.differences:
+        choices = [f"  {printable(name)} plays {move}" for name, move in zip(names, difference.moves, strict=False)]
+        say("\n".join([f"Turn {difference.turn}, seat {difference.seat}:", difference.position, *choices, ""]))
+
+
+@contextlib.contextmanager
+def _in_a_worker(
+    nominees: list[Nominee], rules: Rules, seed: int, differs: bool, move_timeout: float
+) -> Iterator[PlayRound]:
+    with workers(1, move_timeout, Observer()) as pool:
+        job = Job.of(rules, seed, enter_all(pool, nominees, rules, Observer(), engine=False), None)
+        yield lambda deal, round, narrator: result_of(pool.submit(watched_round, job, deal, round, differs), job)
+
+
+@contextlib.contextmanager
+def _in_this_process(
+    nominees: list[Nominee], rules: Rules, seed: int, differs: bool, move_timeout: float
+) -> Iterator[PlayRound]:
+    """With no time limit, since a person may be at a breakpoint."""
+    # Loading a bot seeds these generators, which here are the user's own.
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            entrants = tuple(admit(nominee, rules, plain=True, trial=False) for nominee in nominees)
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
+    job = Job.of(rules, seed, entrants, None)
+    yield lambda deal, round, narrator: watched_round(
+        job, deal, round, differs, narrator.catch_up if narrator else None
+    )
