@@ -3,11 +3,12 @@
 import bdb
 import contextlib
 import ctypes
-import io
+import functools
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import TextIO, TypeVar
 
 from chickensim.bot.view import view_of
 from chickensim.compiler.linker import NativeError
@@ -91,21 +92,22 @@ def result_of(future: "Future[T]", job: Job) -> T:
         raise
 
 
-class _Discard(io.TextIOBase):
-    def write(self, text: str) -> int:
-        return len(text)
-
-
 @contextlib.contextmanager
 def unheard() -> Iterator[None]:
     """A bot's `print` and `breakpoint()` do nothing meanwhile."""
     before = sys.stdout, sys.stderr, sys.breakpointhook
-    sys.stdout = sys.stderr = _Discard()
+    sys.stdout = sys.stderr = _nowhere()
     sys.breakpointhook = lambda *args, **kwargs: None
     try:
         yield
     finally:
         sys.stdout, sys.stderr, sys.breakpointhook = before
+
+
+@functools.cache
+def _nowhere() -> TextIO:
+    """Never closed, since a bot's logger may hold on to it."""
+    return os.fdopen(os.open(os.devnull, os.O_WRONLY), "w", errors="replace", closefd=False)
 
 
 def _in_worker() -> bool:

@@ -41,7 +41,7 @@ def outcome_text(record: Record, labels: Sequence[str], totals: Sequence[int] = 
     """How a finished round ended. `totals` are the game's, this round included."""
     hands = Moment(record, len(record.turns)).hands
     if record.end == "out":
-        ending = f"Out: {labels[hands.index(set())]} wins the round."
+        ending = f"Out: the round goes to {labels[hands.index(set())]}, with no tiles left."
     else:
         ending = f"Blocked: the round goes to {lowest_text(labels, record.points)}, with the fewest points."
     rows = [["", "", "points", "game" if totals else "", "left in hand"]]

@@ -1,0 +1,27 @@
+"""`chickensim play`."""
+
+from typing import Any
+
+import click
+
+from chickensim.cli import options
+
+
+@click.command("play")
+@options.bots_argument
+@options.table_options
+@options.seed_option
+@click.option("--seat", default="0", show_default=True, metavar="N", help="Your seat, from 0.")
+@click.option("--game", is_flag=True, help="Play a whole game, not just one round.")
+@click.option("--hint", default="double_guard", show_default=True, metavar="BOT", help="The bot that gives hints.")
+@click.option("--save", metavar="FILE", help="Add each finished round to a file of records.")
+@options.move_timeout_option
+def command(bots: tuple[str, ...], settings: tuple[str, ...], **arguments: Any) -> None:
+    """Sit at the table yourself.
+
+    The bots take the other seats in the order given, repeated to fill the table.
+    """
+    from chickensim.rules import parse_settings
+    from chickensim.workbench.play import play
+
+    play(bots, set=parse_settings(settings), **arguments)

@@ -1,0 +1,186 @@
+"""`check`: tests a bot step by step, before a long run."""
+
+import dataclasses
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from chickensim.roster.entrant import Entrant, Nominee, spell
+from chickensim.roster.naming import Bot, nominate
+from chickensim.rules import Rules, load_rules
+from chickensim.rules.explaining import describe_presets
+from chickensim.running import RulesGiven, workers
+from chickensim.summary import printable, rules_name
+from chickensim.tournament.admission import admit
+from chickensim.tournament.blame import suspicion
+from chickensim.tournament.faults import FaultError
+from chickensim.tournament.job import Job
+from chickensim.tournament.observer import Observer
+from chickensim.tournament.pool import Pool
+from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT, WorkerLost
+from chickensim.workbench import trials
+from chickensim.workbench.asking import result_of
+from chickensim.workbench.narration import counted, say
+
+Outcome = Literal["ok", "warning", "failed"]
+_Finding = tuple[str, Outcome, str]
+
+_SEED = 1
+# Calling a compiled bot from Python takes a few microseconds by itself, so no less can be measured here.
+_SHORTEST_MEASURABLE = 10e-6
+_QUICK_AS_PLAIN_PYTHON = 50  # positions compared in the time allowed
+
+
+@dataclass(frozen=True)
+class Step:
+    bot: str
+    name: str
+    outcome: Outcome
+    detail: str
+
+    def __str__(self) -> str:
+        first, *rest = map(printable, self.detail.splitlines())
+        outcome = self.outcome.upper() if self.outcome == "failed" else self.outcome
+        return "\n".join([f"  {outcome:<9}{self.name:<12}{first}", *(textwrap.indent(line, " " * 23) for line in rest)])
+
+
+@dataclass(frozen=True, repr=False)
+class Checked:
+    """True if no step failed, so that a test can say `assert chickensim.check("mine.py")`."""
+
+    steps: tuple[Step, ...]
+
+    def __bool__(self) -> bool:
+        return all(step.outcome != "failed" for step in self.steps)
+
+    def __repr__(self) -> str:
+        failed = [printable(step.bot) for step in self.steps if step.outcome == "failed"]
+        warnings = sum(step.outcome == "warning" for step in self.steps)
+        if failed:
+            return f"Failed: {', '.join(dict.fromkeys(failed))}."
+        return f"Passed, with {counted(warnings, 'warning')}." if warnings else "Passed."
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `check --json` prints."""
+        return {"format": 1, "passed": bool(self), "steps": [dataclasses.asdict(step) for step in self.steps]}
+
+
+def check(
+    bots: Iterable[Bot] | Bot,
+    *,
+    rules: RulesGiven = "texas",
+    set: Mapping[str, object] | None = None,
+    players: int | None = None,
+    move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+    quiet: bool = False,
+) -> Checked:
+    """Test bots before a long run, and print each step unless `quiet`.
+
+    >>> assert check("mine.py")  # doctest: +SKIP
+
+    The arguments are the options of `chickensim check`. The result is true if no step failed, and lists them all in
+    `steps`. Raises InputError for bad input.
+    """
+    table_rules, observer = load_rules(rules, players, set), Observer()
+    nominees = nominate(bots, observer.note)
+    write: Callable[[str], None] = (lambda text: None) if quiet else say
+    steps = []
+    # The steps say what is compiled, so the worker's notes would only break into them.
+    with workers(1, move_timeout, _Silent()) as pool:
+        for nominee in nominees:
+            write(printable(nominee.name))
+            for finding in _findings(pool, nominee, table_rules):
+                steps.append(Step(nominee.name, *finding))
+                write(str(steps[-1]))
+    return Checked(tuple(steps))
+
+
+class _Silent(Observer):
+    def note(self, text: str) -> None:
+        pass
+
+
+def _findings(pool: Pool, nominee: Nominee, rules: Rules) -> Iterator[_Finding]:
+    """A fault ends them, since every later step would meet it again."""
+    try:
+        entrant = pool.submit(admit, None, nominee, rules, True, False).result()
+    except (FaultError, WorkerLost) as failure:
+        yield "loads", "failed", str(suspicion(failure, [nominee]) or failure)
+        return
+    parameters = ", ".join(f"{name}={spell(value)}" for name, value in entrant.parameters.items())
+    yield "loads", "ok", f"parameters: {parameters or 'none'}"
+
+    step = "compiles"
+    try:
+        if obstacle := pool.submit(trials.obstacle_to_compiling, None, entrant, rules).result():
+            yield step, "warning", f"it will play as plain Python, which is slower\n{obstacle}"
+        else:
+            yield step, "ok", "to native code"
+        entrant = dataclasses.replace(entrant, compiled=not obstacle)
+
+        step = "legal"
+        tables = _tables(rules)
+        jobs = [_alone(entrant, table) for table in tables]
+        plays = [result_of(pool.submit(trials.play_alone, job, job is jobs[0]), job) for job in jobs]
+        moves = sum(play.moves for play in plays)
+        yield step, "ok", f"{counted(moves, 'move')} at {len(tables)} tables, with every preset and table size"
+
+        positions, quick = plays[0].positions, True
+        if entrant.compiled:
+            step = "same plain"
+            comparison = _compared_with_plain(pool, jobs[0], positions)
+            quick = comparison.positions >= _QUICK_AS_PLAIN_PYTHON
+            if comparison.difference:
+                advice = "Look for a 64-bit overflow, round(), a math error or the order of a set."
+                yield step, "failed", f"{comparison.difference}\n{advice}"
+                quick = False
+            else:
+                yield _agreement(
+                    step, comparison, "compiled and plain", "it is too slow as plain Python", rules, positions
+                )
+
+        step = "repeatable"
+        # Plain where that is quick enough: compiling freezes what a file took from the clock as it was imported.
+        job = _alone(dataclasses.replace(entrant, compiled=not quick), rules)
+        comparison = result_of(pool.submit(trials.compare_with_itself, job, positions), job)
+        if comparison.difference:
+            yield step, "failed", comparison.difference
+        else:
+            yield _agreement(step, comparison, "in any order and at any time", "", rules, positions)
+    except (FaultError, WorkerLost) as failure:
+        yield step, "failed", str(failure)
+        return
+    yield "speed", "ok", _speed_text(sum(play.seconds for play in plays) / moves)
+
+
+def _tables(own: Rules) -> list[Rules]:
+    shipped = [load_rules(preset["name"], players) for preset in describe_presets() for players in preset["players"]]
+    return list(dict.fromkeys([own, *shipped]))
+
+
+def _alone(entrant: Entrant, rules: Rules) -> Job:
+    return Job.of(rules, _SEED, (entrant,), None)
+
+
+def _compared_with_plain(pool: Pool, job: Job, positions: list[bytes]) -> trials.Comparison:
+    try:
+        return pool.submit(trials.compare_with_plain, job, positions).result()
+    except WorkerLost as lost:
+        return trials.Comparison(0, "" if lost.what.startswith("took more") else f"as plain Python, it {lost.what}")
+
+
+def _agreement(
+    step: str, comparison: trials.Comparison, how: str, why_none: str, rules: Rules, positions: list[bytes]
+) -> _Finding:
+    if comparison.positions:
+        return step, "ok", f"the same move {how}, in {counted(comparison.positions, 'position')}"
+    return step, "warning", f"not checked: {why_none if positions else f'no choice came up under {rules_name(rules)}'}"
+
+
+def _speed_text(seconds: float) -> str:
+    if seconds < _SHORTEST_MEASURABLE:
+        return f"under {_SHORTEST_MEASURABLE * 1e6:.0f} microseconds a move"
+    if seconds < 1e-3:
+        return f"{seconds * 1e6:.0f} microseconds a move, on average"
+    return f"{seconds * 1e3:,.1f} milliseconds a move, on average"

@@ -1,0 +1,166 @@
+"""`play`: a person at the table, against bots."""
+
+import dataclasses
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from chickensim.bot.view import view_of
+from chickensim.engine.deal import begin_game, deal_round
+from chickensim.engine.recording import record_of
+from chickensim.engine.score import close_round
+from chickensim.engine.table import new_table
+from chickensim.errors import InputError
+from chickensim.reading import parse_whole
+from chickensim.records import Record, read_records
+from chickensim.roster.naming import Bot, nominate, nominate_one
+from chickensim.roster.player import playing
+from chickensim.rules import load_rules
+from chickensim.running import RulesGiven, seed_or_random, workers
+from chickensim.summary import printable, rules_name
+from chickensim.tiles import Move
+from chickensim.tournament.batch import players_of
+from chickensim.tournament.entering import enter_all
+from chickensim.tournament.faults import FaultError
+from chickensim.tournament.job import Job
+from chickensim.tournament.observer import Observer
+from chickensim.tournament.pool import Pool
+from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT
+from chickensim.workbench.asking import ask, choices, make_move, result_of, supervised_table, unheard
+from chickensim.workbench.narration import counted, lowest_text, outcome_text, say
+from chickensim.workbench.person import Commentator, Left
+
+
+def play(
+    bots: Iterable[Bot] | Bot,
+    *,
+    rules: RulesGiven = "texas",
+    set: Mapping[str, object] | None = None,
+    players: int | None = None,
+    seed: int | None = None,
+    seat: int = 0,
+    game: bool = False,
+    hint: Bot = "double_guard",
+    save: str | os.PathLike[str] | None = None,
+    move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+) -> list[Record]:
+    """Sit at the table yourself, for a round or a whole `game`, and return the records of the finished rounds.
+
+    >>> play("heaviest", players=2, game=True)  # doctest: +SKIP
+
+    The arguments are the options of `chickensim play`. Moves are read with `input`.
+    """
+    table_rules, observer = load_rules(rules, players, set), Observer()
+    own_seat, run_seed = parse_whole(seat, "--seat", 0, table_rules.players - 1), seed_or_random(seed)
+    nominees, others = nominate(bots, observer.note), table_rules.players - 1
+    if len(nominees) > others:
+        raise InputError(f"{len(nominees)} bots do not fit {counted(others, 'seat')}. Name fewer, or raise --players.")
+    adviser = nominate_one(hint, "--hint")
+    file = None if save is None else _records_file(save)
+    seating = [place % len(nominees) for place in range(others)]
+    seating.insert(own_seat, len(nominees))
+
+    records = []
+    with workers(1, move_timeout, observer) as pool:
+        entrants = enter_all(pool, [*nominees, adviser], table_rules, observer, engine=False)
+        sitting = _Sitting(pool, Job.of(table_rules, run_seed, entrants, None), seating, own_seat)
+        say(f"{rules_name(table_rules)}, seed {run_seed}. You are in seat {own_seat}, and the lowest score wins.")
+        say("A move is written with the covered number first: 9-4 covers a 9 and leaves a 4.")
+        try:
+            for _ in range(len(table_rules.doubles) if game else 1):
+                records.append(sitting.play_round(game))
+                if file:
+                    _append(file, json.dumps(records[-1].to_dict(), separators=(",", ":")) + "\n")
+            if game:
+                winners = lowest_text(sitting.names, sitting.totals)
+                say(f"\nThe game goes to {winners}, with {counted(min(sitting.totals), 'point')}.")
+        except Left:
+            say("\nYou leave the table.")
+    if file and records:
+        observer.note(f"Added {counted(len(records), 'round')} to {file}.")
+    return records
+
+
+class _Sitting:
+    """The table is in this process and the bots are in a worker. The person's seat holds the bot that gives hints."""
+
+    def __init__(self, pool: Pool, job: Job, seating: list[int], own_seat: int) -> None:
+        self._pool, self._job, self._own_seat = pool, job, own_seat
+        self.names = [f"{printable(job.entrants[index].name)} (seat {seat})" for seat, index in enumerate(seating)]
+        self.names[own_seat] = "you"
+        self._table = new_table(job.rules)
+        self._table.entrants[: len(seating)] = seating
+        begin_game(self._table, job.seed, 0)
+
+    @property
+    def totals(self) -> list[int]:
+        return self._table.totals[: len(self.names)]
+
+    def play_round(self, in_game: bool) -> Record:
+        table = self._table
+        say(f"\nRound {table.round + 1} of {len(self._job.rules.doubles)}" if in_game else "")
+        deal_round(table)
+        commentator = Commentator(self._own_seat, self.names, record_of(table))
+        for seat in choices(table):
+            commentator.catch_up(record_of(table))
+            if seat == self._own_seat:
+                make_move(table, commentator.ask(view_of(table, seat), self._hint))
+            else:
+                move, table.streams[seat].position = self._ask_bot()
+                make_move(table, move)
+        record = record_of(table)
+        commentator.catch_up(record)
+        close_round(table)
+        say(f"\n{outcome_text(record, self.names, self.totals if in_game else ())}")
+        return record
+
+    def _hint(self) -> str:
+        try:
+            return f"{printable(self._job.entrants[-1].name)} would play {self._ask_bot()[0]}."
+        except FaultError as error:
+            return f"There is no hint: {printable(str(error).splitlines()[0])}"
+
+    def _ask_bot(self) -> tuple[Move, int]:
+        try:
+            index, position = result_of(self._pool.submit(_answer, self._job, bytes(self._table)), self._job)
+        except FaultError as error:
+            # `watch` cannot repeat a person's moves.
+            raise FaultError(dataclasses.replace(error.fault, command="")) from None
+        return view_of(self._table, self._table.seat).moves[index], position
+
+
+def _answer(job: Job, saved: bytes) -> tuple[int, int]:
+    """In the worker: the place of the bot's move among the legal ones, and where that leaves its random stream."""
+    players = players_of(job)
+    table = supervised_table(job, saved)
+    # A bot's prints could give its hand away.
+    with playing(players), unheard():
+        move = ask(job, table, players[table.entrants[table.seat]])
+    return view_of(table, table.seat).moves.index(move), table.streams[table.seat].position
+
+
+def _records_file(save: str | os.PathLike[str]) -> Path:
+    """Tried before the first move, so that no round is played and then lost."""
+    file = Path(os.path.expanduser(save))  # noqa: PTH111
+    is_new = not os.path.lexists(file)
+    _append(file, "")
+    if is_new:
+        file.unlink()
+    elif file.stat().st_size:
+        try:
+            list(read_records(file.absolute()))
+        except InputError as error:
+            raise InputError(f"--save adds to a file of round records, and {file} is not one. {error}") from None
+        if b"\0" in (content := file.read_bytes()):
+            raise InputError(f"--save writes UTF-8, and {file} has another encoding.")
+        _append(file, "" if content.endswith(b"\n") else "\n")
+    return file
+
+
+def _append(file: Path, text: str) -> None:
+    try:
+        with file.open("a", encoding="utf-8") as stream:
+            stream.write(text)
+    except OSError as error:
+        raise InputError(f"--save: {file} cannot be written: {error.strerror}.") from error
