@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import importlib.util
 import os
 import site
 import sys
@@ -34,12 +35,21 @@ def files_read(own_folders: Sequence[Path]) -> Iterator[list[Path]]:
         yield found
     finally:
         _listeners.pop()
-        libraries = [sys.prefix, sys.base_prefix, site.getusersitepackages(), cache.folder(), Path(__file__).parents[1]]
+        libraries = (sys.prefix, sys.base_prefix, site.getusersitepackages(), cache.folder(), Path(__file__).parents[1])
         system = [
             Path(folder).resolve() for folder in (*libraries, "/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share")
         ]
-        for path in map(Path, dict.fromkeys(opened)):
-            around = [folder for folder in (*own_folders, *system) if path.resolve().is_relative_to(folder)]
+        for path in dict.fromkeys(Path(_source_of(file)) for file in opened):
+            real = path.resolve()
+            around = [folder for folder in (*own_folders, *system) if real.is_relative_to(folder)]
             innermost = max(around, key=lambda folder: len(folder.parts), default=None)
             if (innermost is None or innermost in own_folders) and path.suffix != ".pyc" and path.is_file():
                 found.append(path)
+
+
+def _source_of(path: str) -> str:
+    """An import reads only the compiled form of a module, if there is one."""
+    try:
+        return importlib.util.source_from_cache(path) if path.endswith(".pyc") else path
+    except ValueError:
+        return path

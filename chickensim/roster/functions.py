@@ -1,11 +1,15 @@
 """A bot that is a function in the user's script or notebook, packed for a worker."""
 
+import ast
+import contextlib
 import dataclasses
 import inspect
 import io
 import linecache
-from collections.abc import Callable
-from types import CodeType
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -14,32 +18,88 @@ from chickensim.errors import InputError
 from chickensim.roster.entrant import Bundle
 
 
-class _SourceGatherer(cloudpickle.Pickler):
-    """A notebook's source exists only in this process, so it travels with each function that is sent by value."""
-
+class _CodeGatherer(cloudpickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
-        self.sources: dict[str, bytes] = {}
+        self.codes: dict[str, list[CodeType]] = {}
 
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, CodeType) and (lines := linecache.getlines(value.co_filename)):
-            self.sources[value.co_filename] = "".join(lines).encode()
+        if isinstance(value, CodeType):
+            self.codes.setdefault(value.co_filename, []).append(value)
         return super().reducer_override(value)
 
 
-def bundle_function(function: Callable[..., Any], bundle: Bundle) -> Bundle:
-    # By value where it can be: the user may have reloaded or changed the module since it was imported.
-    module = inspect.getmodule(function)
-    by_value = module is not None and module.__name__ not in ("__main__", *cloudpickle.list_registry_pickle_by_value())
-    pickled = io.BytesIO()
-    gatherer = _SourceGatherer(pickled)
+def bundle_function(function: Callable[..., Any], bundle: Bundle, note: Callable[[str], None]) -> Bundle:
+    """A notebook's source exists only in this process, so it travels with each function that is sent by value."""
+    module = inspect.getmodule(getattr(function, "func", function))
+    own = [module] if module else []
     try:
-        if by_value:
-            cloudpickle.register_pickle_by_value(module)
+        pickled, codes = _pickle(function, [*own, *_modules_beside(module)])
+    except Exception:
+        try:
+            pickled, codes = _pickle(function, own)
+        except Exception as error:
+            raise InputError(
+                f"{bundle.shown} cannot be sent to a worker: {error}. Put it in a file of its own."
+            ) from error
+    sources = {file: _source_of(file, codes[file]) for file in codes}
+    for file, source in sources.items():
+        if source is None:
+            note(f"{file} has been edited since it was imported. {bundle.shown} plays as it was then; reload it.")
+    # An empty source keeps a worker from reading the edited one, which the compiler would take for the truth.
+    files = {file: (source or "").encode() for file, source in sources.items()}
+    return dataclasses.replace(bundle, pickled=pickled, files=files)
+
+
+def _pickle(function: Callable[..., Any], modules: Iterable[ModuleType]) -> tuple[bytes, dict[str, list[CodeType]]]:
+    """These modules go by value: their files may have changed since, and another machine does not have them."""
+    pickled = io.BytesIO()
+    gatherer = _CodeGatherer(pickled)
+    with contextlib.ExitStack() as registered:
+        for module in modules:
+            if module.__name__ not in ("__main__", *cloudpickle.list_registry_pickle_by_value()):
+                cloudpickle.register_pickle_by_value(module)
+                registered.callback(cloudpickle.unregister_pickle_by_value, module)
         gatherer.dump(function)
-    except Exception as error:
-        raise InputError(f"{bundle.shown} cannot be sent to a worker: {error}. Put it in a file of its own.") from error
-    finally:
-        if by_value:
-            cloudpickle.unregister_pickle_by_value(module)
-    return dataclasses.replace(bundle, pickled=pickled.getvalue(), files=gatherer.sources)
+    return pickled.getvalue(), gatherer.codes
+
+
+def _modules_beside(module: ModuleType | None) -> list[ModuleType]:
+    own_file = getattr(module, "__file__", None)
+    folders = {Path.cwd(), *([Path(own_file).parent] if own_file else [])}
+    modules = [each for each in list(sys.modules.values()) if type(each) is ModuleType]
+    files = ((each, str(vars(each).get("__file__"))) for each in modules)
+    return [each for each, file in files if file.endswith(".py") and Path(file).parent in folders]
+
+
+def _source_of(file: str, codes: list[CodeType]) -> str | None:
+    """Empty if there is none, and None if it is no longer the text that this code was made from."""
+    for _ in range(2):
+        text = "".join(linecache.getlines(file))
+        if not text or {_essence(code) for code in codes} <= _essences_in(text, file):
+            return text
+        # After a reload, it is the cache that is behind.
+        linecache.checkcache(file)
+    return None
+
+
+def _essences_in(text: str, file: str) -> set[object]:
+    """A notebook compiles each statement alone, which can give other bytecode than a whole file does."""
+    try:
+        tree = ast.parse(text)
+    except (SyntaxError, ValueError):
+        return set()
+    codes = []
+    for body in (tree.body, *([statement] for statement in tree.body)):
+        with contextlib.suppress(SyntaxError):
+            futures = [each for each in tree.body if getattr(each, "module", "") == "__future__" and each not in body]
+            flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+            codes.append(compile(ast.Module([*futures, *body], []), file, "exec", flags, dont_inherit=True))
+    for code in codes:
+        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return set(map(_essence, codes))
+
+
+def _essence(code: CodeType) -> object:
+    constants = tuple(_essence(each) if isinstance(each, CodeType) else (type(each), each) for each in code.co_consts)
+    return code.co_name, code.co_firstlineno, code.co_code, code.co_names, code.co_varnames, constants

@@ -9,6 +9,7 @@ import importlib.util
 import itertools
 import linecache
 import operator
+import os
 import pickle
 import random
 import sys
@@ -52,9 +53,17 @@ def load(bundle: Bundle) -> LoadedBot:
     if bundle.pickled:
         return _load_function(bundle)
     if not bundle.files or (not bundle.reads_while_playing and not changed_files(bundle)):
-        loaded = _load_files(bundle, Path)
-        if not bundle.files or loaded.files.items() <= bundle.files.items():
-            return loaded
+        try:
+            # Also undoes a bot's own change of folder, which would mislead the next.
+            with contextlib.chdir(bundle.working_folder if Path(bundle.working_folder).is_dir() else "."):
+                loaded = _load_files(bundle, Path)
+        except Exception:
+            # It loaded before, so what surrounds its files must have changed.
+            if not bundle.files:
+                raise
+        else:
+            if not bundle.files or loaded.files.items() <= bundle.files.items():
+                return loaded
     return _load_from_copy(bundle)
 
 
@@ -91,6 +100,9 @@ def _load_from_copy(bundle: Bundle) -> LoadedBot:
         copy_of(path).parent.mkdir(parents=True, exist_ok=True)
         copy_of(path).write_bytes(content)
     copy_of(bundle.working_folder).mkdir(parents=True, exist_ok=True)
+    if bundle.reads_while_playing:
+        for folder in {bundle.working_folder, *(str(Path(path).parent) for path in bundle.files)}:
+            _link_the_rest(Path(folder), copy_of(folder))
     with contextlib.chdir(copy_of(bundle.working_folder)):
         loaded = _load_files(bundle, copy_of)
     for path, content in loaded.files.items():
@@ -98,14 +110,34 @@ def _load_from_copy(bundle: Bundle) -> LoadedBot:
             raise InputError(
                 f"{bundle.shown} reads {path} by its full path, and that file has changed since the run began."
             )
+    if bundle.reads_while_playing:
+        loaded.choose = _in_folder(loaded.choose, copy_of(bundle.working_folder))
     return loaded
+
+
+def _link_the_rest(original: Path, copy: Path) -> None:
+    """A bot that reads as it plays may come to want a file that it had not yet asked for when it was saved."""
+    with contextlib.suppress(OSError):
+        for entry in original.iterdir():
+            if not os.path.lexists(copy / entry.name):
+                (copy / entry.name).symlink_to(entry)
+
+
+def _in_folder(choose: Callable[..., Any], folder: Path) -> Callable[..., Any]:
+    @functools.wraps(choose)
+    def choose_there(*args: Any, **kwargs: Any) -> Any:
+        with contextlib.chdir(folder):
+            return choose(*args, **kwargs)
+
+    return choose_there
 
 
 def _load_files(bundle: Bundle, place_of: Callable[[str], Path]) -> LoadedBot:
     main = place_of(bundle.path)
-    importer = _Importer(main.parent, place_of(bundle.shipped_folder), Path(bundle.shown).parent)
+    importer = _Importer(main.parent, place_of(bundle.shipped_folder), bundle)
     with files_read([main.parent, importer.shipped]) as paths:
         module = importer.import_main(main)
+    _forget_modules_from(paths)
     choose = getattr(module, "choose", None)
     if not callable(choose):
         raise InputError(f"{bundle.shown} has no function `choose`. A bot defines choose(view), which returns a move.")
@@ -113,6 +145,16 @@ def _load_files(bundle: Bundle, place_of: Callable[[str], Path]) -> LoadedBot:
     return LoadedBot(
         choose, _first_line(module.__doc__ or choose.__doc__), importer.namespaces, importer.sources, files
     )
+
+
+def _forget_modules_from(paths: Iterable[Path]) -> None:
+    """A user's module that was reached through `sys.path` must be read, and so noticed, by the next bot too."""
+    files = {str(path) for path in paths}
+    for name, module in list(sys.modules.items()):
+        file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+        # Not a package, which may be a library under development that cannot be imported twice.
+        if file and not name.startswith(PRIVATE_PREFIX) and not module.__package__ and os.path.abspath(file) in files:  # noqa: PTH100
+            del sys.modules[name]
 
 
 def _load_function(bundle: Bundle) -> LoadedBot:
@@ -143,8 +185,8 @@ _left_to_right_sum.__dict__["builtin"] = sum
 class _Importer:
     """Serves one bot's imports: of its siblings, and of shipped bots, whose files are then kept with it too."""
 
-    def __init__(self, folder: Path, shipped: Path, shown_folder: Path) -> None:
-        self.folder, self.shipped, self.shown_folder = folder, shipped, shown_folder
+    def __init__(self, folder: Path, shipped: Path, bundle: Bundle) -> None:
+        self.folder, self.shipped, self.bundle = folder, shipped, bundle
         self.namespaces: list[dict[str, Any]] = []
         self.sources: set[str] = set()
         self.files: dict[str, bytes] = {}
@@ -154,7 +196,7 @@ class _Importer:
             self.builtins["sum"] = _left_to_right_sum
         self.package, self.shipped_package = self._new_package(folder), self._new_package(shipped)
         if _Finder not in sys.meta_path:
-            sys.meta_path.insert(0, _Finder)  # type: ignore[arg-type]
+            sys.meta_path.insert(0, _Finder)
 
     def _new_package(self, folder: Path) -> str:
         package = ModuleType(f"{PRIVATE_PREFIX}{next(_counter)}")
@@ -177,7 +219,7 @@ class _Importer:
     def exec_module(self, module: ModuleType) -> None:
         # Always from source: a .pyc goes by the file's time, and can miss a quick edit.
         path = Path(str(module.__file__))
-        shown = str(self.shown_folder / path.relative_to(self.folder) if path.is_relative_to(self.folder) else path)
+        shown = self._shown(path)
         source = read_source(path, shown)
         self.files[str(path)] = path.read_bytes()
         code = compile(parse_source(source, shown), shown, "exec", dont_inherit=True)
@@ -186,6 +228,16 @@ class _Importer:
         self.namespaces.append(vars(module))
         vars(module)["__builtins__"] = self.builtins
         exec(code, vars(module))
+
+    def _shown(self, path: Path) -> str:
+        """The same whether the file is the original or a copy."""
+        if path == self.folder / Path(self.bundle.path).name:
+            return self.bundle.shown
+        if path.is_relative_to(self.folder):
+            return str(Path(self.bundle.shown).parent / path.relative_to(self.folder))
+        if path.is_relative_to(self.shipped):
+            return str(Path(self.bundle.shipped_folder) / path.relative_to(self.shipped))
+        return str(path)
 
     def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
         top = name.partition(".")[0]

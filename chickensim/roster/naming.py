@@ -34,8 +34,11 @@ def shipped_bots() -> dict[str, Path]:
 
 def nominate(bots: Iterable[Bot] | Bot, note: Callable[[str], None] = lambda text: None) -> list[Nominee]:
     """`note` is told of each helper file that is skipped."""
-    given = [bots] if isinstance(bots, str | os.PathLike) or callable(bots) else list(bots)
-    nominees = _without_helpers([nominee for bot in given for nominee in _expand(bot)], note)
+    given = list(bots) if isinstance(bots, Iterable) and not isinstance(bots, str | bytes) else [bots]
+    if isinstance(bots, set | frozenset):
+        # Its order, and with it the seatings, would differ from one process to the next.
+        given.sort(key=lambda bot: getattr(bot, "__name__", str(bot)))
+    nominees = _without_helpers([nominee for bot in given for nominee in _expand(bot, note)], note)
     if not nominees:
         raise InputError("there is no bot to play. Name a file, a folder or a shipped bot: see `chickensim bots`.")
     if len(nominees) > MAX_BOTS:
@@ -87,14 +90,14 @@ def syntax_error(error: SyntaxError, shown: str) -> InputError:
     return InputError(f"{error.filename or shown}:{error.lineno or 1}: syntax error: {error.msg}")
 
 
-def _expand(bot: Bot) -> list[Nominee]:
+def _expand(bot: Bot, note: Callable[[str], None]) -> list[Nominee]:
     if callable(bot):
         from chickensim.roster.functions import bundle_function
 
-        name = getattr(bot, "__name__", type(bot).__name__).strip("<>")
+        name = getattr(getattr(bot, "func", bot), "__name__", type(bot).__name__).strip("<>")
         if name == "choose" and getattr(bot, "__module__", "__main__") != "__main__":
             name = bot.__module__.rpartition(".")[2]
-        return [Nominee(name, "", bundle_function(bot, _bundle("", name)))]
+        return [Nominee(name, "", bundle_function(bot, _bundle("", name), note))]
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"a bot is a name, a path or a function, not {bot!r}.")
     place, settings = _split_settings(os.fspath(bot))
@@ -140,12 +143,14 @@ def _find(place: str) -> list[tuple[str, Path]]:
         name = match_name(place, shipped) or place
         return [(name, shipped[name])]
     if is_folder or any(character in place for character in "*?["):
-        pattern = f"{glob.escape(expanded)}/*.py" if is_folder else expanded
+        pattern = f"{glob.escape(expanded)}/*" if is_folder else expanded
         paths = [Path(match) for match in sorted(glob.glob(pattern, recursive=True))]  # noqa: PTH207
-        if not (files := [(str(path), path) for path in paths if path.suffix == ".py" and path.is_file()]):
+        if not (files := [(str(path), path) for path in paths if path.suffix.lower() == ".py" and not path.is_dir()]):
             raise InputError(f"the folder {place} holds no .py file." if is_folder else f"{place} matches no .py file.")
         return files
-    nearby = [str(path) for path in Path(expanded).parent.glob("*.py")] if "\0" not in place else []
+    nearby = []
+    with contextlib.suppress(OSError, ValueError):
+        nearby = [str(path) for path in Path(expanded).parent.glob("*.py")]
     raise InputError(f"there is no bot '{place}'. {did_you_mean(place, [*shipped, *nearby])}")
 
 
@@ -166,6 +171,8 @@ def _without_helpers(nominees: Sequence[Nominee], note: Callable[[str], None]) -
     for nominee in nominees:
         path = nominee.bundle.path
         if nominee in hidden:
+            if path in trees and _may_define_choose(trees[path]):
+                note(f"{nominee.bundle.shown} starts with _, so it is taken as a helper, though it has a choose.")
             continue
         if path and Path(path) in imported and not _may_define_choose(trees[path]):
             note(f"{nominee.bundle.shown} has no choose and is imported by a bot, so it is taken as a helper.")
@@ -194,11 +201,11 @@ def _may_define_choose(tree: ast.Module) -> bool:
 
 
 def _with_distinct_names(nominees: Sequence[Nominee]) -> list[Nominee]:
-    paths = {Path(nominee.bundle.path).with_suffix("") for nominee in nominees if nominee.bundle.path}
+    paths = {_as_given(nominee.bundle) for nominee in nominees if nominee.bundle.path}
     seen: collections.Counter[str] = collections.Counter()
     named = []
     for nominee in nominees:
-        name = _shortest_tail(Path(nominee.bundle.path).with_suffix(""), paths) if nominee.bundle.path else nominee.name
+        name = _shortest_tail(_as_given(nominee.bundle), paths) if nominee.bundle.path else nominee.name
         distinct = name = with_settings(name, nominee.settings)
         while seen[distinct]:
             seen[name] += 1
@@ -206,6 +213,12 @@ def _with_distinct_names(nominees: Sequence[Nominee]) -> list[Nominee]:
         seen[distinct] += 1
         named.append(dataclasses.replace(nominee, name=distinct))
     return named
+
+
+def _as_given(bundle: Bundle) -> Path:
+    """Without its suffix. A link keeps its own name."""
+    path = Path(bundle.shown)
+    return path.parent.resolve() / path.stem
 
 
 def _shortest_tail(path: Path, paths: set[Path]) -> str:

@@ -1,15 +1,23 @@
 """Whose fault a failed task was. A bot is blamed only when it fails twice at the same thing."""
 
+import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.table import CHOICE, Table
-from chickensim.roster.entrant import Entrant, Nominee
+from chickensim.roster.entrant import Bundle, Entrant, Nominee
 from chickensim.tournament import board
 from chickensim.tournament.faults import Fault, FaultError, fault_at
 from chickensim.tournament.job import Job
-from chickensim.tournament.supervisor import WorkerLost
+from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT, WorkerLost
+
+# Failures add up to a proof. A process that was killed may have been killed from outside, so that counts for less.
+PROOF = 6
+
+
+def weight(failure: FaultError | WorkerLost) -> int:
+    return PROOF // (3 if isinstance(failure, WorkerLost) and failure.cause == "killed" else 2)
 
 
 def suspicion(
@@ -30,13 +38,20 @@ def suspicion(
     if table.step != CHOICE or table.seat >= len(seated) or max(seated) >= len(bots):
         return None
     try:
-        return fault_at(job, table, failure.what, _place(failure, bots[seated[table.seat]]))
+        fault = fault_at(job, table, failure.what, _place(failure, bots[seated[table.seat]]))
     except (LookupError, ValueError):
         return None
+    if fault.command and failure.cause == "time" and failure.move_seconds != DEFAULT_MOVE_TIMEOUT:
+        return dataclasses.replace(fault, command=f"{fault.command} --move-timeout {failure.move_seconds:g}")
+    return fault
+
+
+def is_own_source(file: str, bundle: Bundle) -> bool:
+    """Whether code that carries this file name is the bot's. The names of libraries' files are all absolute."""
+    if file in bundle.files or not bundle.path:
+        return file in bundle.files
+    return not file.startswith("<") and (not Path(file).is_absolute() or Path(file).parent == Path(bundle.shown).parent)
 
 
 def _place(lost: WorkerLost, bot: Entrant | Nominee) -> str:
-    own = {Path(path).name for path in (bot.bundle.path, *bot.bundle.files)}
-    harness = Path(__file__).parents[1]
-    frames = ((file, line) for file, line in lost.stack if Path(file).name in own)
-    return next((f"{file}:{line}" for file, line in frames if not Path(file).is_relative_to(harness)), "")
+    return next((f"{file}:{line}" for file, line in lost.stack if is_own_source(file, bot.bundle)), "")

@@ -5,12 +5,15 @@ import ctypes
 import mmap
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
 from chickensim.core.structs import Int, Long, Struct, layout
 from chickensim.engine.batch import Batch
 
 # The harness's own work has no time limit. The rest run a bot's code.
-HARNESS, IMPORTING, CHECKING, PLAYING = range(4)
+HARNESS, IMPORTING, CHECKING, PLAYING, LOCATING = range(5)
+
+PLACE_BYTES = 1024
 
 
 @layout
@@ -19,6 +22,7 @@ class Board(Struct):
     entrant: Int  # the one being imported
     changes: Long
     batch: Batch
+    traced: Annotated[bytes, ctypes.c_char * PLACE_BYTES]  # the line that is running, while LOCATING
 
 
 def create_board(path: Path) -> Board:

@@ -2,18 +2,23 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future
+from pathlib import Path
 
+from chickensim.compiler import cache
 from chickensim.roster.entrant import Entrant, Nominee
 from chickensim.rules import Rules
 from chickensim.tournament import board
 from chickensim.tournament.admission import admit, player_of, prepare_engine
-from chickensim.tournament.blame import suspicion
+from chickensim.tournament.blame import PROOF, suspicion, weight
 from chickensim.tournament.faults import Fault, FaultError
+from chickensim.tournament.locating import located
 from chickensim.tournament.observer import Observer
 from chickensim.tournament.pool import Pool
 from chickensim.tournament.supervisor import WorkerLost
 
-_ATTEMPTS = 4
+_ATTEMPTS = 6
+
+_caches_checked: set[Path] = set()
 
 
 def enter(
@@ -22,6 +27,7 @@ def enter(
     """Each as an entrant, or as the fault of its import. Raises InputError. With `engine`, that is compiled too."""
     compiling = [pool.submit(prepare_engine, None, rules)] if engine else []
     futures = [pool.submit(admit, None, nominee, rules, plain) for nominee in nominees]
+    _tell_of_unwritable_cache(observer)
     outcomes = [_admitted(pool, *pair, rules, plain) for pair in zip(futures, nominees, strict=True)]
     for future in compiling:
         # If its worker was lost, the first batch compiles the engine instead.
@@ -49,8 +55,19 @@ def enter_all(
 def warm_up(pool: Pool, entrants: Sequence[Entrant], rules: Rules, observer: Observer) -> None:
     """Compile saved entrants side by side, and once. Whatever fails here fails again in play, which can tell why."""
     tasks = [pool.submit(prepare_engine, None, rules), *(pool.submit(_prepare, None, each, rules) for each in entrants)]
+    _tell_of_unwritable_cache(observer)
     for task in tasks:
         task.exception()
+
+
+def _tell_of_unwritable_cache(observer: Observer) -> None:
+    folder = cache.folder()
+    if folder not in _caches_checked and not cache.is_writable():
+        observer.note(
+            f"The compile cache, {folder}, cannot be written to, so every run compiles afresh. "
+            "Set CHICKENSIM_CACHE to another folder."
+        )
+    _caches_checked.add(folder)
 
 
 def _prepare(entrant: Entrant, rules: Rules) -> None:
@@ -58,18 +75,19 @@ def _prepare(entrant: Entrant, rules: Rules) -> None:
 
 
 def _admitted(pool: Pool, future: "Future[Entrant]", nominee: Nominee, rules: Rules, plain: bool) -> Entrant | Fault:
-    suspected, lost_in_trial = False, 0
+    on_import = in_trial = 0
     for attempts_left in reversed(range(_ATTEMPTS)):
         try:
             return future.result()
         except (FaultError, WorkerLost) as failure:
             fault = suspicion(failure, [nominee])
-            if fault and (suspected or not attempts_left):
-                return fault
+            on_import += weight(failure) if fault else 0
+            if fault and on_import >= PROOF:
+                return located(pool, fault, failure, nominee) if isinstance(failure, WorkerLost) else fault
             if not attempts_left:
                 raise
-            suspected |= fault is not None
             # A bot that hangs or crashes in the trial will do so in the run, which can show the round.
-            lost_in_trial += isinstance(failure, WorkerLost) and failure.activity == board.CHECKING
-            future = pool.submit(admit, None, nominee, rules, plain, not lost_in_trial)
+            if isinstance(failure, WorkerLost) and failure.activity == board.CHECKING:
+                in_trial += weight(failure) if failure.cause == "killed" else PROOF
+            future = pool.submit(admit, None, nominee, rules, plain, in_trial < PROOF)
     raise AssertionError("the last attempt returns or raises")

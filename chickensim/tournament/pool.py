@@ -1,10 +1,11 @@
 """Somewhere to run tasks."""
 
+import contextlib
 import os
 import queue
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from chickensim.tournament.supervisor import Limits, Supervisor
@@ -18,10 +19,14 @@ class Pool(Protocol):
     def slots(self) -> int:
         """How many tasks run at once."""
 
-    def submit(self, task: Callable[..., Any], job: "Job | None", *args: Any) -> "Future[Any]":
-        """As `Supervisor.run`."""
+    @property
+    def batch_seconds(self) -> float:
+        """How long a task should take, for the cost of sending it to vanish."""
 
-    def rounds_under_way(self) -> int:
+    def submit(self, task: Callable[..., Any], job: "Job | None", *args: Any) -> "Future[Any]":
+        """As `Supervisor.run`. The future can be cancelled even while its task runs."""
+
+    def rounds_under_way(self) -> float:
         """The finished rounds of unfinished batches, as far as they are known."""
 
 
@@ -32,10 +37,16 @@ def usable_cores() -> int:
 class LocalPool:
     """Worker processes on this machine, each watched by a thread. They start at once, and end with the `with`."""
 
+    batch_seconds = 0.2
+
     def __init__(self, slots: int, limits: Limits, note: Callable[[str], None]) -> None:
         self.slots = slots
         self._tasks: queue.SimpleQueue[tuple[Future[Any], Any] | None] = queue.SimpleQueue()
-        self._supervisors = [Supervisor(limits, note) for _ in range(slots)]
+        with contextlib.ExitStack() as unless_all_start:
+            self._supervisors = [
+                unless_all_start.enter_context(contextlib.closing(Supervisor(limits, note))) for _ in range(slots)
+            ]
+            unless_all_start.pop_all()
         for supervisor in self._supervisors:
             threading.Thread(target=self._serve, args=(supervisor,), daemon=True).start()
 
@@ -52,13 +63,14 @@ class LocalPool:
         self._tasks.put((future, (task, job, args)))
         return future
 
-    def rounds_under_way(self) -> int:
+    def rounds_under_way(self) -> float:
         return sum(supervisor.rounds_under_way() for supervisor in self._supervisors)
 
     def _serve(self, supervisor: Supervisor) -> None:
-        for future, call in iter(self._tasks.get, None):
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(supervisor.run(*call))
-                except BaseException as error:
-                    future.set_exception(error)
+        for future, (task, job, args) in iter(self._tasks.get, None):
+            if not future.cancelled():
+                with contextlib.suppress(InvalidStateError):
+                    try:
+                        future.set_result(supervisor.run(task, job, args, future.cancelled))
+                    except BaseException as error:
+                        future.set_exception(error)

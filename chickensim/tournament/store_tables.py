@@ -44,7 +44,8 @@ def with_tallies(run: Run, content: bytes) -> Run:
     arrays = [array for name, array in _quantities(tally) if name not in _TOTALS]
     if len(values) == position + sum(array.size for array in arrays):
         for array in arrays:
-            array.flat, position = values[position : position + array.size], position + array.size
+            array[...] = values[position : position + array.size].reshape(array.shape)
+            position += array.size
         tally = dataclasses.replace(tally, **dict(zip(_TOTALS, values[: len(_TOTALS)].tolist(), strict=True)))
     run = dataclasses.replace(run, tally=tally, timing=about["timing"], first_deal=about["first_deal"])
     if _check(run) != about["check"]:

@@ -4,6 +4,7 @@ Bots run here, never in the user's process, since an endless compiled loop ignor
 crashes. Workers are always fresh interpreters, so there is one path for every system, script and notebook.
 """
 
+import contextlib
 import ctypes
 import faulthandler
 import os
@@ -29,17 +30,25 @@ _SET_PARENT_DEATH_SIGNAL = 1
 
 def main() -> None:
     folder = Path(sys.argv[1])
+    del sys.argv[1:]
+    # Then a SIGINT meant for this process ends it, and is not taken for a bot's exception.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     requests, replies = _take_pipes()
     messages.replies = replies
     tempfile.tempdir = str(folder)
     waiting: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, waiting, folder), daemon=True).start()
     _die_with_parent()
-    _leave_stack_traces(folder / STACK_FILE)
 
     from chickensim.tournament import batch, board  # noqa: F401  (loaded while the supervisor is still getting ready)
 
-    board.board = board.create_board(folder / BOARD_FILE)
+    try:
+        _leave_stack_traces(folder / STACK_FILE)
+        board.board = board.create_board(folder / BOARD_FILE)
+    except OSError as error:
+        refusal = ChickensimError(f"a worker cannot write to {folder.parent}: {error.strerror}.")
+        while waiting.get():
+            messages.send(replies, (messages.ERROR, refusal))
     job = None
     while True:
         task, takes_job, new_job, args = pickle.loads(waiting.get())
@@ -55,7 +64,8 @@ def _run(task: Any, args: tuple[Any, ...]) -> tuple[str, object]:
     except BaseException:
         return messages.ERROR, RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
     finally:
-        sys.__stdout__.flush()  # type: ignore[union-attr]
+        with contextlib.suppress(OSError, ValueError):
+            sys.__stdout__.flush()  # type: ignore[union-attr]
 
 
 def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
