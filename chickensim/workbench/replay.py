@@ -54,6 +54,7 @@ def _placed_records(source: Source) -> Iterator[tuple[str, Record]]:
     given = [source] if isinstance(source, Record | Mapping) else source
     if not isinstance(given, Iterable):
         raise InputError(f"replay takes a file or round records, not {shown(source)}.")
+    number = 0
     for number, record in enumerate(given, 1):
         try:
             # Even a Record is read afresh, since one that was built by hand may have any shape.
@@ -61,3 +62,5 @@ def _placed_records(source: Source) -> Iterator[tuple[str, Record]]:
         except InputError as error:
             raise InputError(f"round {number}: {error}") from None
         yield "", parsed
+    if not number:
+        raise InputError("there are no round records to replay.")

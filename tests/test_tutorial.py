@@ -1,0 +1,41 @@
+"""Runs the commands and the code of the manual's pages, and holds them to the output that the pages show."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def blocks(page):
+    """(the prose before it, its language, its text) for each fenced block."""
+    return re.findall(r"(.*?)```(\w+)\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+def test_the_tutorial(cli, tmp_path):
+    outputs, output = {}, ""
+    for prose, language, text in blocks("tutorial.md"):
+        if language == "python":
+            (tmp_path / re.findall(r"`(\w+\.py)`:", prose)[-1]).write_text(text, encoding="utf-8")
+        elif language == "text":
+            assert re.fullmatch(".*".join(map(re.escape, text.strip().split("..."))), output.strip(), re.DOTALL), output
+        elif text.startswith("pytest"):
+            subprocess.run([sys.executable, "-m", *shlex.split(text)], cwd=tmp_path, check=True, capture_output=True)
+        else:
+            _, command, *arguments = shlex.split(text)
+            output = outputs[command] = cli(command, *arguments).stdout
+
+    tuned = re.search(r"doubles\.py:loyalty=(.+),care=(.+)", outputs["tune"])
+    assert float(tuned[1]) > 2
+    assert float(tuned[2]) < 0
+    assert re.search(r"^1 +doubles:", outputs["tourney"], re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", ["workbench.md", "rl.md"])
+def test_the_code_of_the_reference_pages(page):
+    (code,) = [text for _, language, text in blocks(page) if language == "python"]
+    exec(code, {})
