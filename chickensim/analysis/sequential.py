@@ -8,7 +8,7 @@ should: that values as large as the bound are rare.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +37,7 @@ class ConfidenceSequence:
         self.count = 0
         self._bound, self._unit = bound, unit
         self._values = np.zeros(0, np.int64)
-        self._counts = np.zeros(0)
+        self._counts: NDArray[Any] = np.zeros(0)
 
     def add(self, observations: NDArray[np.int64]) -> None:
         values, places = np.unique(np.concatenate([self._values, observations]), return_inverse=True)

@@ -103,7 +103,7 @@ def _axis(name: str, value: ParameterValue, limits: Any, usual: float) -> Axis:
 
 def _limits(name: str, limits: Any) -> tuple[float, float]:
     try:
-        low, high = () if isinstance(limits, str) else limits
+        low, high = [limits] if isinstance(limits, str) else limits
         numbers = float(-math.inf if low is None else low), float(math.inf if high is None else high)
         if not any(map(math.isnan, numbers)):
             return max(numbers[0], -_LARGEST), min(numbers[1], _LARGEST)

@@ -1,0 +1,44 @@
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from chickensim.cli import options
+from chickensim.cli.tourney import cluster_option
+
+
+@click.command("experiment")
+@click.argument("file")
+@options.rounds_option(None, "Scale the study so that its longest part plays this many.  [default: as in FILE]")
+@click.option("--seed", metavar="N", help="Play other deals.  [default: as in FILE]")
+@click.option("--out", metavar="DIR", help="Where the results go.  [default: results/runs/ and FILE's name]")
+@options.jobs_option
+@cluster_option
+@options.plain_option
+@options.move_timeout_option
+@options.json_option
+def command(
+    file: str, rounds: str | None, seed: str | None, out: str | None, plain: bool, as_json: bool, **pool_options: Any
+) -> None:
+    """Run a study that a TOML file describes, and write its table, charts and page.
+
+    Run it again to go on from where it stopped.
+    """
+    from chickensim.cli.terminal import terminal_observer
+    from chickensim.study.conducting import conduct, planned
+    from chickensim.study.page import PAGE
+    from chickensim.summary import printable
+
+    study = planned(file, rounds, seed)
+    folder = Path(out or Path("results", "runs", Path(file).stem))
+    with terminal_observer() as observer:
+        frame = conduct(study, folder, plain, pool_options, observer)
+    if as_json:
+        rows = json.loads(frame.to_json(orient="records", double_precision=15))
+        options.echo_json({"format": 1, "seed": study.seed, "out": str(folder), "rows": rows})
+    else:
+        from chickensim.study.tables import terminal_text
+
+        click.echo(terminal_text(study, frame))
+    click.echo(f"Wrote {printable(str(folder / PAGE))}", err=True)

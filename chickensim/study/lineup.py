@@ -1,0 +1,133 @@
+"""Loads a study's bots, and makes the job of each cell. When this is done, the whole study has been checked."""
+
+import dataclasses
+import hashlib
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from chickensim import __version__
+from chickensim.errors import InputError, did_you_mean
+from chickensim.limits import MAX_BOTS
+from chickensim.reading import located, match_name, shown
+from chickensim.roster.entrant import Entrant, ParameterValue, spell, with_settings
+from chickensim.roster.parameters import apply_settings
+from chickensim.study.counting import details_for
+from chickensim.study.measures import GAIN
+from chickensim.study.plan import Cell, Part, Study, errors_at
+from chickensim.tournament.entering import enter_all
+from chickensim.tournament.job import Job
+from chickensim.tournament.observer import Observer
+from chickensim.tournament.pool import Pool
+
+_FEWEST_DEALS = 2  # that give an interval
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A bot with one value for each varied parameter that it has."""
+
+    bot: str
+    values: Mapping[str, ParameterValue]
+    entrant: Entrant
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """A cell that is ready to play."""
+
+    part: Part
+    cell: Cell
+    variants: tuple[Variant, ...]
+    baseline: int | None  # its place among the variants
+    job: Job
+
+    @property
+    def deals(self) -> int:
+        return max(self.job.deals_for(self.part.rounds), _FEWEST_DEALS)
+
+    @property
+    def rounds_played(self) -> int:
+        return self.deals * self.job.schedule.games_per_deal * len(self.job.rules.doubles)
+
+    @property
+    def fingerprint(self) -> str:
+        """Of all that decides what a deal adds to the counts."""
+        job = self.job
+        bots = [(bot.bundle.digest, dict(bot.parameters)) for bot in job.entrants]
+        measures = sorted(measure.name for measure in self.part.measures)
+        facts = (__version__, job.rules, job.seed, job.schedule, bots, measures)
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+class _EachNoteOnce(Observer):
+    def __init__(self, observer: Observer) -> None:
+        self._observer = observer
+        self._told: set[str] = set()
+
+    def note(self, text: str) -> None:
+        if text not in self._told:
+            self._told.add(text)
+            self._observer.note(text)
+
+
+def line_up(study: Study, pool: Pool, observer: Observer, plain: bool) -> list[Lineup]:
+    once = _EachNoteOnce(observer)
+    return [_lineup(part, cell, study.seed, pool, once, plain) for part in study.parts for cell in part.cells]
+
+
+def _lineup(part: Part, cell: Cell, seed: int, pool: Pool, observer: Observer, plain: bool) -> Lineup:
+    with errors_at(part.place("bots")):
+        bots = enter_all(pool, part.bots, cell.rules, observer, plain)
+    field = baseline = None
+    if part.against:
+        with errors_at(part.place("against")):
+            (field,) = enter_all(pool, [part.against], cell.rules, observer, plain, engine=False)
+    with errors_at(part.place("vary")):
+        variants = _variants(part, bots)
+    if part.baseline and GAIN in part.measures:
+        with errors_at(part.place("baseline")):
+            (yardstick,) = enter_all(pool, [part.baseline], cell.rules, observer, plain, engine=False)
+        if not any(variant.entrant.is_same_bot(yardstick) for variant in variants):
+            taken = yardstick.name in [variant.entrant.name for variant in variants]
+            name = f"{yardstick.name} (baseline)" if taken else yardstick.name
+            variants.append(Variant(name, {}, dataclasses.replace(yardstick, name=name)))
+        if len(variants) == 1:
+            raise located(part.place("baseline"), "the baseline is the only bot, so there is no gain to measure.")
+        baseline = [variant.entrant.is_same_bot(yardstick) for variant in variants].index(True)
+    with errors_at(part.place("bots")):
+        _check_count(len(variants))
+    entrants = tuple(variant.entrant for variant in variants)
+    job = Job.of(cell.rules, seed, entrants, field, *details_for(part.measures))
+    return Lineup(part, cell, tuple(variants), baseline, job)
+
+
+def _variants(part: Part, bots: tuple[Entrant, ...]) -> list[Variant]:
+    known = list(dict.fromkeys(name for bot in bots for name in bot.parameters))
+    for key in part.parameters:
+        if not match_name(key, known):
+            raise InputError(f"none of the bots has a parameter {shown(key)}. {did_you_mean(key, known)}")
+        if fixed := [bot.name for bot in part.bots if match_name(key, bot.settings)]:
+            raise InputError(f"{key} is varied, but {fixed[0]} fixes it. Keep one.")
+    return [variant for bot in bots for variant in _variants_of(bot, part.parameters)]
+
+
+def _variants_of(bot: Entrant, parameters: Mapping[str, list[str]]) -> Iterator[Variant]:
+    names = {key: key if key in bot.parameters else match_name(key, bot.parameters) for key in parameters}
+    own = {key: name for key, name in names.items() if name}
+    _check_count(math.prod(len(parameters[key]) for key in own))
+    seen = []
+    for texts in itertools.product(*(parameters[key] for key in own)):
+        settled = apply_settings(bot.parameters, dict(zip(own, texts, strict=True)), bot.name)
+        values = {name: settled[name] for name in own.values()}
+        name = with_settings(bot.name, {name: spell(value) for name, value in values.items()})
+        if values in seen:
+            raise InputError(f"{name} comes up twice.")
+        seen.append(values)
+        yield Variant(bot.name, values, dataclasses.replace(bot, name=name, parameters=settled))
+
+
+def _check_count(bots: int) -> None:
+    if bots > MAX_BOTS:
+        raise InputError(f"a part takes at most {MAX_BOTS} bots, counting each value of a parameter, not {bots:,}.")
