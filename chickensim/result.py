@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +14,10 @@ from chickensim.tournament.tally import MEASURES
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
     from chickensim.analysis.standings import Standings
+    from chickensim.report.findings import Findings
 
 FORMAT = 1
 
@@ -85,6 +88,27 @@ class Result:
         names = pd.Index([self._run.bots[index].name for index in order], name="bot")
         return pd.DataFrame(self._figures.head_to_head().mean[order][:, order], names, names.rename(None))
 
+    def report(self, out: str | os.PathLike[str] | None = None, format: str | None = None) -> Path:
+        """Write the page that says who won and why, and return its path. This replays some deals with the run's bots.
+
+        `format` is `html` or `md` for a page, and `csv`, `png` or `svg` for a folder of its tables or its charts.
+        By default it follows the end of `out`, and the report goes into the run's folder, or else the current one.
+        """
+        from chickensim.report.writing import Destination, write_report
+
+        destination = Destination.of(out, format, self.out)
+        return write_report(self._findings, destination)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The report's tables, by the names of their CSV files."""
+        return {name: table.copy() for name, table in self._findings.tables.items()}
+
+    def charts(self) -> dict[str, Figure]:
+        """The report's charts, newly drawn, by the names of their image files."""
+        from chickensim.report.charts import draw_charts
+
+        return draw_charts(self._findings)
+
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         run, tally = self._run, self._run.tally
@@ -109,6 +133,12 @@ class Result:
         from chickensim.summary import summary_text
 
         return summary_text(self.to_dict(), self.rules)
+
+    @functools.cached_property
+    def _findings(self) -> Findings:
+        from chickensim.report.findings import Findings
+
+        return Findings(self._run)
 
     @functools.cached_property
     def _figures(self) -> Standings:

@@ -1,0 +1,26 @@
+import click
+
+from chickensim.cli import options
+
+
+@click.command("report")
+@click.argument("run", required=False)
+@click.option("--out", metavar="FILE|DIR", help="Where to write.  [default: in the run's folder]")
+@click.option("--format", metavar="FORMAT", help="html or md for a page; csv, png or svg for a folder of its parts.")
+@options.jobs_option
+def command(run: str | None, out: str | None, format: str | None, jobs: str | None) -> None:
+    """Write a page that says who won a run, and why. RUN is its folder, and by default the latest.
+
+    This replays a sample of the deals, so it runs the code of the bots that were saved in that folder.
+    """
+    from chickensim.cli.terminal import terminal_observer
+    from chickensim.report.findings import Findings
+    from chickensim.report.writing import Destination, write_report
+    from chickensim.resuming import load
+    from chickensim.tournament.store import latest_run
+
+    result = load(latest_run() if run is None else run)
+    destination = Destination.of(out, format, result.out)
+    with terminal_observer("Replaying") as observer:
+        findings = Findings(result._run, jobs, observer)
+    click.echo(write_report(findings, destination))

@@ -1,0 +1,98 @@
+"""All that a report knows about a run, as tables with the best bot first."""
+
+import functools
+
+import numpy as np
+import pandas as pd
+
+from chickensim.analysis.claims import clear_of_zero, deals_to_separate
+from chickensim.analysis.intervals import Estimate, mean_interval
+from chickensim.analysis.sample import with_intervals
+from chickensim.analysis.standings import Standings
+from chickensim.report.palette import NEUTRAL, bot_colours
+from chickensim.report.replaying import NoReplay, Sample, replay_sample
+from chickensim.result import Result
+from chickensim.tournament.observer import Observer
+from chickensim.tournament.run import Run
+from chickensim.tournament.tally import PAIR_MOMENTS
+
+
+class Findings:
+    """Making one replays a sample of the run. Where there is none, `missing` says why."""
+
+    def __init__(self, run: Run, jobs: object = None, observer: Observer | None = None) -> None:
+        self.run, self.result = run, Result(run)
+        self.deals = run.tally.deals
+        self.standings = Standings(run.tally, run.rules, run.job().schedule)
+        self.order = self.standings.order
+        self.names = [run.bots[index].name for index in self.order]
+        self.colours = bot_colours(self.names) | ({run.against.name: NEUTRAL} if run.against else {})
+        self.sample: Sample | None = None
+        self.missing = ""
+        if self.deals:
+            observer = observer or Observer()
+            try:
+                self.sample = replay_sample(run, jobs, observer)
+            except NoReplay as reason:
+                self.missing = f"The deals could not be replayed: {reason}."
+                observer.note(f"{self.missing} The report gives only what the run's tallies hold.")
+
+    @property
+    def bots_met(self) -> bool:
+        return self.deals > 0 and len(self.names) > 1 and not self.run.against
+
+    @functools.cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Only those that this run can give."""
+        if not self.deals:
+            return {}
+        tables = {"standings": self.result.standings}
+        if len(self.names) > 1:
+            tables["gaps"] = self._gaps()
+        if self.bots_met:
+            tables["head_to_head"] = self._head_to_head()
+        if self.sample:
+            scores, play = self.sample.scores, self.sample.play
+            by_bot = {
+                "round_spread": scores.round_spread(),
+                "game_spread": scores.game_spread(),
+                "sources": play.sources(),
+                "style": play.style(),
+            }
+            tables |= {name: frame.iloc[self.order].set_axis(self._index()) for name, frame in by_bot.items()}
+            tables["turn_order"], tables["openings"] = scores.by_turn_order(), scores.by_opening()
+            tables["endings"], tables["lengths"] = scores.by_ending(), scores.lengths()
+        return tables
+
+    def square(self, column: str) -> pd.DataFrame:
+        """A column of the head-to-head table, by bot and opponent."""
+        pairs = self.tables["head_to_head"].pivot(columns="opponent", values=column)
+        return pairs.loc[self.names, self.names]
+
+    def _index(self) -> pd.Index:
+        return pd.Index(self.names, name="bot")
+
+    def _gaps(self) -> pd.DataFrame:
+        """Each bot's margin less that of the next one down."""
+        above, below = self.order[:-1], self.order[1:]
+        margins = self.standings.estimate("margin").mean
+        gaps, variances = margins[above] - margins[below], self.standings.difference_variances[above, below]
+        frame = with_intervals({"gap": mean_interval(gaps, variances, self.deals)}).set_axis(self._index()[:-1])
+        frame.insert(0, "next", self.names[1:])
+        frame["clear"] = self.standings.better[above, below]
+        needed = [deals_to_separate(*pair, self.deals, len(self.names)) for pair in zip(gaps, variances, strict=True)]
+        frame["rounds_needed"] = np.where(frame["clear"], np.nan, needed) * self.run.job().rounds_per_deal
+        return frame
+
+    def _head_to_head(self) -> pd.DataFrame:
+        """A row for each bot and opponent."""
+        count = len(self.names)
+        places, other_places = np.nonzero(~np.eye(count, dtype=bool))
+        pairs = self.order[places], self.order[other_places]
+        lead = Estimate(*(part[pairs] for part in self.standings.head_to_head()))
+        deals = self.run.tally.pairs[PAIR_MOMENTS.index("deals")][pairs]
+        frame = with_intervals({"lead": lead}).set_axis(self._index()[places])
+        frame.insert(0, "opponent", self._index()[other_places])
+        frame["deals"] = deals
+        frame["clear"] = clear_of_zero(lead, deals, count * (count - 1) // 2)
+        return frame

@@ -1,0 +1,66 @@
+"""How the figures were made, and how to make them again."""
+
+from chickensim import __version__
+from chickensim.report.findings import Findings
+from chickensim.report.wording import counted
+from chickensim.showing import command_text, rules_arguments
+
+
+def method_text(findings: Findings) -> list[str]:
+    run, deals = findings.run, findings.deals
+    seating = (
+        f"Each bot played every deal alone in a field of {run.against.name}, once from each seat."
+        if run.against
+        else "Each deal was played in several seatings, drawn at random, so that every bot held every seat once."
+    )
+    paragraphs = [
+        f"A deal is the tiles of a whole game, and this run has {counted(deals, 'deal')}. {seating} A deal with all its"
+        " seatings is one observation, and every ± and every black line on a bar is a 95% interval over deals. A"
+        " difference is called clear only at 95% for all the comparisons of its kind together. The rounds that a close"
+        " pair would need assume that its gap so far is the true one, and allow four chances in five of showing it."
+    ]
+    if sample := findings.sample:
+        check = "exactly" if sample.scores.deals == deals else "to within chance"
+        paragraphs.append(
+            "The ranking, the standings and any head to head come from the run's own tallies. For the rest, its bots"
+            f" replayed {deals_text(findings, sample.scores.deals)}, and the scores matched those tallies {check}."
+            + (" The bots are slow, so the sample was cut short for time." if sample.cut_short else "")
+        )
+    return paragraphs
+
+
+def deals_text(findings: Findings, deals: int) -> str:
+    """Such as `the first 229 of the run's 14,286 deals (16,030 rounds)`."""
+    rounds = counted(findings.run.tally.rounds // findings.deals * deals, "round")
+    if deals == findings.deals:
+        return f"the whole run ({rounds}{', counting all tables' if findings.run.against else ''})"
+    return f"the first {deals:,} of the run's {findings.deals:,} deals ({rounds})"
+
+
+def reproduction(findings: Findings) -> tuple[str, str]:
+    """What to say, and the command or the Python call that plays the same rounds."""
+    run = findings.run
+    rounds = findings.result.rounds if findings.deals and not run.complete else run.rounds
+    entrants = run.job().entrants
+    plain = run.options.plain
+    table = rules_arguments(run.rules)
+    words = f"With the same bots and chickensim {__version__}, this plays the run again"
+    if all(entrant.source for entrant in entrants):
+        # Joined to its option, a file's name may start with a dash.
+        options = [*([f"--against={run.against.spec}"] if run.against else []), *(["--plain"] if plain else [])]
+        arguments = [*table, "--rounds", rounds, "--seed", run.seed, *options]
+        return f"{words}:", command_text("tourney", [bot.spec for bot in run.bots], *arguments)
+
+    spelled = [repr(entrant.spec) if entrant.source else entrant.name for entrant in entrants]
+    changed = [setting.partition("=")[0] for setting in table[3:-2:2]]
+    keywords = {
+        "against": run.against and spelled.pop(),
+        "rules": repr(table[1]),
+        "set": changed and {option: run.rules.options()[option] for option in changed},
+        "players": run.rules.players,
+        "rounds": rounds,
+        "seed": str(run.seed),
+        "plain": plain,
+    }
+    given = ", ".join(f"{name}={value}" for name, value in keywords.items() if value)
+    return f"{words}, given its Python functions:", f"chickensim.tourney([{', '.join(spelled)}], {given})"

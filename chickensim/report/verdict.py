@@ -1,0 +1,133 @@
+"""Who won, in sentences made from the figures."""
+
+import math
+
+import numpy as np
+
+from chickensim.analysis.claims import clear_of_zero, shortest_cycle
+from chickensim.report.findings import Findings
+from chickensim.report.reasons import against_leader
+from chickensim.report.wording import cell, counted, listed, roughly
+
+_MOST_CLOSE_PAIRS = 3
+
+
+def headline(findings: Findings) -> str:
+    leader, rivals = findings.names[0], _rivals(findings)
+    if not findings.deals:
+        return "No result yet"
+    if len(findings.names) == 1:
+        return f"{leader} against {findings.run.against.name if findings.run.against else 'itself'}"
+    return "Too close to call" if rivals else f"{leader} wins"
+
+
+def verdict(findings: Findings) -> list[str]:
+    if not findings.deals:
+        return ["The run was stopped before its first deal was finished, so there is nothing to rank."]
+    if len(findings.names) == 1:
+        return [_alone(findings), *_against_field(findings)]
+    return list(filter(None, [_lead(findings), *_why(findings), *_against_field(findings), _close_pairs(findings)]))
+
+
+def cautions(findings: Findings) -> list[str]:
+    """What a reader must know before trusting the rest."""
+    run, result = findings.run, findings.result
+    notes = []
+    if findings.deals and not result.complete:
+        notes.append(
+            f"The run was stopped after {result.rounds:,} of its {run.rounds:,} rounds. The figures cover those played."
+        )
+    if 0 < findings.deals < 30:
+        notes.append(
+            f"Luck decides much in a run of {counted(findings.deals, 'deal')}: take every figure as rough."
+            + (" One deal gives no intervals." if findings.deals == 1 else "")
+        )
+    notes += [f"Dropped, and in none of these figures: {str(fault).splitlines()[0]}" for fault in run.dropped]
+    if findings.missing:
+        notes.append(
+            f"{findings.missing} So this report lacks the spread of scores, where the points come from, how each bot"
+            " plays, the effects of the table and the rounds to step through."
+        )
+    return notes
+
+
+def cycle_text(findings: Findings) -> str:
+    lead = findings.square("lead").to_numpy()
+    beats = findings.square("clear").eq(True).to_numpy() & (lead > 0)
+    cycle = shortest_cycle(beats)
+    if not cycle:
+        clear, pairs = int(beats.sum()), math.comb(len(lead), 2)
+        if pairs == 1:
+            return "One of the two is clearly ahead." if clear else "Neither is clearly ahead."
+        return f"A winner is clear in {clear} of the {pairs} pairings. The evidence shows no rock-paper-scissors cycle."
+    steps = [
+        f"{findings.names[bot]} beats {findings.names[other]} by {lead[bot, other]:.2f}"
+        for bot, other in zip(cycle, [*cycle[1:], cycle[0]], strict=True)
+    ]
+    return f"Rock, paper, scissors: {listed(steps, len(steps))} points a round. Each of these leads is clear."
+
+
+def _rivals(findings: Findings) -> list[str]:
+    """The bots that the leader has not been shown to beat."""
+    beaten = findings.standings.better[findings.order[0], findings.order]
+    return [name for name, is_beaten in zip(findings.names[1:], beaten[1:], strict=True) if not is_beaten]
+
+
+def _alone(findings: Findings) -> str:
+    name, row = findings.names[0], findings.tables["standings"].iloc[0]
+    figures = f"scored {cell(row, 'points')} points a round and went out in {cell(row, 'outs', percent=True)} of them"
+    if not findings.run.against:
+        return f"{name} held every seat, so there is nobody to rank it against. Each seat {figures}."
+    return f"{name} {figures}. Its margin over the field was {cell(row, 'margin', '+')} points a round."
+
+
+def _lead(findings: Findings) -> str:
+    leader, rivals = findings.names[0], _rivals(findings)
+    row, gap = findings.tables["standings"].iloc[0], findings.tables["gaps"].iloc[0]
+    ahead = f"{cell(gap, 'gap')} ahead of {gap['next']}" if gap["gap"] else f"level with {gap['next']}"
+    figures = (
+        f"a margin of {row['margin']:+z.2f} points a round over the other seats, {ahead}. It won {row['wins']:.1%} of"
+        f" its games, where an even share is {1 / findings.run.rules.players:.1%}."
+    )
+    if rivals:
+        return f"So far {leader} is on top with {figures} But it cannot yet be told apart from {listed(rivals)}."
+    return f"{leader} leads with {figures} The lead is real at 95% confidence, allowing for every pair compared."
+
+
+def _why(findings: Findings) -> list[str]:
+    if not findings.sample or _rivals(findings):
+        return []
+    words = against_leader(findings, findings.sample)[findings.names[1]]
+    return [f"What sets them apart? In a replayed sample, {findings.names[1]} {words}."] if words else []
+
+
+def _against_field(findings: Findings) -> list[str]:
+    if not findings.run.against:
+        return []
+    margin, names = findings.standings.estimate("margin"), np.array(findings.names, dtype=object)
+    clear, means = clear_of_zero(margin, findings.deals, len(names))[findings.order], margin.mean[findings.order]
+    groups = {"Clearly better than": clear & (means > 0), "Clearly worse than": clear & (means < 0)}
+    groups["Not shown to differ from"] = ~clear
+    field = f"a field of {findings.run.against.name}"
+    return [" ".join(f"{words} {field}: {listed(list(names[own]))}." for words, own in groups.items() if own.any())]
+
+
+def _close_pairs(findings: Findings) -> str:
+    standings, gaps = findings.tables["standings"], findings.tables["gaps"]
+    if (standings["rank_low"] == standings["rank_high"]).all():
+        return "Every place in the standings is settled." if len(standings) > 2 else ""
+    close = gaps[~gaps["clear"]]
+    if close["rounds_needed"].isna().all() and close["gap"].any():
+        return "There are too few deals to say how many rounds would settle the order."
+    sentences = []
+    for name, row in close.head(_MOST_CLOSE_PAIRS).iterrows():
+        if math.isnan(row["rounds_needed"]):
+            sentences.append(f"{name} and {row['next']} are exactly level, and may be playing the same moves.")
+        else:
+            sentences.append(
+                f"{name} and {row['next']} are too close to separate: if their gap of {row['gap']:.2g} is real,"
+                f" about {roughly(row['rounds_needed'])} rounds in all should show it."
+            )
+    if len(close) > _MOST_CLOSE_PAIRS:
+        sentences.append(f"That leaves {counted(len(close) - _MOST_CLOSE_PAIRS, 'more pair')} of neighbours unsettled.")
+    return " ".join(sentences) or "Some places are not yet settled: the standings give each bot's range."

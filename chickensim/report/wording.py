@@ -1,0 +1,57 @@
+"""What the report's measures are called, and its numbers and lists as text."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from chickensim.summary import estimate_text
+
+SOURCE_NAMES = {
+    "double_blank": "the double blank",
+    "other_doubles": "other doubles",
+    "ordinary_tiles": "ordinary tiles",
+    "out_on_double": "going out on a double",
+}
+# What a bot does, and what its chances to do so are.
+HABIT_NAMES = {
+    "lays_double": ("lays a double", "choices between a double and another tile"),
+    "takes_heaviest": ("takes the heaviest tile", "choices between tiles of unequal points"),
+    "draws": ("draws", "turns"),
+    "passes": ("passes", "turns"),
+    "makes_next_draw": ("makes the next seat draw", "plays that another turn followed"),
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str], most: int = 5) -> str:
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} others"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def ordinal(place: int) -> str:
+    return ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")[place - 1]
+
+
+def heading(name: str) -> str:
+    """`the double blank` as the head of a column."""
+    return name.removeprefix("the ").capitalize()
+
+
+def roughly(count: float) -> str:
+    """Rounded up to two figures, such as `1.3 million`."""
+    step = 10 ** max(math.floor(math.log10(count)) - 1, 0)
+    count = math.ceil(count / step) * step
+    for size, word in ((10**12, "trillion"), (10**9, "billion"), (10**6, "million")):
+        if count >= size:
+            return f"{count / size:,g} {word}"
+    return f"{count:,}"
+
+
+def cell(row: Mapping[str, Any], name: str, sign: str = "", percent: bool = False) -> str:
+    """A figure with its interval, such as `+8.21 ± 0.09`."""
+    parts = {"mean": row[name], "low": row[f"{name}_low"], "high": row[f"{name}_high"]}
+    return estimate_text({key: value if math.isfinite(value) else None for key, value in parts.items()}, sign, percent)
