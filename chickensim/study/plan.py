@@ -99,7 +99,7 @@ def read_study(path: str | os.PathLike[str]) -> Study:
 
     _check_format(file)
     top = _Section(file, head, file.data, _STUDY_KEYS)
-    title = top.read("title", _text, Path(file.name).stem)
+    title = top.read("title", _text) or Path(file.name).stem
     listed = top.read("part", _part_tables, [])
     part_texts = part_texts if len(part_texts) == len(listed) else [file.text] * len(listed)
     sections = [_Section(file, text, data, _PART_KEYS, top) for text, data in zip(part_texts, listed, strict=True)]
@@ -170,7 +170,7 @@ def _part(section: _Section, untitled: str) -> Part:
     options = section.read("set", lambda value: normalise_keys(_table(value, "set"), OPTIONS, "option"))
     grid, parameters = _grid(section, options)
     return Part(
-        title=section.read("title", _text, untitled),
+        title=section.read("title", _text) or untitled,
         question=section.read("question", _text, ""),
         place=section.place,
         bots=bots,
