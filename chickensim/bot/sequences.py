@@ -5,12 +5,12 @@ from __future__ import annotations
 import ctypes
 from typing import Any
 
-from chickensim.core.bits import count_bits, drop_lowest, lowest_bit, pick
-from chickensim.core.numbering import HIGH, LOW, NO_TILE, ONLY
+from chickensim.core.bits import count_bits, drop_lowest, lowest_bit
+from chickensim.core.numbering import HIGH, LOW, NO_TILE
 from chickensim.core.values import Value, build, compiled_as
 from chickensim.engine.codes import RuleCodes
 from chickensim.engine.table import Table
-from chickensim.tiles import CODES_PER_TILE, Move, move_code, tile_at
+from chickensim.tiles import CODES_PER_TILE, Move, Tile, move_code, tile_at
 
 
 class Walk(Value):
@@ -122,8 +122,11 @@ class Moves(Walk):
         return bool(self._low | self._high)
 
     def _first(self) -> Move:
-        tile = lowest_bit(self._low | self._high)
-        return move_of(self._rules, tile, pick(self._low & ONLY[tile], LOW[tile], HIGH[tile]))
+        tiles = self._low | self._high
+        tile = lowest_bit(tiles)
+        covers_high = not self._low & ~drop_lowest(tiles)
+        facts = self._rules.moves[2 * tile + covers_high]
+        return build(Move, facts.covers, facts.leaves, facts.points, build(Tile, tile, facts.high, facts.low))
 
     def _rest(self) -> Moves:
         later = drop_lowest(self._low | self._high)

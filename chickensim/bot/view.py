@@ -13,7 +13,7 @@ from chickensim.core.values import Value, build, compiled_as
 from chickensim.engine.codes import RuleCodes, decode_rules
 from chickensim.engine.score import mask_points
 from chickensim.engine.stream import Stream, below, next_word
-from chickensim.engine.table import Table
+from chickensim.engine.table import Table, count_ends
 from chickensim.rules import CHOICES, Rules
 from chickensim.tiles import Move, Tile, TileSet
 
@@ -119,7 +119,7 @@ class View(Value):
 
     def ends(self, number: int) -> int:
         """How many ends show a number. A double that is still owed tiles is not an end."""
-        return self._table.ends[pick((number >= 0) & (number < NUMBERS), number, NO_NUMBER)]
+        return count_ends(self._table, pick((number >= 0) & (number < NUMBERS), number, NO_NUMBER))
 
     def points(self, tiles: Tile | TileSet) -> int:
         """What a tile, or a set of them, scores under these rules."""

@@ -10,7 +10,7 @@ import itertools
 import operator
 from typing import Any
 
-from chickensim.compiler import support
+from chickensim.compiler import keys, support
 from chickensim.compiler.inner_functions import free_names, lift_inner_functions
 from chickensim.compiler.program import Function, Program, function_def, located
 from chickensim.core.bits import pick
@@ -20,7 +20,7 @@ _EXTREME = """
 found = False
 for EACH in ITEMS:
     item = ITEM
-    key = KEY
+    key = COMPARABLE(KEY)
     if not found:
         best = item
         best_key = key
@@ -191,9 +191,14 @@ class _Loops(_Rewriter):
         if callee in (max, min) and (count == 1 or (count and options)) and options.keys() <= {"key", "default"}:
             items = node.args[0] if count == 1 else located(ast.Tuple(node.args, ast.Load()), node)
             sides = ["key", "best_key"] if callee is max else ["best_key", "key"]
-            better = ast.Call(self.outside(support.exceeds), [_name(_own(side)) for side in sides], [])
+            better = ast.Call(self.outside(keys.exceeds), [_name(_own(side)) for side in sides], [])
             if_empty = self._if_empty(options.get("default"), f"{callee.__name__}() of an empty sequence")
-            fills = {"BETTER": better, "PICK": self.outside(pick), "IF_EMPTY": if_empty}
+            fills = {
+                "BETTER": better,
+                "PICK": self.outside(pick),
+                "COMPARABLE": self.outside(keys.comparable),
+                "IF_EMPTY": if_empty,
+            }
             return self._expand(_EXTREME, node, items, options.get("key"), fills)
         if callee is sorted and count == 1 and options.keys() <= {"key", "reverse"}:
             reverse = self.visit(options.get("reverse", ast.Constant(False)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 from typing import Annotated, Any
 
+from chickensim.compiler.keys import exceeds
 from chickensim.core.structs import Long, Struct, layout
 from chickensim.core.values import Value, build
 from chickensim.tiles import NO_MOVE, Move
@@ -28,15 +29,6 @@ def code_of_move(move: Move | None) -> int:
 
 def code_of_no_move(answer: object) -> int:
     return NO_MOVE
-
-
-def exceeds(left: Any, right: Any) -> bool:
-    """`left > right`. Compiled, it compares tuples of numbers without a branch."""
-    return greater(left, right)
-
-
-def greater(left: Any, right: Any) -> bool:
-    return left > right
 
 
 def indexable(items: Any) -> Any:

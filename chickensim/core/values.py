@@ -65,3 +65,9 @@ def compiled_as(twin: Callable[..., Any]) -> Callable[[F], F]:
         return function
 
     return mark
+
+
+def inlined(function: F) -> F:
+    """Compile a function into its callers although it has a loop, as every function without one is."""
+    function.__dict__["inlined"] = True
+    return function

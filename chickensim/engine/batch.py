@@ -1,29 +1,18 @@
-"""Many games at once.
+"""Many games in one native call.
 
-One game alone is a chain of unpredictable branches. So a batch keeps many tables going, each in a lane, and queues
-the lanes by the step that they need next. Every loop then does one kind of work, for tables that do not depend on
-each other, and a bot is asked about positions with the same number of moves in a row.
+Compiled bots are called by their address. A table at which a plain bot has a choice waits in its lane while the next
+lane plays, so that Python is entered once for many questions.
 """
 
 import ctypes
 from typing import Annotated
 
 from chickensim.core.structs import Int, Long, Struct, layout
+from chickensim.engine.codes import MOST_ROUNDS
 from chickensim.engine.deal import begin_game, deal_round
 from chickensim.engine.score import close_round, round_score
-from chickensim.engine.table import (
-    CHOICE,
-    DRAW,
-    FORCED,
-    NOBODY,
-    OVER,
-    PASS,
-    SEATS,
-    Table,
-    copy_table,
-    count_moves,
-)
-from chickensim.engine.turn import draw, is_legal, pass_turn, play, play_forced
+from chickensim.engine.table import NOBODY, OVER, SEATS, Table, copy_dealt_round, copy_table
+from chickensim.engine.turn import advance, is_legal, play
 from chickensim.limits import MAX_BOTS
 from chickensim.tiles import CODES_PER_TILE
 
@@ -31,9 +20,6 @@ LANES = 128
 ENTRANTS = MAX_BOTS + 1  # and a field to play against
 
 FINISHED, WAITING, ILLEGAL_MOVE = range(3)
-
-# A bot has a queue for positions with two moves, one for three, and so on. The last takes all the rest.
-_QUEUES_PER_BOT = 5
 
 
 @layout
@@ -64,12 +50,6 @@ class NativeBot(Struct):
 
 
 @layout
-class Queue(Struct):
-    size: Int
-    lanes: Annotated[list[int], ctypes.c_uint8 * LANES]
-
-
-@layout
 class Batch(Struct):
     # First, what a supervising process watches: the lane whose bot was last asked, and two counters.
     asked: Int
@@ -87,14 +67,13 @@ class Batch(Struct):
     rows: Annotated[list[RoundRow], ctypes.POINTER(RoundRow)]
     kept_tables: Annotated[list[Table], ctypes.POINTER(Table)]
 
-    steps: Annotated[list[Queue], Queue * (OVER + 1)]
-    waiting: Queue  # for plain bots, whose answers the caller fills in
-    answered: Queue
+    # The lanes that wait for a plain bot, whose answers the caller fills in.
+    waiting_count: Int
+    waiting: Annotated[list[int], ctypes.c_uint8 * LANES]
     answers: Annotated[list[int], ctypes.c_int32 * LANES]  # move codes, by lane
     bots: Annotated[list[NativeBot], NativeBot * ENTRANTS]
-    due_count: Int
-    due: Annotated[list[int], ctypes.c_int32 * (LANES + 1)]  # which of `questions_for` have lanes in them
-    questions_for: Annotated[list[Queue], Queue * (ENTRANTS * _QUEUES_PER_BOT)]
+    lanes_used: Int
+    dealt: Annotated[list[Table], Table * MOST_ROUNDS]
     tables: Annotated[list[Table], Table * LANES]
 
 
@@ -105,115 +84,72 @@ def call_bot(address: int, table: Table, parameters: int) -> int:
 
 def play_batch(batch: Batch) -> int:
     """Play until the games are FINISHED, or WAITING for plain bots' answers, or one of them has an ILLEGAL_MOVE."""
-    while batch.games_begun < min(batch.game_count, LANES):
-        _begin_next_game(batch, batch.games_begun)
-    if not _play_answers(batch, batch.waiting):
-        return ILLEGAL_MOVE
-
-    while batch.games_done < batch.game_count:
-        playing = min(batch.games_begun - batch.games_done, LANES)
-        if 2 * batch.waiting.size > playing:
-            return WAITING
-        _take_plain_steps(batch)
-        _sort_questions(batch)
-        for index in range(batch.due_count):
-            _ask(batch, batch.due[index])
-        if not _play_answers(batch, batch.answered):
+    answered, batch.waiting_count = batch.waiting_count, 0
+    # A lane may wait again meanwhile, since it takes a place that has been read.
+    for place in range(answered):
+        lane = batch.asked = batch.waiting[place]
+        if not (_play_answer(batch.tables[lane], batch.answers[lane]) and _play_lane(batch, lane)):
             return ILLEGAL_MOVE
-    return FINISHED
+    while batch.games_begun < batch.game_count and batch.lanes_used < LANES:
+        lane = batch.lanes_used
+        batch.lanes_used += 1
+        _begin_next_game(batch, batch.tables[lane])
+        if not _play_lane(batch, lane):
+            return ILLEGAL_MOVE
+    return WAITING if batch.waiting_count else FINISHED
 
 
-def _empty(queue: Queue) -> int:
-    """Empty a queue in order to work through it. A lane may rejoin meanwhile, since it takes a place already read."""
-    size = queue.size
-    queue.size = 0
-    return size
-
-
-def _join(queue: Queue, lane: int) -> None:
-    size = queue.size
-    queue.size = size + 1
-    queue.lanes[size] = lane
-
-
-def _queue_up(batch: Batch, lane: int) -> None:
-    _join(batch.steps[batch.tables[lane].step], lane)
-
-
-def _take_plain_steps(batch: Batch) -> None:
-    over, drawing, passing, forced = batch.steps[OVER], batch.steps[DRAW], batch.steps[PASS], batch.steps[FORCED]
-    for place in range(_empty(over)):
-        _finish_round(batch, over.lanes[place])
-    for place in range(drawing.size):
-        draw(batch.tables[drawing.lanes[place]])
-    _move_on(batch, drawing)
-    for place in range(passing.size):
-        pass_turn(batch.tables[passing.lanes[place]])
-    _move_on(batch, passing)
-    for place in range(forced.size):
-        play_forced(batch.tables[forced.lanes[place]])
-    _move_on(batch, forced)
-
-
-def _move_on(batch: Batch, queue: Queue) -> None:
-    """Queue lanes for their next steps. Inside the loop that takes the step, this would make each wait for the last."""
-    for place in range(_empty(queue)):
-        _queue_up(batch, queue.lanes[place])
-
-
-def _sort_questions(batch: Batch) -> None:
-    due_count = 0
-    for place in range(_empty(batch.steps[CHOICE])):
-        lane = batch.steps[CHOICE].lanes[place]
-        table = batch.tables[lane]
-        by_moves = min(count_moves(table, table.seat) - 2, _QUEUES_PER_BOT - 1)
-        index = table.entrants[table.seat] * _QUEUES_PER_BOT + by_moves
-        batch.due[due_count] = index
-        due_count += batch.questions_for[index].size == 0
-        _join(batch.questions_for[index], lane)
-    batch.due_count = due_count
-
-
-def _ask(batch: Batch, index: int) -> None:
-    queue, answered = batch.questions_for[index], batch.answered
-    bot = batch.bots[index // _QUEUES_PER_BOT]
-    for place in range(_empty(queue)):
-        lane = queue.lanes[place]
-        if bot.address:
-            batch.asked = lane
-            batch.questions += 1
-            batch.answers[lane] = call_bot(bot.address, batch.tables[lane], bot.parameters)
-            _join(answered, lane)
-        else:
-            _join(batch.waiting, lane)
-
-
-def _play_answers(batch: Batch, queue: Queue) -> bool:
-    for place in range(queue.size):
-        lane = queue.lanes[place]
-        tile, covers = batch.answers[lane] // CODES_PER_TILE, batch.answers[lane] % CODES_PER_TILE
-        if not is_legal(batch.tables[lane], tile, covers):
-            batch.asked = lane
+def _play_lane(batch: Batch, lane: int) -> bool:
+    """Play game after game, until a plain bot has a choice or no game is left. False for an illegal move."""
+    table = batch.tables[lane]
+    batch.asked = lane
+    while True:
+        advance(table)
+        if table.step == OVER:
+            if not _finish_round(batch, table):
+                return True
+            continue
+        bot = batch.bots[table.entrants[table.seat]]
+        if not bot.address:
+            batch.waiting[batch.waiting_count] = lane
+            batch.waiting_count += 1
+            return True
+        batch.questions += 1
+        if not _play_answer(table, call_bot(bot.address, table, bot.parameters)):
             return False
-        play(batch.tables[lane], tile, covers)
-    _move_on(batch, queue)
+
+
+def _play_answer(table: Table, code: int) -> bool:
+    tile, covers = code // CODES_PER_TILE, code % CODES_PER_TILE
+    if not is_legal(table, tile, covers):
+        return False
+    play(table, tile, covers)
     return True
 
 
-def _begin_next_game(batch: Batch, lane: int) -> None:
-    table = batch.tables[lane]
+def _begin_next_game(batch: Batch, table: Table) -> None:
     table.game = batch.games_begun
     batch.games_begun += 1
     game = batch.games[table.game]
     for seat in range(SEATS):
         table.entrants[seat] = game.entrants[seat]
     begin_game(table, batch.seed, game.deal)
-    deal_round(table)
-    _queue_up(batch, lane)
+    _deal(batch, table)
 
 
-def _finish_round(batch: Batch, lane: int) -> None:
-    table = batch.tables[lane]
+def _deal(batch: Batch, table: Table) -> None:
+    """A deal's games follow one another, so each of its rounds is dealt once, and copied for the other seatings."""
+    dealt = batch.dealt[table.round]
+    if dealt.game_key != table.game_key or not dealt.played:
+        dealt.rules = table.rules
+        dealt.game_key = table.game_key
+        dealt.round = table.round
+        deal_round(dealt)
+    copy_dealt_round(table, dealt)
+
+
+def _finish_round(batch: Batch, table: Table) -> bool:
+    """Count a round that is over. Deal the table its next, if there is one."""
     game = batch.games[table.game]
     game.turns += table.turn_count
     game.blocked += table.went_out == NOBODY
@@ -225,14 +161,15 @@ def _finish_round(batch: Batch, lane: int) -> None:
         copy_table(batch.kept_tables[table.game * table.rules.round_count + table.round], table)
 
     if close_round(table):
-        deal_round(table)
-        _queue_up(batch, lane)
-        return
+        _deal(batch, table)
+        return True
     for seat in range(SEATS):
         game.totals[seat] = table.totals[seat]
     batch.games_done += 1
-    if batch.games_begun < batch.game_count:
-        _begin_next_game(batch, lane)
+    if batch.games_begun == batch.game_count:
+        return False
+    _begin_next_game(batch, table)
+    return True
 
 
 def _fill_row(row: RoundRow, table: Table) -> None:

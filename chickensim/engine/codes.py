@@ -5,8 +5,9 @@ from typing import Annotated
 
 from chickensim.core.bits import WORD_BITS
 from chickensim.core.numbering import HIGH, LOW, NUMBERS, TILES
-from chickensim.core.structs import Int, Mask, Struct, layout
+from chickensim.core.structs import Byte, Int, Mask, Struct, layout, masks
 from chickensim.rules import CHOICES, Rules
+from chickensim.rules.options import MOST_POINTS
 
 SET_ASIDE, DRAW_LAPS, DRAW_IN_TURN, HIGHEST_HELD = (
     CHOICES["opening"].index(word) for word in ("set-aside", "draw-laps", "draw-in-turn", "highest-held")
@@ -15,6 +16,21 @@ RANDOM_LEADER = CHOICES["leader"].index("random")
 UNTIL_PLAYABLE = CHOICES["draw"].index("until-playable")
 KEEP = CHOICES["drawn_in_open"].index("keep")
 END_ROUND = CHOICES["dead_foot"].index("end-round")
+
+MOST_ROUNDS = 2 * NUMBERS
+
+# Enough for the most that the rules let a tile score.
+POINT_DIGITS = (MOST_POINTS + NUMBERS).bit_length()
+
+
+@layout
+class MoveFacts(Struct):
+    covers: Byte
+    leaves: Byte
+    high: Byte
+    low: Byte
+    points: Annotated[int, ctypes.c_uint16]
+    padding: Annotated[int, ctypes.c_uint16]  # to a size that an address can be scaled by
 
 
 @layout
@@ -42,8 +58,11 @@ class RuleCodes(Struct):
     tile_count: Int
     round_count: Int
     whole_set: Mask
-    round_doubles: Annotated[list[int], ctypes.c_uint8 * (2 * NUMBERS)]
+    # The tiles whose points have each binary digit set.
+    point_digits: Annotated[list[int], masks(POINT_DIGITS)]
+    round_doubles: Annotated[list[int], ctypes.c_uint8 * MOST_ROUNDS]
     tile_points: Annotated[list[int], ctypes.c_int16 * TILES]
+    moves: Annotated[list[MoveFacts], MoveFacts * (2 * TILES)]  # each tile covering its low number, then its high
 
 
 # Tables point at their codes, so codes are kept for good.
@@ -74,4 +93,9 @@ def _encoded(rules: Rules) -> RuleCodes:
     codes.whole_set = (1 << rules.tile_count) - 1
     codes.round_doubles[: codes.round_count] = rules.doubles
     codes.tile_points[:] = [rules.points(high, low) for high, low in zip(HIGH, LOW, strict=True)]
+    for tile, (high, low) in enumerate(zip(HIGH, LOW, strict=True)):
+        codes.moves[2 * tile] = MoveFacts(low, high, high, low, codes.tile_points[tile])
+        codes.moves[2 * tile + 1] = MoveFacts(high, low, high, low, codes.tile_points[tile])
+    for digit in range(POINT_DIGITS):
+        codes.point_digits[digit] = sum((codes.tile_points[tile] >> digit & 1) << tile for tile in range(TILES))
     return codes

@@ -4,8 +4,8 @@ from chickensim.core.bits import RANDOM_BITS, drop_lowest, lowest_bit, mix
 from chickensim.core.numbering import DOUBLES_FROM, HIGH, NO_TILE, NUMBERS, ONLY, tile_index
 from chickensim.engine.codes import DRAW_IN_TURN, HIGHEST_HELD, RANDOM_LEADER, SET_ASIDE
 from chickensim.engine.stream import derive
-from chickensim.engine.table import NOBODY, OVER, SEATS, Table, next_seat
-from chickensim.engine.turn import begin_turn, lay_from_hand, take_from_yard, update_wanted
+from chickensim.engine.table import NOBODY, OVER, SEATS, UNDER_WAY, Table, next_seat
+from chickensim.engine.turn import lay_from_hand, take_from_yard, update_wanted
 
 # Branches of a round's key, after one for each seat's own stream.
 _SHUFFLE, _LEADER = SEATS, SEATS + 1
@@ -64,18 +64,16 @@ def open_round(table: Table, double: int, first: int) -> None:
     table.first = table.seat = first
     table.played = ONLY[tile_index(double, double)]
     table.toes_left = rules.arms
-    table.turn_count = table.open_numbers = 0
+    table.drew = table.turn_count = table.open_numbers = 0
     table.open_low = table.open_high = ONLY[NO_TILE]
     for number in range(NUMBERS):
-        table.ends[number] = 0
+        table.places[number] = 0
+    table.places[double] = rules.arms
     update_wanted(table)
-    begin_turn(table)
 
-    table.went_out = NOBODY
     opener = (first if first else rules.players) - 1
-    if not table.hands[opener]:
-        table.went_out = opener
-        table.step = OVER
+    table.went_out = NOBODY if table.hands[opener] else opener
+    table.step = UNDER_WAY if table.hands[opener] else OVER
 
 
 def _leader(table: Table, round_key: int) -> int:

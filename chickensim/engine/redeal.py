@@ -1,8 +1,8 @@
 """What looking ahead needs of the engine: going on with a table whose hidden tiles have been rearranged."""
 
 from chickensim.core.numbering import NO_TILE, ONLY
-from chickensim.engine.table import OVER, Table
-from chickensim.engine.turn import advance, begin_turn, draw
+from chickensim.engine.table import OVER, UNDER_WAY, Table, can_draw
+from chickensim.engine.turn import advance
 
 
 def resume(table: Table) -> bool:
@@ -13,12 +13,9 @@ def resume(table: Table) -> bool:
     table.held = ONLY[NO_TILE]
     for seat in range(table.rules.players):
         table.held |= table.hands[seat]
-    if table.drew:
-        table.drew -= 1
-        draw(table)
-    else:
-        begin_turn(table)
-    return table.step != OVER
+    table.drew = max(table.drew - 1, 0)
+    table.step = UNDER_WAY
+    return can_draw(table) or bool(table.held & (table.fit_low | table.fit_high))
 
 
 def advance_world(table: Table) -> None:

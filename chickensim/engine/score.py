@@ -1,8 +1,8 @@
 """The end of a round."""
 
-from chickensim.core.bits import drop_lowest, lowest_bit
+from chickensim.core.bits import count_bits, drop_lowest, lowest_bit
 from chickensim.core.numbering import HIGH, LOW
-from chickensim.engine.codes import RuleCodes
+from chickensim.engine.codes import POINT_DIGITS, RuleCodes
 from chickensim.engine.table import Table
 
 
@@ -19,7 +19,11 @@ def round_score(table: Table, seat: int) -> int:
     rules = table.rules
     if rules.out_on_double and seat == table.went_out and _ended_on_double(table):
         return rules.out_on_double
-    return mask_points(rules, table.hands[seat])
+    # Digit by digit rather than tile by tile, since a loop over a hand ends where the CPU cannot foresee.
+    points = 0
+    for digit in range(POINT_DIGITS):
+        points += count_bits(table.hands[seat] & rules.point_digits[digit]) << digit
+    return points
 
 
 def close_round(table: Table) -> bool:

@@ -3,7 +3,6 @@
 import ctypes
 from typing import Annotated
 
-from chickensim.core.bits import count_bits
 from chickensim.core.numbering import NUMBERS, TILES
 from chickensim.core.structs import Byte, Int, Long, Mask, Struct, copy_struct, layout, masks, reference
 from chickensim.engine.codes import RuleCodes, encode_rules
@@ -16,8 +15,8 @@ NOBODY = -1
 # Each tile is drawn at most once and played at most once, and fewer than a lap of seats pass between two plays.
 MOST_TURNS = TILES * (SEATS + 1)
 
-# What happens next at a table. The first three follow from the number of legal moves: none, one, or more.
-PASS, FORCED, CHOICE, DRAW, OVER = range(5)
+# Where a round stands. `turn.advance` takes it from the first to one of the others.
+UNDER_WAY, CHOICE, OVER = range(3)
 
 
 @layout
@@ -40,12 +39,12 @@ class Table(Struct):
     turn_count: Int
     yard_size: Int
     toes_left: Int
-    foot: Int  # stale once toes_left is 0
+    foot: Int  # the number last covered, which is the foot's while toes are left
     open_numbers: Int
     wanted: Int
     went_out: Int
-    ends: Annotated[list[int], ctypes.c_uint8 * (NUMBERS + 1)]
-    entrants: Annotated[list[int], ctypes.c_uint8 * SEATS]
+    # By number, how many tiles could cover it: its open ends, and the toes that are owed to it.
+    places: Annotated[list[int], ctypes.c_uint8 * (NUMBERS + 1)]
 
     # The tiles that may cover a wanted number with their low half, and with their high half. A double counts as low.
     fit_low: Mask
@@ -61,16 +60,20 @@ class Table(Struct):
 
     double: Int
     first: Int
+    streams: Annotated[list[Stream], Stream * SEATS]
+
+    # The game around the round.
+    entrants: Annotated[list[int], ctypes.c_uint8 * SEATS]
     round: Int
     game: Int  # in its batch
     deal: Long
     game_key: Long
     totals: Annotated[list[int], ctypes.c_int32 * SEATS]  # before this round
-    streams: Annotated[list[Stream], Stream * SEATS]
     stream_before_answer: Long  # so that a compiled bot that fails can be asked the same again
     history: Annotated[list[TurnEntry], TurnEntry * MOST_TURNS]
 
 
+_BYTES_OF_ROUND = Table.offsets["entrants"]
 _BYTES_BEFORE_HISTORY = Table.offsets["history"]
 _BYTES_PER_TURN = ctypes.sizeof(TurnEntry)
 
@@ -85,9 +88,13 @@ def copy_table(target: Table, source: Table) -> None:
     copy_struct(target, source, _BYTES_BEFORE_HISTORY + source.turn_count * _BYTES_PER_TURN)
 
 
-def count_moves(table: Table, seat: int) -> int:
-    hand = table.hands[seat]
-    return count_bits(hand & table.fit_low) + count_bits(hand & table.fit_high)
+def copy_dealt_round(target: Table, source: Table) -> None:
+    """Copy a round that has had no turn yet, and keep the target's game."""
+    copy_struct(target, source, _BYTES_OF_ROUND)
+
+
+def count_ends(table: Table, number: int) -> int:
+    return table.places[number] - (number == table.foot) * table.toes_left
 
 
 def can_draw(table: Table) -> bool:

@@ -1,70 +1,37 @@
-"""A turn: draw, then play or pass. Each step ends by setting `table.step` to the one that follows.
+"""A turn: draw if need be, then play or pass.
 
-Whether a tile fits is a coin toss to the CPU, so these steps say `pick`, `&` and `|` where `if` would cost a
-misprediction. A plain `if` tests only what is rare, or the same for a whole run.
+A round is one long chain of steps that each wait for the last. So a move changes the table with `pick` where `if`
+would be mispredicted, and looks up all that it may need at once.
 """
 
 from chickensim.core.bits import count_bits, lowest_bit, pick
-from chickensim.core.numbering import HIGH, LOW, NO_NUMBER, NO_TILE, ONLY, SHOWING, SHOWING_HIGH, SHOWING_LOW
+from chickensim.core.numbering import HIGH, LOW, NO_TILE, ONLY, SHOWING, SHOWING_HIGH, SHOWING_LOW
+from chickensim.core.values import inlined
 from chickensim.engine.codes import END_ROUND, KEEP, UNTIL_PLAYABLE
-from chickensim.engine.table import (
-    CHOICE,
-    DRAW,
-    FORCED,
-    OVER,
-    PASS,
-    Table,
-    can_draw,
-    count_moves,
-    in_opening,
-    next_seat,
-)
+from chickensim.engine.table import CHOICE, OVER, UNDER_WAY, Table, can_draw, in_opening, next_seat
 
 
-def begin_turn(table: Table) -> None:
-    moves = count_moves(table, table.seat)
-    drawable = can_draw(table)
-    blocked = (not drawable) & (not table.held & (table.fit_low | table.fit_high))
-    table.drew = 0
-    table.step = pick(blocked, OVER, pick((moves == 0) & drawable, DRAW, min(moves, CHOICE)))
-
-
-def take_from_yard(table: Table, seat: int) -> None:
-    table.yard_size -= 1
-    tile = ONLY[table.yard[table.yard_size]]
-    table.hands[seat] |= tile
-    table.held |= tile
-
-
-def draw(table: Table) -> None:
-    rules = table.rules
-    take_from_yard(table, table.seat)
-    table.drew += 1
-    moves = count_moves(table, table.seat)
-    again = (rules.draw == UNTIL_PLAYABLE) & (moves == 0) & can_draw(table)
-    table.step = pick(again, DRAW, pick(keeps_drawn_tile(table), PASS, min(moves, CHOICE)))
-
-
-def keeps_drawn_tile(table: Table) -> bool:
-    rules = table.rules
-    in_foot = pick(in_opening(table), rules.drawn_in_opening, rules.drawn_in_foot)
-    return pick(table.toes_left > 0, in_foot, rules.drawn_in_open) == KEEP
-
-
-def pass_turn(table: Table) -> None:
-    _finish_turn(table, NO_TILE, 0)
-    begin_turn(table)
+@inlined
+def advance(table: Table) -> None:
+    """Take every turn that needs no decision, until a seat has a choice or the round is over."""
+    while table.step == UNDER_WAY:
+        if not _can_play(table):
+            _draw(table)
+            if not _can_play(table) or _keeps_drawn_tile(table):
+                _pass(table)
+                continue
+        hand = table.hands[table.seat]
+        low, high = hand & table.fit_low, hand & table.fit_high
+        if count_bits(low) + count_bits(high) > 1:
+            table.step = CHOICE
+        else:
+            tile = lowest_bit(low | high)
+            play(table, tile, pick(low, LOW[tile], HIGH[tile]))
 
 
 def is_legal(table: Table, tile: int, covers: int) -> bool:
     """Whether the seat to move may cover a number with a tile. The tile shows that number, or is NO_TILE."""
     return bool(table.hands[table.seat] & ONLY[tile]) & bool(table.wanted >> covers & 1)
-
-
-def play_forced(table: Table) -> None:
-    hand = table.hands[table.seat]
-    tile = lowest_bit(hand & (table.fit_low | table.fit_high))
-    play(table, tile, pick(hand & table.fit_low, LOW[tile], HIGH[tile]))
 
 
 def play(table: Table, tile: int, covers: int) -> None:
@@ -74,12 +41,19 @@ def play(table: Table, tile: int, covers: int) -> None:
     _finish_turn(table, tile, covers)
     lay_from_hand(table, seat, tile)
     _cover(table, covers, leaves)
-    begin_turn(table)
+    table.step = UNDER_WAY
     if not table.hands[seat]:
         table.went_out = seat
         table.step = OVER
-    if table.rules.dead_foot == END_ROUND and covers == leaves and _foot_is_dead(table):
+    if table.rules.dead_foot == END_ROUND and _foot_is_dead(table, covers == leaves):
         table.step = OVER
+
+
+def take_from_yard(table: Table, seat: int) -> None:
+    table.yard_size -= 1
+    tile = ONLY[table.yard[table.yard_size]]
+    table.hands[seat] |= tile
+    table.held |= tile
 
 
 def lay_from_hand(table: Table, seat: int, tile: int) -> None:
@@ -87,17 +61,6 @@ def lay_from_hand(table: Table, seat: int, tile: int) -> None:
     table.hands[seat] ^= only
     table.held ^= only
     table.played |= only
-
-
-def advance(table: Table) -> None:
-    """Take every step that needs no decision, until a seat has a choice or the round is over."""
-    while table.step != CHOICE and table.step != OVER:
-        if table.step == DRAW:
-            draw(table)
-        elif table.step == FORCED:
-            play_forced(table)
-        else:
-            pass_turn(table)
 
 
 def update_wanted(table: Table) -> None:
@@ -108,35 +71,61 @@ def update_wanted(table: Table) -> None:
     table.fit_high = pick(in_foot, SHOWING_HIGH[table.foot], table.open_high)
 
 
+def _can_play(table: Table) -> bool:
+    return bool(table.hands[table.seat] & (table.fit_low | table.fit_high))
+
+
+@inlined
+def _draw(table: Table) -> None:
+    while can_draw(table):
+        take_from_yard(table, table.seat)
+        table.drew += 1
+        if table.rules.draw != UNTIL_PLAYABLE or _can_play(table):
+            return
+
+
+def _keeps_drawn_tile(table: Table) -> bool:
+    rules = table.rules
+    in_foot = pick(in_opening(table), rules.drawn_in_opening, rules.drawn_in_foot)
+    return pick(table.toes_left > 0, in_foot, rules.drawn_in_open) == KEEP
+
+
+def _pass(table: Table) -> None:
+    """A seat that could draw nothing, at a table where nobody can play, finds the round blocked instead."""
+    if (table.drew == 0) & (not table.held & (table.fit_low | table.fit_high)):
+        table.step = OVER
+    else:
+        _finish_turn(table, NO_TILE, 0)
+
+
 def _cover(table: Table, covers: int, leaves: int) -> None:
-    in_foot = table.toes_left > 0
-    is_double = covers == leaves
-    table.ends[covers] -= not in_foot
-    table.ends[leaves] += not is_double
+    """A tile uses up a place for the number that it covers, and makes one for the other: a double, one for each toe."""
+    toes, is_double, places = table.rules.toes, covers == leaves, table.places[covers]
+    table.places[covers] = places - 1
+    table.places[leaves] += pick(is_double, toes, 1)
 
-    closed = pick(table.ends[covers] == 0, covers, NO_NUMBER)
-    opened = pick(is_double, NO_NUMBER, leaves)
-    table.open_numbers = table.open_numbers & ~(1 << closed) | (not is_double) << leaves
-    table.open_low = table.open_low & ~SHOWING_LOW[closed] | SHOWING_LOW[opened]
-    table.open_high = table.open_high & ~SHOWING_HIGH[closed] | SHOWING_HIGH[opened]
+    closes = places == 1
+    table.open_numbers = table.open_numbers & ~(closes << covers) | 1 << leaves
+    table.open_low = pick(closes, table.open_low & ~SHOWING_LOW[covers], table.open_low) | SHOWING_LOW[leaves]
+    table.open_high = pick(closes, table.open_high & ~SHOWING_HIGH[covers], table.open_high) | SHOWING_HIGH[leaves]
 
-    table.toes_left = pick(is_double, table.rules.toes, table.toes_left - in_foot)
-    table.foot = pick(is_double, covers, table.foot)
+    table.toes_left = pick(is_double, toes, max(table.toes_left - 1, 0))
+    table.foot = covers
     update_wanted(table)
 
 
-def _foot_is_dead(table: Table) -> bool:
+def _foot_is_dead(table: Table, just_begun: bool) -> bool:
     rules = table.rules
-    return count_bits(rules.whole_set & ~table.played & SHOWING[table.foot]) < rules.toes
+    return just_begun & (count_bits(rules.whole_set & ~table.played & SHOWING[table.foot]) < rules.toes)
 
 
 def _finish_turn(table: Table, tile: int, covers: int) -> None:
-    seat, drew, wanted, turn_count = table.seat, table.drew, table.wanted, table.turn_count
-    table.turn_count = turn_count + 1
-    table.seat = next_seat(table, seat)
-    entry = table.history[turn_count]
-    entry.wanted = wanted
-    entry.seat = seat
-    entry.drew = drew
+    entry = table.history[table.turn_count]
+    entry.wanted = table.wanted
+    entry.seat = table.seat
+    entry.drew = table.drew
     entry.tile = tile
     entry.covers = covers
+    table.turn_count += 1
+    table.seat = next_seat(table, table.seat)
+    table.drew = 0

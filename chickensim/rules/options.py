@@ -12,6 +12,7 @@ Value = int | str | dict[int, int]
 FEWEST_PLAYERS = 2
 MOST_PLAYERS = 8
 HIGHEST_NUMBER = 18
+MOST_POINTS = 1000
 
 OPTIONS = tuple(field.name for field in fields(Rules) if field.name != "players")
 
@@ -32,9 +33,9 @@ RANGES: dict[str, tuple[int, int | None]] = {
     "arms": (1, 8),
     "toes": (1, 4),
     "reserve": (0, 190),
-    "double_blank": (0, 1000),
-    "blank": (0, 1000),
-    "out_on_double": (0, 1000),
+    "double_blank": (0, MOST_POINTS),
+    "blank": (0, MOST_POINTS),
+    "out_on_double": (0, MOST_POINTS),
 }
 
 BY_PLAYER_COUNT = ("hand", "reserve")

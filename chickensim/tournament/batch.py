@@ -102,7 +102,7 @@ def _lanes() -> list[tuple[Table, Any, list[View]]]:
 def _answer_waiting(job: Job, players: list[Player], batch: Batch, answers: dict[int, object]) -> None:
     """`Player.ask_plain` for each waiting lane, spelled out because a plain bot's speed is this loop's."""
     lanes, codes, asked = _lanes(), batch.answers, draws.asked
-    for lane in batch.waiting.lanes[: batch.waiting.size]:
+    for lane in batch.waiting[: batch.waiting_count]:
         table, entrants, views = lanes[lane]
         seat = table.seat
         player = players[entrants[seat]]

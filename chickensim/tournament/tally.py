@@ -89,8 +89,15 @@ def _pairs(games: NDArray[Any], bots: int, players: int) -> Counts:
     shape = (len(games), bots, bots)
     meetings, lead = _add_up(cells, None, shape), _add_up(cells, totals[others] - totals[seats], shape)
     meetings, lead = meetings + meetings.transpose(0, 2, 1), lead - lead.transpose(0, 2, 1)
-    factors = [(meetings > 0,), (meetings,), (lead,), (meetings, meetings), (meetings, lead), (lead, lead)]
-    return np.stack([np.einsum(",".join(["dab"] * len(each)) + "->ab", *each, dtype=np.int64) for each in factors])
+    factors: list[tuple[Counts, ...]] = [
+        (np.minimum(meetings, 1),),
+        (meetings,),
+        (lead,),
+        (meetings, meetings),
+        (meetings, lead),
+        (lead, lead),
+    ]
+    return np.stack([np.einsum(",".join(["dab"] * len(each)) + "->ab", *each) for each in factors])
 
 
 def _by_seat(values: NDArray[Any], players: int) -> Counts:

@@ -84,11 +84,12 @@ def _laid_out(start: Record, played: Iterable[Pair], ends: list[int], foot: int,
         table.streams[seat].position = derive(table.game_key, seat)
     table.played = mask_of(played)
     for number in ends:
-        table.ends[number] += 1
+        table.places[number] += 1
         table.open_numbers |= 1 << number
         table.open_low |= SHOWING_LOW[number]
         table.open_high |= SHOWING_HIGH[number]
     table.foot, table.toes_left = foot, toes_left
+    table.places[foot] += toes_left
     turn.update_wanted(table)
     table.step = CHOICE
     return table

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
 
+import llvmlite.binding as llvm
 from numba.core import types
 from numba.core.base import BaseContext
 
@@ -22,6 +23,10 @@ from chickensim.compiler.support import Parameter
 from chickensim.core.structs import Struct
 from chickensim.engine.table import Table
 
+# LLVM would turn `min`, `max` and other conditional moves in a loop into branches, which a game of chance mispredicts.
+if llvm.get_process_triple().startswith("x86"):
+    llvm.set_option("chickensim", "-x86-cmov-converter=false")
+
 
 def compile_function(function: Callable[..., Any], struct: type[Struct], words: int) -> MachineCode:
     """Compile one of the project's own functions, which takes a struct and returns an integer."""
@@ -31,7 +36,7 @@ def compile_function(function: Callable[..., Any], struct: type[Struct], words: 
 def compile_program(program: Program, words: int) -> MachineCode:
     """Compile a bot, or raise Uncompilable."""
     functions = rewrite(program)
-    namespace = dict(program.bindings)
+    namespace: dict[str, Any] = dict(program.bindings)
     for function in functions:
         _keep_only_lines(function.tree, function.tree.lineno)
         module = ast.Module([function.tree], [])

@@ -53,7 +53,7 @@ def jit(function: Callable[..., Any], **options: bool) -> Any:
 def _dispatcher(function: Callable[..., Any]) -> Any:
     function = getattr(function, "compiled_twin", function)
     loops = any("BACKWARD" in instruction.opname for instruction in dis.get_instructions(function))
-    return jit(function, forceinline=not loops)
+    return jit(function, forceinline=not loops or hasattr(function, "inlined"))
 
 
 def call_of(function: Callable[..., Any], *args: Any, **kws: Any) -> Plan:

@@ -1,6 +1,5 @@
 """The functions that have no compilable source: each is written here in LLVM instructions, or chosen by type."""
 
-import operator
 from typing import Any
 
 from llvmlite import ir
@@ -109,29 +108,3 @@ def _answer_code(answer: Any) -> Plan:
     held = answer.type if isinstance(answer, types.Optional) else answer
     is_move = isinstance(held, ValueType) and held.cls is Move
     return call_of(support.code_of_move if is_move else support.code_of_no_move, answer)
-
-
-@primitive(support.exceeds)
-def _exceeds(left: Any, right: Any) -> Plan:
-    if not (_is_tuple_of_numbers(left) and _is_tuple_of_numbers(right) and len(left) == len(right)):
-        return call_of(support.greater, left, right)
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        def compare(operation: Any, index: int) -> Any:
-            typing = context.typing_context
-            function = typing.resolve_value_type(operation)
-            plan = function.get_call_type(typing, (left[index], right[index]), {})
-            items = zip(values, (left, right), plan.args, strict=True)
-            sides = [context.cast(builder, builder.extract_value(v, index), t[index], to) for v, t, to in items]
-            return context.get_function(function, plan)(builder, sides)
-
-        exceeds = cgutils.false_bit
-        for index in reversed(range(len(left))):
-            exceeds = builder.or_(compare(operator.gt, index), builder.and_(compare(operator.eq, index), exceeds))
-        return exceeds
-
-    return types.boolean(left, right), emit
-
-
-def _is_tuple_of_numbers(key: Any) -> bool:
-    return isinstance(key, types.BaseTuple) and all(isinstance(item, types.Number | types.Boolean) for item in key)

@@ -8,12 +8,13 @@ from types import ModuleType
 from numba.core.typing.templates import builtin_registry
 
 import chickensim.bot
+import chickensim.compiler.backend.comparing
 import chickensim.compiler.backend.intrinsics  # so that primitives are registered first
 import chickensim.compiler.backend.memory
 import chickensim.core
 import chickensim.engine
 from chickensim import tiles
-from chickensim.compiler import support
+from chickensim.compiler import keys, support
 from chickensim.compiler.backend.extending import share
 from chickensim.compiler.backend.values import share_class
 from chickensim.core.values import Value
@@ -28,7 +29,7 @@ def _modules_of(package: ModuleType) -> list[ModuleType]:
 def _share_all() -> None:
     primitives = {id(known) for known, _ in builtin_registry.globals}
     packages = (chickensim.core, chickensim.engine, chickensim.bot)
-    for module in [tiles, support, *(module for package in packages for module in _modules_of(package))]:
+    for module in [tiles, keys, support, *(module for package in packages for module in _modules_of(package))]:
         for member in vars(module).values():
             if getattr(member, "__module__", None) != module.__name__ or id(member) in primitives:
                 continue

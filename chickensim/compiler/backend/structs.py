@@ -27,19 +27,25 @@ class StructType(types.Type):
         self.kinds = dict(struct._fields_)
         super().__init__(f"{struct.__name__}{words}")
 
+    def field(self, name: str) -> str:
+        return f"{self.struct.__name__}.{name}"
+
 
 class ArrayType(types.Type):
-    def __init__(self, item_kind: Any, words: int) -> None:
+    """`field` names the struct's field that it is, or that points to it."""
+
+    def __init__(self, item_kind: Any, words: int, field: str = "") -> None:
         self.item_kind = item_kind
         self.words = words
-        super().__init__(f"{item_kind.__name__}Array{words}")
+        self.field = field
+        super().__init__(f"{field}{item_kind.__name__}Array{words}")
 
 
 register_model(StructType)(models.OpaqueModel)
 register_model(ArrayType)(models.OpaqueModel)
 
 
-def _type_of(kind: Any, words: int) -> Any:
+def _type_of(kind: Any, words: int, field: str = "") -> Any:
     if kind is Words:
         return MaskType(words)
     if issubclass(kind, Struct):
@@ -47,7 +53,7 @@ def _type_of(kind: Any, words: int) -> Any:
     if issubclass(kind, Reference):
         return StructType(kind.target, words)
     if issubclass(kind, ctypes.Array | ctypes._Pointer):
-        return ArrayType(kind._type_, words)
+        return ArrayType(kind._type_, words, field)
     return types.float64 if kind is ctypes.c_double else types.int64
 
 
@@ -59,21 +65,32 @@ def _stored_as(kind: Any, words: int) -> Any:
     return ir.DoubleType() if kind is ctypes.c_double else ir.IntType(8 * ctypes.sizeof(kind))
 
 
-def _load(builder: Any, address: Any, kind: Any, words: int) -> Any:
+def _mark_field(access: Any, field: str) -> None:
+    """Tell LLVM that no two fields overlap, so that it keeps one in a register across a store to another."""
+    module = access.module
+    scalar = module.add_metadata([field, module.add_metadata(["chickensim fields"]), WORD(0)])
+    access.set_metadata("tbaa", module.add_metadata([scalar, scalar, WORD(0)]))
+
+
+def _load(builder: Any, address: Any, kind: Any, words: int, field: str) -> Any:
     if issubclass(kind, Struct | ctypes.Array) and kind is not Words:
         return address
     value = builder.load(builder.bitcast(address, _stored_as(kind, words).as_pointer()), align=ctypes.alignment(kind))
+    _mark_field(value, field)
     if _type_of(kind, words) != types.int64:
         return value
     return builder.sext(value, WORD) if kind(-1).value < 0 else builder.zext(value, WORD)
 
 
-def _store(context: Any, builder: Any, address: Any, kind: Any, words: int, value: Any, value_type: Any) -> None:
+def _store(
+    context: Any, builder: Any, address: Any, kind: Any, words: int, field: str, value: Any, value_type: Any
+) -> None:
     stored = _stored_as(kind, words)
     value = context.cast(builder, value, value_type, _type_of(kind, words))
     if isinstance(stored, ir.IntType):
         value = resize(builder, value, stored)
-    builder.store(value, builder.bitcast(address, stored.as_pointer()), align=ctypes.alignment(kind))
+    pointer = builder.bitcast(address, stored.as_pointer())
+    _mark_field(builder.store(value, pointer, align=ctypes.alignment(kind)), field)
 
 
 def _field_address(builder: Any, struct: StructType, pointer: Any, name: str) -> Any:
@@ -85,19 +102,21 @@ class _Fields(AttributeTemplate):
     key = StructType
 
     def generic_resolve(self, struct: StructType, name: str) -> Any:
-        return _type_of(struct.kinds[name], struct.words) if name in struct.kinds else None
+        return _type_of(struct.kinds[name], struct.words, struct.field(name)) if name in struct.kinds else None
 
 
 @lower_getattr_generic(StructType)
 def _get_field(context: Any, builder: Any, struct: StructType, pointer: Any, name: str) -> Any:
-    return _load(builder, _field_address(builder, struct, pointer, name), struct.kinds[name], struct.words)
+    return _load(
+        builder, _field_address(builder, struct, pointer, name), struct.kinds[name], struct.words, struct.field(name)
+    )
 
 
 @lower_setattr_generic(StructType)
 def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
     struct, value_type = signature.args
     address = _field_address(builder, struct, values[0], name)
-    _store(context, builder, address, struct.kinds[name], struct.words, values[1], value_type)
+    _store(context, builder, address, struct.kinds[name], struct.words, struct.field(name), values[1], value_type)
 
 
 def _item_address(builder: Any, array: ArrayType, pointer: Any, index: Any) -> Any:
@@ -110,7 +129,7 @@ def _get_item(array: Any, index: Any) -> Plan | None:
         return None
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _load(builder, _item_address(builder, array, *values), array.item_kind, array.words)
+        return _load(builder, _item_address(builder, array, *values), array.item_kind, array.words, array.field)
 
     return _type_of(array.item_kind, array.words)(array, types.int64), emit
 
@@ -122,7 +141,7 @@ def _set_item(array: Any, index: Any, item: Any) -> Plan | None:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _item_address(builder, array, values[0], values[1])
-        _store(context, builder, address, array.item_kind, array.words, values[2], item)
+        _store(context, builder, address, array.item_kind, array.words, array.field, values[2], item)
         return context.get_dummy_value()
 
     return types.none(array, types.int64, item), emit
