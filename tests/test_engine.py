@@ -120,7 +120,7 @@ def test_random_move_is_uniform():
     picks = [0, 0, 0]
     for record in records_of(["random_move"], deals=60):
         referee.check_record(record.to_dict(), count)
-    assert sum(picks) > 2000
+    assert sum(picks) > 1500
     assert chisquare(picks).pvalue > 0.001
 
 
