@@ -12,6 +12,8 @@ from typing import Any
 
 from chickensim.compiler import cache
 
+_SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share")
+
 _listeners: list[list[str]] = []
 
 
@@ -36,9 +38,7 @@ def files_read(own_folders: Sequence[Path]) -> Iterator[list[Path]]:
     finally:
         _listeners.pop()
         libraries = (sys.prefix, sys.base_prefix, site.getusersitepackages(), cache.folder(), Path(__file__).parents[1])
-        system = [
-            Path(folder).resolve() for folder in (*libraries, "/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share")
-        ]
+        system = [Path(str(folder)).resolve() for folder in (*libraries, *_SYSTEM_FOLDERS)]
         for path in dict.fromkeys(Path(_source_of(file)) for file in opened):
             real = path.resolve()
             around = [folder for folder in (*own_folders, *system) if real.is_relative_to(folder)]

@@ -16,6 +16,7 @@ from chickensim.roster.player import Player, place_of, playing
 from chickensim.showing import command_text, position_text, rules_arguments
 from chickensim.tiles import CODES_PER_TILE, Move
 from chickensim.tournament.job import Job
+from chickensim.tournament.observer import harmless
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Fault:
             lines += [f"It sat in seat {self.seat}, in round {self.round} of deal {self.deal}:", self.position]
         if self.command:
             lines += ["To see that round again:", f"  {self.command}"]
-        return "\n".join(lines)
+        return harmless("\n".join(lines))
 
 
 class FaultError(BotError):

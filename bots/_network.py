@@ -1,0 +1,81 @@
+"""`champion`'s network: two hidden layers that rate one move at a time.
+
+Every sum is taken in one fixed order, in float32, so compiled and plain Python agree to the last bit.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from chickensim import View
+from chickensim.bots._features import Features
+
+WIDE = 64
+NARROW = 32
+
+_ZERO = np.float32(0)
+
+
+class Network(NamedTuple):
+    """Each matrix has a row for each input. The first four feed the wide layer."""
+
+    table: np.ndarray
+    covered: np.ndarray
+    left: np.ndarray
+    move: np.ndarray
+    wide_bias: np.ndarray
+    narrow: np.ndarray
+    narrow_bias: np.ndarray
+    rating: np.ndarray
+
+
+def rate_moves(network: Network, view: View, features: Features) -> np.ndarray:
+    """A rating for each of `view.moves`: the logarithm of how much the network likes it, up to a constant."""
+    count = len(view.moves)
+    shared = np.empty((1, WIDE), np.float32)
+    wide = np.empty((count, WIDE), np.float32)
+    narrow = np.empty((count, NARROW), np.float32)
+    ratings = np.zeros(count, np.float32)
+
+    for unit in range(WIDE):
+        shared[0, unit] = network.wide_bias[0, unit]
+    _add_to_wide(shared, 0, features.table, 0, network.table)
+    for row, move in enumerate(view.moves):
+        for unit in range(WIDE):
+            wide[row, unit] = shared[0, unit]
+        _add_to_wide(wide, row, features.numbers, move.covers, network.covered)
+        _add_to_wide(wide, row, features.numbers, move.leaves, network.left)
+        _add_to_wide(wide, row, features.moves, row, network.move)
+        for unit in range(WIDE):
+            wide[row, unit] = max(wide[row, unit], _ZERO)
+        for unit in range(NARROW):
+            narrow[row, unit] = network.narrow_bias[0, unit]
+        _add_to_narrow(narrow, row, wide, row, network.narrow)
+        for unit in range(NARROW):
+            ratings[row] += max(narrow[row, unit], _ZERO) * network.rating[unit, 0]
+    return ratings
+
+
+def _product_adder(width: int) -> Callable[[np.ndarray, int, np.ndarray, int, np.ndarray], None]:
+    """With its width fixed and checked beforehand, the inner loop compiles to a few vector instructions."""
+
+    def add_product(sums: np.ndarray, target: int, inputs: np.ndarray, source: int, weights: np.ndarray) -> None:
+        """sums[target] += inputs[source] @ weights"""
+        assert sums.shape[1] == width and weights.shape[1] == width
+        for block in range(len(weights) >> 3):
+            at = block << 3
+            assert 0 <= at < 1 << 16 and at + 7 < len(weights) and at + 7 < inputs.shape[1]
+            a, b, c, d = inputs[source, at], inputs[source, at + 1], inputs[source, at + 2], inputs[source, at + 3]
+            e, f, g, h = inputs[source, at + 4], inputs[source, at + 5], inputs[source, at + 6], inputs[source, at + 7]
+            for unit in range(width):
+                ab = a * weights[at, unit] + b * weights[at + 1, unit]
+                cd = c * weights[at + 2, unit] + d * weights[at + 3, unit]
+                ef = e * weights[at + 4, unit] + f * weights[at + 5, unit]
+                gh = g * weights[at + 6, unit] + h * weights[at + 7, unit]
+                sums[target, unit] = sums[target, unit] + (ab + cd) + (ef + gh)
+
+    return add_product
+
+
+_add_to_wide, _add_to_narrow = _product_adder(WIDE), _product_adder(NARROW)

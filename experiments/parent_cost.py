@@ -1,0 +1,122 @@
+"""What one batch costs the parent and the scheduler of a cluster, and so how many cores they can feed.
+
+    python experiments/parent_cost.py [--json]
+
+A real scheduler and worker start on 127.0.0.1. The parent keeps as many batches in flight as it would for 1,000
+cores, but each is a single deal, so that they come back fast. What it does for a batch does not depend on the length.
+"""
+
+import argparse
+import contextlib
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import psutil
+
+from chickensim.roster.naming import nominate
+from chickensim.rules import load_rules
+from chickensim.running import workers
+from chickensim.tournament.cluster import ClusterPool, batch_seconds_for
+from chickensim.tournament.observer import Observer
+from chickensim.tournament.playing import enter_run, play_run
+from chickensim.tournament.run import Options, Plan
+from chickensim.tournament.store import Folder
+
+CORES = 1000
+
+_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+@dataclass
+class Cluster:
+    address: str
+    scheduler: "subprocess.Popen[bytes]"
+    folder: Path
+    ending: contextlib.ExitStack
+
+    def add_worker(self) -> "subprocess.Popen[bytes]":
+        options = ("--nthreads", "1", "--no-nanny", "--local-directory", str(self.folder))
+        return self.ending.enter_context(_dask(self.folder, "worker", self.address, *options))
+
+
+@contextlib.contextmanager
+def _dask(folder: Path, *arguments: str) -> Iterator["subprocess.Popen[bytes]"]:
+    command = [sys.executable, "-m", "dask", *arguments, *_LOOPBACK]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextlib.contextmanager
+def loopback_cluster() -> Iterator[Cluster]:
+    """A `dask scheduler`, with no worker yet."""
+    with contextlib.ExitStack() as ending:
+        folder = Path(ending.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        file = folder / "scheduler.json"
+        scheduler = ending.enter_context(_dask(folder, "scheduler", "--port", "0", "--scheduler-file", str(file)))
+        while not (file.exists() and file.read_text().rstrip().endswith("\n}")):
+            if scheduler.poll() is not None:
+                raise RuntimeError("`dask scheduler` did not start.")
+            time.sleep(0.05)
+        yield Cluster(json.loads(file.read_text())["address"], scheduler, folder, ending)
+
+
+def measure(bots: int = 8, batches: int = 3000) -> dict[str, float]:
+    """CPU time over all of a process's threads, saving included."""
+    rules, observer = load_rules(), Observer()
+    nominees = tuple(nominate(["heaviest", "random_move"] * (bots // 2)))
+    plan = Plan(rules, 1, batches * bots * len(rules.doubles), nominees, None, Options())
+    with loopback_cluster() as cluster:
+        cluster.add_worker()
+        with (
+            workers(1, plan.options.move_timeout, observer, cluster=cluster.address) as pool,
+            Folder.create(cluster.folder / "run") as folder,
+            mock.patch.multiple(ClusterPool, slots=CORES, batch_seconds=0.0),
+        ):
+            run = enter_run(plan, pool, observer)
+            processes = psutil.Process(), psutil.Process(cluster.scheduler.pid)
+            before = [sum(process.cpu_times()[:2]) for process in processes]
+            play_run(run, pool, observer, folder)
+            costs = [(sum(each.cpu_times()[:2]) - was) / batches for each, was in zip(processes, before, strict=True)]
+    seconds = batch_seconds_for(CORES)
+    return {
+        "bots": bots,
+        "cores": CORES,
+        "batch_seconds": seconds,
+        "parent_ms": 1000 * costs[0],
+        "scheduler_ms": 1000 * costs[1],
+        "parent_load": costs[0] * CORES / seconds,
+        "scheduler_load": costs[1] * CORES / seconds,
+    }
+
+
+def describe(found: dict[str, float]) -> str:
+    return (
+        f"With {found['bots']} bots, a batch costs the parent {found['parent_ms']:.1f} ms of CPU and the scheduler "
+        f"{found['scheduler_ms']:.1f} ms. {found['cores']:,} cores get batches of {found['batch_seconds']:g} s, which "
+        f"keeps the parent {found['parent_load']:.0%} busy and the scheduler {found['scheduler_load']:.0%}."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure the parent's cost for each batch on a cluster.")
+    parser.add_argument("--bots", type=int, default=8)
+    parser.add_argument("--json", action="store_true")
+    arguments = parser.parse_args()
+    found = measure(arguments.bots)
+    print(json.dumps(found) if arguments.json else describe(found))
+    if max(found["parent_load"], found["scheduler_load"]) >= 1:
+        sys.exit(f"One parent cannot feed {CORES:,} cores.")
+
+
+if __name__ == "__main__":
+    main()
