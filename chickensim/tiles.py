@@ -87,10 +87,23 @@ def _checked_mask_of(tile: Tile) -> int:
     return _mask_of(tile)
 
 
-def _add_tiles(mask: int, tiles: Iterable[Tile]) -> int:
+def own_mask(tiles: TileSet) -> int:
+    return tiles._mask
+
+
+def gathered_mask(tiles: Iterable[Tile]) -> int:
+    mask = ONLY[NO_TILE]
     for tile in tiles:
         mask = mask | _checked_mask_of(tile)
     return mask
+
+
+def mask_of_set(tiles: TileSet) -> int:
+    if isinstance(tiles, TileSet):
+        return own_mask(tiles)
+    if not isinstance(tiles, set | frozenset):
+        raise TypeError(f"a TileSet combines with another set of tiles, and {tiles!r} is a {type(tiles).__name__}.")
+    return gathered_mask(tiles)
 
 
 class TileSet(Keyed):
@@ -105,7 +118,7 @@ class TileSet(Keyed):
     def __new__(cls, tiles: Iterable[Tile] | None = None) -> TileSet:
         if tiles is None:
             return build(TileSet, ONLY[NO_TILE])
-        return build(TileSet, _add_tiles(ONLY[NO_TILE], tiles))
+        return build(TileSet, gathered_mask(tiles))
 
     def without(self, tile: Tile) -> TileSet:
         """These tiles less one, which need not be among them."""
@@ -136,28 +149,35 @@ class TileSet(Keyed):
             mask = drop_lowest(mask)
 
     def __and__(self, other: TileSet) -> TileSet:
-        return build(TileSet, self._mask & other._mask)
+        return build(TileSet, self._mask & mask_of_set(other))
 
     def __or__(self, other: TileSet) -> TileSet:
-        return build(TileSet, self._mask | other._mask)
+        return build(TileSet, self._mask | mask_of_set(other))
 
     def __xor__(self, other: TileSet) -> TileSet:
-        return build(TileSet, self._mask ^ other._mask)
+        return build(TileSet, self._mask ^ mask_of_set(other))
 
     def __sub__(self, other: TileSet) -> TileSet:
-        return build(TileSet, self._mask ^ (self._mask & other._mask))
+        return build(TileSet, self._mask ^ (self._mask & mask_of_set(other)))
 
     def __le__(self, other: TileSet) -> bool:
         return not self - other
 
     def __ge__(self, other: TileSet) -> bool:
-        return other <= self
+        return not mask_of_set(other) & ~self._mask
 
     def __lt__(self, other: TileSet) -> bool:
-        return self <= other and self != other
+        return self <= other and not self >= other
 
     def __gt__(self, other: TileSet) -> bool:
-        return other < self
+        return self >= other and not self <= other
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, set | frozenset):
+            return set(self) == other
+        return self._mask == other._mask if isinstance(other, TileSet) else NotImplemented
+
+    __hash__ = Keyed.__hash__
 
     @property
     def _key(self) -> int:

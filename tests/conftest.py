@@ -1,9 +1,13 @@
+import os
 import subprocess
 import sys
 import textwrap
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# As in a worker. It is part of the cache's keys, so the tests and their workers now share what they compile.
+os.environ["NUMBA_DISABLE_JIT"] = "0"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

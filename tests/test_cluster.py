@@ -1,11 +1,9 @@
 """Against a real `dask scheduler` and `dask worker`s on 127.0.0.1."""
 
 import contextlib
-import runpy
 import shutil
 import signal
 import socket
-from pathlib import Path
 
 import psutil
 import pytest
@@ -14,9 +12,9 @@ from processes import GATED, ending, figures, is_gone, running, wait_until
 import chickensim
 from chickensim import BotError, InputError
 from chickensim.tournament import cluster as clustering
+from experiments.benchmark.cluster_cost import loopback_cluster
 
 distributed = pytest.importorskip("distributed")
-loopback_cluster = runpy.run_path(str(Path(__file__).parents[1] / "experiments/parent_cost.py"))["loopback_cluster"]
 
 SOUND = ["heaviest", "random_move"]
 
@@ -109,7 +107,9 @@ def test_an_unreachable_scheduler_is_one_clear_error(monkeypatch, tmp_path):
         chickensim.tourney(SOUND, cluster=8786, jobs=1)
 
 
-def test_a_lost_worker_costs_only_its_batches_and_a_lost_scheduler_only_time(cluster, client, gate, write_bot, tmp_path):
+def test_a_lost_worker_costs_only_its_batches_and_a_lost_scheduler_only_time(
+    cluster, client, gate, write_bot, tmp_path
+):
     """Last, since it takes the cluster apart."""
     bots = ["heaviest", write_bot("gated", GATED)]
     unbroken = chickensim.tourney(bots, rounds=20_000, seed=4, jobs=1)

@@ -106,7 +106,9 @@ def test_a_rare_fault_is_the_same_at_any_number_of_jobs(write_bot, tmp_path):
     rare = "view.total(view.seat) == 333 and len(view.hand) == 2"
     bots = [*SOUND, write_bot("rare", breaking("raise ValueError", rare))]
     bots += [write_bot("rarer", breaking("while True:\n    time.sleep(0)\n    time.sleep(0)", rare, plain=True))]
-    one, three = (chickensim.tourney(bots, jobs=jobs, **RUN | {"rounds": 100_000}, out=tmp_path / str(jobs)) for jobs in (1, 3))
+    one, three = (
+        chickensim.tourney(bots, jobs=jobs, **RUN | {"rounds": 100_000}, out=tmp_path / str(jobs)) for jobs in (1, 3)
+    )
     assert figures(one) == figures(three)
     assert len(one.dropped) == 2
     assert max(fault.deal for fault in read_run(one.out).dropped) > 17, "the faults should lie inside large batches"
@@ -156,7 +158,9 @@ def test_a_fault_that_does_not_recur_is_nobodys(write_bot, tmp_path, capfd):
 
 
 def test_print_goes_to_standard_error(cli, write_bot):
-    write_bot("talker", "print('hello')\nimport os\ndef choose(view):\n    os.write(1, b'hm')\n    return view.moves[0]")
+    write_bot(
+        "talker", "print('hello')\nimport os\ndef choose(view):\n    os.write(1, b'hm')\n    return view.moves[0]"
+    )
     done = cli("tourney", "talker.py", "--rounds", 10, "--jobs", 1, "--json")
     assert json.loads(done.stdout)["bots"][0]["name"] == "talker"
     assert "hello" in done.stderr

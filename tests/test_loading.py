@@ -94,7 +94,9 @@ def test_a_notebooks_function_is_compiled_saved_and_resumed(tmp_path, known, cap
 
 def test_a_notebooks_fault_names_its_cell():
     namespace = {"__name__": "__main__"}
-    run_cell("<cell-3>", "def mine(view):\n    while view.double == 5:\n        pass\n    return view.moves[0]", namespace)
+    run_cell(
+        "<cell-3>", "def mine(view):\n    while view.double == 5:\n        pass\n    return view.moves[0]", namespace
+    )
     with pytest.raises(chickensim.BotError, match=r"mine took more than .*\(<cell-3>:2\)"):
         points(namespace["mine"], plain=True, move_timeout=0.3)
 
@@ -113,7 +115,9 @@ def test_other_callables_play_too(known):
     assert found == {"Player": known["first"], "at": known["last"], "lambda": known["first"], "choose": known["last"]}
 
 
-def test_a_function_plays_as_it_was_imported_though_its_files_are_edited(tmp_path, write_bot, monkeypatch, known, capfd):
+def test_a_function_plays_as_it_was_imported_though_its_files_are_edited(
+    tmp_path, write_bot, monkeypatch, known, capfd
+):
     monkeypatch.syspath_prepend(tmp_path)
     write_bot("edited_helper", "def place():\n    return 0\n")
     write_bot("edited_bot", "from edited_helper import place\ndef choose(view):\n    return view.moves[place()]\n")
@@ -136,7 +140,9 @@ def test_a_function_that_cannot_be_sent_is_refused():
 
 
 def test_a_script_needs_no_main_guard(tmp_path, write_bot, known):
-    call = f"print(chickensim.tourney(choose, plain=True, **{RUN | {'jobs': 2}}).to_dict()['bots'][0]['points']['mean'])"
+    call = (
+        f"print(chickensim.tourney(choose, plain=True, **{RUN | {'jobs': 2}}).to_dict()['bots'][0]['points']['mean'])"
+    )
     script = write_bot("script", f"import chickensim\n{LAST}{call}")
     done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert done.stdout == f"{known['last']}\n"

@@ -68,7 +68,11 @@ def test_a_skipped_file_that_could_be_a_bot_is_mentioned():
 
 
 def test_a_set_of_bots_has_one_order():
-    assert [each.name for each in nominate({"random_move", "mine.py", "heaviest"})] == ["heaviest", "mine", "random_move"]
+    assert [each.name for each in nominate({"random_move", "mine.py", "heaviest"})] == [
+        "heaviest",
+        "mine",
+        "random_move",
+    ]
 
 
 @pytest.mark.parametrize(

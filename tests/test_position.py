@@ -1,9 +1,9 @@
 import pytest
-from chickensim.bots import heaviest
 
 import chickensim
 from chickensim import InputError, Tile, TileSet, position
 from chickensim.bot.view import view_of
+from chickensim.bots import heaviest
 from chickensim.engine.recording import table_at_start
 from chickensim.workbench.asking import choices, make_move
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from chickensim.bots import kitchen_table
 from in_process import job_for
 
 from chickensim import position
+from chickensim.bots import kitchen_table
 from chickensim.roster.naming import shipped_bots
 from chickensim.study.plan import read_study
 from chickensim.tournament.batch import play_deals

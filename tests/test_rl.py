@@ -2,11 +2,11 @@ import random
 
 import numpy as np
 import pytest
-from chickensim.bots import heaviest
 from pettingzoo.test import api_test, seed_test
 
 import chickensim
 from chickensim import InputError, rl
+from chickensim.bots import heaviest
 from chickensim.core.numbering import ONLY
 
 TABLES = [

@@ -151,7 +151,10 @@ def test_a_kill_in_the_middle_of_a_drop_leaves_no_old_figures_under_new_names(co
 
 def test_a_run_of_format_1_still_opens():
     """Never make this fixture afresh: it stands for the folders that people already have."""
-    saved, expected = chickensim.load(FIXTURES / "run-format-1"), json.loads((FIXTURES / "run-format-1.json").read_text())
+    saved, expected = (
+        chickensim.load(FIXTURES / "run-format-1"),
+        json.loads((FIXTURES / "run-format-1.json").read_text()),
+    )
     assert (saved.rounds, saved.seed, list(saved.dropped)) == (expected["rounds"], expected["seed"], ["broken"])
     for measure in ("points", "margin", "wins"):
         means = {bot["name"]: bot[measure]["mean"] for bot in expected["bots"]}

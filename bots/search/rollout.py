@@ -3,9 +3,8 @@
 Every move is tried in the same imagined worlds, so that the luck of a deal favours none of them.
 """
 
-from chickensim.bots import heaviest
-
 from chickensim import Move, View
+from chickensim.bots import heaviest
 
 
 def choose(view: View, worlds: int = 64) -> Move:

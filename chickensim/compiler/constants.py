@@ -5,6 +5,7 @@ import dataclasses
 import enum
 import hashlib
 import inspect
+import itertools
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -19,6 +20,10 @@ from chickensim.tiles import Move, Tile, TileSet
 _LONGEST_TUPLE = 200
 
 _COMPILED_LIBRARIES = ("builtins", "math", "cmath", "_operator", "_heapq", "numpy")
+# The rewriting replaces these in their everyday uses.
+_REWRITTEN = (
+    collections.Counter, collections.defaultdict, itertools.combinations, itertools.permutations, itertools.product,
+)  # fmt: skip
 
 
 class NotConstant(Exception):
@@ -55,11 +60,17 @@ def freeze(value: Any) -> object:
         return build(FrozenDict, _freeze_items(value), 0, _freeze_items(value.values()))
     if inspect.isclass(value) and _is_record_class(value):
         return value if issubclass(value, tuple) else _as_named_tuple(value)
-    if value is Tile or value is TileSet or (_is_named(value) and package_of(value) in _COMPILED_LIBRARIES):
-        return value
     if _is_named(value):
-        raise NotConstant("is a class of your own; use functions" if not is_library(value) else "does not compile")
-    raise NotConstant(f"is {'an empty' if value == {} else 'a'} {type(value).__name__}, which does not compile")
+        if value in (Tile, TileSet, *_REWRITTEN) or package_of(value) in _COMPILED_LIBRARIES:
+            return value
+        raise NotConstant(
+            "does not compile; write it out as a loop, or call it once at the top of the file"
+            if is_library(value)
+            else "is a class with behaviour of its own; make its methods functions that take the view"
+        )
+    if type(value) is dict:
+        raise NotConstant("is an empty dict, and a bot keeps no state; make it inside the function")
+    raise NotConstant(f"is a {type(value).__name__}, which does not compile; use a number, list, dict or array")
 
 
 def _is_named(value: object) -> bool:

@@ -5,14 +5,16 @@ inlined. So it keeps its place in the order of evaluation.
 """
 
 import ast
-import copy
-import itertools
-import operator
 from typing import Any
 
 from chickensim.compiler import keys, support
+from chickensim.compiler.dictionaries import Dictionaries
 from chickensim.compiler.inner_functions import free_names, lift_inner_functions
+from chickensim.compiler.lists import Lists
 from chickensim.compiler.program import Function, Program, function_def, located
+from chickensim.compiler.rewriter import Rewriter, named
+from chickensim.compiler.shorthands import Shorthands
+from chickensim.compiler.statements import Statements
 from chickensim.core.bits import pick
 
 # In a template, `for EACH in ITEMS` stands for the comprehension's loops and conditions. Lower-case names are its own.
@@ -84,7 +86,11 @@ def rewrite(program: Program) -> list[Function]:
     """The program's functions, and those that are split off from them, in a form that numba takes."""
     rewritten = []
     for function in program.functions:
-        _Shorthands(program).visit(function.tree)
+        tree = function.tree
+        Statements(program).visit(tree)
+        Lists(program, tree).visit(tree)
+        Shorthands(program).visit(tree)
+        Dictionaries(program, tree).visit(tree)
         for part in [function, *lift_inner_functions(function, program)]:
             loops = _Loops(program, part)
             loops.visit(part.tree)
@@ -92,93 +98,7 @@ def rewrite(program: Program) -> list[Function]:
     return rewritten
 
 
-def _name(identifier: str, context: ast.expr_context | None = None) -> ast.Name:
-    return ast.Name(identifier, context or ast.Load())
-
-
-class _Rewriter(ast.NodeTransformer):
-    def __init__(self, program: Program) -> None:
-        self.program = program
-        self.counter = itertools.count()
-
-    def callee(self, node: ast.AST) -> Any:
-        """The outside function that a node calls, if it is a call without `*` or `**`."""
-        if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name)):
-            return None
-        if any(isinstance(arg, ast.Starred) for arg in node.args) or not all(keyword.arg for keyword in node.keywords):
-            return None
-        value = self.program.bindings.get(node.func.id)
-        return value if callable(value) else None
-
-    def outside(self, value: object) -> ast.Name:
-        return _name(self.program.bind(value))
-
-    def fresh(self) -> str:
-        return f"{type(self).__name__.lower()}__{next(self.counter)}"
-
-    def visit(self, node: ast.AST) -> Any:
-        result = super().visit(node)
-        if result is not node:
-            for part in ast.walk(result):
-                if not hasattr(part, "lineno"):
-                    ast.copy_location(part, node)
-        return result
-
-
-class _Shorthands(_Rewriter):
-    """Spells out short forms, so that every key is a lambda and every lazy sequence a generator expression."""
-
-    def visit_Expr(self, node: ast.Expr) -> ast.AST:
-        match node.value:
-            case ast.Call(ast.Attribute(ast.Name() as items, "sort"), [], [_, *_] as keywords):
-                whole = ast.Subscript(copy.copy(items), ast.Slice(), ast.Store())
-                return ast.Assign([whole], self.visit(located(ast.Call(self.outside(sorted), [items], keywords), node)))
-        return self.generic_visit(node)
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.generic_visit(node)
-        callee = self.callee(node)
-        if callee in (max, min, sorted):
-            for keyword in node.keywords:
-                if keyword.arg == "key" and not isinstance(keyword.value, ast.Lambda | ast.Constant):
-                    item = self.fresh()
-                    arguments = ast.arguments([], [ast.arg(item)], None, [], [], None, [])
-                    keyword.value = located(ast.Lambda(arguments, self._applied(keyword.value, item)), node)
-        elif callee in (map, filter) and len(node.args) == 2:
-            function, items = node.args
-            item = self.fresh()
-            if isinstance(function, ast.Lambda) and len(function.args.args) == 1:
-                item, applied = function.args.args[0].arg, function.body
-            else:
-                applied = _name(item) if isinstance(function, ast.Constant) else self._applied(function, item)
-            element, conditions = (applied, []) if callee is map else (_name(item), [applied])
-            return ast.GeneratorExp(element, [ast.comprehension(_name(item, ast.Store()), items, conditions, 0)])
-        elif callee is reversed:
-            node.func = located(self.outside(support.backwards), node)
-        return node
-
-    def _applied(self, function: ast.expr, item: str) -> ast.expr:
-        getter = self.callee(function)
-        if getter not in (operator.attrgetter, operator.itemgetter):
-            return ast.Call(function, [_name(item)], [])
-        assert isinstance(function, ast.Call)
-        if getter is operator.itemgetter:
-            parts: list[ast.expr] = [ast.Subscript(_name(item), index, ast.Load()) for index in function.args]
-        elif all(isinstance(path, ast.Constant) for path in function.args):
-            parts = [ast.parse(f"{item}.{ast.literal_eval(path)}", mode="eval").body for path in function.args]
-        else:
-            return ast.Call(function, [_name(item)], [])
-        return parts[0] if len(parts) == 1 else ast.Tuple(parts, ast.Load())
-
-    def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        self.generic_visit(node)
-        for index, (operation, right) in enumerate(zip(node.ops, node.comparators, strict=True)):
-            if isinstance(operation, ast.In | ast.NotIn) and isinstance(right, ast.Set | ast.List):
-                node.comparators[index] = ast.copy_location(ast.Tuple(right.elts, ast.Load()), right)
-        return node
-
-
-class _Loops(_Rewriter):
+class _Loops(Rewriter):
     def __init__(self, program: Program, function: Function) -> None:
         super().__init__(program)
         self.function = function
@@ -191,7 +111,7 @@ class _Loops(_Rewriter):
         if callee in (max, min) and (count == 1 or (count and options)) and options.keys() <= {"key", "default"}:
             items = node.args[0] if count == 1 else located(ast.Tuple(node.args, ast.Load()), node)
             sides = ["key", "best_key"] if callee is max else ["best_key", "key"]
-            better = ast.Call(self.outside(keys.exceeds), [_name(_own(side)) for side in sides], [])
+            better = ast.Call(self.outside(keys.exceeds), [named(_own(side)) for side in sides], [])
             if_empty = self._if_empty(options.get("default"), f"{callee.__name__}() of an empty sequence")
             fills = {
                 "BETTER": better,
@@ -247,15 +167,15 @@ class _Loops(_Rewriter):
             element, loops = self.visit(items.elt), [self.visit(loop) for loop in items.generators]
         else:
             each = self.fresh()
-            element, loops = _name(each), [ast.comprehension(_name(each, ast.Store()), self.visit(items), [], 0)]
-        fills = {"ITEM": element, "KEY": _name(_own("item")), **(fills or {})}
+            element, loops = named(each), [ast.comprehension(named(each, ast.Store()), self.visit(items), [], 0)]
+        fills = {"ITEM": element, "KEY": named(_own("item")), **(fills or {})}
         item_name = _own("item")
         if isinstance(key, ast.Lambda) and key.args.args:
             item_name, fills["KEY"] = key.args.args[0].arg, self.visit(key.body)
             extras = list(zip(key.args.args[1:], key.args.defaults, strict=False))
         else:
             extras = []
-        setup: list[ast.stmt] = [ast.Assign([_name(arg.arg, ast.Store())], self.visit(value)) for arg, value in extras]
+        setup: list[ast.stmt] = [ast.Assign([named(arg.arg, ast.Store())], self.visit(value)) for arg, value in extras]
         body = setup + _Filler(fills, loops, item_name).visit(located(ast.parse(template), place)).body
 
         name = f"{self.function.tree.name}_loop{len(self.made)}"
@@ -263,7 +183,7 @@ class _Loops(_Rewriter):
         arguments = ast.arguments([], [ast.arg(need) for need in needs], None, [], [], None, [])
         tree = ast.copy_location(function_def(name, arguments, body), place)
         self.made.append(Function(tree, self.function.source, inline=True))
-        return ast.copy_location(ast.Call(_name(name), [_name(need) for need in needs], []), place)
+        return ast.copy_location(ast.Call(named(name), [named(need) for need in needs], []), place)
 
 
 def _own(name: str) -> str:

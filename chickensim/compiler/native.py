@@ -44,6 +44,10 @@ def program_key(program: Program, words: int) -> str:
     return digest(_environment(), words, trees, [describe(value) for value in program.bindings.values()])
 
 
+def function_key(function: Callable[[Any], int], words: int) -> str:
+    return digest(_environment(), words, function.__module__, function.__name__)
+
+
 def native_bot(program: Program, key: str, words: int, on_compile: Callable[[], None]) -> NativeFunction:
     """Raises Uncompilable. Compiling rewrites the program, so its key is taken beforehand."""
     if program.obstacle:
@@ -55,8 +59,9 @@ def native_function(
     function: Callable[[Any], int], struct: type[Struct], words: int, on_compile: Callable[[], None]
 ) -> NativeFunction:
     """The native form of one of the engine's functions."""
-    key = digest(_environment(), words, function.__module__, function.__name__)
-    return _native(key, lambda emit: emit.compile_function(function, struct, words), on_compile)
+    return _native(
+        function_key(function, words), lambda emit: emit.compile_function(function, struct, words), on_compile
+    )
 
 
 def _native(key: str, build: Callable[[Any], MachineCode], on_compile: Callable[[], None]) -> NativeFunction:

@@ -44,6 +44,51 @@ def unchanged(item: Any) -> Any:
     return item
 
 
+def never() -> bool:
+    """Guards a statement that is there only to show numba a type."""
+    return False
+
+
+def pairs(items: Any, both_ways: bool) -> list[tuple[Any, Any]]:
+    """`itertools.combinations(items, 2)`, or with `both_ways` the permutations."""
+    pool = list(items)
+    return [(pool[a], pool[b]) for a in range(len(pool)) for b in range(len(pool)) if a < b or (both_ways and a > b)]
+
+
+def product(firsts: Any, seconds: Any) -> list[tuple[Any, Any]]:
+    pool = list(seconds)
+    return [(first, second) for first in firsts for second in pool]
+
+
+def value_or(mapping: Any, key: Any, default: Any) -> Any:
+    """numba's own `get` gives an optional even with a default, which a tuple key cannot hold."""
+    return mapping[key] if key in mapping else default  # noqa: SIM401
+
+
+def value_or_add(mapping: Any, key: Any, default: Any) -> Any:
+    if key not in mapping:
+        mapping[key] = default
+    return mapping[key]
+
+
+def counted(items: Any) -> dict[Any, int]:
+    """`Counter(items)`. Of a dictionary, that would copy the counts, which does not compile."""
+    return counts_of(items)
+
+
+def counts_of(items: Any) -> dict[Any, int]:
+    counts = {}
+    for item in items:
+        if item not in counts:
+            counts[item] = 0
+        counts[item] += 1
+    return counts
+
+
+def most_common(counts: dict[Any, int], how_many: int) -> list[tuple[Any, int]]:
+    return sort_by_keys(list(counts.items()), list(counts.values()), True)[: max(how_many, 0)]
+
+
 def sort_by_keys(items: list[Any], keys: list[Any], reverse: bool) -> list[Any]:
     """A stable sort of both lists, in place. Insertion suits lists as short as a hand, and compiles quickly."""
     for end in range(1, len(items)):

@@ -39,7 +39,9 @@ def train(recipe: Recipe, checkpoint: Path, out: Path) -> None:
     show_default=True,
     help="The share of the rounds played in a field of heaviest; 0 is pure self-play.",
 )
-@click.option("--checkpoint", type=_FILE, default=_PROJECT / "results/runs/training.npz", help="Where progress is kept.")
+@click.option(
+    "--checkpoint", type=_FILE, default=_PROJECT / "results/runs/training.npz", help="Where progress is kept."
+)
 @click.option("--out", type=_FILE, default=_PROJECT / "bots/champion.npz", help="Where the finished weights go.")
 def command(seed: int, steps: int, heaviest_share: float, checkpoint: Path, out: Path) -> None:
     """Train champion's network. Stop it at any time: the same command continues from the last checkpoint."""

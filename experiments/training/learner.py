@@ -20,7 +20,7 @@ class Recipe:
     """The defaults made the shipped weights."""
 
     seed: int = 1
-    steps: int = 24_000
+    steps: int = 60_000
     batch: int = 1024  # decisions a step
     heaviest_share: float = 0.25  # of the rounds, in which one seat learns and `heaviest` holds the others
     rate: float = 0.003

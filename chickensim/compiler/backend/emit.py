@@ -3,14 +3,14 @@
 import ast
 import contextlib
 import os
-import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
 
 import llvmlite.binding as llvm
-from numba.core import types
+from numba.core import ir, types
 from numba.core.base import BaseContext
 
 from chickensim.compiler.backend.explain import explain
@@ -45,13 +45,33 @@ def compile_program(program: Program, words: int) -> MachineCode:
             namespace[function.tree.name], boundscheck=True, forceinline=function.inline
         )
     try:
-        return _machine_code(namespace[program.entry], (StructType(Table, words), ArrayType(Parameter, words)))
+        code = _machine_code(namespace[program.entry], (StructType(Table, words), ArrayType(Parameter, words)))
     except (Uncompilable, MemoryError):
         raise
     except Exception as error:
         if os.environ.get("CHICKENSIM_DEBUG"):
-            print(error, file=sys.stderr)
+            traceback.print_exc()
         raise explain(error, program) from error
+    for function in functions:
+        _refuse_lossy_stores(namespace[function.tree.name], function.source)
+    return code
+
+
+def _refuse_lossy_stores(dispatcher: Any, source: int) -> None:
+    """numba silently cuts a float that is stored in a list of integers, and an integer in a list of bools."""
+    for compiled in dispatcher.overloads.values():
+        typed = compiled.type_annotation
+        for store in typed.calltypes:
+            if isinstance(store, ir.SetItem | ir.StaticSetItem):
+                items, item = (types.unliteral(typed.typemap[each.name]) for each in (store.target, store.value))
+                if isinstance(items, types.List) and _is_cut(getattr(item, "dtype", item), items.dtype):
+                    reason = "a list is given a wider kind of number than it began with; begin it with 0.0, or 0"
+                    raise Uncompilable(source, store.loc.line, reason)
+
+
+def _is_cut(item: Any, room: Any) -> bool:
+    wider = {types.Boolean: (types.Integer, types.Float), types.Integer: (types.Float,)}
+    return isinstance(item, wider.get(type(room), ()))
 
 
 def _keep_only_lines(node: ast.AST, outer_line: int) -> None:

@@ -7,22 +7,29 @@ from chickensim.compiler.program import Program, Uncompilable
 _STYLE = re.compile(r"\x1b\[[0-9;]*m")
 _PLACE = re.compile(r'<source (\d+)>(?:", line | \()(\d+)')
 
+_AS_A_LOOP = "write it out with loops, numbers and lists"
+_MISSING = "check its spelling, or write it out as a loop"
+
 # The first pattern that matches gives the reason.
 _REASONS = [
-    (r"Unknown attribute '(\w+)' of type (?:Optional\w*\()?(\w+)", "{1} has no compiled attribute '{0}'"),
-    (r"Untyped global name '(\w+)'", "{0} does not compile"),
+    (r"Unknown attribute '(\w+)' of type (?:Optional\w*\()?(\w+)", "{1} has no compiled attribute '{0}'; " + _MISSING),
+    (r"Untyped global name '(\w+)'", "{0} does not compile when it is used like this; " + _AS_A_LOOP),
     (r"Cannot unify (.+?) and (.+?) for '(\w+)", "'{2}' holds both {0} and {1}; keep each variable to one type"),
     (r"Cannot unify (.+?) and (.+?) for", "an expression may be {0} or {1}; keep it to one type"),
-    (r"Can't unify return type", "the function returns values of different types"),
+    (r"Can't unify return type", "the function returns values of different types; keep it to one"),
+    (r"[Cc]annot safely cast (\w+) to (\w+)", "a {0} is stored among {1}s; start them as {0}s too, such as 0.0"),
     (r"Cannot infer the type of variable '(\w+)", "nothing shows what '{0}' will hold; give it a first item"),
     (
         r"cannot type infer runaway recursion",
         "a recursive function needs a return that comes before its recursive call",
     ),
-    (r">>> setitem\((?:readonly|UniTuple|Tuple|FrozenDict)", "it changes a constant, and a bot keeps no state"),
-    (r">>> (\w+)\((.*)\)", "{0}({1}) does not compile"),
-    (r"Invalid use of (\w+) with parameters \((.*)\)", "{0}({1}) does not compile"),
-    (r"Use of unsupported opcode \((\w+)\)", "this construct ({0}) does not compile"),
+    (r"Undecided type", "nothing shows what a new list, set or dict will hold; give it a first item"),
+    (r"exception_match", "`except` compiles only as `except Exception`; test with `if` beforehand"),
+    (r">>> setitem\((?:readonly|UniTuple|Tuple|FrozenDict)", "it changes a constant; change a local copy"),
+    (r">>> (\w+)\((.*)\)", "{0}({1}) does not compile; " + _AS_A_LOOP),
+    (r"Invalid use of (\w+) with parameters \((.*)\)", "{0}({1}) does not compile; " + _AS_A_LOOP),
+    (r"unsupported opcode \(MATCH_", "`case` compiles with plain values, and with tuples for `match (a, b)`; use `if`"),
+    (r"unsupported opcode \((\w+)\)", "this construct ({0}) does not compile; " + _AS_A_LOOP),
 ]
 
 _PLAIN_NAMES = [
@@ -34,6 +41,8 @@ _PLAIN_NAMES = [
     (r"\b(int|float)64\b", r"\1"),
     (r"\b(?:UniTuple|Moves|Numbers|History)\b", "tuple"),
     (r"\bCodedRules\b", "Rules"),
+    (r"\bDictType\b", "dict"),
+    (r"\bimpl_", ""),
     (r"__\d+\b", ""),
 ]
 
@@ -43,16 +52,20 @@ def explain(error: Exception, program: Program) -> Uncompilable:
     # Inner calls come first in the text, and they are the nearest to the cause.
     place = _PLACE.search(text)
     source, line = (int(place[1]), int(place[2])) if place else (0, program.first_line)
-    reason = _reason(text) or type(error).__name__
+    reason = _reason(text) or f"numba refuses it ({_first_line(text) or type(error).__name__}); {_AS_A_LOOP}"
     reason = re.sub(r"_cs_\w+", lambda name: program.spellings.get(name[0], "a value"), reason)
     for pattern, plain in _PLAIN_NAMES:
         reason = re.sub(pattern, plain, reason)
-    return Uncompilable(source, line, reason[:200])
+    return Uncompilable(source, line, reason[:300])
 
 
 def _reason(text: str) -> str:
     for pattern, wording in _REASONS:
         if found := re.search(pattern, text):
             return wording.format(*found.groups())
+    return ""
+
+
+def _first_line(text: str) -> str:
     lines = (line.strip() for line in text.splitlines())
     return next((line for line in lines if line and not line.startswith("Failed in")), "")

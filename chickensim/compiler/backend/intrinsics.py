@@ -7,6 +7,7 @@ from numba.core import cgutils, types
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.registry import cpu_target
 
+from chickensim import tiles
 from chickensim.bot import draws
 from chickensim.compiler import support
 from chickensim.compiler.backend.extending import Plan, call_of, primitive
@@ -16,7 +17,6 @@ from chickensim.compiler.backend.values import ValueType
 from chickensim.core import bits
 from chickensim.engine.batch import call_bot
 from chickensim.engine.table import Table
-from chickensim.tiles import Move
 
 
 @primitive(bits.pick)
@@ -103,8 +103,21 @@ def _indexable(items: Any) -> Plan:
     return call_of(support.listed if isinstance(items, types.RangeType) else support.unchanged, items)
 
 
+@primitive(tiles.mask_of_set)
+def _mask_of_set(other: Any) -> Plan | None:
+    if isinstance(other, types.Set):
+        return call_of(tiles.gathered_mask, other)
+    return call_of(tiles.own_mask, other) if getattr(other, "cls", None) is tiles.TileSet else None
+
+
+@primitive(support.counted)
+def _counted(items: Any) -> Plan | None:
+    is_mapping = isinstance(items, types.DictType) or getattr(items, "cls", None) is support.FrozenDict
+    return None if is_mapping else call_of(support.counts_of, items)
+
+
 @primitive(support.answer_code)
 def _answer_code(answer: Any) -> Plan:
     held = answer.type if isinstance(answer, types.Optional) else answer
-    is_move = isinstance(held, ValueType) and held.cls is Move
+    is_move = isinstance(held, ValueType) and held.cls is tiles.Move
     return call_of(support.code_of_move if is_move else support.code_of_no_move, answer)

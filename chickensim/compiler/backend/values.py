@@ -26,7 +26,7 @@ from chickensim.core.bits import MOST_WORDS
 from chickensim.core.values import Keyed, Value, build
 
 
-class ValueType(types.Type):
+class ValueType(types.Hashable):
     def __init__(self, cls: type[Value], fields: tuple[Any, ...]) -> None:
         self.cls = cls
         self.fields = fields
@@ -55,6 +55,11 @@ class IterableValueType(ValueType, types.IterableType):
     @property
     def iterator_type(self) -> Any:
         return WalkerType(self)
+
+    @property
+    def dtype(self) -> Any:
+        """numba's `set.update` asks for this."""
+        return self.iterator_type.yield_type
 
 
 class CallableValueType(ValueType, types.Callable):
@@ -234,6 +239,22 @@ def _is_false(value: Any) -> bool:
     return not bool(value)
 
 
+def _is_there_and_true(maybe: Any) -> bool:
+    return maybe is not None and bool(present(maybe))
+
+
+def _define_truth_of_optional(operation: Any, function: Callable[[Any], bool]) -> None:
+    """numba would take `if turn.move:` to promise that the move is not None."""
+
+    @primitive(operation, (types.Optional,))
+    def plan(*args: Any) -> Plan | None:
+        is_optional = len(args) == 1 and isinstance(args[0], types.Optional) and isinstance(args[0].type, ValueType)
+        return call_of(function, *args) if is_optional else None
+
+
+# These come first, since numba offers an optional's content to any definition that refuses the optional.
+_define_truth_of_optional(bool, _is_there_and_true)
+_define_truth_of_optional(operator.not_, _is_false)
 for _name in ("and", "or", "xor", "sub"):
     _define_operator(getattr(operator, f"__{_name}__"), f"__{_name}__")
     _define_operator(getattr(operator, f"__i{_name}__"), f"__{_name}__")

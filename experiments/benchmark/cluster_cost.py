@@ -1,12 +1,9 @@
 """What one batch costs the parent and the scheduler of a cluster, and so how many cores they can feed.
 
-    python experiments/parent_cost.py [--json]
-
 A real scheduler and worker start on 127.0.0.1. The parent keeps as many batches in flight as it would for 1,000
 cores, but each is a single deal, so that they come back fast. What it does for a batch does not depend on the length.
 """
 
-import argparse
 import contextlib
 import json
 import subprocess
@@ -70,8 +67,20 @@ def loopback_cluster() -> Iterator[Cluster]:
         yield Cluster(json.loads(file.read_text())["address"], scheduler, folder, ending)
 
 
-def measure(bots: int = 8, batches: int = 3000) -> dict[str, float]:
-    """CPU time over all of a process's threads, saving included."""
+@dataclass(frozen=True)
+class Cost:
+    """CPU time for one batch, over all of a process's threads, saving included."""
+
+    parent_seconds: float
+    scheduler_seconds: float
+
+    @staticmethod
+    def load(seconds: float) -> float:
+        """The share of its time that a process is busy, when it spends this on each batch of `CORES` cores."""
+        return seconds * CORES / batch_seconds_for(CORES)
+
+
+def measure(bots: int = 8, batches: int = 3000) -> Cost:
     rules, observer = load_rules(), Observer()
     nominees = tuple(nominate(["heaviest", "random_move"] * (bots // 2)))
     plan = Plan(rules, 1, batches * bots * len(rules.doubles), nominees, None, Options())
@@ -87,36 +96,4 @@ def measure(bots: int = 8, batches: int = 3000) -> dict[str, float]:
             before = [sum(process.cpu_times()[:2]) for process in processes]
             play_run(run, pool, observer, folder)
             costs = [(sum(each.cpu_times()[:2]) - was) / batches for each, was in zip(processes, before, strict=True)]
-    seconds = batch_seconds_for(CORES)
-    return {
-        "bots": bots,
-        "cores": CORES,
-        "batch_seconds": seconds,
-        "parent_ms": 1000 * costs[0],
-        "scheduler_ms": 1000 * costs[1],
-        "parent_load": costs[0] * CORES / seconds,
-        "scheduler_load": costs[1] * CORES / seconds,
-    }
-
-
-def describe(found: dict[str, float]) -> str:
-    return (
-        f"With {found['bots']} bots, a batch costs the parent {found['parent_ms']:.1f} ms of CPU and the scheduler "
-        f"{found['scheduler_ms']:.1f} ms. {found['cores']:,} cores get batches of {found['batch_seconds']:g} s, which "
-        f"keeps the parent {found['parent_load']:.0%} busy and the scheduler {found['scheduler_load']:.0%}."
-    )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Measure the parent's cost for each batch on a cluster.")
-    parser.add_argument("--bots", type=int, default=8)
-    parser.add_argument("--json", action="store_true")
-    arguments = parser.parse_args()
-    found = measure(arguments.bots)
-    print(json.dumps(found) if arguments.json else describe(found))
-    if max(found["parent_load"], found["scheduler_load"]) >= 1:
-        sys.exit(f"One parent cannot feed {CORES:,} cores.")
-
-
-if __name__ == "__main__":
-    main()
+    return Cost(*costs)

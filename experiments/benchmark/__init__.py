@@ -1,0 +1,1 @@
+"""The speed and memory benchmark: `make bench`. docs/performance.md gives the method and the figures."""

@@ -1,0 +1,163 @@
+"""Each part of the benchmark yields rows. A ratio is the median over several pairs of runs that follow each other."""
+
+import hashlib
+import json
+import math
+import statistics
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from experiments.benchmark import cluster_cost
+from experiments.benchmark.commands import CHICKENSIM, Workshop
+
+HEURISTICS = ("blocker", "double_guard", "doubles_first", "heaviest", "kitchen_table", "long_suit", "variety")
+SIGNATURE_ROUNDS = 100_000
+
+_ROUNDS = 3_000_000
+_CPU_OF_PARENT = """
+import sys, time, chickensim
+result = chickensim.tourney(sys.argv[3:], rounds=sys.argv[1], seed=1, out=sys.argv[2] or None)
+print(time.process_time(), result.to_dict()["timing"]["play"])
+"""
+
+
+@dataclass(frozen=True)
+class Row:
+    """`must` and `aim` are floors, or with `at_most` ceilings."""
+
+    what: str
+    samples: Sequence[float]
+    unit: str = ""
+    must: float | None = None
+    aim: float | None = None
+    at_most: bool = False
+
+    @property
+    def value(self) -> float:
+        return statistics.median(self.samples)
+
+    def meets(self, target: float | None) -> bool:
+        return target is None or (self.value <= target if self.at_most else self.value >= target)
+
+    def __str__(self) -> str:
+        spread = f"({min(self.samples):.3g} to {max(self.samples):.3g})" if len(self.samples) > 1 else ""
+        targets = [
+            f"{name} {target:g}{'' if self.meets(target) else ' MISSED'}"
+            for name, target in (("must", self.must), ("aim", self.aim))
+            if target is not None
+        ]
+        return f"{self.what:<58}{self.value:>7.3g} {self.unit:<4}{spread:<20}{', '.join(targets)}".rstrip()
+
+
+def signature(result: Mapping[str, Any]) -> str:
+    """Of what `tourney --json` printed. It changes with any round's length, end or scores."""
+    means = {bot["name"]: bot["points"]["mean"] for bot in result["bots"]}
+    return hashlib.sha256(json.dumps([result["turns"], result["blocked"], means]).encode()).hexdigest()[:12]
+
+
+def _ratios(repeats: int, measure: Callable[[], float], reference: Callable[[], float]) -> list[float]:
+    """Each measure stands between two references, so that a drift in the machine's speed cancels."""
+    references, ratios = [reference()], []
+    for _ in range(repeats):
+        measured = measure()
+        references.append(reference())
+        ratios.append(measured / math.sqrt(references[-2] * references[-1]))
+    return ratios
+
+
+def start(shop: Workshop, repeats: int) -> Iterator[Row]:
+    def startup() -> float:
+        return shop.tourney(shop.kinds, 1000, cores=2).result["timing"]["startup"]
+
+    def after_an_edit(edit: int) -> float:
+        bot = shop.folder / shop.kinds[0]
+        source = bot.read_text()
+        bot.write_text(source.replace("move.points", f"move.points + {edit + 1}"))
+        try:
+            return startup()
+        finally:
+            bot.write_text(source)
+
+    def seconds_of(*command: str) -> list[float]:
+        return [shop.run(command, cores=2).seconds for _ in range(repeats)]
+
+    yield Row("start to first round, nothing cached", [startup()], "s", must=30, at_most=True)
+    yield Row("start to first round, all cached", [startup() for _ in range(repeats)], "s", 1.5, 0.8, True)
+    yield Row("the same after editing one bot", [after_an_edit(edit) for edit in range(repeats)], "s", 3, 1.5, True)
+    yield Row("chickensim --help", seconds_of(*CHICKENSIM, "--help"), "s", 0.2, 0.1, True)
+    yield Row('python -c "import numba"', seconds_of(sys.executable, "-c", "import numba"), "s")
+
+
+def speed(shop: Workshop, repeats: int) -> Iterator[Row]:
+    yardstick_rates, rates = [], []
+
+    def yardstick() -> float:
+        yardstick_rates.append(shop.yardstick_rate(_ROUNDS // 2))
+        return yardstick_rates[-1]
+
+    def kinds() -> float:
+        rates.append(shop.tourney(shop.kinds, _ROUNDS).rate)
+        return rates[-1]
+
+    # `nonlocal` and `global` do not compile, and this one changes no move.
+    source = (shop.folder / shop.kinds[0]).read_text()
+    (shop.folder / "uncompiled.py").write_text(source.replace("    return", "    global unused\n    return"))
+
+    def one_plain() -> float:
+        finished = shop.tourney(["uncompiled.py", *shop.kinds[1:]], _ROUNDS // 20)
+        assert sum(bot["compiled"] for bot in finished.result["bots"]) == 3
+        return finished.rate
+
+    def heuristics() -> float:
+        return shop.tourney(HEURISTICS, _ROUNDS).rate
+
+    yield Row("four kinds of heaviest, one core, against C", _ratios(repeats, kinds, yardstick), "", 0.6, 1.0)
+    yield Row("  their rounds a second", [rate / 1e6 for rate in rates], "M")
+    yield Row("  the yardstick's", [rate / 1e6 for rate in yardstick_rates], "M")
+    yield Row("the shipped heuristic bots, against C", _ratios(repeats, heuristics, yardstick), "", 0.4, 0.7)
+    yield Row("one uncompiled seat among four, against C", _ratios(repeats, one_plain, yardstick), "", 0.03, 0.06)
+
+
+def scale(shop: Workshop, repeats: int) -> Iterator[Row]:
+    def rate(bots: Sequence[str] = shop.kinds, rounds: int = _ROUNDS, cores: int = 1) -> Callable[[], float]:
+        return lambda: shop.tourney(bots, rounds, cores=cores).rate
+
+    def turn_rate(highest: int, rounds: int) -> Callable[[], float]:
+        return lambda: shop.tourney(shop.kinds, rounds, "--set", f"highest={highest}").turn_rate
+
+    yield Row("two cores against one", _ratios(repeats, rate(rounds=2 * _ROUNDS, cores=2), rate()), "", 1.8, 1.95)
+    for highest in (12, 18):
+        ratios = _ratios(repeats, turn_rate(highest, _ROUNDS // 3), turn_rate(9, _ROUNDS // 2))
+        yield Row(f"double-{highest} against double-9, per turn", ratios, "", 0.5, 0.8)
+    fifty = (shop.kinds * 13)[:50]
+    yield Row("50 bots against 2", _ratios(repeats, rate(fifty), rate(shop.kinds[:2])))
+    yield Row("ten times the rounds", _ratios(1, rate(rounds=10 * _ROUNDS), rate()))
+
+
+def long_run(shop: Workshop, repeats: int) -> Iterator[Row]:
+    def parent_cpu_and_play(out: str) -> list[float]:
+        command = [sys.executable, "-c", _CPU_OF_PARENT, "50M", out, *shop.kinds]
+        return list(map(float, shop.run(command, cores=2).output.split()))
+
+    shop.tourney(shop.kinds, 1000, cores=2)
+    short = shop.tourney(shop.kinds, 5_000_000, cores=2)
+    long = shop.tourney(shop.kinds, 500_000_000, cores=2)
+    saved = sum(path.stat().st_size for path in (shop.folder / long.result["out"]).rglob("*") if path.is_file())
+    yield Row("peak memory of a process, 5M rounds", [short.peak_mb], "MB", must=400, at_most=True)
+    yield Row("peak memory of a process, 500M rounds", [long.peak_mb], "MB", must=400, at_most=True)
+    yield Row("the run folder of 500M rounds", [saved / 2**20], "MB", must=20, at_most=True)
+    # The difference in rate is lost in the machine's noise. Only the parent saves, so its CPU time tells.
+    (saving, play), (not_saving, _) = parent_cpu_and_play("saved"), parent_cpu_and_play("")
+    yield Row("saving, of two cores' time over 50M rounds", [50 * (saving - not_saving) / play], "%", 3, at_most=True)
+
+
+def cluster(shop: Workshop, repeats: int) -> Iterator[Row]:
+    cost = cluster_cost.measure()
+    for who, seconds in (("parent", cost.parent_seconds), ("scheduler", cost.scheduler_seconds)):
+        yield Row(f"a batch on a cluster, CPU time of the {who}", [1000 * seconds], "ms")
+        yield Row(f"  its load with {cluster_cost.CORES:,} cores", [100 * cost.load(seconds)], "%", 100, at_most=True)
+
+
+PARTS = {"start": start, "speed": speed, "scale": scale, "long-run": long_run, "cluster": cluster}
