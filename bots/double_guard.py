@@ -6,14 +6,13 @@ A double can be laid only on an end that shows its number. Whoever holds the dou
 from chickensim import Move, Tile, View
 
 
-def stake(view: View, number: int) -> float:
-    """What it is worth to me that an end shows this number."""
+def stake(view: View, number: int) -> int:
+    """What an end that shows this number is worth to me. My own double counts for more, the more seats there are."""
     double = Tile(number, number)
-    points = view.points(double)
-    return points * (double in view.hand) - points * (double in view.unseen) / view.players
+    return view.points(double) * (view.players * (double in view.hand) - (double in view.unseen))
 
 
-def choose(view: View, care: float = 0.8) -> Move:
+def choose(view: View, care: float = 0.2) -> Move:
     def worth(move: Move) -> float:
         opens = view.ends(move.leaves) == 0
         closes = view.ends(move.covers) == 1

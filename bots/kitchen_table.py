@@ -20,19 +20,18 @@ def choose(view: View, doubles: bool = True, guards: bool = True, shutting: bool
         return Tile(number, number) in view.unseen
 
     def is_last_guard(number: int) -> bool:
-        return still_out(number) and len(view.hand.showing(number)) == 1
+        return still_out(number) & (len(view.hand.showing(number)) == 1)
+
+    for_shutting = (15 if view.players == 2 else 5) * (view.toes_left == 0)
+    for_a_blank = 10 * (view.rules.double_blank > 0) * (still_out(0) - (Tile(0, 0) in view.hand))
 
     def count(move: Move) -> int:
-        total = move.points
-        if doubles and move.tile.is_double:
-            total += 10
-        if guards:
-            total -= 10 * is_last_guard(move.covers) + 10 * is_last_guard(move.leaves)
-        if shutting and still_out(move.covers) and view.ends(move.covers) == 1 and not view.toes_left:
-            total += 15 if view.players == 2 else 5
-        if blanks and view.rules.double_blank > 0 and Tile(0, 0) not in view.played:
-            fewer_blanks = (move.covers == 0) - (move.leaves == 0)
-            total += 10 * fewer_blanks if still_out(0) else -10 * fewer_blanks
-        return total
+        return (
+            move.points
+            + doubles * 10 * move.tile.is_double
+            - guards * 10 * (is_last_guard(move.covers) + is_last_guard(move.leaves))
+            + shutting * for_shutting * still_out(move.covers) * (view.ends(move.covers) == 1)
+            + blanks * for_a_blank * ((move.covers == 0) - (move.leaves == 0))
+        )
 
     return max(view.moves, key=count)

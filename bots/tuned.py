@@ -12,26 +12,26 @@ from chickensim import Move, Tile, View
 
 def choose(
     view: View,
-    double: float = 25.0,  # for laying a double
-    own_toes: float = -11.0,  # for each tile, up to 3, that I would have to put in its foot
-    scarce_toes: float = 14.0,  # the fewer unseen tiles fit its foot
-    dead_foot: float = 2.0,  # for each 10 points that I am ahead, if its foot will block the round
-    follow: float = 3.0,  # for each tile, up to 3, with which I can follow the number that I leave
-    last_guard: float = -22.0,  # for giving up my last tile of a number whose double is out
-    second_guard: float = -5.0,  # for giving up my last but one
-    spend_toe: float = -13.0,  # for giving up a tile of a number whose double I hold
-    open_theirs: float = -6.0,  # for each 10 points of a double that is out, which I give its first end
-    shut_theirs: float = 1.0,  # for each 10 points of one whose last end I cover
-    open_mine: float = 6.0,  # for each 10 points of my own double, if I open it; against, if I shut it
-    deny: float = 2.0,  # for each unseen tile of a number whose last end I cover
-    duel_double: float = 15.0,
-    duel_own_toes: float = -10.0,
-    duel_dead_foot: float = 10.0,
-    duel_follow: float = 3.0,
-    duel_second_guard: float = -6.0,
-    duel_spend_toe: float = -10.0,
-    duel_open_theirs: float = -6.0,
-    duel_shut_theirs: float = 14.0,
+    double: float = 21.8,  # for laying a double
+    own_toes: float = -17.9,  # for each tile, up to 3, that I would have to put in its foot
+    scarce_toes: float = 34.8,  # the fewer unseen tiles fit its foot
+    dead_foot: float = 1.98,  # for each 10 points that I am ahead, if its foot will block the round
+    follow: float = 2.53,  # for each tile, up to 3, with which I can follow the number that I leave
+    last_guard: float = -17.7,  # for giving up my last tile of a number whose double is out
+    second_guard: float = -5.43,  # for giving up my last but one
+    spend_toe: float = -9.51,  # for giving up a tile of a number whose double I hold
+    open_theirs: float = -3.64,  # for each 10 points of a double that is out, which I give its first end
+    shut_theirs: float = 1.68,  # for each 10 points of one whose last end I cover
+    open_mine: float = 4.0,  # for each 10 points of my own double, if I open it; against, if I shut it
+    deny: float = 1.39,  # for each unseen tile of a number whose last end I cover
+    duel_double: float = -1.5,
+    duel_own_toes: float = -10.3,
+    duel_dead_foot: float = 35.5,
+    duel_follow: float = 4.19,
+    duel_second_guard: float = -9.6,
+    duel_spend_toe: float = -25.9,
+    duel_open_theirs: float = -12.1,
+    duel_shut_theirs: float = 9.43,
 ) -> Move:
     hand, unseen = view.hand, view.unseen
     duel = max(3 / (view.players - 1) - 1, 0.0) / 2

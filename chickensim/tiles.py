@@ -199,7 +199,8 @@ class Move(Ordered):
     Moves come from `view.moves`, and sort in its order.
     """
 
-    __slots__ = ("covers", "leaves", "points", "tile")
+    __slots__ = ("_key", "covers", "leaves", "points", "tile")
+    _key: int  # its `move_code`
     covers: int
     """The number that the tile is played on."""
     leaves: int
@@ -211,10 +212,6 @@ class Move(Ordered):
 
     def __new__(cls, *args: object, **kwargs: object) -> Move:
         raise TypeError("a Move cannot be made: take one from view.moves")
-
-    @property
-    def _key(self) -> int:
-        return move_code(self.tile._index, self.covers)
 
     def __repr__(self) -> str:
         return f"{self.covers}-{self.leaves}"

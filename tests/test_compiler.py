@@ -185,3 +185,17 @@ def test_the_cache_keeps_only_what_was_used_last(tmp_path, monkeypatch, limit, v
     assert cache.get("a") == bytes(1000)
     cache.put("d", bytes(1000))
     assert sorted(path.stem for path in tmp_path.iterdir()) == ["a", "c", "d"]
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "max(view.moves, key=lambda m: (m.points, -m.leaves))",
+        "min(view.moves, key=lambda m: m.tile.is_double or m.points > 8)",
+    ],
+)
+def test_moves_that_are_ranked_beforehand_follow_the_rules_in_force(write_bot, choice):
+    bot = write_bot("mine", f"def choose(view):\n    return {choice}\n")
+    for rules in ("texas", "trains", {"blank": 25}, "texas", {"highest": 18}):
+        assert job_for([bot], rules=rules).entrants[0].why_plain == ""
+        assert records_of([bot], rules=rules) == records_of([bot], rules=rules, plain=True)

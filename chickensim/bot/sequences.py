@@ -5,8 +5,8 @@ from __future__ import annotations
 import ctypes
 from typing import Any
 
-from chickensim.core.bits import count_bits, drop_lowest, lowest_bit
-from chickensim.core.numbering import HIGH, LOW, NO_TILE
+from chickensim.core.bits import count_bits, drop_lowest, lowest_bit, pick
+from chickensim.core.numbering import HIGH, LOW, NO_TILE, PIPS
 from chickensim.core.values import Value, build, compiled_as
 from chickensim.engine.codes import RuleCodes
 from chickensim.engine.table import Table
@@ -79,7 +79,7 @@ def numbers_in(mask: int) -> tuple[int, ...]:
 
 
 def _new_move(rules: RuleCodes, tile: int, covers: int) -> Move:
-    return build(Move, covers, HIGH[tile] + LOW[tile] - covers, rules.tile_points[tile], tile_at(tile))
+    return build(Move, move_code(tile, covers), covers, PIPS[tile] - covers, rules.tile_points[tile], tile_at(tile))
 
 
 class MovesByCode(dict[int, Move]):
@@ -122,16 +122,16 @@ class Moves(Walk):
         return bool(self._low | self._high)
 
     def _first(self) -> Move:
-        tiles = self._low | self._high
-        tile = lowest_bit(tiles)
-        covers_high = not self._low & ~drop_lowest(tiles)
-        facts = self._rules.moves[2 * tile + covers_high]
-        return build(Move, facts.covers, facts.leaves, facts.points, build(Tile, tile, facts.high, facts.low))
+        low, high = lowest_bit(self._low), lowest_bit(self._high)
+        place = pick(low <= high, 2 * low, 2 * high + 1)
+        facts = self._rules.moves[place]
+        tile = build(Tile, place >> 1, facts.high, facts.low)
+        return build(Move, facts.code, facts.covers, facts.leaves, facts.points, tile)
 
     def _rest(self) -> Moves:
-        later = drop_lowest(self._low | self._high)
-        # A tile that fits both ways stays among the high ones for its second move.
-        return build(Moves, self._high & (later | self._low), self._low & later, self._rules)
+        low, high = self._low, self._high
+        was_low = lowest_bit(low) <= lowest_bit(high)
+        return build(Moves, pick(was_low, high, drop_lowest(high)), pick(was_low, drop_lowest(low), low), self._rules)
 
 
 def _lazy_moves(table: Table, seat: int) -> Any:

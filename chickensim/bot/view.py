@@ -15,7 +15,7 @@ from chickensim.engine.score import mask_points
 from chickensim.engine.stream import Stream, below, next_word
 from chickensim.engine.table import Table, count_ends
 from chickensim.rules import CHOICES, Rules
-from chickensim.tiles import Move, Tile, TileSet
+from chickensim.tiles import Move, Tile, TileSet, mask_of_set
 
 if TYPE_CHECKING:
     from chickensim.bot.world import World
@@ -123,7 +123,7 @@ class View(Value):
 
     def points(self, tiles: Tile | TileSet) -> int:
         """What a tile, or a set of them, scores under these rules."""
-        return mask_points(self._table.rules, tiles._mask)
+        return points_of(self._table.rules, tiles)
 
     def random(self) -> float:
         """A number from 0 up to 1, from this seat's own reproducible stream."""
@@ -149,6 +149,25 @@ def view_of(table: Table, seat: int) -> View:
     return build(View, None, table, seat)
 
 
+class _AskedView(View):
+    """For a plain bot in a tournament, where the engine has listed the moves already."""
+
+    __slots__ = ("moves",)
+    __qualname__ = "View"
+
+
+_AskedView.__name__ = "View"
+offer_moves = vars(_AskedView)["moves"].__set__
+
+
+def asked_view_of(table: Table, seat: int) -> View:
+    """Its moves are those that `offer_moves(view, moves)` last gave it."""
+    view = object.__new__(_AskedView)
+    for name, field in zip(View.__slots__, (None, table, seat), strict=True):
+        object.__setattr__(view, name, field)
+    return view
+
+
 def _compiled_sample_world(table: Table, seat: int) -> World:
     return chickensim.bot.world.sample_world(table, seat)
 
@@ -166,6 +185,21 @@ def checked_seat(table: Table, seat: int) -> int:
     if not -players <= seat < players:
         raise IndexError("there is no such seat; the next one is (view.seat + 1) % view.players")
     return checked_index(seat, players)
+
+
+def points_of(rules: RuleCodes, tiles: Tile | TileSet) -> int:
+    """The compiler makes this choice by type."""
+    if isinstance(tiles, Tile):
+        return points_of_tile(rules, tiles)
+    return points_of_set(rules, tiles)
+
+
+def points_of_tile(rules: RuleCodes, tile: Tile) -> int:
+    return rules.tile_points[tile._index]
+
+
+def points_of_set(rules: RuleCodes, tiles: TileSet) -> int:
+    return mask_points(rules, mask_of_set(tiles))
 
 
 def uniform_float(stream: Stream) -> float:

@@ -18,6 +18,7 @@ from chickensim.errors import InputError
 
 _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.ClassDef)
 _UNKNOWN: Any = object()
+_DRAWING_METHODS = ("random", "choice", "sample")  # of a view
 
 _OBSTACLES = {
     ast.Global: "`global` keeps state between moves; work it out from view.history instead",
@@ -49,7 +50,7 @@ def capture(choose: Any, parameter_types: Sequence[type]) -> Program:
     arguments = "".join(f", {readers[kind].format(index)}" for index, kind in enumerate(parameter_types))
     entry = ast.parse(f"""
 def {program.entry}(table, parameters):
-    {program.bind(draws.prepare_to_draw)}(table)
+    {f"{program.bind(draws.prepare_to_draw)}(table)" if reader.draws_at_random else "pass"}
     return {program.bind(support.answer_code)}({name}({program.bind(view_of)}(table, table.seat){arguments}))
 """).body[0]
     assert isinstance(entry, ast.FunctionDef)
@@ -67,6 +68,7 @@ class _Reader:
     def __init__(self) -> None:
         self.program = Program()
         self.names: dict[FunctionType, str] = {}
+        self.draws_at_random = False
 
     def name_of(self, function: FunctionType) -> str:
         if function in self.names:
@@ -178,6 +180,7 @@ class _Resolver(ast.NodeTransformer):
             name = self.reader.name_of(function)
         elif replacement := stand_in(value):
             name = self.program.bind(replacement, spelling)
+            self.reader.draws_at_random = True
         elif value is operator.attrgetter or value is operator.itemgetter:
             name = self.program.bind(value, spelling)
         elif inspect.isbuiltin(value) and value in _PLAIN_ONLY:
@@ -199,6 +202,7 @@ class _Resolver(ast.NodeTransformer):
 
     def visit_Attribute(self, node: ast.Attribute | ast.Subscript) -> ast.AST:
         value = self._value(node)
+        self.reader.draws_at_random |= getattr(node, "attr", "") in _DRAWING_METHODS
         return self.generic_visit(node) if value is _UNKNOWN else self._bound(value, node)
 
     visit_Subscript = visit_Attribute

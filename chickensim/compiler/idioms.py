@@ -7,7 +7,7 @@ inlined. So it keeps its place in the order of evaluation.
 import ast
 from typing import Any
 
-from chickensim.compiler import keys, support
+from chickensim.compiler import keys, ranking, support
 from chickensim.compiler.dictionaries import Dictionaries
 from chickensim.compiler.inner_functions import free_names, lift_inner_functions
 from chickensim.compiler.lists import Lists
@@ -108,6 +108,11 @@ class _Loops(Rewriter):
         callee = self.callee(node)
         options = {keyword.arg: keyword.value for keyword in node.keywords}
         count = len(node.args)
+        if callee in (max, min) and count == 1 and options.keys() == {"key"} and self._is_legal_moves(node.args[0]):
+            key = options["key"]
+            if isinstance(key, ast.Lambda) and ranking.reads_only_the_move(key):
+                function = self._made(node, key.args, [ast.Return(key.body)])
+                return self.call(ranking.favourite, node.args[0], function, ast.Constant(callee is max))
         if callee in (max, min) and (count == 1 or (count and options)) and options.keys() <= {"key", "default"}:
             items = node.args[0] if count == 1 else located(ast.Tuple(node.args, ast.Load()), node)
             sides = ["key", "best_key"] if callee is max else ["best_key", "key"]
@@ -150,6 +155,20 @@ class _Loops(Rewriter):
             _DICT, node, ast.GeneratorExp(node.value, node.generators), None, {"KEY": self.visit(node.key)}
         )
 
+    def _is_legal_moves(self, items: ast.expr) -> bool:
+        """Whether this is `view.moves` in a `choose`, whose first argument can only be a view."""
+        tree = self.function.tree
+        match items:
+            case ast.Attribute(ast.Name(name), "moves") if self.program.spellings.get(tree.name) == "choose":
+                return name in [arg.arg for arg in tree.args.args[:1]] and name in free_names(tree.body)
+        return False
+
+    def _made(self, place: ast.expr, arguments: ast.arguments, body: list[ast.stmt]) -> ast.Name:
+        name = f"{self.function.tree.name}_loop{len(self.made)}"
+        tree = ast.copy_location(function_def(name, arguments, body), place)
+        self.made.append(Function(tree, self.function.source, inline=True))
+        return named(name)
+
     def _if_empty(self, default: ast.expr | None, complaint: str) -> ast.stmt:
         if default is None:
             return ast.Raise(ast.Call(self.outside(ValueError), [ast.Constant(complaint)], []))
@@ -178,12 +197,9 @@ class _Loops(Rewriter):
         setup: list[ast.stmt] = [ast.Assign([named(arg.arg, ast.Store())], self.visit(value)) for arg, value in extras]
         body = setup + _Filler(fills, loops, item_name).visit(located(ast.parse(template), place)).body
 
-        name = f"{self.function.tree.name}_loop{len(self.made)}"
         needs = sorted(free_names(body))
-        arguments = ast.arguments([], [ast.arg(need) for need in needs], None, [], [], None, [])
-        tree = ast.copy_location(function_def(name, arguments, body), place)
-        self.made.append(Function(tree, self.function.source, inline=True))
-        return ast.copy_location(ast.Call(named(name), [named(need) for need in needs], []), place)
+        function = self._made(place, ast.arguments([], [ast.arg(need) for need in needs], None, [], [], None, []), body)
+        return ast.copy_location(ast.Call(function, [named(need) for need in needs], []), place)
 
 
 def _own(name: str) -> str:

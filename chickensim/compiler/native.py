@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import gc
 import hashlib
 import json
 import os
@@ -69,18 +70,26 @@ def _native(key: str, build: Callable[[Any], MachineCode], on_compile: Callable[
         stored = cache.get(key)
         if stored is None:
             on_compile()
-            from chickensim.compiler.backend import emit
-
-            try:
-                stored = _encode(build(emit))
-            except Uncompilable as obstacle:
-                stored = _encode(obstacle)
+            stored = _encode(_compiled(build))
             cache.put(key, stored)
         _loaded[key] = _decode(stored)
     loaded = _loaded[key]
     if isinstance(loaded, Uncompilable):
         raise Uncompilable(*loaded.args)
     return loaded
+
+
+def _compiled(build: Callable[[Any], MachineCode]) -> MachineCode | Uncompilable:
+    # numba makes so many lasting objects that searching them for garbage would slow it markedly.
+    gc.disable()
+    try:
+        from chickensim.compiler.backend import emit
+
+        return build(emit)
+    except Uncompilable as obstacle:
+        return obstacle
+    finally:
+        gc.enable()
 
 
 def _encode(outcome: MachineCode | Uncompilable) -> bytes:

@@ -27,7 +27,7 @@ def count_bits(mask: int) -> int:
 
 
 def lowest_bit(mask: int) -> int:
-    """The position of the lowest bit of a mask that is not empty."""
+    """The position of a mask's lowest bit. Compiled, that of an empty mask is past all the others."""
     return (mask & -mask).bit_length() - 1
 
 
@@ -45,6 +45,11 @@ def nth_bit(mask: int, rank: int) -> int:
 def pick(condition: object, if_true: T, if_false: T) -> T:
     """A conditional expression that compiles to no branch, for conditions that the CPU cannot predict."""
     return if_true if condition else if_false
+
+
+def rarely(condition: object) -> bool:
+    """The condition's truth. Compiled, what it guards is moved out of the way of the usual case."""
+    return bool(condition)
 
 
 def mix(position: int) -> int:

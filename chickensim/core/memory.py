@@ -1,4 +1,4 @@
-"""Room for a struct that code makes for itself. Compiled, it starts out holding anything, so write before you read."""
+"""Room for a struct that code makes for itself. Compiled, it may start out holding anything: write before you read."""
 
 from typing import Any, TypeVar
 
@@ -14,4 +14,9 @@ def allocate(cls: type[S], like: Struct) -> tuple[Any, S]:
 
 def scratch(cls: type[S], like: Struct) -> S:
     """A struct, with masks as wide as those of `like`, that lasts until the calling function returns."""
+    return cls()
+
+
+def lasting(cls: type[S], like: Struct, owner: object) -> S:
+    """A struct that starts as zeros. Compiled, it is the same one each time, for the same function as `owner`."""
     return cls()

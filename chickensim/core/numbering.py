@@ -19,15 +19,29 @@ def _by_number(holds: Callable[[int, int, int], bool]) -> MaskLookup:
     )
 
 
+def _by_set(masks: tuple[int, ...]) -> MaskLookup:
+    unions = [0]
+    for mask in masks:
+        unions += [union | mask for union in unions]
+    return MaskLookup(unions)
+
+
 HIGH = Lookup(high for high, _ in _HALVES)
 LOW = Lookup(low for _, low in _HALVES)
+PIPS = Lookup(high + low for high, low in _HALVES)
 
 # Each table ends with an empty mask, at NO_TILE or NO_NUMBER, so that "nothing" needs no branch.
 ONLY = MaskLookup([*(1 << index for index in range(TILES)), 0])
-SHOWING_LOW = _by_number(lambda number, high, low: low == number)
-SHOWING_HIGH = _by_number(lambda number, high, low: low != high == number)
-SHOWING = MaskLookup(low | high for low, high in zip(SHOWING_LOW, SHOWING_HIGH, strict=True))
+SHOWING = _by_number(lambda number, high, low: number in (high, low))
 DOUBLES_FROM = _by_number(lambda number, high, low: high == low >= number)
+
+# By a set of numbers, the tiles whose low half shows one of them, and those whose high half does. A double counts as
+# low. One table for all 19 numbers would be too large, so the small and the large ones each have their own.
+SMALL_NUMBERS = 10
+_LOW_HALF = _by_number(lambda number, high, low: low == number)
+_HIGH_HALF = _by_number(lambda number, high, low: low != high == number)
+LOW_IN_SMALL, LOW_IN_LARGE = _by_set(_LOW_HALF[:SMALL_NUMBERS]), _by_set(_LOW_HALF[SMALL_NUMBERS:NUMBERS])
+HIGH_IN_SMALL, HIGH_IN_LARGE = _by_set(_HIGH_HALF[:SMALL_NUMBERS]), _by_set(_HIGH_HALF[SMALL_NUMBERS:NUMBERS])
 
 
 def tile_index(high: int, low: int) -> int:

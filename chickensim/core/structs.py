@@ -16,6 +16,7 @@ class Struct(ctypes.Structure):
 
     if TYPE_CHECKING:
         offsets: ClassVar[dict[str, int]]
+        ranges: ClassVar[dict[str, range]]  # of the fields that are annotated with one, after their type
 
 
 class Words(ctypes.Structure):
@@ -60,6 +61,7 @@ def layout(cls: type[S]) -> type[S]:
     kinds = {name: getattr(hint, "__metadata__", [hint])[0] for name, hint in hints.items()}
     cls._fields_ = list(kinds.items())
     cls.offsets = {name: getattr(cls, name).offset for name in kinds}
+    cls.ranges = {name: hint.__metadata__[1] for name, hint in hints.items() if getattr(hint, "__metadata__", ())[1:]}
     for name, kind in kinds.items():
         if kind is Words:
             setattr(cls, name, _mask_property(getattr(cls, name)))

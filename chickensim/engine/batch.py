@@ -7,31 +7,22 @@ lane plays, so that Python is entered once for many questions.
 import ctypes
 from typing import Annotated
 
+from chickensim.core.bits import drop_lowest, lowest_bit, rarely
+from chickensim.core.numbering import HIGH, LOW, ONLY, TILES
 from chickensim.core.structs import Int, Long, Struct, layout
 from chickensim.engine.codes import MOST_ROUNDS
 from chickensim.engine.deal import begin_game, deal_round
 from chickensim.engine.score import close_round, round_score
-from chickensim.engine.table import NOBODY, OVER, SEATS, Table, copy_dealt_round, copy_table
-from chickensim.engine.turn import advance, is_legal, play
+from chickensim.engine.table import CHOICE, NOBODY, SEATS, UNDER_WAY, Table, copy_dealt_round, copy_table
+from chickensim.engine.totals import Game, Totals, add_up
+from chickensim.engine.turn import is_legal, play, take_turn
 from chickensim.limits import MAX_BOTS
-from chickensim.tiles import CODES_PER_TILE
+from chickensim.tiles import CODES_PER_TILE, move_code
 
 LANES = 128
 ENTRANTS = MAX_BOTS + 1  # and a field to play against
 
 FINISHED, WAITING, ILLEGAL_MOVE = range(3)
-
-
-@layout
-class Game(Struct):
-    """One seating of one deal, and what came of it."""
-
-    deal: Long
-    entrants: Annotated[list[int], ctypes.c_uint8 * SEATS]
-    totals: Annotated[list[int], ctypes.c_int32 * SEATS]
-    outs: Annotated[list[int], ctypes.c_uint8 * SEATS]
-    blocked: Int
-    turns: Int
 
 
 @layout
@@ -50,6 +41,14 @@ class NativeBot(Struct):
 
 
 @layout
+class Question(Struct):
+    lane: Int
+    seat: Int
+    entrant: Int
+    moves_end: Int  # in `Batch.offered`
+
+
+@layout
 class Batch(Struct):
     # First, what a supervising process watches: the lane whose bot was last asked, and two counters.
     asked: Int
@@ -59,8 +58,8 @@ class Batch(Struct):
     seed: Long
     game_count: Int
     games_begun: Int
-    games_done: Int
     games: Annotated[list[Game], ctypes.POINTER(Game)]
+    totals: Totals
     # With these set, each finished round leaves a row, or a copy of its table, at [game * round_count + round].
     keeps_rows: Int
     keeps_tables: Int
@@ -69,8 +68,12 @@ class Batch(Struct):
 
     # The lanes that wait for a plain bot, whose answers the caller fills in.
     waiting_count: Int
-    waiting: Annotated[list[int], ctypes.c_uint8 * LANES]
-    answers: Annotated[list[int], ctypes.c_int32 * LANES]  # move codes, by lane
+    waiting: Annotated[list[Question], Question * LANES]
+    answers: Annotated[list[int], ctypes.c_int32 * LANES]
+    last_answer: Int
+    # The codes of their legal moves, lane after lane. Python would take longer to list them than a bot to choose.
+    offered_count: Int
+    offered: Annotated[list[int], ctypes.c_uint16 * (LANES * 2 * TILES)]
     bots: Annotated[list[NativeBot], NativeBot * ENTRANTS]
     lanes_used: Int
     dealt: Annotated[list[Table], Table * MOST_ROUNDS]
@@ -84,11 +87,12 @@ def call_bot(address: int, table: Table, parameters: int) -> int:
 
 def play_batch(batch: Batch) -> int:
     """Play until the games are FINISHED, or WAITING for plain bots' answers, or one of them has an ILLEGAL_MOVE."""
-    answered, batch.waiting_count = batch.waiting_count, 0
+    answered, batch.waiting_count, batch.offered_count = batch.waiting_count, 0, 0
     # A lane may wait again meanwhile, since it takes a place that has been read.
     for place in range(answered):
-        lane = batch.asked = batch.waiting[place]
-        if not (_play_answer(batch.tables[lane], batch.answers[lane]) and _play_lane(batch, lane)):
+        lane = batch.asked = batch.waiting[place].lane
+        batch.last_answer = batch.answers[place]
+        if not (_play_answer(batch.tables[lane], batch.last_answer) and _play_lane(batch, lane)):
             return ILLEGAL_MOVE
     while batch.games_begun < batch.game_count and batch.lanes_used < LANES:
         lane = batch.lanes_used
@@ -96,7 +100,10 @@ def play_batch(batch: Batch) -> int:
         _begin_next_game(batch, batch.tables[lane])
         if not _play_lane(batch, lane):
             return ILLEGAL_MOVE
-    return WAITING if batch.waiting_count else FINISHED
+    if batch.waiting_count:
+        return WAITING
+    add_up(batch.totals, batch.games, batch.tables[0].rules.players)
+    return FINISHED
 
 
 def _play_lane(batch: Batch, lane: int) -> bool:
@@ -104,24 +111,55 @@ def _play_lane(batch: Batch, lane: int) -> bool:
     table = batch.tables[lane]
     batch.asked = lane
     while True:
-        advance(table)
-        if table.step == OVER:
-            if not _finish_round(batch, table):
-                return True
-            continue
-        bot = batch.bots[table.entrants[table.seat]]
-        if not bot.address:
-            batch.waiting[batch.waiting_count] = lane
-            batch.waiting_count += 1
+        while table.step == UNDER_WAY:
+            _play_lap(batch, table)
+        if table.step == CHOICE:
+            # A compiled bot leaves its choice open only by an illegal answer.
+            if batch.bots[table.entrants[table.seat]].address:
+                return False
+            _wait_for_python(batch, lane)
             return True
+        if not _finish_round(batch, table):
+            return True
+
+
+def _play_lap(batch: Batch, table: Table) -> None:
+    """Written out, so that each seat's bot is called from a place of its own, whose target the CPU can predict."""
+    _play_turn(batch, table, 0)
+    _play_turn(batch, table, 1)
+    _play_turn(batch, table, 2)
+    _play_turn(batch, table, 3)
+
+
+def _play_turn(batch: Batch, table: Table, place: int) -> None:
+    if rarely(table.step != UNDER_WAY or table.seat % 4 != place):
+        return
+    take_turn(table)
+    bot = batch.bots[table.entrants[table.seat]]
+    if table.step == CHOICE and not rarely(bot.address == 0):
         batch.questions += 1
-        if not _play_answer(table, call_bot(bot.address, table, bot.parameters)):
-            return False
+        _play_answer(table, call_bot(bot.address, table, bot.parameters))
+
+
+def _wait_for_python(batch: Batch, lane: int) -> None:
+    table, question = batch.tables[lane], batch.waiting[batch.waiting_count]
+    batch.waiting_count += 1
+    question.lane, question.seat, question.entrant = lane, table.seat, table.entrants[table.seat]
+    count = batch.offered_count
+    tiles = table.hands[table.seat] & (table.fit_low | table.fit_high)
+    while tiles:
+        tile = lowest_bit(tiles)
+        tiles = drop_lowest(tiles)
+        batch.offered[count] = move_code(tile, LOW[tile])
+        count += bool(table.fit_low & ONLY[tile])
+        batch.offered[count] = move_code(tile, HIGH[tile])
+        count += bool(table.fit_high & ONLY[tile])
+    batch.offered_count = question.moves_end = count
 
 
 def _play_answer(table: Table, code: int) -> bool:
     tile, covers = code // CODES_PER_TILE, code % CODES_PER_TILE
-    if not is_legal(table, tile, covers):
+    if rarely(not is_legal(table, tile, covers)):
         return False
     play(table, tile, covers)
     return True
@@ -165,7 +203,6 @@ def _finish_round(batch: Batch, table: Table) -> bool:
         return True
     for seat in range(SEATS):
         game.totals[seat] = table.totals[seat]
-    batch.games_done += 1
     if batch.games_begun == batch.game_count:
         return False
     _begin_next_game(batch, table)

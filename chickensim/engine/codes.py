@@ -1,13 +1,15 @@
 """The rules as the engine reads them. They are data, so a house rule needs no new compile."""
 
 import ctypes
+import itertools
 from typing import Annotated
 
 from chickensim.core.bits import WORD_BITS
 from chickensim.core.numbering import HIGH, LOW, NUMBERS, TILES
-from chickensim.core.structs import Byte, Int, Mask, Struct, layout, masks
+from chickensim.core.structs import Int, Mask, Struct, layout, masks
 from chickensim.rules import CHOICES, Rules
 from chickensim.rules.options import MOST_POINTS
+from chickensim.tiles import move_code
 
 SET_ASIDE, DRAW_LAPS, DRAW_IN_TURN, HIGHEST_HELD = (
     CHOICES["opening"].index(word) for word in ("set-aside", "draw-laps", "draw-in-turn", "highest-held")
@@ -22,15 +24,18 @@ MOST_ROUNDS = 2 * NUMBERS
 # Enough for the most that the rules let a tile score.
 POINT_DIGITS = (MOST_POINTS + NUMBERS).bit_length()
 
+# Knowing the range, the compiler drops the checks in `hand.showing(move.leaves)` and the like.
+Number = Annotated[int, ctypes.c_uint8, range(NUMBERS)]
+
 
 @layout
 class MoveFacts(Struct):
-    covers: Byte
-    leaves: Byte
-    high: Byte
-    low: Byte
+    covers: Number
+    leaves: Number
+    high: Number
+    low: Number
     points: Annotated[int, ctypes.c_uint16]
-    padding: Annotated[int, ctypes.c_uint16]  # to a size that an address can be scaled by
+    code: Annotated[int, ctypes.c_uint16]
 
 
 @layout
@@ -55,6 +60,7 @@ class RuleCodes(Struct):
     out_on_double: Int
     order: Int
 
+    number: Int  # from 1, and different for any other rules in this process
     tile_count: Int
     round_count: Int
     whole_set: Mask
@@ -68,6 +74,7 @@ class RuleCodes(Struct):
 # Tables point at their codes, so codes are kept for good.
 _CODES: dict[Rules, RuleCodes] = {}
 _RULES: dict[int, Rules] = {}
+_NUMBERS = itertools.count(1)
 
 
 def encode_rules(rules: Rules) -> RuleCodes:
@@ -88,14 +95,16 @@ def mask_words(rules: Rules) -> int:
 
 def _encoded(rules: Rules) -> RuleCodes:
     codes = RuleCodes(players=rules.players, tile_count=rules.tile_count, round_count=len(rules.doubles))
+    codes.number = next(_NUMBERS)
     for option, value in rules.options().items():
         setattr(codes, option, CHOICES[option].index(str(value)) if option in CHOICES else value)
     codes.whole_set = (1 << rules.tile_count) - 1
     codes.round_doubles[: codes.round_count] = rules.doubles
     codes.tile_points[:] = [rules.points(high, low) for high, low in zip(HIGH, LOW, strict=True)]
     for tile, (high, low) in enumerate(zip(HIGH, LOW, strict=True)):
-        codes.moves[2 * tile] = MoveFacts(low, high, high, low, codes.tile_points[tile])
-        codes.moves[2 * tile + 1] = MoveFacts(high, low, high, low, codes.tile_points[tile])
+        for side, (covers, leaves) in enumerate([(low, high), (high, low)]):
+            facts = MoveFacts(covers, leaves, high, low, codes.tile_points[tile], move_code(tile, covers))
+            codes.moves[2 * tile + side] = facts
     for digit in range(POINT_DIGITS):
         codes.point_digits[digit] = sum((codes.tile_points[tile] >> digit & 1) << tile for tile in range(TILES))
     return codes

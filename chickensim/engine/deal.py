@@ -65,7 +65,6 @@ def open_round(table: Table, double: int, first: int) -> None:
     table.played = ONLY[tile_index(double, double)]
     table.toes_left = rules.arms
     table.drew = table.turn_count = table.open_numbers = 0
-    table.open_low = table.open_high = ONLY[NO_TILE]
     for number in range(NUMBERS):
         table.places[number] = 0
     table.places[double] = rules.arms

@@ -2,6 +2,7 @@
 
 from chickensim.core.bits import count_bits, drop_lowest, lowest_bit
 from chickensim.core.numbering import HIGH, LOW
+from chickensim.core.values import inlined
 from chickensim.engine.codes import POINT_DIGITS, RuleCodes
 from chickensim.engine.table import Table
 
@@ -14,6 +15,7 @@ def mask_points(rules: RuleCodes, tiles: int) -> int:
     return points
 
 
+@inlined
 def round_score(table: Table, seat: int) -> int:
     """What a seat scores for a round that is over."""
     rules = table.rules

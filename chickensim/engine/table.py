@@ -49,9 +49,6 @@ class Table(Struct):
     # The tiles that may cover a wanted number with their low half, and with their high half. A double counts as low.
     fit_low: Mask
     fit_high: Mask
-    # The same for the open ends, which a foot only suspends.
-    open_low: Mask
-    open_high: Mask
 
     held: Mask  # by any seat
     played: Mask

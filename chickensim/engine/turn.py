@@ -4,8 +4,20 @@ A round is one long chain of steps that each wait for the last. So a move change
 would be mispredicted, and looks up all that it may need at once.
 """
 
-from chickensim.core.bits import count_bits, lowest_bit, pick
-from chickensim.core.numbering import HIGH, LOW, NO_TILE, ONLY, SHOWING, SHOWING_HIGH, SHOWING_LOW
+from chickensim.core.bits import count_bits, lowest_bit, pick, rarely
+from chickensim.core.numbering import (
+    HIGH,
+    HIGH_IN_LARGE,
+    HIGH_IN_SMALL,
+    LOW,
+    LOW_IN_LARGE,
+    LOW_IN_SMALL,
+    NO_TILE,
+    ONLY,
+    PIPS,
+    SHOWING,
+    SMALL_NUMBERS,
+)
 from chickensim.core.values import inlined
 from chickensim.engine.codes import END_ROUND, KEEP, UNTIL_PLAYABLE
 from chickensim.engine.table import CHOICE, OVER, UNDER_WAY, Table, can_draw, in_opening, next_seat
@@ -15,18 +27,23 @@ from chickensim.engine.table import CHOICE, OVER, UNDER_WAY, Table, can_draw, in
 def advance(table: Table) -> None:
     """Take every turn that needs no decision, until a seat has a choice or the round is over."""
     while table.step == UNDER_WAY:
-        if not _can_play(table):
-            _draw(table)
-            if not _can_play(table) or _keeps_drawn_tile(table):
-                _pass(table)
-                continue
-        hand = table.hands[table.seat]
-        low, high = hand & table.fit_low, hand & table.fit_high
-        if count_bits(low) + count_bits(high) > 1:
-            table.step = CHOICE
-        else:
-            tile = lowest_bit(low | high)
-            play(table, tile, pick(low, LOW[tile], HIGH[tile]))
+        take_turn(table)
+
+
+def take_turn(table: Table) -> None:
+    """Draw if need be, and then pass or make the only move. With more moves, leave the turn at its CHOICE."""
+    if not _can_play(table):
+        _draw(table)
+        if not _can_play(table) or rarely(_keeps_drawn_tile(table)):
+            _pass(table)
+            return
+    hand = table.hands[table.seat]
+    low, high = hand & table.fit_low, hand & table.fit_high
+    if count_bits(low) + count_bits(high) > 1:
+        table.step = CHOICE
+    else:
+        tile = lowest_bit(low | high)
+        play(table, tile, pick(low, LOW[tile], HIGH[tile]))
 
 
 def is_legal(table: Table, tile: int, covers: int) -> bool:
@@ -36,16 +53,16 @@ def is_legal(table: Table, tile: int, covers: int) -> bool:
 
 def play(table: Table, tile: int, covers: int) -> None:
     """Make a legal move."""
-    seat = table.seat
-    leaves = HIGH[tile] + LOW[tile] - covers
-    _finish_turn(table, tile, covers)
-    lay_from_hand(table, seat, tile)
+    seat, wanted = table.seat, table.wanted
+    leaves = PIPS[tile] - covers
     _cover(table, covers, leaves)
+    lay_from_hand(table, seat, tile)
+    _finish_turn(table, wanted, tile, covers)
     table.step = UNDER_WAY
-    if not table.hands[seat]:
+    if rarely(not table.hands[seat]):
         table.went_out = seat
         table.step = OVER
-    if table.rules.dead_foot == END_ROUND and _foot_is_dead(table, covers == leaves):
+    if rarely(table.rules.dead_foot == END_ROUND) and _foot_is_dead(table, covers == leaves):
         table.step = OVER
 
 
@@ -65,10 +82,12 @@ def lay_from_hand(table: Table, seat: int, tile: int) -> None:
 
 def update_wanted(table: Table) -> None:
     """Work out what may be played from the foot and the open ends."""
-    in_foot = table.toes_left > 0
-    table.wanted = pick(in_foot, 1 << table.foot, table.open_numbers)
-    table.fit_low = pick(in_foot, SHOWING_LOW[table.foot], table.open_low)
-    table.fit_high = pick(in_foot, SHOWING_HIGH[table.foot], table.open_high)
+    wanted = table.wanted = pick(table.toes_left > 0, 1 << table.foot, table.open_numbers)
+    small, large = wanted % (1 << SMALL_NUMBERS), wanted >> SMALL_NUMBERS
+    low, high = LOW_IN_SMALL[small], HIGH_IN_SMALL[small]
+    if rarely(table.rules.highest >= SMALL_NUMBERS):
+        low, high = low | LOW_IN_LARGE[large], high | HIGH_IN_LARGE[large]
+    table.fit_low, table.fit_high = low, high
 
 
 def _can_play(table: Table) -> bool:
@@ -80,7 +99,7 @@ def _draw(table: Table) -> None:
     while can_draw(table):
         take_from_yard(table, table.seat)
         table.drew += 1
-        if table.rules.draw != UNTIL_PLAYABLE or _can_play(table):
+        if not rarely(table.rules.draw == UNTIL_PLAYABLE) or _can_play(table):
             return
 
 
@@ -92,10 +111,10 @@ def _keeps_drawn_tile(table: Table) -> bool:
 
 def _pass(table: Table) -> None:
     """A seat that could draw nothing, at a table where nobody can play, finds the round blocked instead."""
-    if (table.drew == 0) & (not table.held & (table.fit_low | table.fit_high)):
+    if rarely((table.drew == 0) & (not table.held & (table.fit_low | table.fit_high))):
         table.step = OVER
     else:
-        _finish_turn(table, NO_TILE, 0)
+        _finish_turn(table, table.wanted, NO_TILE, 0)
 
 
 def _cover(table: Table, covers: int, leaves: int) -> None:
@@ -103,12 +122,7 @@ def _cover(table: Table, covers: int, leaves: int) -> None:
     toes, is_double, places = table.rules.toes, covers == leaves, table.places[covers]
     table.places[covers] = places - 1
     table.places[leaves] += pick(is_double, toes, 1)
-
-    closes = places == 1
-    table.open_numbers = table.open_numbers & ~(closes << covers) | 1 << leaves
-    table.open_low = pick(closes, table.open_low & ~SHOWING_LOW[covers], table.open_low) | SHOWING_LOW[leaves]
-    table.open_high = pick(closes, table.open_high & ~SHOWING_HIGH[covers], table.open_high) | SHOWING_HIGH[leaves]
-
+    table.open_numbers = table.open_numbers & ~((places == 1) << covers) | 1 << leaves
     table.toes_left = pick(is_double, toes, max(table.toes_left - 1, 0))
     table.foot = covers
     update_wanted(table)
@@ -119,9 +133,9 @@ def _foot_is_dead(table: Table, just_begun: bool) -> bool:
     return just_begun & (count_bits(rules.whole_set & ~table.played & SHOWING[table.foot]) < rules.toes)
 
 
-def _finish_turn(table: Table, tile: int, covers: int) -> None:
+def _finish_turn(table: Table, wanted: int, tile: int, covers: int) -> None:
     entry = table.history[table.turn_count]
-    entry.wanted = table.wanted
+    entry.wanted = wanted
     entry.seat = table.seat
     entry.drew = table.drew
     entry.tile = tile

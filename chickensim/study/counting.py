@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from chickensim.analysis.intervals import Estimate, ratio_interval, share_interval, spread
 from chickensim.analysis.standings import Standings
+from chickensim.engine.totals import WIN
 from chickensim.study.measures import Measure
 from chickensim.tournament.job import Detail, Job, Played
-from chickensim.tournament.tally import MEASURES, WIN, Counts, Tally
+from chickensim.tournament.tally import MEASURES, Counts, Tally
 
 # A measure that the tally lacks is a ratio. Each seat of each game adds to its top and its bottom.
 Ratio = tuple[Any, Any]  # both by [deal, game, seat], or what broadcasts to that

@@ -3,6 +3,8 @@
 import contextlib
 import ctypes
 import functools
+import operator
+import struct
 import time
 from typing import Any
 
@@ -10,20 +12,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chickensim.bot import draws
-from chickensim.bot.view import View, view_of
+from chickensim.bot.sequences import MovesByCode, moves_by_code
+from chickensim.bot.view import View, asked_view_of, offer_moves
 from chickensim.compiler.linker import NativeError
-from chickensim.engine.batch import FINISHED, WAITING, Batch, Game, RoundRow
+from chickensim.core.structs import Struct
+from chickensim.engine.batch import FINISHED, WAITING, Batch, Question, RoundRow
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.recording import record_of
 from chickensim.engine.table import SEATS, Table
+from chickensim.engine.totals import Game, Observation, Pair, PairMoments, Totals
 from chickensim.roster.player import Player, playing
-from chickensim.tiles import NO_MOVE, Move
+from chickensim.tiles import Move
 from chickensim.tournament import board
 from chickensim.tournament.admission import native_engine, player_of
 from chickensim.tournament.faults import FaultError, describe_answer, fault_at, native_fault, plain_fault
 from chickensim.tournament.job import Detail, Job, Played
 from chickensim.tournament.schedule import Mixed
-from chickensim.tournament.tally import observations, tally_games
+from chickensim.tournament.tally import MEASURES, PAIR_MOMENTS, tally_games
+
+_WAITING = struct.Struct(f"{len(Question.offsets)}i")
 
 
 @functools.lru_cache(maxsize=1)
@@ -43,10 +50,17 @@ def play_deals(job: Job, start: int, stop: int) -> Played:
     rows = np.zeros((*games.shape, round_count if "rows" in job.details else 0), RoundRow)
     tables = (Table * (games.size * round_count if "records" in job.details else 0))()
 
-    _play(job, players, _new_batch(job, players, games, rows, tables))
+    bots = job.schedule.ranked
+    by_deal = np.zeros((len(games), bots, len(MEASURES)), np.int64)
+    by_pair = np.zeros((bots, bots, len(PAIR_MOMENTS)), np.int64)
+    scratch = np.zeros((bots, bots), Pair)
+    batch = _new_batch(job, players, games, rows, tables)
+    pointers = _pointer(by_deal, Observation), _pointer(by_pair, PairMoments), _pointer(scratch, Pair)
+    batch.totals = Totals(*games.shape, bots, isinstance(job.schedule, Mixed), *pointers)
+    _play(job, players, batch)
 
-    observed = observations(games, job.schedule.ranked, job.rules.players)
-    tally = tally_games(games, observed, job.rules, with_pairs=isinstance(job.schedule, Mixed))
+    observed = np.moveaxis(by_deal, -1, 0)
+    tally = tally_games(games, observed, np.moveaxis(by_pair, -1, 0).copy(), job.rules)
     details: dict[Detail, Any] = {"observations": observed, "games": games, "rows": rows}
     details["records"] = [record_of(table) for table in tables]
     return Played(start, stop, tally, {name: details[name] for name in job.details}, time.perf_counter() - began)
@@ -57,12 +71,12 @@ def _new_batch(job: Job, players: list[Player], games: NDArray[Any], rows: NDArr
     ctypes.memset(ctypes.addressof(batch), 0, Batch.offsets["tables"])
     batch.seed = job.seed
     batch.game_count = games.size
-    batch.games = games.ctypes.data_as(ctypes.POINTER(Game))  # type: ignore[assignment]
+    batch.games = _pointer(games, Game)
     batch.keeps_rows, batch.keeps_tables = rows.size > 0, len(tables) > 0
-    batch.rows = rows.ctypes.data_as(ctypes.POINTER(RoundRow))  # type: ignore[assignment]
+    batch.rows = _pointer(rows, RoundRow)
     batch.kept_tables = tables
     codes = encode_rules(job.rules)
-    for table in batch.tables:
+    for table in batch.tables[: games.size]:
         # Code for a small set would leave a larger one's words in place.
         ctypes.memset(ctypes.addressof(table), 0, Table.offsets["history"])
         table.rules = codes
@@ -72,15 +86,19 @@ def _new_batch(job: Job, players: list[Player], games: NDArray[Any], rows: NDArr
     return batch
 
 
+def _pointer(array: NDArray[Any], item: type[Struct]) -> Any:
+    return array.ctypes.data_as(ctypes.POINTER(item))
+
+
 def _play(job: Job, players: list[Player], batch: Batch) -> None:
     engine = native_engine(job.rules)
     plain = [player for player in players if not player.native]
-    answers: dict[int, object] = {}
+    moves = moves_by_code(encode_rules(job.rules))
     error = None
     with board.doing(board.PLAYING), playing(plain) if plain else contextlib.nullcontext():
         try:
             while (status := engine(ctypes.addressof(batch))) == WAITING:
-                _answer_waiting(job, players, batch, answers)
+                _answer_waiting(job, players, batch, moves)
             if status == FINISHED:
                 return
         except NativeError as raised:
@@ -89,28 +107,29 @@ def _play(job: Job, players: list[Player], batch: Batch) -> None:
         player = players[table.entrants[table.seat]]
         if player.native:
             raise FaultError(native_fault(job, table, player, error))
-        raise FaultError(fault_at(job, table, describe_answer(answers[batch.asked])))
+        raise FaultError(fault_at(job, table, describe_answer(moves[batch.last_answer])))
 
 
 @functools.cache
-def _lanes() -> list[tuple[Table, Any, list[View]]]:
-    return [
-        (table, table.entrants, [view_of(table, seat) for seat in range(SEATS)]) for table in board.board.batch.tables
-    ]
+def _views() -> list[list[View]]:
+    return [[asked_view_of(table, seat) for seat in range(SEATS)] for table in board.board.batch.tables]
 
 
-def _answer_waiting(job: Job, players: list[Player], batch: Batch, answers: dict[int, object]) -> None:
+def _answer_waiting(job: Job, players: list[Player], batch: Batch, moves: MovesByCode) -> None:
     """`Player.ask_plain` for each waiting lane, spelled out because a plain bot's speed is this loop's."""
-    lanes, codes, asked = _lanes(), batch.answers, draws.asked
-    for lane in batch.waiting[: batch.waiting_count]:
-        table, entrants, views = lanes[lane]
-        seat = table.seat
-        player = players[entrants[seat]]
-        batch.asked = lane
-        batch.questions += 1
-        asked[0] = table
+    views, asked, count = _views(), draws.asked, batch.waiting_count
+    offered = operator.itemgetter(*batch.offered[: batch.offered_count])(moves)
+    codes, start = [], 0
+    batch.questions += count
+    for lane, seat, entrant, end in _WAITING.iter_unpack(memoryview(batch.waiting)[:count]):  # type: ignore[arg-type]
+        view = views[lane][seat]
+        offer_moves(view, offered[start:end])
+        start, batch.asked, asked[0] = end, lane, view._table
         try:
-            answer = answers[lane] = player.choose(views[seat])
+            answer = players[entrant].choose(view)
         except BaseException as error:
-            raise FaultError(plain_fault(job, table, player, error)) from None
-        codes[lane] = answer._key if type(answer) is Move else NO_MOVE
+            raise FaultError(plain_fault(job, view._table, players[entrant], error)) from None
+        if type(answer) is not Move:
+            raise FaultError(fault_at(job, view._table, describe_answer(answer)))
+        codes.append(answer._key)
+    batch.answers[:count] = codes

@@ -23,7 +23,6 @@ _GROWTH = 16
 # These bound a worker's memory.
 _MOST_GAMES = 20_000
 _MOST_RECORDS = 2_000
-_MOST_PAIR_CELLS = 1_000_000
 
 Failure = FaultError | WorkerLost
 
@@ -52,7 +51,7 @@ def deals_in_order(pool: Pool, job: Job, start: int, stop: int, observer: Observ
 def deals_at_once(job: Job) -> int:
     """The most that a worker holds in memory."""
     games = job.schedule.games_per_deal
-    most = [_MOST_GAMES // games, _MOST_PAIR_CELLS // job.schedule.ranked**2]
+    most = [_MOST_GAMES // games]
     if "records" in job.details:
         most.append(_MOST_RECORDS // (games * len(job.rules.doubles)))
     return max(1, min(most))

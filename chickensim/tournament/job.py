@@ -12,8 +12,8 @@ from chickensim.tournament.schedule import Against, Mixed, Schedule
 from chickensim.tournament.tally import Tally
 
 # What a batch may return beside its tally:
-#   observations  `tally.observations`, by [measure, deal, bot]
-#   games         `engine.batch.Game`s, by [deal, game]
+#   observations  `engine.totals.Observation`s, by [measure, deal, bot]
+#   games         `engine.totals.Game`s, by [deal, game]
 #   rows          `engine.batch.RoundRow`s, by [deal, game, round]
 #   records       a list of `Record`s, in that same order
 Detail = Literal["observations", "games", "rows", "records"]

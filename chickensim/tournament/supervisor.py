@@ -189,7 +189,10 @@ class Supervisor:
 
     def _progress(self) -> object:
         board = self._open_board()
-        return board and (board.activity, board.changes, board.batch.questions, board.batch.rounds_done)
+        if board is None:
+            return None
+        batch = board.batch
+        return (board.activity, board.changes, batch.asked, batch.questions, batch.rounds_done)
 
     def _enforce_limits(self, stalled: float) -> None:
         from chickensim.tournament.board import HARNESS, PLAYING

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from chickensim.bot.view import View, view_of
-from chickensim.core.numbering import SHOWING_HIGH, SHOWING_LOW
 from chickensim.engine import turn
 from chickensim.engine.deal import begin_game
 from chickensim.engine.recording import mask_of, table_at_start
@@ -86,8 +85,6 @@ def _laid_out(start: Record, played: Iterable[Pair], ends: list[int], foot: int,
     for number in ends:
         table.places[number] += 1
         table.open_numbers |= 1 << number
-        table.open_low |= SHOWING_LOW[number]
-        table.open_high |= SHOWING_HIGH[number]
     table.foot, table.toes_left = foot, toes_left
     table.places[foot] += toes_left
     turn.update_wanted(table)

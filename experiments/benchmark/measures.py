@@ -15,7 +15,7 @@ from experiments.benchmark.commands import CHICKENSIM, Workshop
 HEURISTICS = ("blocker", "double_guard", "doubles_first", "heaviest", "kitchen_table", "long_suit", "variety")
 SIGNATURE_ROUNDS = 100_000
 
-_ROUNDS = 3_000_000
+_ROUNDS = 6_000_000
 _CPU_OF_PARENT = """
 import sys, time, chickensim
 result = chickensim.tourney(sys.argv[3:], rounds=sys.argv[1], seed=1, out=sys.argv[2] or None)
@@ -94,14 +94,14 @@ def speed(shop: Workshop, repeats: int) -> Iterator[Row]:
     yardstick_rates, rates = [], []
 
     def yardstick() -> float:
-        yardstick_rates.append(shop.yardstick_rate(_ROUNDS // 2))
+        yardstick_rates.append(shop.yardstick_rate(_ROUNDS // 3))
         return yardstick_rates[-1]
 
     def kinds() -> float:
         rates.append(shop.tourney(shop.kinds, _ROUNDS).rate)
         return rates[-1]
 
-    # `nonlocal` and `global` do not compile, and this one changes no move.
+    # A `global` statement does not compile, and changes no move.
     source = (shop.folder / shop.kinds[0]).read_text()
     (shop.folder / "uncompiled.py").write_text(source.replace("    return", "    global unused\n    return"))
 

@@ -14,7 +14,7 @@ from numba.core import ir, types
 from numba.core.base import BaseContext
 
 from chickensim.compiler.backend.explain import explain
-from chickensim.compiler.backend.extending import jit
+from chickensim.compiler.backend.extending import has_loop, jit
 from chickensim.compiler.backend.structs import ArrayType, StructType
 from chickensim.compiler.idioms import rewrite
 from chickensim.compiler.linker import MachineCode
@@ -22,6 +22,8 @@ from chickensim.compiler.program import Program, Uncompilable
 from chickensim.compiler.support import Parameter
 from chickensim.core.structs import Struct
 from chickensim.engine.table import Table
+
+_MOST_INLINED_BYTES = 1500
 
 # LLVM would turn `min`, `max` and other conditional moves in a loop into branches, which a game of chance mispredicts.
 if llvm.get_process_triple().startswith("x86"):
@@ -41,9 +43,8 @@ def compile_program(program: Program, words: int) -> MachineCode:
         _keep_only_lines(function.tree, function.tree.lineno)
         module = ast.Module([function.tree], [])
         exec(compile(module, f"<source {function.source}>", "exec"), namespace)
-        namespace[function.tree.name] = jit(
-            namespace[function.tree.name], boundscheck=True, forceinline=function.inline
-        )
+        plain = namespace[function.tree.name]
+        namespace[function.tree.name] = jit(plain, boundscheck=True, forceinline=function.inline or _is_small(plain))
     try:
         code = _machine_code(namespace[program.entry], (StructType(Table, words), ArrayType(Parameter, words)))
     except (Uncompilable, MemoryError):
@@ -55,6 +56,10 @@ def compile_program(program: Program, words: int) -> MachineCode:
     for function in functions:
         _refuse_lossy_stores(namespace[function.tree.name], function.source)
     return code
+
+
+def _is_small(function: Any) -> bool:
+    return not has_loop(function) and len(function.__code__.co_code) < _MOST_INLINED_BYTES
 
 
 def _refuse_lossy_stores(dispatcher: Any, source: int) -> None:

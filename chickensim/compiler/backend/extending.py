@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from llvmlite import ir
 from numba.core import types
 from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AbstractTemplate, Signature, infer_global
@@ -45,6 +46,18 @@ def primitive(key: Any, *patterns: tuple[Any, ...]) -> Callable[[Callable[..., P
     return define
 
 
+def module_variable(module: Any, name: str, initial: Any, linkage: str) -> Any:
+    """A global that the functions of one bot, or of the engine, share."""
+    if name not in module.globals:
+        variable = ir.GlobalVariable(module, initial.type, name)
+        variable.initializer, variable.linkage, variable.align = initial, linkage, 8
+    return module.globals[name]
+
+
+def has_loop(function: Callable[..., Any]) -> bool:
+    return any("BACKWARD" in instruction.opname for instruction in dis.get_instructions(function))
+
+
 def jit(function: Callable[..., Any], **options: bool) -> Any:
     return numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
 
@@ -52,8 +65,7 @@ def jit(function: Callable[..., Any], **options: bool) -> Any:
 @functools.cache
 def _dispatcher(function: Callable[..., Any]) -> Any:
     function = getattr(function, "compiled_twin", function)
-    loops = any("BACKWARD" in instruction.opname for instruction in dis.get_instructions(function))
-    return jit(function, forceinline=not loops or hasattr(function, "inlined"))
+    return jit(function, forceinline=not has_loop(function) or hasattr(function, "inlined"))
 
 
 def call_of(function: Callable[..., Any], *args: Any, **kws: Any) -> Plan:

@@ -4,13 +4,13 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.core.imputils import impl_ret_borrowed
+from numba.core.imputils import impl_ret_borrowed, lower_cast
 from numba.core.registry import cpu_target
 
 from chickensim import tiles
-from chickensim.bot import draws
+from chickensim.bot import draws, view
 from chickensim.compiler import support
-from chickensim.compiler.backend.extending import Plan, call_of, primitive
+from chickensim.compiler.backend.extending import Plan, call_of, module_variable, primitive
 from chickensim.compiler.backend.masks import WORD
 from chickensim.compiler.backend.structs import POINTER, StructType
 from chickensim.compiler.backend.values import ValueType
@@ -44,6 +44,26 @@ def _select(builder: Any, holds: Any, if_true: Any, if_false: Any) -> Any:
     return chosen
 
 
+@primitive(bits.rarely)
+def _rarely(condition: Any) -> Plan:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        holds = context.is_true(builder, condition, values[0])
+        kind = ir.FunctionType(holds.type, [holds.type, holds.type])
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1"), [holds, holds.type(0)]
+        )
+
+    return types.boolean(condition), emit
+
+
+@lower_cast(types.Boolean, types.Float)
+def _truth_as_float(context: Any, builder: Any, source: Any, target: Any, truth: Any) -> Any:
+    """From a table that LLVM cannot see into. It would turn `weight * condition` into a branch."""
+    kind = ir.ArrayType(context.get_value_type(target), 2)
+    table = module_variable(builder.module, f"chickensim.truths.{target}", kind([0.0, 1.0]), "weak")
+    return builder.load(builder.gep(table, [WORD(0), builder.zext(truth, WORD)]))
+
+
 @primitive(bits.mix)
 def _mix(position: Any) -> Plan:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -71,12 +91,7 @@ def _call_bot(address: Any, table: Any, parameters: Any) -> Plan:
 
 
 def _asked_variable(module: Any) -> Any:
-    name = "chickensim.asked_table"
-    if name not in module.globals:
-        variable = ir.GlobalVariable(module, POINTER, name)
-        variable.initializer = POINTER(None)
-        variable.linkage = "linkonce"
-    return module.globals[name]
+    return module_variable(module, "chickensim.asked_table", POINTER(None), "linkonce")
 
 
 @primitive(draws.set_asked_table)
@@ -108,6 +123,12 @@ def _mask_of_set(other: Any) -> Plan | None:
     if isinstance(other, types.Set):
         return call_of(tiles.gathered_mask, other)
     return call_of(tiles.own_mask, other) if getattr(other, "cls", None) is tiles.TileSet else None
+
+
+@primitive(view.points_of)
+def _points_of(rules: Any, scored: Any) -> Plan:
+    is_tile = getattr(scored, "cls", None) is tiles.Tile
+    return call_of(view.points_of_tile if is_tile else view.points_of_set, rules, scored)
 
 
 @primitive(support.counted)

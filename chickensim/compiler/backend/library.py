@@ -14,7 +14,7 @@ import chickensim.compiler.backend.memory
 import chickensim.core
 import chickensim.engine
 from chickensim import tiles
-from chickensim.compiler import keys, support
+from chickensim.compiler import keys, ranking, support
 from chickensim.compiler.backend.extending import share
 from chickensim.compiler.backend.values import share_class
 from chickensim.core.values import Value
@@ -29,7 +29,7 @@ def _modules_of(package: ModuleType) -> list[ModuleType]:
 def _share_all() -> None:
     primitives = {id(known) for known, _ in builtin_registry.globals}
     packages = (chickensim.core, chickensim.engine, chickensim.bot)
-    for module in [tiles, keys, support, *(module for package in packages for module in _modules_of(package))]:
+    for module in [tiles, keys, ranking, support, *(module for package in packages for module in _modules_of(package))]:
         for member in vars(module).values():
             if getattr(member, "__module__", None) != module.__name__ or id(member) in primitives:
                 continue

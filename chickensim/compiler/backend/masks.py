@@ -1,9 +1,8 @@
-"""A mask as one LLVM integer of one, two or three words, and the constant tables of `core.bits`.
+"""A mask as one LLVM integer of one, two or three words.
 
 It is a type of its own, not `uint64`, which numba turns into a float when it meets a signed integer.
 """
 
-import hashlib
 import operator
 from typing import Any
 
@@ -12,7 +11,7 @@ from numba.core import types
 from numba.core.datamodel import models
 from numba.core.imputils import lower_cast, lower_constant
 from numba.core.typeconv import Conversion
-from numba.extending import register_model, typeof_impl
+from numba.extending import register_model
 
 from chickensim.compiler.backend.extending import Plan, primitive
 from chickensim.core import bits
@@ -110,44 +109,3 @@ _define_unary(
     lambda builder, mask: resize(builder, builder.cttz(mask, ir.IntType(1)(0)), WORD),
     True,
 )
-
-
-class LookupType(types.Type):
-    def __init__(self, item: Any) -> None:
-        self.item = item
-        self.stored = item.llvm if isinstance(item, MaskType) else ir.IntType(8)
-        super().__init__(f"Lookup({item})")
-
-
-@register_model(LookupType)
-class LookupModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lookup: LookupType) -> None:
-        super().__init__(manager, lookup, lookup.stored.as_pointer())
-
-
-typeof_impl.register(bits.Lookup)(lambda table, context: LookupType(types.int64))
-typeof_impl.register(bits.MaskLookup)(lambda table, context: LookupType(MaskType(bits.MOST_WORDS)))
-
-
-@lower_constant(LookupType)
-def _constant_table(context: Any, builder: Any, lookup: LookupType, table: tuple[int, ...]) -> Any:
-    name = f"lookup.{hashlib.sha256(repr(table).encode()).hexdigest()[:16]}"
-    if name not in builder.module.globals:
-        array = ir.ArrayType(lookup.stored, len(table))
-        variable = ir.GlobalVariable(builder.module, array, name)
-        variable.initializer = array(list(table))
-        variable.global_constant = True
-        variable.linkage = "linkonce_odr"
-    return builder.bitcast(builder.module.globals[name], lookup.stored.as_pointer())
-
-
-@primitive(operator.getitem, (LookupType, types.Integer))
-def _look_up(lookup: Any, index: Any) -> Plan | None:
-    if not (isinstance(lookup, LookupType) and isinstance(index, types.Integer)):
-        return None
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        item = builder.load(builder.gep(values[0], [values[1]]))
-        return resize(builder, item, context.get_value_type(lookup.item))
-
-    return lookup.item(lookup, types.int64), emit

@@ -72,11 +72,13 @@ def _mark_field(access: Any, field: str) -> None:
     access.set_metadata("tbaa", module.add_metadata([scalar, scalar, WORD(0)]))
 
 
-def _load(builder: Any, address: Any, kind: Any, words: int, field: str) -> Any:
+def _load(builder: Any, address: Any, kind: Any, words: int, field: str, known: range | None = None) -> Any:
     if issubclass(kind, Struct | ctypes.Array) and kind is not Words:
         return address
     value = builder.load(builder.bitcast(address, _stored_as(kind, words).as_pointer()), align=ctypes.alignment(kind))
     _mark_field(value, field)
+    if known:
+        value.set_metadata("range", builder.module.add_metadata([value.type(known.start), value.type(known.stop)]))
     if _type_of(kind, words) != types.int64:
         return value
     return builder.sext(value, WORD) if kind(-1).value < 0 else builder.zext(value, WORD)
@@ -107,9 +109,8 @@ class _Fields(AttributeTemplate):
 
 @lower_getattr_generic(StructType)
 def _get_field(context: Any, builder: Any, struct: StructType, pointer: Any, name: str) -> Any:
-    return _load(
-        builder, _field_address(builder, struct, pointer, name), struct.kinds[name], struct.words, struct.field(name)
-    )
+    address = _field_address(builder, struct, pointer, name)
+    return _load(builder, address, struct.kinds[name], struct.words, struct.field(name), struct.struct.ranges.get(name))
 
 
 @lower_setattr_generic(StructType)

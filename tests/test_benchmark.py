@@ -1,0 +1,22 @@
+import pytest
+
+import chickensim
+from experiments.benchmark.commands import KINDS_OF_HEAVIEST, new_workshop
+from experiments.benchmark.measures import SIGNATURE_ROUNDS, Row, signature
+
+
+def test_the_signature():
+    """Tuning must leave it as it is. A change to the play takes a new ENGINE_VERSION."""
+    result = chickensim.tourney(KINDS_OF_HEAVIEST, rounds=SIGNATURE_ROUNDS, seed=1)
+    assert signature(result.to_dict()) == "ac3df34aed7f"
+    assert result.standings["points"].nunique() == 4
+
+
+def test_the_yardstick_plays_the_same_game():
+    with new_workshop() as shop:
+        assert shop.run(["./yardstick", 4, 500_000], cores=1).result["points"] == pytest.approx(20.29, abs=0.15)
+
+
+def test_a_row_says_which_targets_its_median_misses():
+    assert str(Row("a floor", [0.5, 0.7, 2.0], must=0.6, aim=1.0)).endswith("must 0.6, aim 1 MISSED")
+    assert str(Row("a ceiling", [4.0], "s", must=3, at_most=True)).endswith("must 3 MISSED")
