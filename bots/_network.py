@@ -40,18 +40,18 @@ def rate_moves(network: Network, view: View, features: Features) -> np.ndarray:
 
     for unit in range(WIDE):
         shared[0, unit] = network.wide_bias[0, unit]
-    _add_to_wide(shared, 0, features.table, 0, network.table)
+    add_to_wide(shared, 0, features.table, 0, network.table)
     for row, move in enumerate(view.moves):
         for unit in range(WIDE):
             wide[row, unit] = shared[0, unit]
-        _add_to_wide(wide, row, features.numbers, move.covers, network.covered)
-        _add_to_wide(wide, row, features.numbers, move.leaves, network.left)
-        _add_to_wide(wide, row, features.moves, row, network.move)
+        add_to_wide(wide, row, features.numbers, move.covers, network.covered)
+        add_to_wide(wide, row, features.numbers, move.leaves, network.left)
+        add_to_wide(wide, row, features.moves, row, network.move)
         for unit in range(WIDE):
             wide[row, unit] = max(wide[row, unit], _ZERO)
         for unit in range(NARROW):
             narrow[row, unit] = network.narrow_bias[0, unit]
-        _add_to_narrow(narrow, row, wide, row, network.narrow)
+        add_to_narrow(narrow, row, wide, row, network.narrow)
         for unit in range(NARROW):
             ratings[row] += max(narrow[row, unit], _ZERO) * network.rating[unit, 0]
     return ratings
@@ -78,4 +78,4 @@ def _product_adder(width: int) -> Callable[[np.ndarray, int, np.ndarray, int, np
     return add_product
 
 
-_add_to_wide, _add_to_narrow = _product_adder(WIDE), _product_adder(NARROW)
+add_to_wide, add_to_narrow = _product_adder(WIDE), _product_adder(NARROW)

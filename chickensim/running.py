@@ -1,7 +1,6 @@
 """`tourney`, as Python calls it and as the command does."""
 
 import contextlib
-import dataclasses
 import math
 import os
 import secrets
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from chickensim.errors import BotError, ChickensimError, InputError
 from chickensim.limits import MAX_JOBS, MAX_SEED
 from chickensim.reading import parse_count, parse_whole
-from chickensim.roster.naming import Bot, nominate, nominate_one
+from chickensim.roster.naming import Bot, field_for, nominate
 from chickensim.rules import Rules, load_rules
 from chickensim.tournament.observer import Observer
 from chickensim.tournament.pool import LocalPool, Pool, usable_cores
@@ -94,9 +93,7 @@ def run_tourney(
     if keep_rounds and not saves:
         raise InputError("keep_rounds needs out=, a folder to keep them in.")
     nominees = nominate(bots, observer.note)
-    field = None if against is None else nominate_one(against, "--against")
-    if field and field.name in [nominee.name for nominee in nominees]:
-        field = dataclasses.replace(field, name=f"{field.name} (field)")
+    field = None if against is None else field_for(against, nominees)
 
     with workers(jobs, move_timeout, observer, cluster=cluster) as pool:
         # Imported while the workers start.

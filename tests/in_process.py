@@ -1,6 +1,6 @@
 """Plays sound bots in the test's own process, which spares starting a worker."""
 
-from chickensim.roster.naming import nominate
+from chickensim.roster.naming import field_for, nominate
 from chickensim.rules import load_rules
 from chickensim.tournament.admission import admit
 from chickensim.tournament.batch import play_deals
@@ -10,7 +10,7 @@ from chickensim.tournament.job import Job
 def job_for(bots, *details, rules="texas", players=4, seed=1, plain=False, against=None):
     rules = load_rules(rules, players)
     entrants = tuple(admit(nominee, rules, plain) for nominee in nominate(bots))
-    field = against and admit(nominate(against)[0], rules, plain)
+    field = against and admit(field_for(against, entrants), rules, plain)
     return Job.of(rules, seed, entrants, field, *details)
 
 

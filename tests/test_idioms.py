@@ -65,7 +65,8 @@ COMPILING = {
         return view.moves[scores.index(max(scores))]
     """,
     "sets": """
-        lacking, tiles = set(), {view.moves[0].tile}
+        lacking = set()
+        tiles = {view.moves[0].tile}
         for turn in view.history:
             if turn.passed:
                 lacking.update(turn.wanted)
@@ -73,6 +74,16 @@ COMPILING = {
                 lacking |= {turn.seat}
         rest = view.hand - tiles | TileSet([Tile(1, 1)])
         return view.moves[(len(lacking) + view.points(rest) + (view.hand >= TileSet(tiles))) % len(view.moves)]
+    """,
+    "a tile set that grows": """
+        tiles = view.hand
+        for turn in view.history:
+            if turn.move is not None:
+                tiles |= TileSet([turn.move.tile])
+        total = 0
+        for tile in tiles:
+            total += tile.pips
+        return view.moves[total % len(view.moves)]
     """,
     "counting": """
         counts = collections.Counter([t.high for t in view.hand])

@@ -18,6 +18,7 @@ from chickensim.bot.view import view_of
 from chickensim.bots import heaviest
 from chickensim.engine.recording import record_of
 from chickensim.rules import load_rules
+from chickensim.tournament.admission import parity_of
 
 KEEP = dict.fromkeys(("drawn_in_opening", "drawn_in_foot", "drawn_in_open"), "keep")
 SMALL_SETS = {
@@ -104,7 +105,7 @@ def test_the_samplers_distribution_is_that_of_exact_enumeration(name):
         attempts, samples = (MOST_ATTEMPTS, 600) if number else (0, 100)
         sampled, dealt = collections.Counter(), copy_of(table)
         for _ in range(samples):
-            deal_unseen(dealt, table, table.seat, table.streams[table.seat], attempts)
+            deal_unseen(dealt, table, table.seat, table.streams[table.seat], attempts, False)
             sampled[hidden_hands(dealt, table.seat)] += 1
         assert sampled.keys() <= exact.keys()
         expected = [samples * count / exact.total() for count in exact.values()]
@@ -157,6 +158,23 @@ def test_misuse_is_an_error():
         world.view(0).sample()
     with pytest.raises(TypeError, match=r"view\.sample"):
         World()
+
+
+def test_all_of_a_world_compiles(write_bot):
+    bot = write_bot(
+        "mine",
+        """
+        def choose(view):
+            world = view.sample(greedy=view.seat == 0).copy()
+            world.play(world.moves[0])
+            seen = len(world.view(world.seat).unseen) + len(world.hand(-1)) + world.over
+            world.play_out(lambda other: other.moves[-(other.seat == view.seat)])
+            return view.moves[(seen + world.score(0) + int(world.margin(1))) % len(view.moves)]
+        """,
+    )
+    job = job_for([bot])
+    assert job.entrants[0].why_plain == ""
+    assert parity_of(job.entrants[0], job.rules).positions > 10
 
 
 def test_compiled_look_ahead_is_plain_look_ahead():

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 import pytest
 
@@ -65,6 +66,11 @@ def test_a_skipped_file_that_could_be_a_bot_is_mentioned():
     notes = []
     nominate("class", notes.append)
     assert [note.split()[0] for note in notes] == ["class/_old.py", "class/shared.py"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_text_becomes_text(write_bot):
+    assert nominate(write_bot("odd\udcff", "def choose(view): ..."))[0].name == "odd?"
 
 
 def test_a_set_of_bots_has_one_order():

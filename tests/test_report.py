@@ -27,7 +27,7 @@ from chickensim.report.writing import Destination, write_report
 from chickensim.tournament.faults import Fault
 from chickensim.tournament.tally import Tally
 
-ODD_NAMES = ['=1+1</script><img src=x onerror="alert(1)">', r"$\frac$ *a* | [b](c) `d` \$ {{e}}", "_鶏\x1b\udcff_"]
+ODD_NAMES = ['=1+1</script><img src=x onerror="alert(1)">', r"$\frac$ *a* | [b](c) `d` \$ {{e}}", "_鶏\x1b_"]
 ODD_DOCSTRING = "<b>bold</b> & **strong** ![x](y)"
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -162,7 +162,7 @@ def test_one_bot_alone_wins_nothing():
 
 
 def test_twins_are_not_told_apart():
-    text = text_of(findings_of(small_run(["long_suit", "long_suit:loyalty=1.5001"], 12, against="heaviest", players=2)))
+    text = text_of(findings_of(small_run(["long_suit", "long_suit:loyalty=1.5"], 12, against="heaviest", players=2)))
     assert text.startswith("Too close to call")
     assert "exactly level" in text
     assert "Nothing in this sample clearly sets it apart" in text

@@ -8,11 +8,12 @@ hold different tiles, each one possible for its slot, and every played tile is a
 import ctypes
 from typing import Annotated
 
-from chickensim.core.bits import count_bits, drop_lowest, lowest_bit
-from chickensim.core.numbering import DOUBLES_FROM, HIGH, LOW, NO_TILE, ONLY, SHOWING, TILES
+from chickensim.core.bits import count_bits
+from chickensim.core.numbering import DOUBLES_FROM, HIGH, LOW, NO_TILE, ONLY, TILES
 from chickensim.core.structs import Int, Mask, Struct, layout, masks
 from chickensim.engine.codes import HIGHEST_HELD, KEEP, UNTIL_PLAYABLE
 from chickensim.engine.table import SEATS, Table
+from chickensim.engine.turn import tiles_fitting
 
 Bytes = Annotated[list[int], ctypes.c_uint8 * (TILES + 1)]
 Masks = Annotated[list[int], masks(TILES)]
@@ -40,7 +41,7 @@ class Evidence(Struct):
     play_slots: Bytes  # the newest slot that each play can have come from
 
 
-def gather(evidence: Evidence, table: Table, viewer: int) -> None:
+def gather(evidence: Evidence, table: Table, viewer: int, greedy: bool) -> None:
     """Reads nothing that the viewer cannot see. The last tile that another seat drew in this turn counts as undrawn."""
     rules = table.rules
     evidence.unseen = rules.whole_set & ~(table.played | table.hands[viewer])
@@ -48,12 +49,12 @@ def gather(evidence: Evidence, table: Table, viewer: int) -> None:
     for seat in range(rules.players):
         evidence.hand_sizes[seat] = 0
         if seat != viewer:
-            _gather_seat(evidence, table, seat)
+            _gather_seat(evidence, table, seat, greedy)
         evidence.first_slot[seat + 1] = evidence.slot_count
         evidence.first_play[seat + 1] = evidence.play_count
 
 
-def _gather_seat(evidence: Evidence, table: Table, seat: int) -> None:
+def _gather_seat(evidence: Evidence, table: Table, seat: int, greedy: bool) -> None:
     """Go back through a seat's turns. `allowed` is what a tile that it took up at that moment may be."""
     rules = table.rules
     first_slot, first_play = evidence.slot_count, evidence.play_count
@@ -75,6 +76,8 @@ def _gather_seat(evidence: Evidence, table: Table, seat: int) -> None:
             evidence.play_slots[evidence.play_count] = evidence.slot_count
             evidence.play_count += 1
             allowed |= rules.whole_set & ONLY[entry.tile]
+            if greedy:
+                allowed &= ~(_showing_any(table, entry.wanted) & rules.heavier[entry.tile])
             continue
         fitting = _showing_any(table, entry.wanted)
         misfits = entry.drew - played
@@ -98,7 +101,7 @@ def _gather_seat(evidence: Evidence, table: Table, seat: int) -> None:
             dealt -= drew_last
             allowed &= ~DOUBLES_FROM[0]
     _add_slots(evidence, dealt, allowed)
-    if not (size and (informative or evidence.unseen & ~allowed)):
+    if not (size and (greedy or informative or evidence.unseen & ~allowed)):
         evidence.slot_count, evidence.play_count = first_slot, first_play
 
 
@@ -109,11 +112,8 @@ def _add_slots(evidence: Evidence, count: int, allowed: int) -> None:
 
 
 def _showing_any(table: Table, numbers: int) -> int:
-    tiles = table.played & ONLY[NO_TILE]
-    while numbers:
-        tiles |= table.rules.whole_set & SHOWING[lowest_bit(numbers)]
-        numbers = drop_lowest(numbers)
-    return tiles
+    low, high = tiles_fitting(table, numbers)
+    return table.rules.whole_set & (low | high)
 
 
 def _kept_drawn_tile(table: Table, turn: int) -> bool:

@@ -37,18 +37,20 @@ class Plan(Struct):
     place_slots: Bytes  # in the attempt under way
 
 
-def deal_unseen(target: Table, source: Table, viewer: int, stream: Stream, attempts: int) -> bool:
-    """Give `target` other hands and a yard, and tell whether that took no more than `attempts`."""
+def deal_unseen(target: Table, source: Table, viewer: int, stream: Stream, attempts: int, greedy: bool) -> None:
+    """Give `target` other hands and a yard. `greedy` is dropped if `attempts` find no deal that agrees with it."""
     evidence, plan = scratch(Evidence, source), scratch(Plan, source)
-    gather(evidence, source, viewer)
-    exact = _make_plan(plan, evidence, source.rules.players) and _try_dealing(
-        target, plan, evidence, viewer, stream, attempts
-    )
-    if not exact:
-        _empty_hands(target, viewer)
-        deal_by_reshuffling(target, evidence, stream)
+    while True:
+        gather(evidence, source, viewer, greedy)
+        has_plan = _make_plan(plan, evidence, source.rules.players)
+        if has_plan and _try_dealing(target, plan, evidence, viewer, stream, attempts):
+            break
+        if not greedy:
+            _empty_hands(target, viewer)
+            deal_by_reshuffling(target, evidence, stream)
+            break
+        greedy = False
     _deal_the_rest(target, evidence, stream)
-    return exact
 
 
 def _make_plan(plan: Plan, evidence: Evidence, players: int) -> bool:

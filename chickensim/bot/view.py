@@ -133,9 +133,13 @@ class View(Value):
         """One item of a sequence, picked with this seat's own reproducible stream."""
         return pick_item(self._stream, sequence)
 
-    def sample(self) -> World:
-        """A random deal of the unseen tiles that agrees with all that this seat knows, to look ahead in."""
-        return _sample_world(self._table, self.seat)
+    def sample(self, greedy: bool = False) -> World:
+        """A random deal of the unseen tiles that agrees with all that this seat knows, to look ahead in.
+
+        With `greedy`, it also supposes that no other seat has passed over a tile that scores more than the one it
+        played. Where the round so far rules that out, the supposition is dropped.
+        """
+        return _sample_world(self._table, self.seat, greedy)
 
     @property
     def _stream(self) -> Stream:
@@ -168,16 +172,16 @@ def asked_view_of(table: Table, seat: int) -> View:
     return view
 
 
-def _compiled_sample_world(table: Table, seat: int) -> World:
-    return chickensim.bot.world.sample_world(table, seat)
+def _compiled_sample_world(table: Table, seat: int, greedy: bool) -> World:
+    return chickensim.bot.world.sample_world(table, seat, greedy)
 
 
 @compiled_as(_compiled_sample_world)
-def _sample_world(table: Table, seat: int) -> World:
+def _sample_world(table: Table, seat: int, greedy: bool) -> World:
     # A world has views, so its module imports this one.
     from chickensim.bot.world import sample_world
 
-    return sample_world(table, seat)
+    return sample_world(table, seat, greedy)
 
 
 def checked_seat(table: Table, seat: int) -> int:

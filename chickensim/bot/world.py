@@ -70,6 +70,8 @@ class World(Value):
         """What a seat sees of this world. It follows the world as that is played on."""
         return build(View, self._owner, self._table, checked_seat(self._table, seat))
 
+    _view = view  # what compiled code calls, since numba keeps the name `view` for arrays
+
     def hand(self, seat: int) -> TileSet:
         """A seat's tiles."""
         return build(TileSet, self._table.hands[checked_seat(self._table, seat)])
@@ -99,19 +101,22 @@ def _play_and_advance(table: Table, move: Move) -> None:
     advance_world(table)
 
 
-def sample_world(source: Table, viewer: int) -> World:
+def sample_world(source: Table, viewer: int, greedy: bool) -> World:
     if source.step == OVER:
         raise ValueError("the round is over, so there is nothing to look ahead to")
     stream = source.streams[viewer]
     owner, table = allocate(Table, source)
+    tries = 0
     while True:
         copy_table(table, source)
-        deal_unseen(table, source, viewer, stream, MOST_ATTEMPTS)
+        deal_unseen(table, source, viewer, stream, MOST_ATTEMPTS, greedy)
         if viewer == source.seat:
             table.drew = 0
         # That the round is not blocked is evidence too.
         if resume(table):
             break
+        tries += 1
+        greedy = greedy and tries < MOST_ATTEMPTS
     if viewer == source.seat:
         table.drew = source.drew
 

@@ -46,8 +46,14 @@ class Shorthands(Rewriter):
             node.func = located(self.outside(support.backwards), node)
         elif callee in _OF_PAIRS and not node.keywords and len(node.args) == 2:
             return self._pairs(node, callee)
+        elif isinstance(node.func, ast.Attribute) and node.func.attr == "view" and not self._is_given_a_class(node):
+            node.func.attr = "_view"
         self._name_numpy_types(node, callee)
         return node
+
+    def _is_given_a_class(self, node: ast.Call) -> bool:
+        """As `array.view(np.uint8)` is, and `world.view(seat)` is not."""
+        return any(isinstance(self.program.bindings.get(getattr(arg, "id", "")), type) for arg in node.args)
 
     def _pairs(self, node: ast.Call, callee: object) -> ast.expr:
         first, second = node.args

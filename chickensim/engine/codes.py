@@ -66,6 +66,7 @@ class RuleCodes(Struct):
     whole_set: Mask
     # The tiles whose points have each binary digit set.
     point_digits: Annotated[list[int], masks(POINT_DIGITS)]
+    heavier: Annotated[list[int], masks(TILES)]  # by tile, those that score more
     round_doubles: Annotated[list[int], ctypes.c_uint8 * MOST_ROUNDS]
     tile_points: Annotated[list[int], ctypes.c_int16 * TILES]
     moves: Annotated[list[MoveFacts], MoveFacts * (2 * TILES)]  # each tile covering its low number, then its high
@@ -105,6 +106,10 @@ def _encoded(rules: Rules) -> RuleCodes:
         for side, (covers, leaves) in enumerate([(low, high), (high, low)]):
             facts = MoveFacts(covers, leaves, high, low, codes.tile_points[tile], move_code(tile, covers))
             codes.moves[2 * tile + side] = facts
+    points = codes.tile_points[:]
+    scoring_more = {least: sum((each > least) << tile for tile, each in enumerate(points)) for least in set(points)}
+    for tile in range(TILES):
+        codes.heavier[tile] = scoring_more[points[tile]]
     for digit in range(POINT_DIGITS):
-        codes.point_digits[digit] = sum((codes.tile_points[tile] >> digit & 1) << tile for tile in range(TILES))
+        codes.point_digits[digit] = sum((points[tile] >> digit & 1) << tile for tile in range(TILES))
     return codes

@@ -82,12 +82,17 @@ def lay_from_hand(table: Table, seat: int, tile: int) -> None:
 
 def update_wanted(table: Table) -> None:
     """Work out what may be played from the foot and the open ends."""
-    wanted = table.wanted = pick(table.toes_left > 0, 1 << table.foot, table.open_numbers)
-    small, large = wanted % (1 << SMALL_NUMBERS), wanted >> SMALL_NUMBERS
+    table.wanted = pick(table.toes_left > 0, 1 << table.foot, table.open_numbers)
+    table.fit_low, table.fit_high = tiles_fitting(table, table.wanted)
+
+
+def tiles_fitting(table: Table, numbers: int) -> tuple[int, int]:
+    """Those that show one of the numbers on their low half, and on their high half."""
+    small, large = numbers % (1 << SMALL_NUMBERS), numbers >> SMALL_NUMBERS
     low, high = LOW_IN_SMALL[small], HIGH_IN_SMALL[small]
     if rarely(table.rules.highest >= SMALL_NUMBERS):
         low, high = low | LOW_IN_LARGE[large], high | HIGH_IN_LARGE[large]
-    table.fit_low, table.fit_high = low, high
+    return low, high
 
 
 def _can_play(table: Table) -> bool:

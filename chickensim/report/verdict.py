@@ -8,6 +8,7 @@ from chickensim.analysis.claims import clear_of_zero, shortest_cycle
 from chickensim.report.findings import Findings
 from chickensim.report.reasons import against_leader
 from chickensim.report.wording import cell, counted, listed, roughly
+from chickensim.roster.naming import FIELD_MARK
 
 _MOST_CLOSE_PAIRS = 3
 
@@ -108,7 +109,7 @@ def _against_field(findings: Findings) -> list[str]:
     clear, means = clear_of_zero(margin, findings.deals, len(names))[findings.order], margin.mean[findings.order]
     groups = {"Clearly better than": clear & (means > 0), "Clearly worse than": clear & (means < 0)}
     groups["Not shown to differ from"] = ~clear
-    field = f"a field of {findings.run.against.name}"
+    field = f"a field of {findings.run.against.name.removesuffix(FIELD_MARK)}"
     return [" ".join(f"{words} {field}: {listed(list(names[own]))}." for words, own in groups.items() if own.any())]
 
 

@@ -24,9 +24,12 @@ class _CodeGatherer(cloudpickle.Pickler):
         self.codes: dict[str, list[CodeType]] = {}
 
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, CodeType):
-            self.codes.setdefault(value.co_filename, []).append(value)
-        return super().reducer_override(value)
+        if not isinstance(value, CodeType):
+            return super().reducer_override(value)
+        self.codes.setdefault(value.co_filename, []).append(value)
+        # cloudpickle 3.1.3 hides the file's name, by which the compiler finds the source and a fault its line.
+        make, fields = self.dispatch_table[CodeType](value)
+        return make, tuple(value.co_filename if field == "<dynamic-code>" else field for field in fields)
 
 
 def bundle_function(function: Callable[..., Any], bundle: Bundle, note: Callable[[str], None]) -> Bundle:

@@ -14,9 +14,11 @@ from typing import Any
 from chickensim.errors import InputError, did_you_mean
 from chickensim.limits import MAX_BOT_BYTES, MAX_BOTS
 from chickensim.reading import match_name
-from chickensim.roster.entrant import Bundle, Nominee, with_settings
+from chickensim.roster.entrant import Bundle, Entrant, Nominee, with_settings
 
 Bot = str | os.PathLike[str] | Callable[..., Any]
+
+FIELD_MARK = " (field)"
 
 
 def shipped_folder() -> Path:
@@ -53,6 +55,13 @@ def nominate_one(bot: Bot, role: str) -> Nominee:
     return nominees[0]
 
 
+def field_for(against: Bot, challengers: Sequence[Nominee | Entrant]) -> Nominee:
+    """The bot of `--against`, under a name that no challenger has."""
+    field = nominate_one(against, "--against")
+    is_taken = any(challenger.name == field.name for challenger in challengers)
+    return dataclasses.replace(field, name=field.name + FIELD_MARK) if is_taken else field
+
+
 def read_source(path: Path, shown: str) -> bytes:
     try:
         if path.stat().st_size > MAX_BOT_BYTES:
@@ -60,8 +69,14 @@ def read_source(path: Path, shown: str) -> bytes:
         source = path.read_bytes()
     except OSError as error:
         raise InputError(f"{shown} cannot be read: {error.strerror}.") from error
-    # Windows editors offer UTF-16, which Python does not read.
-    return source.decode("utf-16", "replace").encode() if source[:2] in (b"\xff\xfe", b"\xfe\xff") else source
+    # Windows editors offer UTF-16 and a code page, which Python does not read unless it is told.
+    if source[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return source.decode("utf-16", "replace").encode()
+    try:
+        importlib.util.decode_source(source)
+    except (SyntaxError, UnicodeDecodeError):
+        return source.decode("cp1252", "replace").encode()
+    return source
 
 
 def sources_of(bundle: Bundle) -> dict[str, bytes]:
@@ -95,7 +110,7 @@ def _expand(bot: Bot, note: Callable[[str], None]) -> list[Nominee]:
         from chickensim.roster.functions import bundle_function
 
         name = getattr(getattr(bot, "func", bot), "__name__", type(bot).__name__).strip("<>")
-        if name == "choose" and getattr(bot, "__module__", "__main__") != "__main__":
+        if name == "choose" and getattr(bot, "__module__", None) not in (None, "__main__"):
             name = bot.__module__.rpartition(".")[2]
         return [Nominee(name, "", bundle_function(bot, _bundle("", name), note))]
     if not isinstance(bot, str | os.PathLike):

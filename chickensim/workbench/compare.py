@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from chickensim.errors import InputError
 from chickensim.reading import parse_count, shown
 from chickensim.roster.entrant import Nominee
-from chickensim.roster.naming import Bot, nominate, nominate_one
+from chickensim.roster.naming import Bot, field_for, nominate, nominate_one
 from chickensim.rules import Rules, load_rules
 from chickensim.running import RulesGiven, seed_or_random, workers
 from chickensim.summary import printable, rules_name
@@ -104,7 +104,7 @@ def observed_compare(
         raise InputError(f"--tolerance must be a number of points, 0 or more, not {shown(tolerance)}.")
     most_rounds, chosen_seed = parse_count(rounds, "--rounds"), seed_or_random(seed)
     pair = _nominate_pair(a, b)
-    field = [] if against is None else [nominate_one(against, "--against")]
+    field = [] if against is None else [field_for(against, pair)]
     with workers(jobs, move_timeout, observer) as pool:
         # Imported while the workers start.
         from chickensim.tournament.entering import enter_all

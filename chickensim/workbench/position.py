@@ -82,6 +82,7 @@ def _laid_out(start: Record, played: Iterable[Pair], ends: list[int], foot: int,
     for seat in range(start.rules.players):
         table.streams[seat].position = derive(table.game_key, seat)
     table.played = mask_of(played)
+    table.places[start.double] = 0
     for number in ends:
         table.places[number] += 1
         table.open_numbers |= 1 << number

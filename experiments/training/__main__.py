@@ -12,6 +12,7 @@ from experiments.training.learner import Learner, Recipe, save_arrays
 _PROJECT = Path(__file__).parents[2]
 _STEPS_PER_CHECKPOINT = 500
 _FILE = click.Path(dir_okay=False, path_type=Path)
+_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def train(recipe: Recipe, checkpoint: Path, out: Path) -> None:
@@ -25,8 +26,9 @@ def train(recipe: Recipe, checkpoint: Path, out: Path) -> None:
         if learner.steps_done % _STEPS_PER_CHECKPOINT == 0 or learner.steps_done == recipe.steps:
             learner.save_checkpoint(checkpoint)
             click.echo(f"Step {learner.steps_done:,} of {recipe.steps:,}, {time.process_time():.0f} s of CPU", err=True)
-    save_arrays(out, learner.network._asdict())
-    click.echo(f"Wrote {out}.")
+    for name, network in (("champion.npz", learner.network), ("search/critic.npz", learner.critic)):
+        save_arrays(out / name, network._asdict())
+        click.echo(f"Wrote {out / name}.")
 
 
 @click.command()
@@ -42,7 +44,7 @@ def train(recipe: Recipe, checkpoint: Path, out: Path) -> None:
 @click.option(
     "--checkpoint", type=_FILE, default=_PROJECT / "results/runs/training.npz", help="Where progress is kept."
 )
-@click.option("--out", type=_FILE, default=_PROJECT / "bots/champion.npz", help="Where the finished weights go.")
+@click.option("--out", type=_FOLDER, default=_PROJECT / "bots", help="Where the finished weights go.")
 def command(seed: int, steps: int, heaviest_share: float, checkpoint: Path, out: Path) -> None:
     """Train champion's network. Stop it at any time: the same command continues from the last checkpoint."""
     try:

@@ -1,27 +1,14 @@
 """The gradients of one batch: the critic's squared error, and the policy's loss with an entropy bonus."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from chickensim.bots._features import MOVE_FEATURES, NUMBER_FEATURES, TABLE_FEATURES
 from chickensim.bots._network import NARROW, WIDE, Network
-from experiments.training.selfplay import NUMBERS, SECRETS, Decisions
+from chickensim.bots.search._critic import NUMBERS, POINTS_PER_UNIT, POOLING, SECRETS, Critic
+from experiments.training.selfplay import Decisions
 
-POINTS_PER_UNIT = 20
-
-_POOLED = 32
-_POOLING = np.full(NUMBERS, 0.25, np.float32)
-
-
-class Critic(NamedTuple):
-    """Predicts a seat's margin, seeing every hand: one layer for each number, summed, and then two more."""
-
-    number: np.ndarray
-    number_context: np.ndarray
-    wide: np.ndarray
-    narrow: np.ndarray
-    value: np.ndarray
+_POOLED = NARROW
+_POOLING = np.full(NUMBERS, POOLING, np.float32)
 
 
 def new_networks(rng: np.random.Generator) -> tuple[Network, Critic]:

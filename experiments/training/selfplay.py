@@ -9,15 +9,18 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from chickensim import Move
+from chickensim import Move, World
 from chickensim.bot.view import view_of
 from chickensim.bots import _evidence, _features, _network, heaviest
-from chickensim.bots._features import MOVE_FEATURES, NUMBER_FEATURES, TABLE_FEATURES, describe, fitting_tiles, store
+from chickensim.bots._features import MOVE_FEATURES, NUMBER_FEATURES, TABLE_FEATURES, describe
 from chickensim.bots._network import Network, rate_moves
+from chickensim.bots.search import _critic
+from chickensim.bots.search._critic import NUMBERS, SECRETS, describe_secrets
 from chickensim.compiler.backend.extending import share
 from chickensim.compiler.backend.structs import StructType
 from chickensim.compiler.capture import capture
 from chickensim.compiler.native import native_bot, program_key
+from chickensim.core.values import build
 from chickensim.engine.batch import call_bot
 from chickensim.engine.deal import begin_game, deal_round
 from chickensim.engine.score import round_score
@@ -32,8 +35,6 @@ TABLES = (
     *[("trains", players) for players in (2, 4, 6)],
     *[("double-six", players) for players in (2, 3, 4)],
 )
-NUMBERS = 10
-SECRETS = 8  # for the table, and again for each number
 
 _MASK_WORDS = 1
 _MOST_DECISIONS_IN_A_ROUND = 55
@@ -148,7 +149,9 @@ def _decide(network: Network, table: Table, kept: Decisions, row: int, first_mov
     _copy_rows(features.table, kept.table[row : row + 1])
     _copy_rows(features.numbers, kept.numbers[row])
     _copy_rows(features.moves, kept.moves[first_move : first_move + len(ratings)])
-    _keep_secrets(table, kept, row)
+    table_secrets, number_secrets = describe_secrets(view, build(World, None, table), NUMBERS)
+    _copy_rows(table_secrets, kept.table_secrets[row : row + 1])
+    _copy_rows(number_secrets, kept.number_secrets[row])
     kept.move_count[row], kept.chosen[row], kept.following[row] = len(ratings), first_move + chosen, -1
     return view.moves[chosen]
 
@@ -159,47 +162,8 @@ def _copy_rows(source: np.ndarray, target: np.ndarray) -> None:
             target[row, column] = source[row, column] if row < len(source) else 0
 
 
-def _keep_secrets(table: Table, kept: Decisions, row: int) -> None:
-    """What the other hands really hold. Only the critic reads it."""
-    view = view_of(table, table.seat)
-    others, (fitting, _) = view.players - 1, fitting_tiles(view)
-    after = view_of(table, (view.seat + 1) % view.players).hand
-    before = view_of(table, (view.seat - 1) % view.players).hand
-    held, can_finish, nearness = after, 0.0, 0.0
-    for step in range(1, view.players):
-        hand = view_of(table, (view.seat + step) % view.players).hand
-        held |= hand
-        can_finish += (len(hand - fitting) == 0) / len(hand)
-        nearness += 1 / (len(hand) + len(hand - fitting) + len(hand.doubles))
-    for_table = (
-        view.points(held) / others / 60,
-        view.points(held - fitting) / others / 30,
-        view.points(view.hand - fitting) / 30,
-        view.points(after) / 60,
-        len(after & fitting) / 4,
-        1.0 * (len(after & fitting) == 0),
-        can_finish,
-        nearness,
-    )
-    store(kept.table_secrets, row, for_table)
-    for number in range(NUMBERS):
-        double = held.doubles.showing(number)
-        showing = held.showing(number) - double
-        for_number = (
-            len(showing) / 3,
-            view.points(showing) / others / 20,
-            len(after & showing) / 2,
-            1.0 * (len(after & showing) == 0),
-            1.0 * (len(before & showing) == 0),
-            1.0 * len(double),
-            view.points(double) / 20,
-            1.0 * len(after & double),
-        )
-        store(kept.number_secrets[row], number, for_number)
-
-
 # Self-play runs the bot's own functions, with the weights as an argument and not as constants.
-for _module in (_evidence, _features, _network, sys.modules[__name__]):
+for _module in (_critic, _evidence, _features, _network, sys.modules[__name__]):
     for _, _function in inspect.getmembers(_module, inspect.isfunction):
         if _function.__module__ == _module.__name__:
             share(_function)

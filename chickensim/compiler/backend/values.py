@@ -89,6 +89,11 @@ class WalkerType(types.SimpleIteratorType):
         self.walked = walked
         super().__init__(f"iter({walked})", call_of(walked.member("_first"), walked)[0].return_type)
 
+    def unify(self, context: Any, other: Any) -> Any:
+        """Inference may find that the walked set is wider than it first seemed."""
+        walked = isinstance(other, WalkerType) and self.walked.unify(context, other.walked)
+        return WalkerType(walked) if walked else None
+
 
 def value_type(cls: type[Value], fields: tuple[Any, ...]) -> ValueType:
     if hasattr(cls, "_call"):
