@@ -32,7 +32,7 @@ if llvm.get_process_triple().startswith("x86"):
 
 def compile_function(function: Callable[..., Any], struct: type[Struct], words: int) -> MachineCode:
     """Compile one of the project's own functions, which takes a struct and returns an integer."""
-    return _machine_code(jit(function), (StructType(struct, words),))
+    return _machine_code(jit(function, is_entry=True), (StructType(struct, words),))
 
 
 def compile_program(program: Program, words: int) -> MachineCode:
@@ -44,7 +44,8 @@ def compile_program(program: Program, words: int) -> MachineCode:
         module = ast.Module([function.tree], [])
         exec(compile(module, f"<source {function.source}>", "exec"), namespace)
         plain = namespace[function.tree.name]
-        namespace[function.tree.name] = jit(plain, boundscheck=True, forceinline=function.inline or _is_small(plain))
+        is_entry, inline = function.tree.name == program.entry, function.inline or _is_small(plain)
+        namespace[function.tree.name] = jit(plain, is_entry, boundscheck=True, forceinline=inline)
     try:
         code = _machine_code(namespace[program.entry], (StructType(Table, words), ArrayType(Parameter, words)))
     except (Uncompilable, MemoryError):

@@ -11,6 +11,8 @@ from numba.core import types
 from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AbstractTemplate, Signature, infer_global
 
+from chickensim.compiler.backend.parts import EntryCompiler, PartCompiler
+
 # Takes numba's (context, builder, signature, arguments), and returns an LLVM value that the caller owns.
 Emit = Callable[[Any, Any, Signature, Any], Any]
 Plan = tuple[Signature, Emit]
@@ -58,8 +60,9 @@ def has_loop(function: Callable[..., Any]) -> bool:
     return any("BACKWARD" in instruction.opname for instruction in dis.get_instructions(function))
 
 
-def jit(function: Callable[..., Any], **options: bool) -> Any:
-    return numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+def jit(function: Callable[..., Any], is_entry: bool = False, **options: bool) -> Any:
+    compiler = EntryCompiler if is_entry else PartCompiler
+    return numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, pipeline_class=compiler, **options)
 
 
 @functools.cache
