@@ -36,7 +36,7 @@ def read_history(view: View) -> Evidence:
                 may_show[seat, number] = 0
                 may_double[seat, number] = 0
             continue
-        # Newer tiles may show all that older ones may, so the play is put down to the oldest tile that it can have been.
+        # Newer tiles may show all that older ones may, so the play is put down to the oldest tile that it can be.
         age = max(min(may_show[seat, move.covers], may_show[seat, move.leaves]), 1)
         for number in range(numbers):
             may_show[seat, number] -= may_show[seat, number] >= age

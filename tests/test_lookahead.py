@@ -42,7 +42,7 @@ def hidden_hands(table, viewer):
     return tuple(frozenset(pairs(view_of(table, seat).hand)) for seat in range(table.rules.players) if seat != viewer)
 
 
-def exact_counts(table):
+def exact_counts(table, greedy=False):
     """How many orders of the hidden tiles give each set of hands, of those that replay to what the seat has seen."""
     record, viewer = record_of(table), table.seat
     options, players = record.rules.options(), record.rules.players
@@ -61,7 +61,7 @@ def exact_counts(table):
         if options["opening"] == "highest-held" and not opens_alike(record, piles[:players]):
             continue
         round_ = referee.Round(options, record.double, piles[:players], piles[players], record.first)
-        if replays(round_, record.turns):
+        if replays(round_, record.turns, set(range(players)) - {viewer} if greedy else ()):
             counts[tuple(frozenset(hand) for seat, hand in enumerate(round_.hands) if seat != viewer)] += 1
     return counts
 
@@ -74,9 +74,14 @@ def opens_alike(record, hands):
     return max(itertools.chain([0], *doubles)) <= record.double and not any(high == low for high, low in earlier)
 
 
-def replays(round_, turns):
+def replays(round_, turns, greedy_seats=()):
+    def points(move):
+        return referee.tile_points(round_.options, referee.tile_of(move))
+
     for turn in turns:
         if round_.end or len(round_.draw()) != len(turn.drew) or turn.played not in (round_.moves() or [None]):
+            return False
+        if turn.seat in greedy_seats and turn.played and points(referee.heaviest(round_)) > points(turn.played):
             return False
         round_.play(turn.played)
     return round_.end is None
@@ -102,14 +107,29 @@ def test_the_samplers_distribution_is_that_of_exact_enumeration(name):
     rules = load_rules({"highest": 4, "hand": 3, "arms": 2, "toes": 2, **options}, players)
     for number, (table, exact) in enumerate(informative_positions(rules, 4)):
         # With no attempts allowed, the sampler takes its last resort.
-        attempts, samples = (MOST_ATTEMPTS, 600) if number else (0, 100)
-        sampled, dealt = collections.Counter(), copy_of(table)
-        for _ in range(samples):
-            deal_unseen(dealt, table, table.seat, table.streams[table.seat], attempts, False)
-            sampled[hidden_hands(dealt, table.seat)] += 1
-        assert sampled.keys() <= exact.keys()
-        expected = [samples * count / exact.total() for count in exact.values()]
-        assert chisquare([sampled[hands] for hands in exact], expected).pvalue > 0.0003
+        assert_sampled_as(exact, table, *((600, MOST_ATTEMPTS) if number else (100, 0)), greedy=False)
+
+
+@pytest.mark.parametrize("name", ["draw one", "three seats", "keep"])
+def test_greedy_worlds_are_those_of_exact_enumeration_or_else_ordinary_ones(name):
+    options, players = SMALL_SETS[name]
+    rules = load_rules({"highest": 4, "hand": 3, "arms": 2, "toes": 2, **options}, players)
+    narrowed = 0
+    for table, ordinary in informative_positions(rules, 8):
+        exact = exact_counts(table, greedy=True)
+        narrowed += bool(exact) and exact != ordinary
+        assert_sampled_as(exact or ordinary, table, 300, 100, greedy=True)
+    assert narrowed
+
+
+def assert_sampled_as(exact, table, samples, attempts, greedy):
+    sampled, dealt = collections.Counter(), copy_of(table)
+    for _ in range(samples):
+        deal_unseen(dealt, table, table.seat, table.streams[table.seat], attempts, greedy)
+        sampled[hidden_hands(dealt, table.seat)] += 1
+    assert sampled.keys() <= exact.keys()
+    expected = [samples * count / exact.total() for count in exact.values()]
+    assert len(exact) == 1 or chisquare([sampled[hands] for hands in exact], expected).pvalue > 0.0003
 
 
 @settings(max_examples=25)

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import os
 import re
 import shutil
 from pathlib import Path
@@ -87,7 +86,7 @@ def test_out_never_overwrites(copy, result, tmp_path):
         with pytest.raises(InputError, match=message):
             store.Folder.create(out)
     assert figures(chickensim.load(copy)) == figures(result)
-    assert sorted(os.listdir(tmp_path)) == ["notes.txt", "run"]
+    assert sorted([path.name for path in tmp_path.iterdir()]) == ["notes.txt", "run"]
 
 
 def test_runs_that_start_together_get_their_own_folders(tmp_path, monkeypatch):
@@ -136,7 +135,7 @@ def test_a_path_that_is_no_run(tmp_path):
     for path, message in ((tmp_path, "it has no manifest.json"), (tmp_path / "typo", "there is no such folder")):
         with pytest.raises(InputError, match=message):
             chickensim.resume(path)
-    assert os.listdir(tmp_path) == []
+    assert [path.name for path in tmp_path.iterdir()] == []
 
 
 def test_a_kill_in_the_middle_of_a_drop_leaves_no_old_figures_under_new_names(copy, monkeypatch):

@@ -35,7 +35,20 @@ def test_the_tutorial(cli, tmp_path):
     assert re.search(r"^1 +doubles:", outputs["tourney"], re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", ["workbench.md", "rl.md"])
-def test_the_code_of_the_reference_pages(page):
-    (code,) = [text for _, language, text in blocks(page) if language == "python"]
-    exec(code, {})
+@pytest.mark.parametrize("page", ["workbench", "rl", "rules", "records", "tournaments", "reports", "improving"])
+def test_the_code_of_the_reference_pages(page, write_bot, tmp_path):
+    code = "".join(text for _, language, text in blocks(f"{page}.md") if language == "python")
+    assert "chickensim" in code
+    subprocess.run([sys.executable, write_bot("example", code)], cwd=tmp_path, check=True)
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    for page in [*DOCS.glob("*.md"), DOCS.parent / "README.md", DOCS.parent / "results/README.md"]:
+        for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), (page, path)
+            assert not anchor or anchor in anchors(target), (page, anchor)

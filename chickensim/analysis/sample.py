@@ -53,7 +53,7 @@ class Scores:
     def wins_by_heavy_round(self) -> Ratios:
         """The share of games won by a seat with no heavy round, and by one with any. Ties are split."""
         won = self._totals == self._totals.min(axis=-1, keepdims=True)
-        heavy = (self._points >= HEAVY_ROUND).any(axis=2)
+        heavy = np.asarray((self._points >= HEAVY_ROUND).any(axis=2))
         return self._grouped(heavy, 2, won / won.sum(axis=-1, keepdims=True))
 
     @functools.cached_property

@@ -112,7 +112,8 @@ def _as_named_tuple(cls: Any) -> Any:
         if any(not field.compare or not field.init or field.name.startswith("_") for field in fields):
             raise NotConstant("is a dataclass with special fields, which does not compile")
         defaults = [freeze(field.default) for field in fields if field.default is not dataclasses.MISSING]
-        cls._as_named_tuple = collections.namedtuple(cls.__name__, [field.name for field in fields], defaults=defaults)
+        make_class: Any = collections.namedtuple
+        cls._as_named_tuple = make_class(cls.__name__, [field.name for field in fields], defaults=defaults)
     return cls._as_named_tuple
 
 
@@ -124,7 +125,7 @@ def describe(frozen: Any) -> str:
         return f"{type(frozen).__name__}{describe(tuple(getattr(frozen, name) for name in frozen.__slots__))}"
     if isinstance(frozen, tuple):
         return f"{getattr(frozen, '_fields', '')}({', '.join(map(describe, frozen))})"
-    if inspect.isclass(frozen) and hasattr(frozen, "_fields"):
+    if inspect.isclass(frozen) and hasattr(frozen, "_fields") and hasattr(frozen, "_field_defaults"):
         defaults: Mapping[str, object] = frozen._field_defaults
         return f"{frozen.__name__}{frozen._fields}{describe(tuple(defaults.items()))}"
     if callable(frozen):

@@ -10,7 +10,8 @@ from chickensim.compiler.program import BINDING_PREFIX, PREFIX, Function, Progra
 
 def free_names(nodes: Iterable[ast.AST]) -> set[str]:
     """The local variables that these nodes read but do not bind."""
-    read, bound = set(), set()
+    read: set[str] = set()
+    bound: set[str] = set()
     for part in (part for node in nodes for part in ast.walk(node)):
         if isinstance(part, ast.Name):
             (read if isinstance(part.ctx, ast.Load) else bound).add(part.id)

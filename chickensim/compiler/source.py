@@ -5,6 +5,7 @@ import copy
 import functools
 import linecache
 from types import FunctionType
+from typing import Any
 
 from chickensim.compiler.program import function_def
 
@@ -34,7 +35,7 @@ def definition_of(function: FunctionType) -> ast.FunctionDef | None:
     if len(matching) != 1:
         return None
     node = copy.deepcopy(matching[0])
-    body = node.body if isinstance(node, ast.FunctionDef) else [ast.copy_location(ast.Return(node.body), node)]
+    body: list[Any] = node.body if isinstance(node.body, list) else [ast.copy_location(ast.Return(node.body), node)]
     return ast.copy_location(function_def("", node.args, body), node)
 
 

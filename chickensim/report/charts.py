@@ -180,9 +180,10 @@ def _heat_map(lead: pd.DataFrame, clear: pd.DataFrame) -> Figure:
             text = f"{text}?" if unclear[row, column] else text
             axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=digits)
     else:
-        axes.scatter(*np.nonzero(unclear)[::-1], s=3, color=MUTED, rasterized=count > 40)
+        rows, columns = np.nonzero(unclear)
+        axes.scatter(columns, rows, s=3, color=MUTED, rasterized=count > 40)
     bar = figure.colorbar(cells, location="bottom", aspect=7 * width, pad=0.12 / height, shrink=0.9)
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
     bar.set_ticks([-reach, -reach / 4, 0, reach / 4, reach])
     bar.ax.xaxis.set_major_formatter("{x:+z.1f}" if reach >= 1 else "{x:+z.2f}")
     key = f"Points a round. {'A ?' if numbered else 'A dot'} marks a lead that is not yet clear."

@@ -12,7 +12,7 @@ from chickensim.reading import match_name
 from chickensim.roster.entrant import ParameterValue
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
-_TAKES = {bool: "true or false", float: "a finite number"}
+_TAKES: dict[type, str] = {bool: "true or false", float: "a finite number"}
 _TAKES[int] = "a whole number, since its default is one; write the default with a point, like 2.0, to allow fractions"
 
 

@@ -4,8 +4,6 @@ import uuid
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from numpy.typing import NDArray
-
 from chickensim.roster.entrant import Entrant
 from chickensim.rules import Rules
 from chickensim.tournament.schedule import Against, Mixed, Schedule
@@ -52,5 +50,5 @@ class Played:
     start: int
     stop: int
     tally: Tally
-    details: dict[Detail, NDArray[Any] | Any]
+    details: dict[Detail, Any]
     seconds: float

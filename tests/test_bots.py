@@ -1,0 +1,126 @@
+"""One set of tests over all the shipped bots, and the parts of the strong ones."""
+
+import itertools
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+import referee
+from in_process import job_for, records_of
+from tables import choices, copy_of, redealt
+
+from chickensim.analysis.standings import Standings
+from chickensim.bot.view import view_of
+from chickensim.bots.search._endgame import UNSOLVED, solve
+from chickensim.bots.search._greed import chance_of_greed
+from chickensim.engine.recording import table_at_start
+from chickensim.roster.naming import shipped_bots, shipped_folder
+from chickensim.rules import load_rules
+from chickensim.tournament.admission import player_of
+from chickensim.tournament.batch import play_deals
+from chickensim.workbench import asking
+
+SHIPPED = [f"{name}:worlds=4" if name.startswith("search/") else name for name in shipped_bots()]
+ODD_RULES = [
+    ({"highest": 3, "hand": 2, "arms": 1, "toes": 1, "opening": "highest-held"}, 2),
+    ({"hand": 27, "toes": 4, "blank": 1000, "double_blank": 0, "out_on_double": 50}, 2),
+    ({"base": "trains", "draw": "until-playable", "dead_foot": "end-round", "drawn_in_open": "keep"}, 8),
+    ("double-six", 3),
+]
+
+
+@pytest.mark.parametrize("bot", SHIPPED)
+def test_a_shipped_bot_compiles_and_plays_legally_under_odd_rules(bot):
+    for rules, players in ODD_RULES:
+        assert job_for([bot], rules=rules, players=players).entrants[0].why_plain == ""
+        for record in records_of([bot], deals=2, rules=rules, players=players):
+            referee.check_record(record.to_dict())
+
+
+@pytest.mark.parametrize("bot", ["tuned", "champion", "search/master:worlds=1"])
+def test_a_strong_bot_plays_with_the_largest_set(bot):
+    rules = load_rules({"highest": 18}, 3)
+    player = player_of(job_for([bot], rules=rules, players=3, plain=True).entrants[0], rules)
+    for table in itertools.islice(choices(rules, 1), 0, 30, 10):
+        assert player.ask_plain(table) in view_of(table, table.seat).moves
+
+
+@pytest.mark.parametrize("bot", SHIPPED)
+def test_a_shipped_bot_makes_the_same_move_wherever_the_unseen_tiles_are(bot):
+    job = job_for([bot], players=2)
+    player = player_of(job.entrants[0], job.rules)
+    for table in choices(job.rules, 3, rounds=2):
+        assert player.ask(copy_of(table)) == player.ask(redealt(table, 1))
+
+
+def test_the_shipped_bots_use_only_the_public_interface():
+    sources = "".join(path.read_text(encoding="utf-8") for path in shipped_folder().rglob("*.py"))
+    assert {module.split(".")[1] for module in re.findall(r"(?:from|import) (chickensim\.\S+)", sources)} == {"bots"}
+    assert re.findall(r"\b(?:view|world|future|move|tile|hand)\._\w+", sources) == []
+
+
+def test_the_weights_are_small():
+    assert 0 < sum(path.stat().st_size for path in shipped_folder().rglob("*.npz")) < 10**6
+
+
+@pytest.mark.parametrize(
+    ("bot", "players", "least"), [("tuned", 2, 12), ("tuned", 4, 3.5), ("champion", 2, 19), ("champion", 4, 5.5)]
+)
+def test_a_strong_bot_keeps_its_margin(bot, players, least):
+    job = job_for([bot], against="heaviest", players=players, seed=77)
+    assert Standings(play_deals(job, 0, 600).tally, job.rules, job.schedule).estimate("margin").low[0] > least
+
+
+def test_the_master_is_the_same_compiled_and_plain():
+    job = job_for(["search/master:worlds=1"], rules="double-six", players=2)
+    player = player_of(job.entrants[0], job.rules)
+    for table in choices(job.rules, 5, rounds=2):
+        assert player.ask_native(copy_of(table)) == player.ask_plain(copy_of(table))._key
+
+
+def minimax(world, me):
+    if world.over:
+        return world.margin(me)
+    return (max if world.seat == me else min)(minimax(after(world, move), me) for move in world.moves)
+
+
+def after(world, move):
+    future = world.copy()
+    future.play(move)
+    return future
+
+
+def test_the_endgame_is_exact():
+    mattered = 0
+    for seed in range(12):
+        view = view_of(table := next(choices(load_rules({"highest": 4, "hand": 7, "arms": 2}, 2), seed)), table.seat)
+        margins = [minimax(after(view.sample(), move), view.seat) for move in view.moves]
+        assert margins[solve(view, 10**6)] == max(margins)
+        assert solve(view, 1) == UNSOLVED
+        mattered += margins[0] != max(margins)
+    assert mattered > 2
+
+
+def test_greed_is_told_from_skill():
+    def chances(bot):
+        tables = ((table_at_start(record), record.turns) for record in records_of([bot], deals=2))
+        return [chance_of_greed(view) for table, turns in tables for view in views_of(table, turns)]
+
+    def views_of(table, turns):
+        for seat in asking.choices(table):
+            view = view_of(table, seat)
+            yield view
+            asking.make_move(
+                table, next(m for m in view.moves if (m.covers, m.leaves) == turns[table.turn_count].played)
+            )
+
+    greedy, skilled = chances("heaviest"), chances("tuned")
+    assert min(greedy) > 0
+    assert np.mean(greedy) > 0.75 > 0.3 > np.mean(skilled)
+
+
+def test_the_manual_shows_the_rollout_bot_as_it_is():
+    source = shipped_bots()["search/rollout"].read_text(encoding="utf-8")
+    assert source in (Path(__file__).parents[1] / "docs/lookahead.md").read_text(encoding="utf-8")
+    assert source.count("\n") < 30
