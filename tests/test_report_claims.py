@@ -74,7 +74,7 @@ def test_shortest_cycle(wins, cycle):
     beats = np.zeros((4, 4), dtype=bool)
     for winner, loser in wins.split():
         beats[int(winner), int(loser)] = True
-    assert shortest_cycle(beats) == cycle
+    assert shortest_cycle(beats) == shortest_cycle(np.asfortranarray(beats)) == cycle
 
 
 def test_words():

@@ -34,7 +34,8 @@ def clear_of_zero(estimate: Estimate, deals: Any, comparisons: int) -> NDArray[n
 
 def shortest_cycle(beats: NDArray[np.bool_]) -> list[int]:
     """Bots of which each beats the next, and the last beats the first. Empty where there are none."""
-    steps, before = shortest_path(beats.astype(float), unweighted=True, return_predecessors=True)
+    # Given an array in another order, as a DataFrame's is, SciPy prints an error and returns no paths.
+    steps, before = shortest_path(np.ascontiguousarray(beats, float), unweighted=True, return_predecessors=True)
     closing = np.where(beats.T, steps, np.inf)
     if np.isinf(closing).all():
         return []

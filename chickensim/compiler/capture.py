@@ -120,7 +120,7 @@ class _Resolver(ast.NodeTransformer):
         self.program = reader.program
         self.scopes: list[dict[str, str]] = []
         self.scope_count = 0
-        self.outside = {**function.__builtins__, **function.__globals__}
+        self.outside = {**getattr(function, "__builtins__", {}), **function.__globals__}
         for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
             self.outside[name] = cell.cell_contents
 
