@@ -103,13 +103,14 @@ def test_heavy_libraries_stay_out_of_workers_and_off_the_way_to_the_first_round(
     write_bot("spy", f"import sys\ndef choose(view):\n    assert not {heavy}\n    return view.moves[0]")
     script = f"""
 import sys
-from chickensim.running import run_tourney
+from chickensim.running import run_tourney, tourney
 from chickensim.tournament.observer import Observer
 seen = []
 class Spy(Observer):
     def progress(self, fraction):
         seen.append({heavy})
-run_tourney("spy.py", Spy(), 0, saves=True, rounds=10, jobs=1, plain=True, keep_rounds=True)
+options = {**tourney.__kwdefaults__, "rounds": 10, "jobs": 1, "plain": True, "keep_rounds": True}
+run_tourney("spy.py", Spy(), 0, saves=True, **options)
 print(seen[0], {heavy})
 """
     chickensim.tourney(SOUND, rounds=1, jobs=1, plain=True)  # numba, compiling the engine, would import scipy

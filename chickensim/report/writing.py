@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from chickensim.errors import InputError, did_you_mean
+from chickensim.files import write_whole
 from chickensim.reading import match_name, shown
 from chickensim.report import escaping
 from chickensim.report.charts import draw_charts
@@ -130,15 +131,8 @@ def _render(template: str, findings: Findings, text: Callable[[str], str], **val
 
 
 def _write(path: Path, content: bytes) -> None:
-    """A failure leaves any earlier file of that name whole."""
-    draft = path.with_name(f".{os.getpid()}.draft")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(path, content)
     except OSError as error:
         reason = f"{error.filename} is not a folder" if isinstance(error, FileExistsError) else error.strerror
         raise InputError(f"cannot write {path}: {reason}. Choose another place with --out.") from None

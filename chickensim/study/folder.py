@@ -4,12 +4,12 @@ import contextlib
 import hashlib
 import json
 import os
-import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from chickensim.errors import InputError
+from chickensim.files import write_whole
 
 FORMAT = 1
 _MANIFEST, _PROGRESS = "study.json", "progress.json"
@@ -80,13 +80,8 @@ class Folder:
 
     def _write(self, name: str, content: bytes) -> None:
         """Whole or not at all."""
-        draft = self.path / f".{uuid.uuid4().hex}.part"
         with self._errors():
-            try:
-                draft.write_bytes(content)
-                draft.replace(self.path / name)
-            finally:
-                draft.unlink(missing_ok=True)
+            write_whole(self.path / name, content)
 
     @contextlib.contextmanager
     def _errors(self) -> Iterator[None]:

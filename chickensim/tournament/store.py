@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Self
 
 from chickensim.errors import ChickensimError, InputError
+from chickensim.files import write_whole
 from chickensim.tournament import store_manifest, store_tables
 from chickensim.tournament.job import Played
 from chickensim.tournament.run import Plan, Run
@@ -160,16 +161,7 @@ class Folder:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def _put(self, name: str, content: bytes) -> None:
-        draft, target = self._root / _DRAFT, self._root / name
-        try:
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            target.parent.mkdir(parents=True, exist_ok=True)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(self._root / name, content, self._root / _DRAFT)
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

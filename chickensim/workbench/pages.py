@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from chickensim.errors import InputError
+from chickensim.files import write_whole
 from chickensim.records import Record
 
 MOST_ROUNDS = 1000
@@ -36,7 +37,7 @@ class Page:
 
         page = viewer_page([ShownRound(title, names, record.to_dict()) for title, names, record in self._rounds])
         try:
-            self._path.write_text(page, encoding="utf-8", errors="replace")
+            write_whole(self._path, page.encode(errors="replace"))
         except OSError as error:
             raise InputError(f"--html: {self._path} cannot be written: {error.strerror}.") from error
         return f"Wrote {self._path}. Open it in a browser."

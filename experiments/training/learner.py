@@ -1,6 +1,7 @@
 """The state of a training run: its recipe, its networks, one step, and its checkpoint."""
 
 import dataclasses
+import io
 import json
 import zipfile
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from chickensim.errors import InputError
+from chickensim.files import write_whole
 from experiments.training.gradients import CriticPass, PolicyPass, lambda_returns, new_networks
 from experiments.training.optimiser import descend, new_moments
 from experiments.training.selfplay import SelfPlay
@@ -84,12 +86,9 @@ class Learner:
 
 
 def save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
-    """The file is replaced in one step, so an interruption leaves the old one whole."""
-    partial = path.with_name(f"{path.name}.partial")
+    content = io.BytesIO()
+    np.savez(content, **arrays)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            np.savez(file, **arrays)
-        partial.replace(path)
+        write_whole(path, content.getvalue())
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
