@@ -1,4 +1,4 @@
-"""Add up a dozen things that a careful player looks at, with weights that `chickensim tune` found.
+"""Add up a dozen things that a careful player looks at, with weights that were tuned.
 
 Most are about doubles. One is "out" when it is neither on the table nor in my hand: whoever lays it makes the others
 find tiles of its number, or draw. Each weight is in points, beside the points of the tile itself.
@@ -12,26 +12,26 @@ from chickensim import Move, Tile, View
 
 def choose(
     view: View,
-    double: float = 21.8,  # for laying a double
-    own_toes: float = -17.9,  # for each tile, up to 3, that I would have to put in its foot
-    scarce_toes: float = 34.8,  # the fewer unseen tiles fit its foot
-    dead_foot: float = 1.98,  # for each 10 points that I am ahead, if its foot will block the round
-    follow: float = 2.53,  # for each tile, up to 3, with which I can follow the number that I leave
-    last_guard: float = -17.7,  # for giving up my last tile of a number whose double is out
-    second_guard: float = -5.43,  # for giving up my last but one
-    spend_toe: float = -9.51,  # for giving up a tile of a number whose double I hold
-    open_theirs: float = -3.64,  # for each 10 points of a double that is out, which I give its first end
-    shut_theirs: float = 1.68,  # for each 10 points of one whose last end I cover
-    open_mine: float = 4.0,  # for each 10 points of my own double, if I open it; against, if I shut it
-    deny: float = 1.39,  # for each unseen tile of a number whose last end I cover
-    duel_double: float = -1.5,
-    duel_own_toes: float = -10.3,
-    duel_dead_foot: float = 35.5,
-    duel_follow: float = 4.19,
-    duel_second_guard: float = -9.6,
-    duel_spend_toe: float = -25.9,
-    duel_open_theirs: float = -12.1,
-    duel_shut_theirs: float = 9.43,
+    double: float = 45.1,  # for laying a double
+    own_toes: float = -2.7,  # for each tile, up to 3, that I would have to put in its foot
+    scarce_toes: float = 7.6,  # the fewer unseen tiles fit its foot
+    dead_foot: float = 4.74,  # for each 10 points that I am ahead, if its foot will block the round
+    follow: float = 0.4,  # for each tile, up to 3, with which I can follow the number that I leave
+    last_guard: float = -9.3,  # for giving up my last tile of a number whose double is out
+    second_guard: float = -2.3,  # for giving up my last but one
+    spend_toe: float = -2.4,  # for giving up a tile of a number whose double I hold
+    open_theirs: float = -0.66,  # for each 10 points of a double that is out, which I give its first end
+    shut_theirs: float = 3.01,  # for each 10 points of one whose last end I cover
+    open_mine: float = 1.79,  # for each 10 points of my own double, if I open it; against, if I shut it
+    deny: float = 0.215,  # for each unseen tile of a number whose last end I cover
+    duel_double: float = 0.502,
+    duel_own_toes: float = -17.0,
+    duel_dead_foot: float = 55.0,
+    duel_follow: float = 2.0,
+    duel_second_guard: float = -5.22,
+    duel_spend_toe: float = -7.2,
+    duel_open_theirs: float = -2.32,
+    duel_shut_theirs: float = 8.06,
 ) -> Move:
     hand, unseen = view.hand, view.unseen
     duel = max(3 / (view.players - 1) - 1, 0.0) / 2

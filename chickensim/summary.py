@@ -8,6 +8,12 @@ from rich.cells import cell_len
 from chickensim.rules import Rules
 from chickensim.showing import rules_arguments
 
+_MOST_LOPSIDED = 0.1
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
 
 def printable(text: str) -> str:
     """A user's text with nothing in it that a terminal would obey."""
@@ -32,11 +38,13 @@ def rules_name(rules: Rules) -> str:
 
 
 def estimate_text(estimate: Mapping[str, float | None], sign: str = "", percent: bool = False) -> str:
-    """Such as `+8.21 ± 0.09`."""
+    """Such as `+8.21 ± 0.09`. A share's interval is spelled out where it is far from even."""
     mean, low, high = estimate["mean"], estimate["low"], estimate["high"]
     if mean is None:
         return "?"
     scale, digits, unit = (100, 1, "%") if percent else (1, 2, "")
+    if percent and low is not None and high is not None and abs(high + low - 2 * mean) > _MOST_LOPSIDED:
+        return f"{mean:.1%} ({low:.0%} to {high:.0%})"
     reach = "?" if low is None or high is None else f"{max(high - mean, mean - low) * scale:.{digits}f}"
     return f"{mean * scale:{sign}z.{digits}f}{unit} ± {reach}"
 
@@ -46,7 +54,7 @@ def summary_text(result: Mapping[str, Any], rules: Rules) -> str:
     rounds = f"{result['rounds']:,} rounds" + (
         f" each against {printable(result['against'])}" if result["against"] else ""
     )
-    heading = f"{rules_name(rules)}: {rounds} on {result['deals']:,} deals, seed {result['seed']}"
+    heading = f"{rules_name(rules)}: {rounds} on {counted(result['deals'], 'deal')}, seed {result['seed']}"
     rows = [["rank", "bot", "margin", "points", "games won"]]
     for bot in result["bots"]:
         best, worst = bot["rank"]

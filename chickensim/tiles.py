@@ -83,7 +83,7 @@ def _mask_of(tile: Tile) -> int:
 def _checked_mask_of(tile: Tile) -> int:
     if not isinstance(tile, Tile):
         hint = " Use move.tile." if isinstance(tile, Move) else ""
-        raise TypeError(f"a TileSet holds tiles, and {tile!r} is a {type(tile).__name__}.{hint}")
+        raise TypeError(f"a TileSet holds tiles, not the {type(tile).__name__} {tile!r}.{hint}")
     return _mask_of(tile)
 
 
@@ -102,7 +102,7 @@ def mask_of_set(tiles: TileSet) -> int:
     if isinstance(tiles, TileSet):
         return own_mask(tiles)
     if not isinstance(tiles, set | frozenset):
-        raise TypeError(f"a TileSet combines with another set of tiles, and {tiles!r} is a {type(tiles).__name__}.")
+        raise TypeError(f"a TileSet combines with another set of tiles, not the {type(tiles).__name__} {tiles!r}.")
     return gathered_mask(tiles)
 
 

@@ -130,7 +130,7 @@ def test_a_tile_set_has_the_manners_of_a_frozenset():
             expected = getattr(one, f"__{name}__")(other)
             assert getattr(TileSet(one), f"__{name}__")(TileSet(other)) == expected
             assert getattr(TileSet(one), f"__{name}__")(other) == expected
-    with pytest.raises(TypeError, match="is a list"):
+    with pytest.raises(TypeError, match="not the list"):
         TileSet(tiles) - tiles
 
 

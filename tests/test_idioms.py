@@ -4,11 +4,13 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from in_process import job_for
 
-from chickensim import InputError
+from chickensim import BotError, InputError
 from chickensim.roster.naming import nominate
 from chickensim.rules import load_rules
 from chickensim.tournament.admission import admit, parity_of
+from chickensim.tournament.batch import play_deals
 
 STYLES = Path(__file__).parent / "styles"
 HEADER = """\
@@ -93,6 +95,26 @@ COMPILING = {
         top, unseen = counts.most_common(1)[0][0], drawn[99]
         return max(view.moves, key=lambda m: (m.leaves == top, (counts[m.covers] + len(drawn) + unseen) % 3))
     """,
+    "powers": """
+        return max(view.moves, key=lambda m: (2 ** -len(view.hand.showing(m.leaves)), m.covers**2 % 5, m.points**0.5))
+    """,
+    "recursion from a literal depth": """
+        def chain(tiles, number, depth=2):
+            if depth == 0:
+                return 0
+            best = 0
+            for tile in tiles.showing(number):
+                best = max(best, 1 + chain(tiles.without(tile), tile.pips - number, depth - 1))
+            return best
+        return max(view.moves, key=lambda m: chain(view.hand.without(m.tile), m.leaves, 3) + chain(view.hand, m.covers))
+    """,
+    "recursion inside max": """
+        def chain(tiles, number):
+            if not tiles.showing(number):
+                return 0
+            return 1 + max(chain(tiles.without(tile), tile.pips - number) for tile in tiles.showing(number))
+        return max(view.moves, key=lambda m: chain(view.hand.without(m.tile) - view.hand.showing(9), m.leaves))
+    """,
     "unpacking and guards": """
         first, *middle, last = view.moves
         match (len(middle), last.tile.is_double):
@@ -111,6 +133,9 @@ REFUSED = {
     "mode = 1\nif view.seat:\n    mode = 'rush'\nview.ends(mode)": (8, "keep each variable to one type"),
     "grid = [[0] * 3 for _ in range(3)]\ngrid[0][1] = 0.5": (6, "begin it with 0.0"),
     "try:\n    view.moves[5]\nexcept IndexError:\n    pass": (7, "test with `if`"),
+    "seen = {}\nseen[1] = [2]": (6, "a dict cannot hold lists"),
+    "seen = collections.defaultdict(set)": (5, "use a NumPy array"),
+    "view.ends(view.moves[0].tile == (0, 0))": (5, "Tile(6, 4)"),
     "counts = collections.Counter({1: 2})\nview.ends(counts[1])": (5, "write it out"),
 }
 
@@ -151,12 +176,25 @@ def test_what_does_not_compile_gets_its_line_and_advice(write_bot, body):
 
 
 @pytest.mark.parametrize(
-    "number", ["(view.yard_size + 2) ** 40 % 7", "~(view.seat > 1)", "list({m.points * 8 for m in view.moves})[0] // 8"]
+    "number",
+    ["(view.yard_size + 2) * 10**18 % 7", "~(view.seat > 1)", "list({m.points * 8 for m in view.moves})[0] // 8"],
 )
 def test_a_bot_that_would_play_otherwise_compiled_plays_plain_and_is_told(write_bot, number):
     entrant = admitted(write_bot, f"return view.moves[({number}) % len(view.moves)]")
     assert not entrant.compiled
     assert "mine.py:4: compiled, it chooses otherwise" in entrant.why_plain
+
+
+def test_a_power_that_integers_cannot_hold_is_an_error_however_rare(write_bot):
+    body = "return view.moves[int(2 ** (3 - 4 * (view.total(0) > 400))) > 0]"
+    with pytest.raises(BotError, match="make the base a float"):
+        play_deals(job_for([write_bot("mine", f"{HEADER}    {body}")]), 0, 3000)
+
+
+def test_a_bot_that_keeps_state_is_warned_of(write_bot, capsys):
+    source = "calls = []\ndef choose(view):\n    calls.append(1)\n    return view.moves[len(calls) % 2]\n"
+    assert "a bot must keep no state" in job_for([write_bot("mine", source)]).entrants[0].why_plain
+    assert "mine keeps state or reads the clock" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("call", ["random.seed(1)", "random.SystemRandom()", "np.random.default_rng()"])

@@ -109,7 +109,7 @@ seen = []
 class Spy(Observer):
     def progress(self, fraction):
         seen.append({heavy})
-options = {**tourney.__kwdefaults__, "rounds": 10, "jobs": 1, "plain": True, "keep_rounds": True}
+options = {{**tourney.__kwdefaults__, "rounds": 10, "jobs": 1, "plain": True, "keep_rounds": True}}
 run_tourney("spy.py", Spy(), 0, saves=True, **options)
 print(seen[0], {heavy})
 """

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from in_process import job_for
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -40,6 +41,12 @@ def test_the_code_of_the_reference_pages(page, write_bot, tmp_path):
     code = "".join(text for _, language, text in blocks(f"{page}.md") if language == "python")
     assert "chickensim" in code
     subprocess.run([sys.executable, write_bot("example", code)], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("page", ["bots.md", "../README.md"])
+def test_the_example_bots_compile(page, write_bot):
+    (code,) = [text for _, language, text in blocks(page) if language == "python"]
+    assert job_for([write_bot("example", code)]).entrants[0].compiled
 
 
 def test_every_link_in_the_manual_leads_somewhere():

@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from chickensim import Move, View, World
-from chickensim.bots import champion, heaviest, tuned
+from chickensim.bots import champion, heaviest
 from chickensim.bots.search._critic import Critic, predict_margin
 from chickensim.bots.search._endgame import UNSOLVED, solve
+from chickensim.bots.search._exploiter import exploit
 from chickensim.bots.search._greed import chance_of_greed
 
 with np.load(Path(__file__).with_name("critic.npz"), allow_pickle=False) as weights:
@@ -67,7 +68,7 @@ def try_moves(view: View, candidates: list[int], worlds: int, greedy: bool) -> n
 
 
 def among_greedy(world: World, me: int) -> float:
-    world.play_out(lambda view: tuned.choose(view) if view.seat == me else heaviest.choose(view))
+    world.play_out(lambda view: exploit(view) if view.seat == me else heaviest.choose(view))
     return world.margin(me)
 
 

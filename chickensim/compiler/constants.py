@@ -66,7 +66,7 @@ def freeze(value: Any) -> object:
         raise NotConstant(
             "does not compile; write it out as a loop, or call it once at the top of the file"
             if is_library(value)
-            else "is a class with behaviour of its own; make its methods functions that take the view"
+            else "is a class with behaviour of its own; make its methods plain functions"
         )
     if type(value) is dict:
         raise NotConstant("is an empty dict, and a bot keeps no state; make it inside the function")

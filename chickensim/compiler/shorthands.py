@@ -42,6 +42,8 @@ class Shorthands(Rewriter):
                 applied = named(item) if isinstance(function, ast.Constant) else self._applied(function, item)
             element, conditions = (applied, []) if callee is map else (named(item), [applied])
             return ast.GeneratorExp(element, [ast.comprehension(named(item, ast.Store()), items, conditions, 0)])
+        elif callee is pow and len(node.args) == 2:
+            node.func = located(self.outside(support.power), node)
         elif callee is reversed:
             node.func = located(self.outside(support.backwards), node)
         elif callee in _OF_PAIRS and not node.keywords and len(node.args) == 2:
@@ -88,6 +90,14 @@ class Shorthands(Rewriter):
         else:
             return ast.Call(function, [named(item)], [])
         return parts[0] if len(parts) == 1 else ast.Tuple(parts, ast.Load())
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        if not isinstance(node.op, ast.Pow):
+            return node
+        is_negated = isinstance(node.right, ast.UnaryOp) and isinstance(node.right.op, ast.USub)
+        base = ast.BinOp(node.left, ast.Mult(), ast.Constant(1.0)) if is_negated else node.left
+        return self.call(support.power, base, node.right)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)

@@ -44,6 +44,22 @@ def unchanged(item: Any) -> Any:
     return item
 
 
+def power(base: Any, exponent: Any) -> Any:
+    """The compiler uses `whole_power` for two integers."""
+    return any_power(base, exponent)
+
+
+def any_power(base: Any, exponent: Any) -> Any:
+    return base**exponent
+
+
+def whole_power(base: int, exponent: int) -> int:
+    """numba would give 0 for `2 ** -1`, and wrap a large power round."""
+    if exponent < 0 or abs(float(base)) ** exponent >= 2.0**63:
+        raise OverflowError("a power of integers is a fraction, or too large; make the base a float, such as 2.0")
+    return base**exponent
+
+
 def never() -> bool:
     """Guards a statement that is there only to show numba a type."""
     return False

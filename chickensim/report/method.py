@@ -2,8 +2,8 @@
 
 from chickensim import __version__
 from chickensim.report.findings import Findings
-from chickensim.report.wording import counted
 from chickensim.showing import command_text, rules_arguments
+from chickensim.summary import counted
 
 
 def method_text(findings: Findings) -> list[str]:

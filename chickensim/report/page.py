@@ -14,9 +14,9 @@ from chickensim.report.following import Highlight
 from chickensim.report.method import deals_text, method_text, reproduction
 from chickensim.report.replaying import Sample
 from chickensim.report.viewer import ShownRound
-from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, cell, counted, heading, ordinal
+from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, cell, heading, ordinal
 from chickensim.showing import command_text, rules_arguments
-from chickensim.summary import printable, rules_name
+from chickensim.summary import counted, printable, rules_name
 
 
 @dataclass(frozen=True)

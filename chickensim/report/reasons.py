@@ -5,7 +5,8 @@ import numpy as np
 from chickensim.analysis.sample import HEAVY_ROUND
 from chickensim.report.findings import Findings
 from chickensim.report.replaying import Sample
-from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, counted, ordinal
+from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, ordinal
+from chickensim.summary import counted
 
 
 def heavy_rounds(sample: Sample) -> str:

@@ -163,6 +163,8 @@ def _find(place: str) -> list[tuple[str, Path]]:
         if not (files := [(str(path), path) for path in paths if path.suffix.lower() == ".py" and not path.is_dir()]):
             raise InputError(f"the folder {place} holds no .py file." if is_folder else f"{place} matches no .py file.")
         return files
+    if "=" in place:
+        raise InputError(f"there is no bot '{place}'. Parameters follow a bot after a colon: mine.py:{place}")
     nearby = []
     with contextlib.suppress(OSError, ValueError):
         nearby = [str(path) for path in Path(expanded).parent.glob("*.py")]

@@ -22,6 +22,7 @@ MOST_POSITIONS = 600
 MOST_LINES = 400_000
 
 _SEED = 20_260_101
+_HINT = "look for a 64-bit overflow, round() or the order of a set"
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,10 @@ class _LineBudget:
 
 
 def check_parity(player: Player, rules: Rules, positions: int = MOST_POSITIONS, lines: int = MOST_LINES) -> Parity:
-    """Play the bot against itself. A fault in plain play ends the check, since the run will meet and report it."""
+    """Play the bot against itself. With no native code, it is compared with itself.
+
+    A fault in plain play ends the check, since the run will meet and report it.
+    """
     budget = _LineBudget(lines)
     compared = 0
     with playing([player]):
@@ -72,17 +76,29 @@ def check_parity(player: Player, rules: Rules, positions: int = MOST_POSITIONS, 
             code, end = answer_code(answer), stream.position
             if not is_legal(table, *divmod(code, CODES_PER_TILE)):
                 break
-            if player.native:
-                stream.position = start
+            stream.position = start
+            if not player.native:
+                if (again := _asked_again(player, table)) is not None and again != code:
+                    return Parity(compared, "it gave two answers to one position")
+            else:
                 try:
                     native_code = player.ask_native(table)
                 except NativeError as error:
                     return Parity(compared, f"compiled, it raises {error} where plain Python plays {answer}")
                 if (native_code, stream.position) != (code, end):
-                    return Parity(compared, f"compiled, it chooses otherwise where plain Python plays {answer}")
+                    return Parity(
+                        compared, f"compiled, it chooses otherwise where plain Python plays {answer}; {_HINT}"
+                    )
             compared += 1
             play(table, *divmod(code, CODES_PER_TILE))
     return Parity(compared)
+
+
+def _asked_again(player: Player, table: Table) -> int | None:
+    try:
+        return answer_code(player.ask_plain(table))
+    except Exception:
+        return None
 
 
 def _choices(rules: Rules, count: int) -> Iterator[Table]:

@@ -51,10 +51,10 @@ def admit(nominee: Nominee, rules: Rules, plain: bool = False, trial: bool = Tru
         compilation = compilation_of(entrant, rules)
         why_plain = compilation.obstacle
         if compilation.native and trial and (difference := parity_of(entrant, rules).difference):
-            why_plain = f"{compilation.place}: {difference}; look for a 64-bit overflow, round() or the order of a set"
+            why_plain = f"{compilation.place}: {difference}"
         entrant = dataclasses.replace(entrant, compiled=not why_plain, why_plain=why_plain)
     if trial and not entrant.compiled and not nominee.bundle.files:
-        entrant = _with_files_read_in_play(entrant, rules)
+        entrant = _after_plain_trial(entrant, rules)
     if sum(map(len, entrant.bundle.files.values())) > MAX_BOT_BYTES:
         raise InputError(
             f"the files of {entrant.name} come to more than {MAX_BOT_BYTES // 2**20} MB, the limit for a bot."
@@ -95,10 +95,16 @@ def _trial() -> Iterator[None]:
         yield
 
 
-def _with_files_read_in_play(entrant: Entrant, rules: Rules) -> Entrant:
+def _after_plain_trial(entrant: Entrant, rules: Rules) -> Entrant:
+    """With any files that it reads as it plays."""
     bundle = entrant.bundle
     with files_read(own_folders(bundle)) as paths, _trial():
-        check_parity(player_of(entrant, rules), rules, _PLAIN_TRIAL_POSITIONS)
+        difference = check_parity(player_of(entrant, rules), rules, _PLAIN_TRIAL_POSITIONS).difference
+    if difference:
+        messages.note(
+            f"Warning: {entrant.name} keeps state or reads the clock: {difference}. So this run cannot be repeated, "
+            "and its intervals may be wrong. Read the past from view.history."
+        )
     # The trial may have left state behind, which another worker's copy would not have.
     del _loaded[bundle.digest]
     if not paths:

@@ -11,7 +11,7 @@ from chickensim.roster.naming import Bot, nominate
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.explaining import describe_presets
 from chickensim.running import RulesGiven, workers
-from chickensim.summary import printable, rules_name
+from chickensim.summary import counted, printable, rules_name
 from chickensim.tournament.admission import admit
 from chickensim.tournament.blame import suspicion
 from chickensim.tournament.faults import FaultError
@@ -21,7 +21,7 @@ from chickensim.tournament.pool import Pool
 from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT, WorkerLost
 from chickensim.workbench import trials
 from chickensim.workbench.asking import result_of
-from chickensim.workbench.narration import counted, say
+from chickensim.workbench.narration import say
 
 Outcome = Literal["ok", "warning", "failed"]
 _Finding = tuple[str, Outcome, str]
@@ -132,7 +132,7 @@ def _findings(pool: Pool, nominee: Nominee, rules: Rules) -> Iterator[_Finding]:
             comparison = _compared_with_plain(pool, jobs[0], positions)
             quick = comparison.positions >= _QUICK_AS_PLAIN_PYTHON
             if comparison.difference:
-                advice = "Look for a 64-bit overflow, round(), a math error or the order of a set."
+                advice = "Compiled code differs on 64-bit overflow, round(), math errors and the order of a set."
                 yield step, "failed", f"{comparison.difference}\n{advice}"
                 quick = False
             else:

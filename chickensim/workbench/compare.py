@@ -47,7 +47,7 @@ class Comparison:
     def __repr__(self) -> str:
         first, second = map(printable, self.bots)
         mean, low, high = (self.difference[key] for key in ("mean", "low", "high"))
-        if self.winner == self.bots[1]:
+        if mean < 0:
             first, second, mean, low, high = second, first, -mean, -high, -low
         # With too few digits, a bound that is just clear of 0 would read as 0.
         digits = min(max(2, -math.floor(math.log10(low))), 6) if self.winner and low > 0 else 2

@@ -8,8 +8,9 @@ from chickensim.engine.recording import record_of, table_at_start
 from chickensim.engine.table import OVER
 from chickensim.engine.turn import advance, play
 from chickensim.records import Pair, Record, TurnRecord
+from chickensim.summary import counted
 from chickensim.workbench.moments import Moment, tile_of
-from chickensim.workbench.narration import counted, pairs_text
+from chickensim.workbench.narration import pairs_text
 
 
 @dataclass(frozen=True)

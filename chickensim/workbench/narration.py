@@ -21,10 +21,6 @@ def pairs_text(pairs: Iterable[Pair]) -> str:
     return tiles_text(f"{one}-{other}" for one, other in pairs)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def seat_labels(players: int, names: Sequence[str] = ()) -> list[str]:
     return [f"seat {seat} {printable(names[seat])}" if names else f"seat {seat}" for seat in range(players)]
 

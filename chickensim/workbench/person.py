@@ -6,9 +6,10 @@ from chickensim.bot.view import View
 from chickensim.errors import InputError
 from chickensim.records import Pair, Record, TurnRecord, parse_move
 from chickensim.showing import ends_text, foot_text, tiles_text
+from chickensim.summary import counted
 from chickensim.tiles import Move
 from chickensim.workbench.moments import Moment, tile_of
-from chickensim.workbench.narration import counted, pairs_text, say
+from chickensim.workbench.narration import pairs_text, say
 
 _HOW = "Type a move's number, or the move itself, or hint, or quit."
 

@@ -18,7 +18,7 @@ from chickensim.roster.naming import Bot, nominate, nominate_one
 from chickensim.roster.player import playing
 from chickensim.rules import load_rules
 from chickensim.running import RulesGiven, seed_or_random, workers
-from chickensim.summary import printable, rules_name
+from chickensim.summary import counted, printable, rules_name
 from chickensim.tiles import Move
 from chickensim.tournament.batch import players_of
 from chickensim.tournament.entering import enter_all
@@ -28,7 +28,7 @@ from chickensim.tournament.observer import Observer
 from chickensim.tournament.pool import Pool
 from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT
 from chickensim.workbench.asking import ask, choices, make_move, result_of, supervised_table, unheard
-from chickensim.workbench.narration import counted, lowest_text, outcome_text, say
+from chickensim.workbench.narration import lowest_text, outcome_text, say
 from chickensim.workbench.person import Commentator, Left
 
 

@@ -16,9 +16,10 @@ from chickensim.reading import parse_whole, shown
 from chickensim.records import Pair, Record, parse_tile
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
+from chickensim.summary import counted
 from chickensim.tiles import Tile
 from chickensim.workbench.moments import tile_of
-from chickensim.workbench.narration import counted, pairs_text
+from chickensim.workbench.narration import pairs_text
 
 Tiles = str | Iterable[str | Tile | Pair]
 

@@ -19,7 +19,7 @@ from chickensim.roster.entrant import Nominee
 from chickensim.roster.naming import Bot, nominate
 from chickensim.rules import Rules, load_rules
 from chickensim.running import RulesGiven, seed_or_random, workers
-from chickensim.summary import printable, rules_name
+from chickensim.summary import counted, printable, rules_name
 from chickensim.tournament.admission import admit
 from chickensim.tournament.entering import enter_all
 from chickensim.tournament.faults import FaultError
@@ -27,7 +27,7 @@ from chickensim.tournament.job import Job
 from chickensim.tournament.observer import Observer
 from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT
 from chickensim.workbench.asking import result_of
-from chickensim.workbench.narration import Narrator, Write, counted, say, seat_labels
+from chickensim.workbench.narration import Narrator, Write, say, seat_labels
 from chickensim.workbench.pages import Page
 from chickensim.workbench.watched import Watched, watched_round
 

@@ -11,9 +11,15 @@ _AS_A_LOOP = "write it out with loops, numbers and lists"
 _MISSING = "check its spelling, or write it out as a loop"
 
 # The first pattern that matches gives the reason.
+_CHANGES_A_CONSTANT = "it changes a value from outside the function, and a bot must keep no state; work on a local copy"
+_NESTED = "use a NumPy array for a table, such as counts[seat, number]"
 _REASONS = [
+    (r"Unknown attribute '(?:append|extend|add|pop|clear|update)' of type (?:Uni)?Tuple", _CHANGES_A_CONSTANT),
+    (r"as value is forbidden|>>> setitem\(DictType.*(?:list|set)\(", "a dict cannot hold lists or sets; " + _NESTED),
+    (r">>> (?:eq|ne)\((?:Tile|Move)<", "a Tile or Move equals only another; compare move.tile with Tile(6, 4)"),
+    (r"Cannot infer the type of variable 'items__0", "nothing shows what these lists or sets will hold; " + _NESTED),
     (r"Unknown attribute '(\w+)' of type (?:Optional\w*\()?(\w+)", "{1} has no compiled attribute '{0}'; " + _MISSING),
-    (r"Untyped global name '(\w+)'", "{0} does not compile when it is used like this; " + _AS_A_LOOP),
+    (r"Untyped global name '(\w+)'", "{0} does not compile when it is used like this; write it out, or " + _NESTED),
     (r"Cannot unify (.+?) and (.+?) for '(\w+)", "'{2}' holds both {0} and {1}; keep each variable to one type"),
     (r"Cannot unify (.+?) and (.+?) for", "an expression may be {0} or {1}; keep it to one type"),
     (r"Can't unify return type", "the function returns values of different types; keep it to one"),
@@ -23,9 +29,9 @@ _REASONS = [
         r"cannot type infer runaway recursion",
         "a recursive function needs a return that comes before its recursive call",
     ),
-    (r"Undecided type", "nothing shows what a new list, set or dict will hold; give it a first item"),
+    (r"Undecided type", "nothing shows what a new list, set or dict will hold; " + _NESTED),
     (r"exception_match", "`except` compiles only as `except Exception`; test with `if` beforehand"),
-    (r">>> setitem\((?:readonly|UniTuple|Tuple|FrozenDict)", "it changes a constant; change a local copy"),
+    (r">>> setitem\((?:readonly|UniTuple|Tuple|FrozenDict)", _CHANGES_A_CONSTANT),
     (r">>> (\w+)\((.*)\)", "{0}({1}) does not compile; " + _AS_A_LOOP),
     (r"Invalid use of (\w+) with parameters \((.*)\)", "{0}({1}) does not compile; " + _AS_A_LOOP),
     (r"unsupported opcode \(MATCH_", "`case` compiles with plain values, and with tuples for `match (a, b)`; use `if`"),

@@ -131,6 +131,12 @@ def _points_of(rules: Any, scored: Any) -> Plan:
     return call_of(view.points_of_tile if is_tile else view.points_of_set, rules, scored)
 
 
+@primitive(support.power)
+def _power(base: Any, exponent: Any) -> Plan:
+    are_whole = all(isinstance(each, types.Integer | types.Boolean) for each in (base, exponent))
+    return call_of(support.whole_power if are_whole else support.any_power, base, exponent)
+
+
 @primitive(support.counted)
 def _counted(items: Any) -> Plan | None:
     is_mapping = isinstance(items, types.DictType) or getattr(items, "cls", None) is support.FrozenDict
