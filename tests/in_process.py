@@ -7,9 +7,9 @@ from chickensim.tournament.batch import play_deals
 from chickensim.tournament.job import Job
 
 
-def job_for(bots, *details, rules="texas", players=4, seed=1, plain=False, against=None):
+def job_for(bots, *details, rules="texas", players=4, seed=1, plain=False, against=None, trial=True):
     rules = load_rules(rules, players)
-    entrants = tuple(admit(nominee, rules, plain) for nominee in nominate(bots))
+    entrants = tuple(admit(nominee, rules, plain, trial) for nominee in nominate(bots))
     field = against and admit(field_for(against, entrants), rules, plain)
     return Job.of(rules, seed, entrants, field, *details)
 

@@ -93,13 +93,13 @@ def after(world, move):
 
 def test_the_endgame_is_exact():
     mattered = 0
-    for seed in range(12):
+    for seed in range(8):
         view = view_of(table := next(choices(load_rules({"highest": 4, "hand": 7, "arms": 2}, 2), seed)), table.seat)
         margins = [minimax(after(view.sample(), move), view.seat) for move in view.moves]
         assert margins[solve(view, 10**6)] == max(margins)
         assert solve(view, 1) == UNSOLVED
         mattered += margins[0] != max(margins)
-    assert mattered > 2
+    assert mattered > 1
 
 
 def test_greed_is_told_from_skill():

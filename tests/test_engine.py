@@ -34,7 +34,9 @@ def test_the_compiled_engine_agrees_with_the_referee_turn_by_turn(width):
     @given(tables(WIDTHS[width]), st.integers(0, 2**63 - 1))
     def check(table, seed):
         options, players = table
-        job = job_for(["random_move"], "records", "games", "rows", rules=options, players=players, seed=seed)
+        job = job_for(
+            ["random_move"], "records", "games", "rows", rules=options, players=players, seed=seed, trial=False
+        )
         assert job.entrants[0].compiled
         details = play_deals(job, 0, 1).details
         rounds = [referee.check_record(record.to_dict()) for record in details["records"]]
@@ -79,7 +81,7 @@ def test_the_engine_plays_the_same_as_plain_python(table, seed):
     options, players = table
     plain = new_table(load_rules(options, players))
     begin_game(plain, seed, 0)
-    for record in records_of(["random_move"], rules=options, players=players, seed=seed)[:3]:
+    for record in records_of(["random_move"], rules=options, players=players, seed=seed, trial=False)[:3]:
         deal_round(plain)
         advance(plain)
         while plain.step != OVER:

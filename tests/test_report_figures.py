@@ -166,7 +166,11 @@ def check(row, name, cell, expected, reach=None):
     assert row[f"{name}_low"] <= row[name] <= row[f"{name}_high"]
     if reach is not None:
         assert row[f"{name}_high"] - row[name] == pytest.approx(reach, abs=1e-9), name
-    if cell is not None:
+    if lopsided := re.fullmatch(r"(.+)% \((\d+)% to (\d+)%\)", cell or ""):
+        mean, *bounds = map(float, lopsided.groups())
+        assert mean == pytest.approx(100 * expected, abs=0.0501), name
+        assert bounds == pytest.approx([100 * row[f"{name}_low"], 100 * row[f"{name}_high"]], abs=0.501), name
+    elif cell is not None:
         value, _, spread = cell.partition(" ± ")
         scale, rounding = (100, 0.0501) if value.endswith("%") else (1, 0.00501)
         assert float(value.rstrip("%")) == pytest.approx(scale * expected, abs=rounding), name
