@@ -34,7 +34,7 @@ class Figure:
 
     @property
     def a_round(self) -> str:
-        return self._link(f"{self.mean:+z.1f} ± {self.reach:.1f}")
+        return self._link(f"{self.mean:+z.1f} ± {max(self.reach, 0.1):.1f}")
 
     @property
     def plain(self) -> str:

@@ -46,7 +46,7 @@ def test_every_figure_in_the_guide_is_in_the_table_that_it_links_to():
         reaches = rows["joint_high"].fillna(rows["high"]) - means
         if "±" in text:
             pairs = zip(means, reaches, strict=True)
-            found = {f"{mean * by:+z.1f} ± {reach * by:.1f}" for mean, reach in pairs for by in (1, 10)}
+            found = {f"{mean * by:+z.1f} ± {max(reach * by, 0.1):.1f}" for mean, reach in pairs for by in (1, 10)}
             assert text in found
         elif " to " in text:
             margins = rows[rows["measure"] == "margin"].pivot(index="players", columns="bot", values="mean")
