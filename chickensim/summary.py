@@ -5,6 +5,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from chickensim.escapes import printable
 from chickensim.rules import Rules
 from chickensim.showing import rules_arguments
 
@@ -13,11 +14,6 @@ _MOST_LOPSIDED = 0.1
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def printable(text: str) -> str:
-    """A user's text with nothing in it that a terminal would obey."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
 def columns_text(rows: Sequence[Sequence[str]], left: Sequence[int]) -> str:

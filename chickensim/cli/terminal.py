@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from chickensim.tournament.observer import Observer, harmless
+from chickensim.escapes import printable_lines
+from chickensim.tournament.observer import Observer
 
 _imported = time.perf_counter()
 
@@ -23,7 +24,9 @@ class _ProgressBar(Observer):
     def note(self, text: str) -> None:
         with self._lock:
             if self._bar:
-                self._bar.console.print(harmless(text), markup=False, highlight=False, emoji=False, soft_wrap=True)
+                self._bar.console.print(
+                    printable_lines(text), markup=False, highlight=False, emoji=False, soft_wrap=True
+                )
             else:
                 super().note(text)
 

@@ -116,7 +116,7 @@ class _Loops(Rewriter):
         if callee in (max, min) and (count == 1 or (count and options)) and options.keys() <= {"key", "default"}:
             items = node.args[0] if count == 1 else located(ast.Tuple(node.args, ast.Load()), node)
             sides = ["key", "best_key"] if callee is max else ["best_key", "key"]
-            better = ast.Call(self.outside(keys.exceeds), [named(_own(side)) for side in sides], [])
+            better = self.call(keys.exceeds, *(named(_own(side)) for side in sides))
             if_empty = self._if_empty(options.get("default"), f"{callee.__name__}() of an empty sequence")
             fills = {
                 "BETTER": better,
@@ -148,7 +148,7 @@ class _Loops(Rewriter):
     visit_GeneratorExp = visit_ListComp
 
     def visit_SetComp(self, node: ast.SetComp) -> ast.AST:
-        return ast.Call(self.outside(set), [self.visit_ListComp(node)], [])
+        return self.call(set, self.visit_ListComp(node))
 
     def visit_DictComp(self, node: ast.DictComp) -> ast.AST:
         return self._expand(
@@ -171,7 +171,7 @@ class _Loops(Rewriter):
 
     def _if_empty(self, default: ast.expr | None, complaint: str) -> ast.stmt:
         if default is None:
-            return ast.Raise(ast.Call(self.outside(ValueError), [ast.Constant(complaint)], []))
+            return ast.Raise(self.call(ValueError, ast.Constant(complaint)))
         return ast.Return(self.visit(default))
 
     def _expand(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from chickensim.summary import printable
+from chickensim.escapes import printable
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,6 +8,7 @@ import pandas as pd
 
 from chickensim.analysis.counting import TILE_KINDS
 from chickensim.analysis.sample import ENDINGS, HEAVY_ROUND
+from chickensim.escapes import printable
 from chickensim.report import reasons, verdict
 from chickensim.report.findings import Findings
 from chickensim.report.following import Highlight
@@ -16,7 +17,7 @@ from chickensim.report.replaying import Sample
 from chickensim.report.viewer import ShownRound
 from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, cell, heading, ordinal
 from chickensim.showing import command_text, rules_arguments
-from chickensim.summary import counted, printable, rules_name
+from chickensim.summary import counted, rules_name
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from chickensim.errors import InputError, did_you_mean
+from chickensim.escapes import printable
 from chickensim.files import write_whole
 from chickensim.reading import match_name, shown
 from chickensim.report import escaping
@@ -20,7 +21,6 @@ from chickensim.report.findings import Findings
 from chickensim.report.page import compose
 from chickensim.report.plotting import WIDTH, image_bytes
 from chickensim.report.viewer import viewer_fragment
-from chickensim.summary import printable
 
 FORMATS = ("html", "md", "csv", "png", "svg")
 

@@ -11,12 +11,12 @@ from chickensim.engine.recording import record_of
 from chickensim.engine.table import Table
 from chickensim.engine.turn import is_legal
 from chickensim.errors import BotError
+from chickensim.escapes import printable_lines
 from chickensim.records import Record
 from chickensim.roster.player import Player, place_of, playing
 from chickensim.showing import command_text, position_text, rules_arguments
 from chickensim.tiles import CODES_PER_TILE, Move
 from chickensim.tournament.job import Job
-from chickensim.tournament.observer import harmless
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Fault:
             lines += [f"It sat in seat {self.seat}, in round {self.round} of deal {self.deal}:", self.position]
         if self.command:
             lines += ["To see that round again:", f"  {self.command}"]
-        return harmless("\n".join(lines))
+        return printable_lines("\n".join(lines))
 
 
 class FaultError(BotError):

@@ -3,20 +3,17 @@
 import sys
 import time
 
+from chickensim.escapes import printable_lines
+
 
 class Observer:
     """Notes go to standard error, and progress nowhere. The command line puts a bar in its place."""
 
     def note(self, text: str) -> None:
-        print(harmless(text), file=sys.stderr, flush=True)
+        print(printable_lines(text), file=sys.stderr, flush=True)
 
     def progress(self, fraction: float) -> None:
         pass
-
-
-def harmless(text: str) -> str:
-    """Lines of text with nothing else in them that a terminal would obey."""
-    return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text)
 
 
 class Pace:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from chickensim.escapes import printable
 from chickensim.roster.entrant import Entrant, Nominee, spell
 from chickensim.roster.naming import Bot, nominate
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.explaining import describe_presets
 from chickensim.running import RulesGiven, workers
-from chickensim.summary import counted, printable, rules_name
+from chickensim.summary import counted, rules_name
 from chickensim.tournament.admission import admit
 from chickensim.tournament.blame import suspicion
 from chickensim.tournament.faults import FaultError

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from chickensim.errors import InputError
+from chickensim.escapes import printable
 from chickensim.reading import parse_count, shown
 from chickensim.roster.entrant import Nominee
 from chickensim.roster.naming import Bot, field_for, nominate, nominate_one
 from chickensim.rules import Rules, load_rules
 from chickensim.running import RulesGiven, seed_or_random, workers
-from chickensim.summary import printable, rules_name
+from chickensim.summary import rules_name
 from chickensim.tournament.observer import Observer
 from chickensim.tournament.pool import Pool
 from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT

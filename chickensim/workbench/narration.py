@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from rich.cells import cell_len
 
+from chickensim.escapes import printable
 from chickensim.records import Pair, Record, TurnRecord
 from chickensim.showing import tiles_text
-from chickensim.summary import columns_text, printable
+from chickensim.summary import columns_text
 from chickensim.workbench.moments import Moment
 
 Write = Callable[[str], None]

@@ -12,13 +12,14 @@ from chickensim.engine.recording import record_of
 from chickensim.engine.score import close_round
 from chickensim.engine.table import new_table
 from chickensim.errors import InputError
+from chickensim.escapes import printable
 from chickensim.reading import parse_whole
 from chickensim.records import Record, read_records
 from chickensim.roster.naming import Bot, nominate, nominate_one
 from chickensim.roster.player import playing
 from chickensim.rules import load_rules
 from chickensim.running import RulesGiven, seed_or_random, workers
-from chickensim.summary import counted, printable, rules_name
+from chickensim.summary import counted, rules_name
 from chickensim.tiles import Move
 from chickensim.tournament.batch import players_of
 from chickensim.tournament.entering import enter_all

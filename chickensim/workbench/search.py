@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from chickensim.escapes import printable
 from chickensim.roster.entrant import Entrant
 from chickensim.rules import Rules
-from chickensim.summary import printable
 from chickensim.tournament.faults import FaultError
 from chickensim.tournament.job import Job
 from chickensim.tournament.observer import Observer

@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 
 from chickensim.errors import InputError
+from chickensim.escapes import printable
 from chickensim.limits import MAX_ROUNDS
 from chickensim.reading import parse_count, parse_whole
 from chickensim.records import Record
@@ -19,7 +20,7 @@ from chickensim.roster.entrant import Nominee
 from chickensim.roster.naming import Bot, nominate
 from chickensim.rules import Rules, load_rules
 from chickensim.running import RulesGiven, seed_or_random, workers
-from chickensim.summary import counted, printable, rules_name
+from chickensim.summary import counted, rules_name
 from chickensim.tournament.admission import admit
 from chickensim.tournament.entering import enter_all
 from chickensim.tournament.faults import FaultError

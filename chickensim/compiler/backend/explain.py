@@ -9,10 +9,10 @@ _PLACE = re.compile(r'<source (\d+)>(?:", line | \()(\d+)')
 
 _AS_A_LOOP = "write it out with loops, numbers and lists"
 _MISSING = "check its spelling, or write it out as a loop"
-
-# The first pattern that matches gives the reason.
 _CHANGES_A_CONSTANT = "it changes a value from outside the function, and a bot must keep no state; work on a local copy"
 _NESTED = "use a NumPy array for a table, such as counts[seat, number]"
+
+# The first pattern that matches gives the reason.
 _REASONS = [
     (r"Unknown attribute '(?:append|extend|add|pop|clear|update)' of type (?:Uni)?Tuple", _CHANGES_A_CONSTANT),
     (r"as value is forbidden|>>> setitem\(DictType.*(?:list|set)\(", "a dict cannot hold lists or sets; " + _NESTED),
