@@ -14,6 +14,7 @@ from processes import GATED, ending, figures, is_gone, running, wait_until
 
 import chickensim
 from chickensim import BotError
+from chickensim.tournament import board
 from chickensim.tournament.store import read_run
 
 HEAD = "import ctypes, os, sys, time\n\ndef deeper(n):\n    return 1 + 3 * deeper(n + 1) % 7\n\n"
@@ -191,3 +192,18 @@ def test_a_machine_that_slept_is_no_fault(write_bot, tmp_path):
         output, errors = ending(process)
     assert json.loads(output)["complete"]
     assert "lost" not in errors
+
+
+def test_a_supervisor_that_looks_too_early_leaves_the_worker_its_board(tmp_path, monkeypatch):
+    path, replace, early = tmp_path / "board", type(tmp_path).replace, []
+
+    def replace_and_look(draft, target):
+        replaced = replace(draft, target)
+        early.append(board.claim_board(path))
+        return replaced
+
+    monkeypatch.setattr(type(tmp_path), "replace", replace_and_look)
+    board.create_board(path).entrant = 7
+    assert early == [None]
+    assert board.claim_board(path).entrant == 7
+    assert not path.exists()

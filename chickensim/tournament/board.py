@@ -18,6 +18,7 @@ PLACE_BYTES = 1024
 
 @layout
 class Board(Struct):
+    is_shared: Int  # once the worker has mapped it, and needs its file no more
     activity: Int
     entrant: Int  # the one being imported
     changes: Long
@@ -29,10 +30,25 @@ def create_board(path: Path) -> Board:
     # Written out in full, so that a full disk is an error here and not a crash later. It appears whole or not at all.
     draft = path.with_suffix(".new")
     draft.write_bytes(bytes(ctypes.sizeof(Board)))
-    return open_board(draft.replace(path))
+    board = _map_board(draft.replace(path))
+    board.is_shared = True
+    return board
 
 
-def open_board(path: Path) -> Board:
+def claim_board(path: Path) -> Board | None:
+    """The worker's board, if it is ready. Its file goes, so that it is not left behind if this process is killed."""
+    try:
+        board = _map_board(path)
+    except OSError:
+        return None
+    if not board.is_shared:
+        return None
+    with contextlib.suppress(OSError):
+        path.unlink()
+    return board
+
+
+def _map_board(path: Path) -> Board:
     with path.open("r+b") as file:
         return Board.from_buffer(mmap.mmap(file.fileno(), ctypes.sizeof(Board)))
 

@@ -177,14 +177,10 @@ class Supervisor:
             self._note(reply[1])
 
     def _open_board(self) -> "Board | None":
-        from chickensim.tournament.board import open_board
+        from chickensim.tournament.board import claim_board
 
         if self._board is None:
-            with contextlib.suppress(OSError):
-                path = Path(self._folder.name, BOARD_FILE)
-                self._board = open_board(path)
-                # So that it is not left behind if this process is killed.
-                path.unlink()
+            self._board = claim_board(Path(self._folder.name, BOARD_FILE))
         return self._board
 
     def _progress(self) -> object:
