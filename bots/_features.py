@@ -52,12 +52,12 @@ def store(rows: np.ndarray, row: int, values: tuple[float, ...]) -> None:
         rows[row, column] = min(np.float32(values[column]), _CEILING)
 
 
-def _set_scale(view: View) -> float:
+def set_scale(view: View) -> float:
     """Shrinks the counts and points of a set beyond double-9 to the size that the network knows."""
     return min(1.0, 9 / view.rules.highest)
 
 
-def _spare_toes(view: View, number: int) -> int:
+def count_spare_toes(view: View, number: int) -> int:
     """How many tiles a foot on this number would have to spare. Below 0, it could never be finished."""
     others = (view.hand | view.unseen).showing(number)
     return len(others - others.doubles) - (view.ends(number) == 0) - view.rules.toes
@@ -69,7 +69,7 @@ def _odds_of_holding(view: View, chance: float, number: int) -> float:
 
 
 def _describe_table(view: View, fitting: TileSet) -> np.ndarray:
-    hand, unseen, players, scale = view.hand, view.unseen, view.players, _set_scale(view)
+    hand, unseen, players, scale = view.hand, view.unseen, view.players, set_scale(view)
     next_size = view.hand_size((view.seat + 1) % players)
     smallest = next_size
     for step in range(2, players):
@@ -79,7 +79,7 @@ def _describe_table(view: View, fitting: TileSet) -> np.ndarray:
 
     open_numbers = blocking_mine = blocking_unseen = blocking_now = 0
     for number in range(view.rules.highest + 1):
-        blocking, is_open = _spare_toes(view, number) < 0, view.ends(number) > 0
+        blocking, is_open = count_spare_toes(view, number) < 0, view.ends(number) > 0
         open_numbers += is_open
         blocking_mine += blocking * len(hand.doubles.showing(number))
         blocking_unseen += blocking * len(unseen.doubles.showing(number))
@@ -138,14 +138,14 @@ def _describe_numbers(
     fitting_twice: TileSet,
 ) -> np.ndarray:
     after, before = (view.seat + 1) % view.players, (view.seat - 1) % view.players
-    scale = _set_scale(view)
+    scale = set_scale(view)
     hand, hidden = view.hand, view.unseen
     plausible = plausible_counts(view, lightest)
     rows = np.empty((view.rules.highest + 1, NUMBER_FEATURES), np.float32)
     for number in range(len(rows)):
         my_double, unseen_double = hand.doubles.showing(number), hidden.doubles.showing(number)
         mine, unseen = hand.showing(number) - my_double, hidden.showing(number) - unseen_double
-        double_to_come, spare_toes = len(my_double | unseen_double), _spare_toes(view, number)
+        double_to_come, spare_toes = len(my_double | unseen_double), count_spare_toes(view, number)
         ends = view.ends(number)
         leading_here = fitting_twice if ends else fitting
         held, plausibly_held, double_places = 0.0, 0.0, 0
@@ -197,7 +197,7 @@ def _describe_numbers(
 
 
 def _describe_moves(view: View, chances: np.ndarray, fitting: TileSet, fitting_twice: TileSet) -> np.ndarray:
-    unseen, players, scale = view.unseen, view.players, _set_scale(view)
+    unseen, players, scale = view.unseen, view.players, set_scale(view)
     next_seat, second_seat = (view.seat + 1) % players, (view.seat + 2) % players
     next_odds = second_odds = 0.0
     for number in range(view.rules.highest + 1):

@@ -57,7 +57,7 @@ def rate_moves(network: Network, view: View, features: Features) -> np.ndarray:
     return ratings
 
 
-def _product_adder(width: int) -> Callable[[np.ndarray, int, np.ndarray, int, np.ndarray], None]:
+def product_adder(width: int) -> Callable[[np.ndarray, int, np.ndarray, int, np.ndarray], None]:
     """With its width fixed and checked beforehand, the inner loop compiles to a few vector instructions."""
 
     def add_product(sums: np.ndarray, target: int, inputs: np.ndarray, source: int, weights: np.ndarray) -> None:
@@ -78,4 +78,4 @@ def _product_adder(width: int) -> Callable[[np.ndarray, int, np.ndarray, int, np
     return add_product
 
 
-add_to_wide, add_to_narrow = _product_adder(WIDE), _product_adder(NARROW)
+add_to_wide, add_to_narrow = product_adder(WIDE), product_adder(NARROW)

@@ -1,4 +1,4 @@
-"""Trains `champion`'s network. docs/strong-bots.md gives the method and the cost."""
+"""Trains the networks of `champion` and `search/master`. docs/strong-bots.md gives the method and the cost."""
 
 import os
 

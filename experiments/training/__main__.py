@@ -7,48 +7,43 @@ from pathlib import Path
 import click
 
 from chickensim.errors import InputError
-from experiments.training.learner import Learner, Recipe, save_arrays
+from experiments.training.courses import COURSES, new_learner
+from experiments.training.learner import save_arrays
 
 _PROJECT = Path(__file__).parents[2]
 _STEPS_PER_CHECKPOINT = 500
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-def train(recipe: Recipe, checkpoint: Path, out: Path) -> None:
-    learner = Learner(recipe)
+def train(name: str, seed: int, steps: int | None, checkpoints: Path, out: Path) -> None:
+    learner, checkpoint = new_learner(name, seed, steps, out), checkpoints / f"{name}.npz"
+    steps, started = learner.recipe.steps, time.process_time()
     if checkpoint.exists():
         learner.load_checkpoint(checkpoint)
         click.echo(f"Continuing {checkpoint} from step {learner.steps_done:,}.", err=True)
     learner.save_checkpoint(checkpoint)
-    while learner.steps_done < recipe.steps:
+    while learner.steps_done < steps:
         learner.step()
-        if learner.steps_done % _STEPS_PER_CHECKPOINT == 0 or learner.steps_done == recipe.steps:
+        if learner.steps_done % _STEPS_PER_CHECKPOINT == 0 or learner.steps_done == steps:
             learner.save_checkpoint(checkpoint)
-            click.echo(f"Step {learner.steps_done:,} of {recipe.steps:,}, {time.process_time():.0f} s of CPU", err=True)
-    for name, network in (("champion.npz", learner.network), ("search/critic.npz", learner.critic)):
-        save_arrays(out / name, network._asdict())
-        click.echo(f"Wrote {out / name}.")
+            seconds = time.process_time() - started
+            click.echo(f"{name}: step {learner.steps_done:,} of {steps:,}, {seconds:.0f} s of CPU", err=True)
+    save_arrays(out / COURSES[name].file, learner.lesson.network._asdict())
+    click.echo(f"Wrote {out / COURSES[name].file}.")
 
 
 @click.command()
-@click.option("--seed", type=click.IntRange(0), default=Recipe.seed, show_default=True)
-@click.option("--steps", type=click.IntRange(1), default=Recipe.steps, show_default=True)
-@click.option(
-    "--heaviest-share",
-    type=click.FloatRange(0, 1),
-    default=Recipe.heaviest_share,
-    show_default=True,
-    help="The share of the rounds played in a field of heaviest; 0 is pure self-play.",
-)
-@click.option(
-    "--checkpoint", type=_FILE, default=_PROJECT / "results/runs/training.npz", help="Where progress is kept."
-)
+@click.argument("networks", nargs=-1, type=click.Choice(list(COURSES)))
+@click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
+@click.option("--steps", type=click.IntRange(1), help="For each network, in place of its own number.")
+@click.option("--checkpoints", type=_FOLDER, default=_PROJECT / "results/runs/training", help="Where progress is kept.")
 @click.option("--out", type=_FOLDER, default=_PROJECT / "bots", help="Where the finished weights go.")
-def command(seed: int, steps: int, heaviest_share: float, checkpoint: Path, out: Path) -> None:
-    """Train champion's network. Stop it at any time: the same command continues from the last checkpoint."""
+def command(networks: tuple[str, ...], seed: int, steps: int | None, checkpoints: Path, out: Path) -> None:
+    """Train the named networks, or all. Stop it at any time: the same command continues from the last checkpoint."""
     try:
-        train(Recipe(seed=seed, steps=steps, heaviest_share=heaviest_share), checkpoint, out)
+        for name in COURSES:
+            if name in networks or not networks:
+                train(name, seed, steps, checkpoints, out)
     except InputError as error:
         click.echo(error, err=True)
         sys.exit(2)

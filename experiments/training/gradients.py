@@ -4,34 +4,33 @@ import numpy as np
 
 from chickensim.bots._features import MOVE_FEATURES, NUMBER_FEATURES, TABLE_FEATURES
 from chickensim.bots._network import NARROW, WIDE, Network
-from chickensim.bots.search._critic import NUMBERS, POINTS_PER_UNIT, POOLING, SECRETS, Critic
+from experiments.training.critic import POINTS_PER_UNIT, POOLING, SECRETS, Critic
+from experiments.training.optimiser import new_weights
+from experiments.training.rounds import MOST_NUMBERS
 from experiments.training.selfplay import Decisions
 
 _POOLED = NARROW
-_POOLING = np.full(NUMBERS, POOLING, np.float32)
+_POOLING = np.full(MOST_NUMBERS, POOLING, np.float32)
 
 
 def new_networks(rng: np.random.Generator) -> tuple[Network, Critic]:
-    def weights(inputs: int, outputs: int, gain: float) -> np.ndarray:
-        return (rng.standard_normal((inputs, outputs)) * gain / inputs**0.5).astype(np.float32)
-
     network = Network(
-        table=weights(TABLE_FEATURES, WIDE, 0.5),
-        covered=weights(NUMBER_FEATURES, WIDE, 0.6),
-        left=weights(NUMBER_FEATURES, WIDE, 0.6),
-        move=weights(MOVE_FEATURES, WIDE, 0.5),
-        wide_bias=weights(1, WIDE, 0),
-        narrow=weights(WIDE, NARROW, 1),
-        narrow_bias=weights(1, NARROW, 0),
-        rating=weights(NARROW, 1, 0.1),
+        table=new_weights(rng, TABLE_FEATURES, WIDE, 0.5),
+        covered=new_weights(rng, NUMBER_FEATURES, WIDE, 0.6),
+        left=new_weights(rng, NUMBER_FEATURES, WIDE, 0.6),
+        move=new_weights(rng, MOVE_FEATURES, WIDE, 0.5),
+        wide_bias=new_weights(rng, 1, WIDE, 0),
+        narrow=new_weights(rng, WIDE, NARROW, 1),
+        narrow_bias=new_weights(rng, 1, NARROW, 0),
+        rating=new_weights(rng, NARROW, 1, 0.1),
     )
     context = TABLE_FEATURES + SECRETS + 1
     critic = Critic(
-        number=weights(NUMBER_FEATURES + SECRETS, _POOLED, 1),
-        number_context=weights(context, _POOLED, 0.5),
-        wide=weights(_POOLED + context, WIDE, 1),
-        narrow=weights(WIDE, NARROW, 1),
-        value=weights(NARROW, 1, 0.1),
+        number=new_weights(rng, NUMBER_FEATURES + SECRETS, _POOLED, 1),
+        number_context=new_weights(rng, context, _POOLED, 0.5),
+        wide=new_weights(rng, _POOLED + context, WIDE, 1),
+        narrow=new_weights(rng, WIDE, NARROW, 1),
+        value=new_weights(rng, NARROW, 1, 0.1),
     )
     return network, critic
 
@@ -55,7 +54,7 @@ class CriticPass:
         self._context = np.hstack([decisions.table, decisions.table_secrets, np.ones((count, 1), np.float32)])
         by_number = self._numbers @ critic.number[:NUMBER_FEATURES]
         by_number += self._secrets @ critic.number[NUMBER_FEATURES:]
-        self._by_number = by_number.reshape(count, NUMBERS, _POOLED)
+        self._by_number = by_number.reshape(count, MOST_NUMBERS, _POOLED)
         self._by_number += (self._context @ critic.number_context)[:, None]
         self._pooled = np.hstack([_POOLING @ _relu(self._by_number), self._context])
         self._wide = _relu(self._pooled @ critic.wide)
@@ -72,7 +71,7 @@ class CriticPass:
         flat = at_numbers.reshape(-1, _POOLED)
         return Critic(
             number=np.vstack([self._numbers.T @ flat, self._secrets.T @ flat]),
-            number_context=self._context.T @ (np.ones(NUMBERS, np.float32) @ at_numbers),
+            number_context=self._context.T @ (np.ones(MOST_NUMBERS, np.float32) @ at_numbers),
             wide=self._pooled.T @ at_wide,
             narrow=self._wide.T @ at_narrow,
             value=self._narrow.T @ at_value,
@@ -86,7 +85,7 @@ class PolicyPass:
         self._network, self._chosen = network, decisions.chosen
         starts = np.cumsum(decisions.move_count) - decisions.move_count
         self._owner = owner = np.repeat(np.arange(len(starts)), decisions.move_count)
-        number_rows = owner[:, None] * NUMBERS + decisions.move_numbers
+        number_rows = owner[:, None] * MOST_NUMBERS + decisions.move_numbers
         numbers = decisions.numbers.reshape(-1, NUMBER_FEATURES).take(number_rows, axis=0).reshape(len(owner), -1)
         ones = np.ones((len(owner), 1), np.float32)
         self._inputs = np.hstack([decisions.table.take(owner, axis=0), numbers, decisions.moves, ones])

@@ -1,45 +1,44 @@
-"""The state of a training run: its recipe, its networks, one step, and its checkpoint."""
+"""One network's training: its recipe, one step, and its checkpoint."""
 
 import dataclasses
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from chickensim.errors import InputError
 from chickensim.files import write_whole
-from experiments.training.gradients import CriticPass, PolicyPass, lambda_returns, new_networks
 from experiments.training.optimiser import descend, new_moments
-from experiments.training.selfplay import SelfPlay
+
+
+class Lesson(Protocol):
+    network: Any  # the NamedTuple of matrices that a bot loads
+    weights: tuple[np.ndarray, ...]  # all that learn, which may be more
+
+    def gradients(self, seed: int, progress: float) -> tuple[np.ndarray, ...]:
+        """For each of `weights`, from fresh rounds. Progress goes from 0 to 1."""
 
 
 @dataclasses.dataclass(frozen=True)
 class Recipe:
-    """The defaults made the shipped weights."""
-
-    seed: int = 1
-    steps: int = 60_000
-    batch: int = 1024  # decisions a step
-    heaviest_share: float = 0.25  # of the rounds, in which one seat learns and `heaviest` holds the others
-    rate: float = 0.003
-    trace: float = 0.65
-    first_entropy_bonus: float = 0.06
-    last_entropy_bonus: float = 0.01
+    seed: int
+    steps: int
+    rate: float
+    champion: str = ""  # a digest of the weights that play the rounds, where those are fixed
 
 
 class Learner:
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, new_lesson: Callable[[np.random.Generator], Lesson], recipe: Recipe) -> None:
         # Having freed one large block, glibc keeps smaller ones for reuse. Otherwise a third of a step is page faults.
         np.empty(30 << 20, np.uint8)
         self.recipe = recipe
         self.steps_done = 0
-        self.network, self.critic = new_networks(np.random.default_rng([recipe.seed, 0]))
-        self._moments = [new_moments(weights) for weights in (*self.network, *self.critic)]
-        self._self_play = SelfPlay(recipe.batch, recipe.heaviest_share)
+        self.lesson = new_lesson(np.random.default_rng([recipe.seed, 0]))
+        self._moments = [new_moments(weights) for weights in self.lesson.weights]
 
     def step(self) -> None:
         """Play fresh rounds and learn from them once. They depend on nothing but the weights, the seed and the step."""
@@ -47,16 +46,9 @@ class Learner:
         progress = self.steps_done / recipe.steps
         # Far from any seed that a person would type, so that no measurement meets a deal from training.
         deal_seed = int(np.random.default_rng([recipe.seed, step]).integers(1 << 61, 1 << 62))
-        decisions = self._self_play.play(self.network, deal_seed)
-
-        critic = CriticPass(self.critic, decisions)
-        returns = lambda_returns(decisions, critic.values, recipe.trace)
-        bonus = recipe.first_entropy_bonus + progress * (recipe.last_entropy_bonus - recipe.first_entropy_bonus)
-        policy_gradient = PolicyPass(self.network, decisions).gradient(returns - critic.values, bonus)
-        gradients = (*policy_gradient, *critic.gradient(returns))
-
+        gradients = self.lesson.gradients(deal_seed, progress)
         rate = recipe.rate * min(step / 20, 1, 1.3 * (1 - progress) + 0.01)
-        for weights, gradient, moments in zip((*self.network, *self.critic), gradients, self._moments, strict=True):
+        for weights, gradient, moments in zip(self.lesson.weights, gradients, self._moments, strict=True):
             descend(weights, gradient, moments, rate, step)
         self.steps_done = step
 
@@ -65,7 +57,7 @@ class Learner:
         save_arrays(path, {"recipe": recipe, "steps_done": np.array(self.steps_done), **self._state()})
 
     def load_checkpoint(self, path: Path) -> None:
-        advice = "Delete it to start again, or name another with --checkpoint."
+        advice = "Delete it to start again, or name another folder with --checkpoints."
         try:
             with np.load(path, allow_pickle=False) as saved:
                 recipe = json.loads(str(saved["recipe"]))
@@ -81,7 +73,7 @@ class Learner:
             raise InputError(f"{path} is not a checkpoint of this training. {advice}") from None
 
     def _state(self) -> dict[str, np.ndarray]:
-        arrays = (*self.network, *self.critic, *(array for moments in self._moments for array in moments))
+        arrays = (*self.lesson.weights, *(array for moments in self._moments for array in moments))
         return {f"array{index}": array for index, array in enumerate(arrays)}
 
 

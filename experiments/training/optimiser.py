@@ -20,6 +20,10 @@ class Moments(NamedTuple):
     column_basis: np.ndarray
 
 
+def new_weights(rng: np.random.Generator, inputs: int, outputs: int, gain: float) -> np.ndarray:
+    return (rng.standard_normal((inputs, outputs)) * gain / inputs**0.5).astype(np.float32)
+
+
 def new_moments(weights: np.ndarray) -> Moments:
     rows, columns = weights.shape
     shapes = (weights.shape, weights.shape, *[(rows, rows), (columns, columns)] * 2)

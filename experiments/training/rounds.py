@@ -1,0 +1,90 @@
+"""What the lessons share: dealing rounds on the real engine, and calling the bots' own functions from compiled code."""
+
+import ctypes
+import inspect
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from numba.extending import intrinsic
+
+from chickensim.bots import _evidence, _features, _network
+from chickensim.compiler.backend.extending import share
+from chickensim.compiler.backend.structs import StructType
+from chickensim.engine.deal import begin_game, deal_round
+from chickensim.engine.score import round_score
+from chickensim.engine.table import Table, new_table
+from chickensim.engine.turn import advance
+from chickensim.rules import load_rules
+
+MASK_WORDS = 1
+MOST_NUMBERS = 10
+MOST_TILES = 55
+
+# A preset and a table size. Each round is played at one of a list of these, picked at random.
+Setting = tuple[str, int]
+
+
+class Tables:
+    def __init__(self, settings: Sequence[Setting]) -> None:
+        self._alive = [new_table(load_rules(rules, players)) for rules, players in settings]
+        self.addresses = np.array([ctypes.addressof(table) for table in self._alive])
+
+
+@intrinsic
+def _table_at(typing_context: Any, address: Any) -> Any:
+    table = StructType(Table, MASK_WORDS)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.inttoptr(values[0], context.get_value_type(table))
+
+    return table(address), emit
+
+
+def random_table(addresses: np.ndarray) -> Table:
+    return _table_at(addresses[np.random.randint(len(addresses))])
+
+
+def deal_random_round(table: Table, seed: int, deal: int) -> None:
+    """Any round of a game, played up to its first choice."""
+    begin_game(table, seed, deal)
+    table.round = np.random.randint(table.rules.round_count)
+    deal_round(table)
+    advance(table)
+
+
+def final_margin(table: Table, seat: int) -> float:
+    players, total = table.rules.players, 0
+    for other in range(players):
+        total += round_score(table, other)
+    return (total - players * round_score(table, seat)) / (players - 1)
+
+
+def draw_by_rating(ratings: np.ndarray) -> int:
+    """The highest rating after Gumbel noise is a draw from the softmax."""
+    chosen, best = 0, -np.inf
+    for index in range(len(ratings)):
+        noisy = ratings[index] + np.random.gumbel(0.0, 1.0)
+        if noisy > best:
+            chosen, best = index, noisy
+    return chosen
+
+
+def copy_rows(source: np.ndarray, target: np.ndarray) -> None:
+    """Any further rows of the target become zeros."""
+    for row in range(len(target)):
+        for column in range(target.shape[1]):
+            target[row, column] = source[row, column] if row < len(source) else 0
+
+
+def share_functions(*modules: ModuleType) -> None:
+    """Training runs the bots' own functions, with the weights as an argument and not as constants."""
+    for module in modules:
+        for _, function in inspect.getmembers(module, inspect.isfunction):
+            if function.__module__ == module.__name__ and function is not share_functions:
+                share(function)
+
+
+share_functions(_evidence, _features, _network, sys.modules[__name__])
