@@ -1,6 +1,6 @@
 """The kind of network that the judge and the reader both are. It rates a group of any number of items.
 
-Each item goes through two layers, beside its group's context. Their sum goes through two more, beside the context again.
+Each item goes through two layers beside its group's context, and their sum through two more beside the same.
 """
 
 from typing import NamedTuple
