@@ -69,7 +69,12 @@ class JudgeLesson:
             items=np.zeros((rows * MOST_NUMBERS, ITEM_FEATURES), np.float32),
             owners=np.zeros(rows * MOST_NUMBERS, np.int64),
         )
-        self._positions = Positions(*(np.zeros(rows, np.int64) for _ in range(3)), np.zeros((rows, SEATS), np.float32))
+        self._positions = Positions(
+            mover=np.zeros(rows, np.int64),
+            players=np.zeros(rows, np.int64),
+            is_last=np.zeros(rows, np.int64),
+            margins=np.zeros((rows, SEATS), np.float32),
+        )
 
     def gradients(self, seed: int, progress: float) -> Pooling:
         """Of half the mean squared error against λ-returns."""

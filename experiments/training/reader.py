@@ -17,7 +17,7 @@ from chickensim.bots.search import _reader
 from chickensim.bots.search._pooling import Groups, Pooling
 from chickensim.bots.search._reader import CONTEXT_FEATURES, ITEM_FEATURES, describe_plays, held_groups
 from chickensim.core.values import build
-from chickensim.engine.table import OVER, SEATS, Table
+from chickensim.engine.table import OVER, SEATS
 from chickensim.engine.turn import advance, play
 from experiments.training.judge import CROWDS, DUELS
 from experiments.training.pooling import PoolingPass, new_pooling
