@@ -3,6 +3,7 @@
 Each item goes through two layers beside its group's context, and their sum through two more beside the same.
 """
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,11 @@ class Groups(NamedTuple):
     contexts: np.ndarray  # a row for each group
     items: np.ndarray
     owners: np.ndarray  # each item's group
+
+
+def load_pooling(name: str) -> Pooling:
+    with np.load(Path(__file__).with_name(f"{name}.npz"), allow_pickle=False) as weights:
+        return Pooling(**weights)
 
 
 def rate_groups(network: Pooling, groups: Groups, output: int) -> np.ndarray:

@@ -5,6 +5,8 @@ for each other seat and unseen tile, whose items are that seat's plays which bea
 weights: see docs/strong-bots.md.
 """
 
+import math
+
 import numpy as np
 
 from chickensim import Move, Tile, TileSet, View, World
@@ -13,11 +15,28 @@ from chickensim.bots.search._pooling import Groups, Pooling, rate_groups
 
 ITEM_FEATURES = 32
 CONTEXT_FEATURES = 8
+SAMPLES_PER_WORLD = 16
 
 
 def read_hands(reader: Pooling, view: View) -> np.ndarray:
     """For each group, the logarithm of how much likelier the plays make it that the seat holds the tile."""
     return rate_groups(reader, describe_plays(view), 0)
+
+
+def sample_likely_world(readings: np.ndarray, view: View) -> World:
+    """One of several samples, each with a chance in proportion to how well it explains the others' plays."""
+    chosen = view.sample()
+    best = log_likelihood(readings, view, chosen) + _gumbel_noise(view)
+    for _ in range(SAMPLES_PER_WORLD - 1):
+        world = view.sample()
+        noisy = log_likelihood(readings, view, world) + _gumbel_noise(view)
+        if noisy > best:
+            chosen, best = world, noisy
+    return chosen
+
+
+def _gumbel_noise(view: View) -> float:
+    return -math.log(-math.log(max(view.random(), 1e-300)))
 
 
 def log_likelihood(readings: np.ndarray, view: View, world: World) -> float:

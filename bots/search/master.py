@@ -1,28 +1,29 @@
 """Search guided by the champion: try its likeliest moves in imagined worlds, and solve the endgame exactly.
 
 It weighs two pictures of the others by how they have played in this round. Greedy ones hold no heavier tile than
-those that they played, and will go on playing like `heaviest`. Skilled ones will play like `champion`.
+those that they played, and will go on playing like `heaviest`. Skilled ones chose as `champion` does, and will again.
 """
 
 import math
-from pathlib import Path
 
 import numpy as np
 
 from chickensim import Move, View, World
 from chickensim.bots import champion, heaviest
-from chickensim.bots.search._critic import Critic, predict_margin
 from chickensim.bots.search._endgame import UNSOLVED, solve
 from chickensim.bots.search._exploiter import exploit
 from chickensim.bots.search._greed import chance_of_greed
+from chickensim.bots.search._judge import can_judge, predict_margin
+from chickensim.bots.search._pooling import load_pooling
+from chickensim.bots.search._reader import read_hands, sample_likely_world
 
-with np.load(Path(__file__).with_name("critic.npz"), allow_pickle=False) as weights:
-    CRITIC = Critic(**weights)
+READER, DUEL_JUDGE, CROWD_JUDGE = load_pooling("reader"), load_pooling("duel_judge"), load_pooling("crowd_judge")
 
 MOST_CANDIDATES = 5
 HEATS = 4
 GREEDY_WORLDS_PER_SKILLED = 12  # they cost that much less
 POSITIONS_PER_WORLD = 500  # of an endgame
+DUEL_DEPTH = 5  # choices before the judge is asked. At a larger table they add more noise than they take error away
 
 
 def choose(view: View, worlds: int = 128) -> Move:
@@ -32,8 +33,8 @@ def choose(view: View, worlds: int = 128) -> Move:
 
     # These turn ratings and imagined margins into points. They come from regressions on how moves really turned out.
     greed = round(8 * chance_of_greed(view)) / 8
-    for_rating = greed * 0.15 / (view.players - 1) + (1 - greed) * 0.18
-    for_greedy, for_skilled = greed * 0.65, (1 - greed) * 0.58
+    for_rating = greed * 0.15 / (view.players - 1) + (1 - greed) * 0.08
+    for_greedy, for_skilled = greed * 0.65, (1 - greed) * 0.72
 
     ratings = champion.ratings_of(view)
     scores = [for_rating * float(rating) for rating in ratings]
@@ -46,8 +47,8 @@ def choose(view: View, worlds: int = 128) -> Move:
         candidates = [place for place in candidates if scores[place] > scores[candidates[0]] - lead]
         if len(candidates) == 1:
             break
-        greedy += try_moves(view, candidates, math.ceil(in_a_heat * greed * GREEDY_WORLDS_PER_SKILLED), True)
-        skilled += try_moves(view, candidates, math.ceil(in_a_heat * (1 - greed)), False)
+        greedy += try_among_greedy(view, candidates, math.ceil(in_a_heat * greed * GREEDY_WORLDS_PER_SKILLED))
+        skilled += try_among_skilled(view, candidates, math.ceil(in_a_heat * (1 - greed)))
         for place in candidates:
             imagined = (for_greedy * greedy[place] + for_skilled * skilled[place]) / heat
             scores[place] = for_rating * float(ratings[place]) + imagined
@@ -55,29 +56,38 @@ def choose(view: View, worlds: int = 128) -> Move:
     return view.moves[candidates[0]]
 
 
-def try_moves(view: View, candidates: list[int], worlds: int, greedy: bool) -> np.ndarray:
+def try_among_greedy(view: View, candidates: list[int], worlds: int) -> np.ndarray:
     """By place in `view.moves`, each candidate's mean margin in the same worlds."""
-    margins = np.zeros(len(view.moves))
+    margins, me = np.zeros(len(view.moves)), view.seat
     for _ in range(worlds):
-        world = view.sample(greedy)
+        world = view.sample(greedy=True)
         for place in candidates:
             future = world.copy()
             future.play(view.moves[place])
-            margins[place] += (among_greedy(future, view.seat) if greedy else among_skilled(future, view.seat)) / worlds
+            future.play_out(lambda view: exploit(view) if view.seat == me else heaviest.choose(view))
+            margins[place] += future.margin(me) / worlds
     return margins
 
 
-def among_greedy(world: World, me: int) -> float:
-    world.play_out(lambda view: exploit(view) if view.seat == me else heaviest.choose(view))
-    return world.margin(me)
+def try_among_skilled(view: View, candidates: list[int], worlds: int) -> np.ndarray:
+    margins = np.zeros(len(view.moves))
+    if worlds == 0:
+        return margins
+    readings = read_hands(READER, view)
+    for _ in range(worlds):
+        world = sample_likely_world(readings, view)
+        for place in candidates:
+            future = world.copy()
+            future.play(view.moves[place])
+            margins[place] += judged_margin(future, view.seat, view.players) / worlds
+    return margins
 
 
-def among_skilled(world: World, me: int) -> float:
-    """The champion is slow, so after a few of my choices the critic judges the rest."""
-    my_choices = max(8 // world.view(me).players, 2)
+def judged_margin(world: World, me: int, players: int) -> float:
+    depth = DUEL_DEPTH if players == 2 else 0
     while not world.over:
-        my_choices -= world.seat == me
-        if my_choices == 0:
-            return predict_margin(CRITIC, world)
+        if depth <= 0 and can_judge(me, world.seat, players):
+            return predict_margin(DUEL_JUDGE, world, me) if players == 2 else predict_margin(CROWD_JUDGE, world, me)
         world.play(champion.choose(world.view(world.seat)))
+        depth -= 1
     return world.margin(me)
