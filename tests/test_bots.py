@@ -12,8 +12,12 @@ from tables import choices, copy_of, redealt
 
 from chickensim.analysis.standings import Standings
 from chickensim.bot.view import view_of
+from chickensim.bots import champion
+from chickensim.bots.search import master
 from chickensim.bots.search._endgame import UNSOLVED, solve
 from chickensim.bots.search._greed import chance_of_greed
+from chickensim.bots.search._judge import predict_margin
+from chickensim.bots.search._reader import log_likelihood, read_hands, sample_likely_world
 from chickensim.engine.recording import table_at_start
 from chickensim.roster.naming import shipped_bots, shipped_folder
 from chickensim.rules import load_rules
@@ -72,8 +76,9 @@ def test_a_strong_bot_keeps_its_margin(bot, players, least):
     assert Standings(play_deals(job, 0, 600).tally, job.rules, job.schedule).estimate("margin").low[0] > least
 
 
-def test_the_master_is_the_same_compiled_and_plain():
-    job = job_for(["search/master:worlds=1"], rules="double-six", players=2)
+@pytest.mark.parametrize("players", [2, 5])
+def test_the_master_is_the_same_compiled_and_plain(players):
+    job = job_for(["search/master:worlds=1"], rules="double-six", players=players)
     player = player_of(job.entrants[0], job.rules)
     for table in choices(job.rules, 5, rounds=2):
         assert player.ask_native(copy_of(table)) == player.ask_plain(copy_of(table))._key
@@ -118,6 +123,39 @@ def test_greed_is_told_from_skill():
     greedy, skilled = chances("heaviest"), chances("tuned")
     assert min(greedy) > 0
     assert np.mean(greedy) > 0.75 > 0.3 > np.mean(skilled)
+
+
+def rounds_of_champions(players, count):
+    """For each round, the worlds in which a seat had a choice, and then the last one."""
+    for seed in range(count):
+        table = next(choices(load_rules("double-six", players), seed))
+        worlds = [view_of(table, table.seat).sample()]
+        while not worlds[-1].over:
+            worlds.append(after(worlds[-1], champion.choose(worlds[-1].view(worlds[-1].seat))))
+        yield worlds
+
+
+def test_the_reader_finds_the_real_hands_likelier_than_sampled_ones():
+    real_is_likelier, picked_is_likelier = [], []
+    for worlds in rounds_of_champions(3, 30):
+        real = worlds[len(worlds) // 2]
+        view = real.view(real.seat)
+        readings = read_hands(master.READER, view)
+        usual = np.median([log_likelihood(readings, view, view.sample()) for _ in range(9)])
+        real_is_likelier.append(log_likelihood(readings, view, real) > usual)
+        picked_is_likelier.append(log_likelihood(readings, view, sample_likely_world(readings, view)) > usual)
+    assert min(np.mean(real_is_likelier), np.mean(picked_is_likelier)) > 0.75
+
+
+@pytest.mark.parametrize(("judge", "players"), [("DUEL_JUDGE", 2), ("CROWD_JUDGE", 4)])
+def test_a_judge_foresees_margins_better_than_a_count_of_the_hands(judge, players):
+    judged, counted = [], []
+    for worlds in rounds_of_champions(players, 20):
+        late = worlds[-min(4, len(worlds))]
+        for seat in range(players):
+            judged.append(predict_margin(getattr(master, judge), late, seat) - worlds[-1].margin(seat))
+            counted.append(late.margin(seat) - worlds[-1].margin(seat))
+    assert np.std(judged) < 0.8 * np.std(counted)
 
 
 def test_the_manual_shows_the_rollout_bot_as_it_is():
