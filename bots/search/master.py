@@ -23,7 +23,7 @@ MOST_CANDIDATES = 5
 HEATS = 4
 GREEDY_WORLDS_PER_SKILLED = 12  # they cost that much less
 POSITIONS_PER_WORLD = 500  # of an endgame
-DUEL_DEPTH = 5  # choices before the judge is asked. At a larger table they add more noise than they take error away
+DUEL_DEPTH = 5  # choices made before the judge is asked; at a larger table they only add noise
 
 
 def choose(view: View, worlds: int = 128) -> Move:
@@ -39,8 +39,8 @@ def choose(view: View, worlds: int = 128) -> Move:
     ratings = champion.ratings_of(view)
     scores = [for_rating * float(rating) for rating in ratings]
     candidates = sorted(range(len(scores)), key=lambda place: -scores[place])[:MOST_CANDIDATES]
-    # A larger set has longer rounds, and gets fewer worlds for the same work.
-    in_a_heat = worlds / HEATS * min(1.0, 55 / view.rules.tile_count) ** 2
+    # A larger set has longer rounds and a larger table is slower to sample, so each gets fewer worlds.
+    in_a_heat = worlds / HEATS * min(1.0, 55 / view.rules.tile_count) ** 2 * min(1.0, 4 / view.players)
     greedy, skilled = np.zeros(len(scores)), np.zeros(len(scores))
     for heat in range(1, HEATS + 1):
         lead = 1.2 if heat == 1 else 2.2 / heat
