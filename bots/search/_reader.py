@@ -79,8 +79,7 @@ def describe_plays(view: View) -> Groups:
             if move is not None:
                 places[move.covers] += 1
                 places[move.leaves] -= view.rules.toes if move.tile.is_double else 1
-                laid = view.played.showing(move.covers).showing(move.leaves)
-                laid = laid.doubles if move.tile.is_double else laid
+                laid = view.played & TileSet([move.tile])
                 off_table |= laid
                 if turn.seat == seat:
                     later_played |= laid

@@ -41,6 +41,7 @@ def choose(view: View, worlds: int = 128) -> Move:
     candidates = sorted(range(len(scores)), key=lambda place: -scores[place])[:MOST_CANDIDATES]
     # A larger set has longer rounds and a larger table is slower to sample, so each gets fewer worlds.
     in_a_heat = worlds / HEATS * min(1.0, 55 / view.rules.tile_count) ** 2 * min(1.0, 4 / view.players)
+    readings = read_hands(READER, view) if greed < 1 else np.zeros(0, np.float32)
     greedy, skilled = np.zeros(len(scores)), np.zeros(len(scores))
     for heat in range(1, HEATS + 1):
         lead = 1.2 if heat == 1 else 2.2 / heat
@@ -48,7 +49,7 @@ def choose(view: View, worlds: int = 128) -> Move:
         if len(candidates) == 1:
             break
         greedy += try_among_greedy(view, candidates, math.ceil(in_a_heat * greed * GREEDY_WORLDS_PER_SKILLED))
-        skilled += try_among_skilled(view, candidates, math.ceil(in_a_heat * (1 - greed)))
+        skilled += try_among_skilled(view, candidates, math.ceil(in_a_heat * (1 - greed)), readings)
         for place in candidates:
             imagined = (for_greedy * greedy[place] + for_skilled * skilled[place]) / heat
             scores[place] = for_rating * float(ratings[place]) + imagined
@@ -69,11 +70,8 @@ def try_among_greedy(view: View, candidates: list[int], worlds: int) -> np.ndarr
     return margins
 
 
-def try_among_skilled(view: View, candidates: list[int], worlds: int) -> np.ndarray:
+def try_among_skilled(view: View, candidates: list[int], worlds: int, readings: np.ndarray) -> np.ndarray:
     margins = np.zeros(len(view.moves))
-    if worlds == 0:
-        return margins
-    readings = read_hands(READER, view)
     for _ in range(worlds):
         world = sample_likely_world(readings, view)
         for place in candidates:
@@ -84,10 +82,10 @@ def try_among_skilled(view: View, candidates: list[int], worlds: int) -> np.ndar
 
 
 def judged_margin(world: World, me: int, players: int) -> float:
-    depth = DUEL_DEPTH if players == 2 else 0
+    judge, depth = (DUEL_JUDGE, DUEL_DEPTH) if players == 2 else (CROWD_JUDGE, 0)
     while not world.over:
         if depth <= 0 and can_judge(me, world.seat, players):
-            return predict_margin(DUEL_JUDGE, world, me) if players == 2 else predict_margin(CROWD_JUDGE, world, me)
+            return predict_margin(judge, world, me)
         world.play(champion.choose(world.view(world.seat)))
         depth -= 1
     return world.margin(me)

@@ -33,7 +33,6 @@ from experiments.training.rounds import (
     copy_rows,
     deal_random_round,
     draw_by_rating,
-    final_margin,
     random_table,
     share_functions,
 )
@@ -124,7 +123,7 @@ def _play_rounds(
             positions.is_last[count] = table.step == OVER
             if table.step == OVER:
                 for seat in range(view.players):
-                    positions.margins[count, seat] = final_margin(table, seat)
+                    positions.margins[count, seat] = build(World, None, table).margin(seat)
             count, item_count = count + 1, item_count + len(items)
         deal += 1
     return count, item_count

@@ -14,7 +14,6 @@ from chickensim.bots import _evidence, _features, _network
 from chickensim.compiler.backend.extending import share
 from chickensim.compiler.backend.structs import StructType
 from chickensim.engine.deal import begin_game, deal_round
-from chickensim.engine.score import round_score
 from chickensim.engine.table import Table, new_table
 from chickensim.engine.turn import advance
 from chickensim.rules import load_rules
@@ -53,13 +52,6 @@ def deal_random_round(table: Table, seed: int, deal: int) -> None:
     table.round = np.random.randint(table.rules.round_count)
     deal_round(table)
     advance(table)
-
-
-def final_margin(table: Table, seat: int) -> float:
-    players, total = table.rules.players, 0
-    for other in range(players):
-        total += round_score(table, other)
-    return (total - players * round_score(table, seat)) / (players - 1)
 
 
 def draw_by_rating(ratings: np.ndarray) -> int:

@@ -28,7 +28,6 @@ from experiments.training.rounds import (
     copy_rows,
     deal_random_round,
     draw_by_rating,
-    final_margin,
     random_table,
     share_functions,
 )
@@ -113,7 +112,7 @@ def _play_rounds(
             advance(table)
         for seat in range(players):
             if latest[seat] >= 0:
-                kept.margin[latest[seat]] = final_margin(table, seat)
+                kept.margin[latest[seat]] = build(World, None, table).margin(seat)
         deal += 1
     return count, move_count
 
