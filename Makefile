@@ -14,7 +14,7 @@ test: $(VENV)/.installed-dev
 # The compiler leans on numba's internals, so its tests also run on the oldest numba that pyproject.toml allows.
 test-oldest:
 	$(MAKE) test VENV=.venv-oldest PINS=numba==0.65.0 \
-		ARGS="tests/test_engine.py tests/test_idioms.py tests/test_compiler.py tests/test_lookahead.py"
+		ARGS="tests/engine/test_engine.py tests/compiler tests/bot/test_lookahead.py"
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

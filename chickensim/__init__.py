@@ -16,15 +16,15 @@ if TYPE_CHECKING:
     from chickensim.errors import BotError as BotError
     from chickensim.errors import ChickensimError as ChickensimError
     from chickensim.errors import InputError as InputError
-    from chickensim.result import Result as Result
-    from chickensim.resuming import load as load
-    from chickensim.resuming import resume as resume
     from chickensim.rules import Rules as Rules
-    from chickensim.running import tourney as tourney
     from chickensim.study import experiment as experiment
     from chickensim.tiles import Move as Move
     from chickensim.tiles import Tile as Tile
     from chickensim.tiles import TileSet as TileSet
+    from chickensim.tournament.api import tourney as tourney
+    from chickensim.tournament.result import Result as Result
+    from chickensim.tournament.resume import load as load
+    from chickensim.tournament.resume import resume as resume
     from chickensim.workbench.check import check as check
     from chickensim.workbench.compare import compare as compare
     from chickensim.workbench.new import new as new
@@ -40,7 +40,7 @@ _HOMES = {
     "ChickensimError": "errors",
     "InputError": "errors",
     "Move": "tiles",
-    "Result": "result",
+    "Result": "tournament.result",
     "Rules": "rules",
     "Tile": "tiles",
     "TileSet": "tiles",
@@ -50,13 +50,13 @@ _HOMES = {
     "check": "workbench.check",
     "compare": "workbench.compare",
     "experiment": "study",
-    "load": "resuming",
+    "load": "tournament.resume",
     "new": "workbench.new",
     "play": "workbench.play",
     "position": "workbench.position",
     "replay": "workbench.replay",
-    "resume": "resuming",
-    "tourney": "running",
+    "resume": "tournament.resume",
+    "tourney": "tournament.api",
     "tune": "workbench.tune",
     "watch": "workbench.watch",
 }

@@ -27,3 +27,21 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     if nearest:
         return f"Did you mean '{nearest[0]}'?"
     return f"Choose from: {', '.join(names)}." if names else "There are none."
+
+
+_LONGEST_SHOWN = 60
+
+
+def shown(value: object) -> str:
+    """A user's value as a message quotes it: short, on one line, and spelled as in a file."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int) and abs(value) >= 10**_LONGEST_SHOWN:
+        return f"a number of over {_LONGEST_SHOWN} digits"
+    text = "null" if value is None else repr(value)
+    return text if len(text) <= _LONGEST_SHOWN else text[: _LONGEST_SHOWN - 3] + "..."
+
+
+def located(place: str, message: str) -> InputError:
+    """An error that begins with its place, such as `mine.toml:3`, if there is one."""
+    return InputError(f"{place}: {message}" if place else message)

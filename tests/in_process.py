@@ -1,16 +1,16 @@
 """Plays sound bots in the test's own process, which spares starting a worker."""
 
-from chickensim.roster.naming import field_for, nominate
+from chickensim.roster.spec import field_for, parse_bots
 from chickensim.rules import load_rules
-from chickensim.tournament.admission import admit
 from chickensim.tournament.batch import play_deals
 from chickensim.tournament.job import Job
+from chickensim.tournament.players import prepare_bot
 
 
 def job_for(bots, *details, rules="texas", players=4, seed=1, plain=False, against=None, trial=True):
     rules = load_rules(rules, players)
-    entrants = tuple(admit(nominee, rules, plain, trial) for nominee in nominate(bots))
-    field = against and admit(field_for(against, entrants), rules, plain)
+    entrants = tuple(prepare_bot(spec, rules, plain, trial) for spec in parse_bots(bots))
+    field = against and prepare_bot(field_for(against, entrants), rules, plain)
     return Job.of(rules, seed, entrants, field, *details)
 
 

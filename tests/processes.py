@@ -10,7 +10,7 @@ import time
 
 import psutil
 
-from chickensim.tournament.store import TALLIES
+from chickensim.store.run_folder import TALLIES
 
 # Plays as plain Python. While the file that GATE names exists it crawls, so a test decides how long a run lasts.
 GATED = """

@@ -8,7 +8,7 @@ import click
 import chickensim
 from chickensim import rl
 from chickensim.cli import COMMANDS, cli
-from chickensim.roster.naming import shipped_bots
+from chickensim.roster.shipped import shipped_bots
 from chickensim.workbench.listing import describe_shipped_bots
 
 PROMISED = Path(__file__).parent / "fixtures" / "public-surface.txt"

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from chickensim.analysis.counting import HABITS, SOURCES, TILE_KINDS
+from chickensim.analysis.habits import HABITS, SOURCES, TILE_KINDS
 from chickensim.analysis.intervals import Estimate, Floats
 from chickensim.analysis.ratios import Parts, Ratios
+from chickensim.analysis.tally import Counts, units
 from chickensim.engine.table import NOBODY
 from chickensim.rules import Rules
-from chickensim.tournament.tally import Counts, units
 
 HEAVY_ROUND = 100
 PERCENTILES = {"p5": 5, "p25": 25, "median": 50, "p75": 75, "p95": 95, "p99": 99}

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from chickensim.analysis.intervals import Estimate, Floats, mean_interval, ratio_interval, share_interval, spread
 from chickensim.analysis.ranks import surely_better
+from chickensim.analysis.tally import MEASURES, Tally, units
 from chickensim.rules import Rules
 from chickensim.tournament.schedule import Against, Schedule
-from chickensim.tournament.tally import MEASURES, Tally, units
 
 
 class Standings:

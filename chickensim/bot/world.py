@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from chickensim.bot.sampler import MOST_ATTEMPTS, deal_unseen
+from chickensim.bot.sampling.sampler import MOST_ATTEMPTS, deal_unseen
 from chickensim.bot.sequences import legal_moves
 from chickensim.bot.view import View, checked_seat, view_of
 from chickensim.core.memory import allocate

@@ -26,9 +26,9 @@ def command(
     Run it again to go on from where it stopped.
     """
     from chickensim.cli.terminal import terminal_observer
-    from chickensim.escapes import printable
-    from chickensim.study.conducting import conduct, planned
+    from chickensim.study.api import conduct, planned
     from chickensim.study.page import PAGE
+    from chickensim.text.escaping import printable
 
     study = planned(file, rounds, seed)
     folder = Path(out or Path("results", "runs", Path(file).stem))

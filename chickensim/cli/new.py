@@ -7,8 +7,8 @@ import click
 @click.argument("file")
 def command(file: str) -> None:
     """Start a bot from a template. An existing FILE is never written over."""
-    from chickensim.escapes import printable
-    from chickensim.showing import command_text
+    from chickensim.text.escaping import printable
+    from chickensim.text.wording import command_text
     from chickensim.workbench.new import new
 
     bot = str(new(file))

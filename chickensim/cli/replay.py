@@ -12,7 +12,7 @@ def command(file: str, quiet: bool, html: str | None) -> None:
 
     FILE holds records such as `watch --json` prints; - is standard input. One that breaks a rule gives status 1.
     """
-    from chickensim.summary import counted
+    from chickensim.text.wording import counted
     from chickensim.workbench.replay import replay_rounds
 
     count = sum(1 for _ in replay_rounds(file, quiet, html))

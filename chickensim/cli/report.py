@@ -15,9 +15,9 @@ def command(run: str | None, out: str | None, format: str | None, jobs: str | No
     """
     from chickensim.cli.terminal import terminal_observer
     from chickensim.report.findings import Findings
-    from chickensim.report.writing import Destination, write_report
-    from chickensim.resuming import load
-    from chickensim.tournament.store import latest_run
+    from chickensim.report.formats import Destination, write_report
+    from chickensim.store.run_folder import latest_run
+    from chickensim.tournament.resume import load
 
     result = load(latest_run() if run is None else run)
     destination = Destination.of(out, format, result.out)

@@ -17,7 +17,8 @@ def command(name: str | None, players: int, settings: tuple[str, ...], as_json: 
     """
     import json
 
-    from chickensim.rules import explaining, load_rules, parse_settings
+    from chickensim.rules import explanation as explaining
+    from chickensim.rules import load_rules, parse_settings
     from chickensim.rules.loading import DEFAULT_PRESET
 
     players_given = click.get_current_context().get_parameter_source("players") != click.core.ParameterSource.DEFAULT

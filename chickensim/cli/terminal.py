@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from chickensim.escapes import printable_lines
-from chickensim.tournament.observer import Observer
+from chickensim.text.escaping import printable_lines
+from chickensim.text.progress import Observer
 
 _imported = time.perf_counter()
 

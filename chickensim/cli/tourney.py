@@ -6,8 +6,8 @@ import click
 from chickensim.cli import options
 
 if TYPE_CHECKING:
-    from chickensim.result import Result
-    from chickensim.tournament.observer import Observer
+    from chickensim.text.progress import Observer
+    from chickensim.tournament.result import Result
 
 cluster_option = click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
 report_option = click.option("--report", is_flag=True, help="Also write the run's report.")
@@ -34,7 +34,7 @@ def command(bots: tuple[str, ...], settings: tuple[str, ...], as_json: bool, rep
     A BOT is a file, a folder, a glob or a shipped bot's name, with any parameters: mine.py:loyalty=2,bold=true
     """
     from chickensim.rules import parse_settings
-    from chickensim.running import run_tourney
+    from chickensim.tournament.api import run_tourney
 
     arguments["set"] = parse_settings(settings)
     play_and_print(lambda observer, began: run_tourney(bots, observer, began, saves=True, **arguments), as_json, report)
@@ -43,7 +43,7 @@ def command(bots: tuple[str, ...], settings: tuple[str, ...], as_json: bool, rep
 def play_and_print(play: Callable[["Observer", float], "Result"], as_json: bool, report: bool) -> None:
     from chickensim.cli import INTERRUPTED
     from chickensim.cli.terminal import process_start, terminal_observer
-    from chickensim.running import Interrupted
+    from chickensim.tournament.api import Interrupted
 
     try:
         with terminal_observer() as observer:
@@ -55,7 +55,7 @@ def play_and_print(play: Callable[["Observer", float], "Result"], as_json: bool,
         raise click.exceptions.Exit(INTERRUPTED) from None
     _print(result, as_json)
 
-    from chickensim.tournament.store import command_for
+    from chickensim.store.run_folder import command_for
 
     assert result.out
     if report:

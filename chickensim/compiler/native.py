@@ -20,7 +20,15 @@ from chickensim.compiler.linker import MachineCode, NativeFunction, host_cpu, nu
 from chickensim.compiler.program import Program, Uncompilable
 from chickensim.core.structs import Struct
 
-_COMPILED_SOURCES = ("tiles.py", "limits.py", "core/*.py", "engine/*.py", "bot/*.py", "compiler/**/*.py", "rules/*.py")
+_COMPILED_SOURCES = (
+    "tiles.py",
+    "limits.py",
+    "core/*.py",
+    "engine/*.py",
+    "bot/**/*.py",
+    "compiler/**/*.py",
+    "rules/*.py",
+)
 
 _loaded: dict[str, NativeFunction | Uncompilable] = {}
 

@@ -10,12 +10,11 @@ from matplotlib.colors import FuncNorm, LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from chickensim.escapes import printable
-from chickensim.report.escaping import chart_text
 from chickensim.report.findings import Findings
 from chickensim.report.palette import INK, MUTED
 from chickensim.report.plotting import WIDTH, chart_style, new_chart
 from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, heading, ordinal
+from chickensim.text.escaping import chart_text, printable
 
 Colours = Mapping[str, str]
 

@@ -9,12 +9,12 @@ from chickensim.analysis.claims import clear_of_zero, deals_to_separate
 from chickensim.analysis.intervals import Estimate, mean_interval
 from chickensim.analysis.sample import with_intervals
 from chickensim.analysis.standings import Standings
+from chickensim.analysis.tally import PAIR_MOMENTS
 from chickensim.report.palette import NEUTRAL, bot_colours
-from chickensim.report.replaying import NoReplay, Sample, replay_sample
-from chickensim.result import Result
-from chickensim.tournament.observer import Observer
-from chickensim.tournament.run import Run
-from chickensim.tournament.tally import PAIR_MOMENTS
+from chickensim.report.sample import NoReplay, Sample, replay_sample
+from chickensim.store.run import Run
+from chickensim.text.progress import Observer
+from chickensim.tournament.result import Result
 
 
 class Findings:

@@ -2,8 +2,8 @@
 
 from chickensim import __version__
 from chickensim.report.findings import Findings
-from chickensim.showing import command_text, rules_arguments
-from chickensim.summary import counted
+from chickensim.rules.spelling import rules_arguments
+from chickensim.text.wording import command_text, counted
 
 
 def method_text(findings: Findings) -> list[str]:
@@ -45,13 +45,13 @@ def reproduction(findings: Findings) -> tuple[str, str]:
     plain = run.options.plain
     table = rules_arguments(run.rules)
     words = f"With the same bots and chickensim {__version__}, this plays the run again"
-    if all(entrant.source for entrant in entrants):
+    if all(entrant.argument for entrant in entrants):
         # Joined to its option, a file's name may start with a dash.
         options = [*([f"--against={run.against.spec}"] if run.against else []), *(["--plain"] if plain else [])]
         arguments = [*table, "--rounds", rounds, "--seed", run.seed, *options]
         return f"{words}:", command_text("tourney", [bot.spec for bot in run.bots], *arguments)
 
-    spelled = [repr(entrant.spec) if entrant.source else entrant.name for entrant in entrants]
+    spelled = [repr(entrant.spec) if entrant.argument else entrant.name for entrant in entrants]
     changed = [setting.partition("=")[0] for setting in table[3:-2:2]]
     keywords = {
         "against": run.against and spelled.pop(),

@@ -6,18 +6,18 @@ from typing import Any
 
 import pandas as pd
 
-from chickensim.analysis.counting import TILE_KINDS
+from chickensim.analysis.habits import TILE_KINDS
 from chickensim.analysis.sample import ENDINGS, HEAVY_ROUND
-from chickensim.escapes import printable
 from chickensim.report import reasons, verdict
 from chickensim.report.findings import Findings
-from chickensim.report.following import Highlight
 from chickensim.report.method import deals_text, method_text, reproduction
-from chickensim.report.replaying import Sample
+from chickensim.report.sample import Sample
+from chickensim.report.trace import Highlight
 from chickensim.report.viewer import ShownRound
 from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, cell, heading, ordinal
-from chickensim.showing import command_text, rules_arguments
-from chickensim.summary import counted, rules_name
+from chickensim.rules.spelling import rules_arguments, rules_name
+from chickensim.text.escaping import printable
+from chickensim.text.wording import command_text, counted
 
 
 @dataclass(frozen=True)
@@ -216,7 +216,7 @@ def _rounds(findings: Findings, sample: Sample) -> Section:
         for word, pick in picks
     ]
     commands = [
-        (title(word, pick), command(pick) if all(entrants[index].source for index in pick.entrants) else "")
+        (title(word, pick), command(pick) if all(entrants[index].argument for index in pick.entrants) else "")
         for word, pick in picks
     ]
     return Section(

@@ -10,8 +10,8 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from chickensim.report.escaping import chart_text
 from chickensim.report.palette import INK, MUTED, RULE
+from chickensim.text.escaping import chart_text
 
 WIDTH = 5.0  # inches: readable on a phone, and two abreast on a desktop
 

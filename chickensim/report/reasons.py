@@ -4,9 +4,9 @@ import numpy as np
 
 from chickensim.analysis.sample import HEAVY_ROUND
 from chickensim.report.findings import Findings
-from chickensim.report.replaying import Sample
+from chickensim.report.sample import Sample
 from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, ordinal
-from chickensim.summary import counted
+from chickensim.text.wording import counted
 
 
 def heavy_rounds(sample: Sample) -> str:

@@ -8,8 +8,8 @@ from chickensim.analysis.claims import clear_of_zero, shortest_cycle
 from chickensim.report.findings import Findings
 from chickensim.report.reasons import against_leader
 from chickensim.report.wording import cell, listed, roughly
-from chickensim.roster.naming import FIELD_MARK
-from chickensim.summary import counted
+from chickensim.roster.spec import FIELD_MARK
+from chickensim.text.wording import counted
 
 _MOST_CLOSE_PAIRS = 3
 

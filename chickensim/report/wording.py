@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from chickensim.summary import estimate_text
+from chickensim.text.wording import estimate_text
 
 SOURCE_NAMES = {
     "double_blank": "the double blank",

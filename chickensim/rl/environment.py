@@ -9,18 +9,18 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
+from chickensim.bot.position_text import position_text
 from chickensim.bot.view import View, view_of
 from chickensim.engine.deal import begin_game, deal_round
-from chickensim.engine.recording import record_of
 from chickensim.engine.score import close_round
 from chickensim.engine.table import OVER, new_table
 from chickensim.engine.turn import advance, play
 from chickensim.errors import InputError
+from chickensim.records.tables import record_of
 from chickensim.rl.encoding import Encoding
 from chickensim.rules import Rules, load_rules
-from chickensim.running import RulesGiven, seed_or_random
-from chickensim.showing import position_text
 from chickensim.tiles import Move
+from chickensim.tournament.api import RulesGiven, seed_or_random
 
 _MOST_DEALS_WITHOUT_A_CHOICE = 1000
 

@@ -15,7 +15,7 @@ from typing import Any
 import cloudpickle
 
 from chickensim.errors import InputError
-from chickensim.roster.entrant import Bundle
+from chickensim.roster.source import BotSource
 
 
 class _CodeGatherer(cloudpickle.Pickler):
@@ -32,7 +32,7 @@ class _CodeGatherer(cloudpickle.Pickler):
         return make, tuple(value.co_filename if field == "<dynamic-code>" else field for field in fields)
 
 
-def bundle_function(function: Callable[..., Any], bundle: Bundle, note: Callable[[str], None]) -> Bundle:
+def bundle_function(function: Callable[..., Any], bundle: BotSource, note: Callable[[str], None]) -> BotSource:
     """A notebook's source exists only in this process, so it travels with each function that is sent by value."""
     module = inspect.getmodule(getattr(function, "func", function))
     own = [module] if module else []

@@ -23,9 +23,8 @@ from typing import Any
 import numpy as np
 
 from chickensim.errors import InputError
-from chickensim.roster.entrant import Bundle
 from chickensim.roster.files_read import files_read
-from chickensim.roster.naming import parse_source, read_source
+from chickensim.roster.source import BotSource, changed_files, parse_source, read_source
 
 PRIVATE_PREFIX = "_chickensim_bot"
 
@@ -45,7 +44,7 @@ class LoadedBot:
     files: dict[str, bytes]
 
 
-def load(bundle: Bundle) -> LoadedBot:
+def load(bundle: BotSource) -> LoadedBot:
     """Whatever the bot's own code raises passes through."""
     # So that even what a file draws at random as it is imported is the same in every process.
     random.seed(0)
@@ -67,28 +66,12 @@ def load(bundle: Bundle) -> LoadedBot:
     return _load_from_copy(bundle)
 
 
-def own_folders(bundle: Bundle) -> list[Path]:
-    return [Path(bundle.path).parent, Path(bundle.shipped_folder)]
-
-
-def changed_files(bundle: Bundle) -> list[str]:
-    """Those of its files that are no longer on disk as they were."""
-
-    def is_unchanged(path: str) -> bool:
-        try:
-            return Path(path).read_bytes() == bundle.files[path]
-        except OSError:
-            return False
-
-    return [path for path in bundle.files if not is_unchanged(path)]
-
-
 @functools.cache
 def _copies() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="chickensim-bots-")
 
 
-def _load_from_copy(bundle: Bundle) -> LoadedBot:
+def _load_from_copy(bundle: BotSource) -> LoadedBot:
     """Rebuild the files in a scratch folder, in the same places relative to each other and to the working folder."""
     root = Path(_copies().name).resolve() / bundle.digest[:16]
 
@@ -132,7 +115,7 @@ def _in_folder(choose: Callable[..., Any], folder: Path) -> Callable[..., Any]:
     return choose_there
 
 
-def _load_files(bundle: Bundle, place_of: Callable[[str], Path]) -> LoadedBot:
+def _load_files(bundle: BotSource, place_of: Callable[[str], Path]) -> LoadedBot:
     main = place_of(bundle.path)
     importer = _Importer(main.parent, place_of(bundle.shipped_folder), bundle)
     with files_read([main.parent, importer.shipped]) as paths:
@@ -157,7 +140,7 @@ def _forget_modules_from(paths: Iterable[Path]) -> None:
             del sys.modules[name]
 
 
-def _load_function(bundle: Bundle) -> LoadedBot:
+def _load_function(bundle: BotSource) -> LoadedBot:
     for name, source in bundle.files.items():
         _remember_source(name, source.decode())
     choose = pickle.loads(bundle.pickled)
@@ -185,8 +168,8 @@ _left_to_right_sum.__dict__["builtin"] = sum
 class _Importer:
     """Serves one bot's imports: of its siblings, and of shipped bots, whose files are then kept with it too."""
 
-    def __init__(self, folder: Path, shipped: Path, bundle: Bundle) -> None:
-        self.folder, self.shipped, self.bundle = folder, shipped, bundle
+    def __init__(self, folder: Path, shipped: Path, bundle: BotSource) -> None:
+        self.folder, self.shipped, self.source = folder, shipped, bundle
         self.namespaces: list[dict[str, Any]] = []
         self.sources: set[str] = set()
         self.files: dict[str, bytes] = {}
@@ -231,12 +214,12 @@ class _Importer:
 
     def _shown(self, path: Path) -> str:
         """The same whether the file is the original or a copy."""
-        if path == self.folder / Path(self.bundle.path).name:
-            return self.bundle.shown
+        if path == self.folder / Path(self.source.path).name:
+            return self.source.shown
         if path.is_relative_to(self.folder):
-            return str(Path(self.bundle.shown).parent / path.relative_to(self.folder))
+            return str(Path(self.source.shown).parent / path.relative_to(self.folder))
         if path.is_relative_to(self.shipped):
-            return str(Path(self.bundle.shipped_folder) / path.relative_to(self.shipped))
+            return str(Path(self.source.shipped_folder) / path.relative_to(self.shipped))
         return str(path)
 
     def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:

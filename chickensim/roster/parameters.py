@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from chickensim.errors import InputError, did_you_mean
-from chickensim.reading import match_name
-from chickensim.roster.entrant import ParameterValue
+from chickensim.text.names import match_name
 
+ParameterValue = float | int | bool
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _TAKES: dict[type, str] = {bool: "true or false", float: "a finite number"}
 _TAKES[int] = "a whole number, since its default is one; write the default with a point, like 2.0, to allow fractions"
@@ -69,3 +69,11 @@ def _parse(text: str, kind: type) -> ParameterValue | None:
 
 def _fits(whole: int) -> bool:
     return -(2**63) <= whole < 2**63
+
+
+def spell(value: ParameterValue) -> str:
+    return str(value).lower()
+
+
+def with_settings(name: str, settings: Mapping[str, str]) -> str:
+    return f"{name}:{','.join(f'{key}={value}' for key, value in settings.items())}" if settings else name

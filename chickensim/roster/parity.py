@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
-from chickensim.compiler.linker import NativeError
-from chickensim.compiler.support import answer_code
+from chickensim.compiler import NativeError, answer_code
 from chickensim.engine.deal import begin_game, deal_round
 from chickensim.engine.score import close_round
 from chickensim.engine.table import OVER, Table, new_table

@@ -10,29 +10,10 @@ from typing import Any
 from chickensim.bot import draws
 from chickensim.bot.randomness import seat_randomness
 from chickensim.bot.view import view_of
-from chickensim.compiler.capture import capture
-from chickensim.compiler.linker import NativeFunction
-from chickensim.compiler.native import native_bot, program_key
-from chickensim.compiler.program import Uncompilable
-from chickensim.compiler.support import Parameter, answer_code
+from chickensim.compiler import NativeFunction, Parameter, answer_code
 from chickensim.engine.table import Table
-from chickensim.roster.entrant import ParameterValue
 from chickensim.roster.loader import LoadedBot
-
-
-class Compilation:
-    """A loaded bot's native code for one mask width, or the reason that it has none. It serves any parameters."""
-
-    def __init__(self, loaded: LoadedBot, kinds: Iterable[type], words: int, on_compile: Callable[[], None]) -> None:
-        program = capture(loaded.choose, list(kinds))
-        self.key = program_key(program, words)
-        self.place = f"{program.sources[0]}:{program.first_line}"
-        self.native: NativeFunction | None = None
-        self.obstacle = ""
-        try:
-            self.native = native_bot(program, self.key, words, on_compile)
-        except Uncompilable as obstacle:
-            self.obstacle = f"{program.place(obstacle)}: {obstacle.reason}"
+from chickensim.roster.parameters import ParameterValue
 
 
 class Player:

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from chickensim.errors import InputError, did_you_mean
-from chickensim.reading import TomlFile, located, match_keys, match_name, parse_whole, read_toml, shown
+from chickensim.errors import InputError, did_you_mean, located, shown
 from chickensim.rules.options import FEWEST_PLAYERS, MOST_PLAYERS, OPTIONS, Value, check_value
 from chickensim.rules.resolved import Rules
+from chickensim.text.names import match_keys, match_name
+from chickensim.text.numbers import parse_whole
+from chickensim.text.toml import TomlFile, read_toml
 
 PRESETS = ("texas", "trains", "double-six")
 DEFAULT_PRESET = "texas"

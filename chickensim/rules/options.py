@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import fields
 
-from chickensim.errors import InputError, did_you_mean
-from chickensim.reading import match_name, parse_whole, shown
+from chickensim.errors import InputError, did_you_mean, shown
 from chickensim.rules.resolved import Rules
+from chickensim.text.names import match_name
+from chickensim.text.numbers import parse_whole
 
 Value = int | str | dict[int, int]
 

@@ -6,12 +6,12 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from chickensim.report.escaping import chart_text
 from chickensim.report.palette import MUTED, bot_colours
 from chickensim.report.plotting import chart_style, new_chart
 from chickensim.study.findings import PARAMETER_PREFIX
 from chickensim.study.plan import Part
 from chickensim.study.tables import Row, bot_label, interval_of, parameters_of
+from chickensim.text.escaping import chart_text
 
 _WIDTH = 7.0
 _MOST_LINES = 8

@@ -9,9 +9,9 @@ import pandas as pd
 from chickensim.analysis.intervals import ALPHA, critical_value, mean_interval
 from chickensim.analysis.standings import Standings
 from chickensim.rules.options import OPTIONS
-from chickensim.study.counting import Totals
 from chickensim.study.lineup import Lineup
 from chickensim.study.measures import GAIN
+from chickensim.study.totals import Totals
 
 PARAMETER_PREFIX = "bot."
 FIGURES = ("mean", "low", "high", "joint_low", "joint_high")

@@ -8,18 +8,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from chickensim import __version__
-from chickensim.errors import InputError, did_you_mean
+from chickensim.errors import InputError, did_you_mean, located, shown
 from chickensim.limits import MAX_BOTS
-from chickensim.reading import located, match_name, shown
-from chickensim.roster.entrant import Entrant, ParameterValue, spell, with_settings
-from chickensim.roster.parameters import apply_settings
-from chickensim.study.counting import details_for
+from chickensim.roster.parameters import ParameterValue, apply_settings, spell, with_settings
+from chickensim.roster.prepared import PreparedBot
 from chickensim.study.measures import GAIN
 from chickensim.study.plan import Cell, Part, Study, errors_at
-from chickensim.tournament.entering import enter_all
+from chickensim.study.totals import details_for
+from chickensim.text.names import match_name
+from chickensim.text.progress import Observer
+from chickensim.tournament.entries import enter_all
 from chickensim.tournament.job import Job
-from chickensim.tournament.observer import Observer
-from chickensim.tournament.pool import Pool
+from chickensim.workers.pool import Pool
 
 _FEWEST_DEALS = 2  # that give an interval
 
@@ -30,7 +30,7 @@ class Variant:
 
     bot: str
     values: Mapping[str, ParameterValue]
-    entrant: Entrant
+    entrant: PreparedBot
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Lineup:
     def fingerprint(self) -> str:
         """Of all that decides what a deal adds to the counts."""
         job = self.job
-        bots = [(bot.bundle.digest, dict(bot.parameters)) for bot in job.entrants]
+        bots = [(bot.source.digest, dict(bot.parameters)) for bot in job.entrants]
         measures = sorted(measure.name for measure in self.part.measures)
         facts = (__version__, job.rules, job.seed, job.schedule, bots, measures)
         return hashlib.sha256(repr(facts).encode()).hexdigest()
@@ -103,7 +103,7 @@ def _lineup(part: Part, cell: Cell, seed: int, pool: Pool, observer: Observer, p
     return Lineup(part, cell, tuple(variants), baseline, job)
 
 
-def _variants(part: Part, bots: tuple[Entrant, ...]) -> list[Variant]:
+def _variants(part: Part, bots: tuple[PreparedBot, ...]) -> list[Variant]:
     known = list(dict.fromkeys(name for bot in bots for name in bot.parameters))
     for key in part.parameters:
         if not match_name(key, known):
@@ -113,7 +113,7 @@ def _variants(part: Part, bots: tuple[Entrant, ...]) -> list[Variant]:
     return [variant for bot in bots for variant in _variants_of(bot, part.parameters)]
 
 
-def _variants_of(bot: Entrant, parameters: Mapping[str, list[str]]) -> Iterator[Variant]:
+def _variants_of(bot: PreparedBot, parameters: Mapping[str, list[str]]) -> Iterator[Variant]:
     names = {key: key if key in bot.parameters else match_name(key, bot.parameters) for key in parameters}
     own = {key: name for key, name in names.items() if name}
     _check_count(math.prod(len(parameters[key]) for key in own))

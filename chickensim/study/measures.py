@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
-from chickensim.errors import InputError, did_you_mean
-from chickensim.reading import match_name, normalise, parse_whole, shown
+from chickensim.errors import InputError, did_you_mean, shown
+from chickensim.text.names import match_name, normalise
+from chickensim.text.numbers import parse_whole
 
 _LONGEST_MATCH = 10_000
 

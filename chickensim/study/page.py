@@ -3,8 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
-from chickensim.report.escaping import csv_text, markdown_table, markdown_text
 from chickensim.study.plan import Study
+from chickensim.text.escaping import csv_text, markdown_table, markdown_text
 
 if TYPE_CHECKING:
     import pandas as pd

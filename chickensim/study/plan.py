@@ -12,26 +12,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from chickensim.errors import InputError
+from chickensim.errors import InputError, located, shown
 from chickensim.limits import MAX_SEED
-from chickensim.reading import (
-    TomlFile,
-    located,
-    match_keys,
-    match_name,
-    normalise,
-    normalise_keys,
-    parse_count,
-    parse_whole,
-    read_toml,
-    shown,
-)
-from chickensim.roster.entrant import Nominee
-from chickensim.roster.naming import nominate, nominate_one, shipped_bots
+from chickensim.roster.shipped import shipped_bots
+from chickensim.roster.spec import BotSpec, parse_bot, parse_bots
 from chickensim.rules import PRESETS, Rules, load_rules
 from chickensim.rules.options import OPTIONS
-from chickensim.showing import rules_arguments
+from chickensim.rules.spelling import rules_arguments
 from chickensim.study.measures import GAIN, Measure, measure_named
+from chickensim.text.names import match_keys, match_name, normalise, normalise_keys
+from chickensim.text.numbers import parse_count, parse_whole
+from chickensim.text.toml import TomlFile, read_toml
 
 FORMAT = 1
 MOST_CELLS = 2000
@@ -56,9 +47,9 @@ class Part:
     title: str
     question: str
     place: Callable[[str], str]  # where the file sets a key, for a message
-    bots: tuple[Nominee, ...]
-    against: Nominee | None
-    baseline: Nominee | None
+    bots: tuple[BotSpec, ...]
+    against: BotSpec | None
+    baseline: BotSpec | None
     parameters: Mapping[str, list[str]]
     measures: tuple[Measure, ...]
     rounds: int
@@ -240,20 +231,20 @@ def _rules_label(source: Any, rules: Rules) -> str:
     return " ".join(rules_arguments(rules)[1:-2:2])
 
 
-def _bots(value: Any, folder: Path) -> tuple[Nominee, ...]:
+def _bots(value: Any, folder: Path) -> tuple[BotSpec, ...]:
     if not isinstance(value, dict):
-        return tuple(nominate([_beside(_text(bot), folder) for bot in _listed(value)]))
+        return tuple(parse_bots([_beside(_text(bot), folder) for bot in _listed(value)]))
     return tuple(
-        dataclasses.replace(nominate_one(_beside(_text(bot), folder), f"the label {shown(label)}"), name=label)
+        dataclasses.replace(parse_bot(_beside(_text(bot), folder), f"the label {shown(label)}"), name=label)
         for label, bot in value.items()
     )
 
 
-def _one_bot(value: Any, key: str, folder: Path, listed: tuple[Nominee, ...]) -> Nominee | None:
+def _one_bot(value: Any, key: str, folder: Path, listed: tuple[BotSpec, ...]) -> BotSpec | None:
     """An empty name lets a part do without what the study names."""
     if not (name := _text(value)):
         return None
-    return next((bot for bot in listed if bot.name == name), None) or nominate_one(_beside(name, folder), key)
+    return next((bot for bot in listed if bot.name == name), None) or parse_bot(_beside(name, folder), key)
 
 
 def _beside(bot: str, folder: Path) -> str:

@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from chickensim.escapes import printable
-from chickensim.roster.entrant import spell, with_settings
+from chickensim.roster.parameters import spell, with_settings
 from chickensim.study.findings import PARAMETER_PREFIX
 from chickensim.study.measures import GAIN, Measure
 from chickensim.study.plan import Part, Study
-from chickensim.summary import columns_text, estimate_text
+from chickensim.text.escaping import printable
+from chickensim.text.wording import columns_text, estimate_text
 
 Row = Mapping[str, Any]
 

@@ -11,24 +11,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chickensim.analysis.tally import MEASURES, PAIR_MOMENTS, tally_games
 from chickensim.bot import draws
 from chickensim.bot.sequences import MovesByCode, moves_by_code
 from chickensim.bot.view import View, asked_view_of, offer_moves
-from chickensim.compiler.linker import NativeError
+from chickensim.compiler import NativeError
 from chickensim.core.structs import Struct
 from chickensim.engine.batch import FINISHED, WAITING, Batch, Question, RoundRow
 from chickensim.engine.codes import encode_rules
-from chickensim.engine.recording import record_of
 from chickensim.engine.table import SEATS, Table
 from chickensim.engine.totals import Game, Observation, Pair, PairMoments, Totals
+from chickensim.faults.fault import FaultError, describe_answer, fault_at, native_fault, plain_fault
+from chickensim.records.tables import record_of
 from chickensim.roster.player import Player, playing
 from chickensim.tiles import Move
-from chickensim.tournament import board
-from chickensim.tournament.admission import native_engine, player_of
-from chickensim.tournament.faults import FaultError, describe_answer, fault_at, native_fault, plain_fault
 from chickensim.tournament.job import Detail, Job, Played
+from chickensim.tournament.players import native_engine, player_of
 from chickensim.tournament.schedule import Mixed
-from chickensim.tournament.tally import MEASURES, PAIR_MOMENTS, tally_games
+from chickensim.workers import heartbeat as board
 
 _WAITING = struct.Struct(f"{len(Question.offsets)}i")
 

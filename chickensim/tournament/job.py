@@ -4,10 +4,10 @@ import uuid
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from chickensim.roster.entrant import Entrant
+from chickensim.analysis.tally import Tally
+from chickensim.roster.prepared import PreparedBot
 from chickensim.rules import Rules
 from chickensim.tournament.schedule import Against, Mixed, Schedule
-from chickensim.tournament.tally import Tally
 
 # What a batch may return beside its tally:
 #   observations  `engine.totals.Observation`s, by [measure, deal, bot]
@@ -21,14 +21,16 @@ Detail = Literal["observations", "games", "rows", "records"]
 class Job:
     rules: Rules
     seed: int
-    entrants: tuple[Entrant, ...]
+    entrants: tuple[PreparedBot, ...]
     schedule: Schedule
     details: frozenset[Detail] = frozenset()
     # Lets a worker that has the job already be spared another copy.
     key: str = field(init=False, default_factory=lambda: uuid.uuid4().hex)
 
     @classmethod
-    def of(cls, rules: Rules, seed: int, bots: tuple[Entrant, ...], against: Entrant | None, *details: Detail) -> "Job":
+    def of(
+        cls, rules: Rules, seed: int, bots: tuple[PreparedBot, ...], against: PreparedBot | None, *details: Detail
+    ) -> "Job":
         if against is None:
             return cls(rules, seed, bots, Mixed(len(bots), rules.players), frozenset(details))
         schedule = Against(tuple(bot.is_same_bot(against) for bot in bots), rules.players)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from chickensim.tournament.dealing import deals_in_order
+from chickensim.text.progress import Observer
+from chickensim.tournament.dispatcher import deals_in_order
 from chickensim.tournament.job import Job, Played
-from chickensim.tournament.observer import Observer
-from chickensim.tournament.pool import Pool
+from chickensim.workers.pool import Pool
 
 
 class Portion(Observer):

@@ -6,23 +6,25 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from chickensim.escapes import printable
-from chickensim.roster.entrant import Entrant, Nominee, spell
-from chickensim.roster.naming import Bot, nominate
+from chickensim.faults.attribution import suspicion
+from chickensim.faults.fault import FaultError
+from chickensim.roster.parameters import spell
+from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.spec import Bot, BotSpec, parse_bots
 from chickensim.rules import Rules, load_rules
-from chickensim.rules.explaining import describe_presets
-from chickensim.running import RulesGiven, workers
-from chickensim.summary import counted, rules_name
-from chickensim.tournament.admission import admit
-from chickensim.tournament.blame import suspicion
-from chickensim.tournament.faults import FaultError
+from chickensim.rules.explanation import describe_presets
+from chickensim.rules.spelling import rules_name
+from chickensim.text.escaping import printable
+from chickensim.text.progress import Observer
+from chickensim.text.wording import counted
+from chickensim.tournament.api import RulesGiven, workers
 from chickensim.tournament.job import Job
-from chickensim.tournament.observer import Observer
-from chickensim.tournament.pool import Pool
-from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT, WorkerLost
+from chickensim.tournament.players import prepare_bot
+from chickensim.tournament.table import result_of
 from chickensim.workbench import trials
-from chickensim.workbench.asking import result_of
 from chickensim.workbench.narration import say
+from chickensim.workers.pool import Pool
+from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT, WorkerLost
 
 Outcome = Literal["ok", "warning", "failed"]
 _Finding = tuple[str, Outcome, str]
@@ -84,15 +86,15 @@ def check(
     `steps`. Raises InputError for bad input.
     """
     table_rules, observer = load_rules(rules, players, set), Observer()
-    nominees = nominate(bots, observer.note)
+    specs = parse_bots(bots, observer.note)
     write: Callable[[str], None] = (lambda text: None) if quiet else say
     steps = []
     # The steps say what is compiled, so the worker's notes would only break into them.
     with workers(1, move_timeout, _Silent()) as pool:
-        for nominee in nominees:
-            write(printable(nominee.name))
-            for finding in _findings(pool, nominee, table_rules):
-                steps.append(Step(nominee.name, *finding))
+        for spec in specs:
+            write(printable(spec.name))
+            for finding in _findings(pool, spec, table_rules):
+                steps.append(Step(spec.name, *finding))
                 write(str(steps[-1]))
     return Checked(tuple(steps))
 
@@ -102,12 +104,12 @@ class _Silent(Observer):
         pass
 
 
-def _findings(pool: Pool, nominee: Nominee, rules: Rules) -> Iterator[_Finding]:
+def _findings(pool: Pool, spec: BotSpec, rules: Rules) -> Iterator[_Finding]:
     """A fault ends them, since every later step would meet it again."""
     try:
-        entrant = pool.submit(admit, None, nominee, rules, True, False).result()
+        entrant = pool.submit(prepare_bot, None, spec, rules, True, False).result()
     except (FaultError, WorkerLost) as failure:
-        yield "loads", "failed", str(suspicion(failure, [nominee]) or failure)
+        yield "loads", "failed", str(suspicion(failure, [spec]) or failure)
         return
     parameters = ", ".join(f"{name}={spell(value)}" for name, value in entrant.parameters.items())
     yield "loads", "ok", f"parameters: {parameters or 'none'}"
@@ -160,7 +162,7 @@ def _tables(own: Rules) -> list[Rules]:
     return list(dict.fromkeys([own, *shipped]))
 
 
-def _alone(entrant: Entrant, rules: Rules) -> Job:
+def _alone(entrant: PreparedBot, rules: Rules) -> Job:
     return Job.of(rules, _SEED, (entrant,), None)
 
 

@@ -7,17 +7,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from chickensim.errors import InputError
-from chickensim.escapes import printable
-from chickensim.reading import parse_count, shown
-from chickensim.roster.entrant import Nominee
-from chickensim.roster.naming import Bot, field_for, nominate, nominate_one
+from chickensim.errors import InputError, shown
+from chickensim.roster.spec import Bot, BotSpec, field_for, parse_bot, parse_bots
 from chickensim.rules import Rules, load_rules
-from chickensim.running import RulesGiven, seed_or_random, workers
-from chickensim.summary import rules_name
-from chickensim.tournament.observer import Observer
-from chickensim.tournament.pool import Pool
-from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT
+from chickensim.rules.spelling import rules_name
+from chickensim.text.escaping import printable
+from chickensim.text.numbers import parse_count
+from chickensim.text.progress import Observer
+from chickensim.tournament.api import RulesGiven, seed_or_random, workers
+from chickensim.workers.pool import Pool
+from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 if TYPE_CHECKING:
     from chickensim.tournament.job import Job
@@ -108,7 +107,7 @@ def observed_compare(
     field = [] if against is None else [field_for(against, pair)]
     with workers(jobs, move_timeout, observer) as pool:
         # Imported while the workers start.
-        from chickensim.tournament.entering import enter_all
+        from chickensim.tournament.entries import enter_all
         from chickensim.tournament.job import Job
 
         entrants = enter_all(pool, [*pair, *field], rules, observer, plain)
@@ -116,13 +115,13 @@ def observed_compare(
         return play_to_verdict(pool, job, tolerance, most_rounds, observer)
 
 
-def _nominate_pair(a: Bot, b: Bot) -> list[Nominee]:
-    alone = [nominate_one(a, "each side of compare"), nominate_one(b, "each side of compare")]
+def _nominate_pair(a: Bot, b: Bot) -> list[BotSpec]:
+    alone = [parse_bot(a, "each side of compare"), parse_bot(b, "each side of compare")]
     # Together they get distinct names, but a file that looks like a helper is left out.
-    together = nominate([a, b])
+    together = parse_bots([a, b])
     if len(together) == 2:
         return together
-    return [dataclasses.replace(nominee, name=nominee.bundle.shown) for nominee in alone]
+    return [dataclasses.replace(spec, name=spec.source.shown) for spec in alone]
 
 
 def largest_lead(rules: Rules) -> float:
@@ -133,8 +132,8 @@ def largest_lead(rules: Rules) -> float:
 
 def play_to_verdict(pool: Pool, job: "Job", tolerance: float, most_rounds: int, observer: Observer) -> Comparison:
     from chickensim.analysis.sequential import ConfidenceSequence, decide
-    from chickensim.tournament.dealing import deals_in_order
-    from chickensim.tournament.tally import MEASURES, units
+    from chickensim.analysis.tally import MEASURES, units
+    from chickensim.tournament.dispatcher import deals_in_order
 
     a, b, *field = job.entrants
     # A lead is how far A finishes ahead of a yardstick, less how far B does. Apart, the yardstick is the field.

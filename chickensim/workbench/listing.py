@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from chickensim.roster.entrant import spell
 from chickensim.roster.loader import load
-from chickensim.roster.naming import nominate_one, shipped_bots, shipped_folder
-from chickensim.roster.parameters import defaults_of
-from chickensim.summary import columns_text
+from chickensim.roster.parameters import defaults_of, spell
+from chickensim.roster.shipped import shipped_bots, shipped_folder
+from chickensim.roster.spec import parse_bot
+from chickensim.text.wording import columns_text
 
 
 def describe_shipped_bots() -> list[dict[str, Any]]:
     bots = []
     for name, path in shipped_bots().items():
-        loaded = load(nominate_one(name, "bots").bundle)
+        loaded = load(parse_bot(name, "bots").source)
         parameters = defaults_of(loaded.choose, name)
         bots.append({"name": name, "description": loaded.description, "parameters": parameters, "file": str(path)})
     return bots

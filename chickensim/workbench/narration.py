@@ -1,14 +1,13 @@
 """A round in words, turn by turn."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from rich.cells import cell_len
 
-from chickensim.escapes import printable
-from chickensim.records import Pair, Record, TurnRecord
-from chickensim.showing import tiles_text
-from chickensim.summary import columns_text
-from chickensim.workbench.moments import Moment
+from chickensim.records.position import Moment
+from chickensim.records.record import Record, TurnRecord, pairs_text
+from chickensim.text.escaping import printable
+from chickensim.text.wording import columns_text, tiles_text
 
 Write = Callable[[str], None]
 
@@ -16,10 +15,6 @@ Write = Callable[[str], None]
 def say(text: str) -> None:
     """Flushed, so that it keeps its place among what goes to standard error."""
     print(text, flush=True)
-
-
-def pairs_text(pairs: Iterable[Pair]) -> str:
-    return tiles_text(f"{one}-{other}" for one, other in pairs)
 
 
 def seat_labels(players: int, names: Sequence[str] = ()) -> list[str]:

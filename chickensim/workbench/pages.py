@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from chickensim.errors import InputError
-from chickensim.files import write_whole
-from chickensim.records import Record
+from chickensim.records.record import Record
+from chickensim.text.files import write_whole
 
 MOST_ROUNDS = 1000
 

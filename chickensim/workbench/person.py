@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 
+from chickensim.bot.position_text import ends_text, foot_text
 from chickensim.bot.view import View
 from chickensim.errors import InputError
-from chickensim.records import Pair, Record, TurnRecord, parse_move
-from chickensim.showing import ends_text, foot_text, tiles_text
-from chickensim.summary import counted
+from chickensim.records.position import Moment
+from chickensim.records.reading import parse_move
+from chickensim.records.record import Pair, Record, TurnRecord, pairs_text, tile_of
+from chickensim.text.wording import counted, tiles_text
 from chickensim.tiles import Move
-from chickensim.workbench.moments import Moment, tile_of
-from chickensim.workbench.narration import pairs_text, say
+from chickensim.workbench.narration import say
 
 _HOW = "Type a move's number, or the move itself, or hint, or quit."
 

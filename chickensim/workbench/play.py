@@ -8,29 +8,31 @@ from pathlib import Path
 
 from chickensim.bot.view import view_of
 from chickensim.engine.deal import begin_game, deal_round
-from chickensim.engine.recording import record_of
 from chickensim.engine.score import close_round
 from chickensim.engine.table import new_table
 from chickensim.errors import InputError
-from chickensim.escapes import printable
-from chickensim.reading import parse_whole
-from chickensim.records import Record, read_records
-from chickensim.roster.naming import Bot, nominate, nominate_one
+from chickensim.faults.fault import FaultError
+from chickensim.records.reading import read_records
+from chickensim.records.record import Record
+from chickensim.records.tables import record_of
 from chickensim.roster.player import playing
+from chickensim.roster.spec import Bot, parse_bot, parse_bots
 from chickensim.rules import load_rules
-from chickensim.running import RulesGiven, seed_or_random, workers
-from chickensim.summary import counted, rules_name
+from chickensim.rules.spelling import rules_name
+from chickensim.text.escaping import printable
+from chickensim.text.numbers import parse_whole
+from chickensim.text.progress import Observer
+from chickensim.text.wording import counted
 from chickensim.tiles import Move
+from chickensim.tournament.api import RulesGiven, seed_or_random, workers
 from chickensim.tournament.batch import players_of
-from chickensim.tournament.entering import enter_all
-from chickensim.tournament.faults import FaultError
+from chickensim.tournament.entries import enter_all
 from chickensim.tournament.job import Job
-from chickensim.tournament.observer import Observer
-from chickensim.tournament.pool import Pool
-from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT
-from chickensim.workbench.asking import ask, choices, make_move, result_of, supervised_table, unheard
+from chickensim.tournament.table import ask, choices, make_move, result_of, supervised_table, unheard
 from chickensim.workbench.narration import lowest_text, outcome_text, say
 from chickensim.workbench.person import Commentator, Left
+from chickensim.workers.pool import Pool
+from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 
 def play(
@@ -54,17 +56,17 @@ def play(
     """
     table_rules, observer = load_rules(rules, players, set), Observer()
     own_seat, run_seed = parse_whole(seat, "--seat", 0, table_rules.players - 1), seed_or_random(seed)
-    nominees, others = nominate(bots, observer.note), table_rules.players - 1
-    if len(nominees) > others:
-        raise InputError(f"{len(nominees)} bots do not fit {counted(others, 'seat')}. Name fewer, or raise --players.")
-    adviser = nominate_one(hint, "--hint")
+    specs, others = parse_bots(bots, observer.note), table_rules.players - 1
+    if len(specs) > others:
+        raise InputError(f"{len(specs)} bots do not fit {counted(others, 'seat')}. Name fewer, or raise --players.")
+    adviser = parse_bot(hint, "--hint")
     file = None if save is None else _records_file(save)
-    seating = [place % len(nominees) for place in range(others)]
-    seating.insert(own_seat, len(nominees))
+    seating = [place % len(specs) for place in range(others)]
+    seating.insert(own_seat, len(specs))
 
     records = []
     with workers(1, move_timeout, observer) as pool:
-        entrants = enter_all(pool, [*nominees, adviser], table_rules, observer, engine=False)
+        entrants = enter_all(pool, [*specs, adviser], table_rules, observer, engine=False)
         sitting = _Sitting(pool, Job.of(table_rules, run_seed, entrants, None), seating, own_seat)
         say(f"{rules_name(table_rules)}, seed {run_seed}. You are in seat {own_seat}, and the lowest score wins.")
         say("A move is written with the covered number first: 9-4 covers a 9 and leaves a 4.")

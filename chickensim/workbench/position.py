@@ -7,19 +7,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from chickensim.bot.view import View, view_of
 from chickensim.engine import turn
 from chickensim.engine.deal import begin_game
-from chickensim.engine.recording import mask_of, table_at_start
 from chickensim.engine.stream import derive
 from chickensim.engine.table import CHOICE, Table
-from chickensim.errors import InputError
+from chickensim.errors import InputError, shown
 from chickensim.limits import MAX_SEED
-from chickensim.reading import parse_whole, shown
-from chickensim.records import Pair, Record, parse_tile
+from chickensim.records.reading import parse_tile
+from chickensim.records.record import Pair, Record, pairs_text, tile_of
+from chickensim.records.tables import mask_of, table_at_start
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
-from chickensim.summary import counted
+from chickensim.text.numbers import parse_whole
+from chickensim.text.wording import counted
 from chickensim.tiles import Tile
-from chickensim.workbench.moments import tile_of
-from chickensim.workbench.narration import pairs_text
 
 Tiles = str | Iterable[str | Tile | Pair]
 

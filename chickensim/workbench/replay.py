@@ -4,12 +4,12 @@ import dataclasses
 import os
 from collections.abc import Iterable, Iterator, Mapping
 
-from chickensim.errors import ChickensimError, InputError
-from chickensim.reading import shown
-from chickensim.records import Record, parse_record, read_records
-from chickensim.summary import rules_name
-from chickensim.tournament.observer import Observer
-from chickensim.workbench.judging import first_breach
+from chickensim.errors import ChickensimError, InputError, shown
+from chickensim.records.legality import first_breach
+from chickensim.records.reading import parse_record, read_records
+from chickensim.records.record import Record
+from chickensim.rules.spelling import rules_name
+from chickensim.text.progress import Observer
 from chickensim.workbench.narration import Narrator, seat_labels
 from chickensim.workbench.pages import Page
 

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.escapes import printable
-from chickensim.roster.entrant import Entrant
+from chickensim.analysis.tally import MEASURES, Tally, units
+from chickensim.faults.fault import FaultError
+from chickensim.roster.prepared import PreparedBot
 from chickensim.rules import Rules
-from chickensim.tournament.faults import FaultError
+from chickensim.text.escaping import printable
+from chickensim.text.progress import Observer
 from chickensim.tournament.job import Job
-from chickensim.tournament.observer import Observer
-from chickensim.tournament.pool import Pool
 from chickensim.tournament.portion import Portion, deals_in_portion
-from chickensim.tournament.tally import MEASURES, Tally, units
 from chickensim.workbench.search_space import Axis
+from chickensim.workers.pool import Pool
 
 _REPORTS = 8
 _WIDEST_STEP = 20
@@ -27,7 +27,9 @@ _WIDEST_STEP = 20
 class Search:
     """`best` can be asked for at any moment. The deals from `fresh_from` on are never played."""
 
-    def __init__(self, bot: Entrant, field: Entrant, axes: Sequence[Axis], rules: Rules, seed: int, rounds: int):
+    def __init__(
+        self, bot: PreparedBot, field: PreparedBot, axes: Sequence[Axis], rules: Rules, seed: int, rounds: int
+    ):
         self._bot, self._field, self._axes, self._rules, self._seed = bot, field, axes, rules, seed
         # Twice the usual population, because each candidate's score is noisy.
         self._population = 2 * (4 + int(3 * math.log(len(axes))))
@@ -43,7 +45,7 @@ class Search:
         return len(self._centres) - 1
 
     @property
-    def best(self) -> Entrant:
+    def best(self) -> PreparedBot:
         """The top scorer of a generation is mostly lucky. The centre of the last few generations is not."""
         return self._candidate(np.mean(self._centres[-max(self.generations // 5, 1) :], axis=0))
 
@@ -61,12 +63,14 @@ class Search:
                 generation = f"Generation {self.generations} of {len(self._plan)}"
                 observer.note(f"{generation}: margin {np.mean(sound):+z.2f} on average{where}")
 
-    def _candidate(self, position: Any) -> Entrant:
+    def _candidate(self, position: Any) -> PreparedBot:
         values = {axis.name: axis.value_at(along) for axis, along in zip(self._axes, position, strict=False)}
         candidate = dataclasses.replace(self._bot, parameters={**self._bot.parameters, **values})
         return dataclasses.replace(candidate, name=f"{candidate.spec} (candidate)")
 
-    def _margins(self, pool: Pool, candidates: list[Entrant], deals: range, observer: Observer) -> list[float | None]:
+    def _margins(
+        self, pool: Pool, candidates: list[PreparedBot], deals: range, observer: Observer
+    ) -> list[float | None]:
         """None for a candidate that breaks: without ranges, the search may well try values that make no sense."""
         playing = {candidate.name: candidate for candidate in candidates}
         while True:

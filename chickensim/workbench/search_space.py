@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from chickensim.errors import InputError, did_you_mean
-from chickensim.reading import match_keys, match_name, shown
-from chickensim.roster.entrant import Entrant, ParameterValue
+from chickensim.errors import InputError, did_you_mean, shown
+from chickensim.roster.parameters import ParameterValue
+from chickensim.roster.prepared import PreparedBot
+from chickensim.text.names import match_keys, match_name
 
 _SIGNIFICANT_DIGITS = 3
 _LARGEST = 1e15
@@ -58,7 +59,7 @@ def parse_ranges(texts: Iterable[str]) -> dict[str, tuple[str | None, str | None
     return ranges
 
 
-def axes_of(bot: Entrant, ranges: Mapping[str, Any], only: Sequence[str]) -> list[Axis]:
+def axes_of(bot: PreparedBot, ranges: Mapping[str, Any], only: Sequence[str]) -> list[Axis]:
     if not bot.parameters:
         raise InputError(
             f"{bot.name} has no parameters to tune. Give `choose` some after the view, like `loyalty: float = 1.5`."
@@ -78,7 +79,7 @@ def axes_of(bot: Entrant, ranges: Mapping[str, Any], only: Sequence[str]) -> lis
     ]
 
 
-def _parameter(bot: Entrant, name: str) -> str:
+def _parameter(bot: PreparedBot, name: str) -> str:
     if not (known := name if name in bot.parameters else match_name(name, bot.parameters)):
         raise InputError(f"--only: {bot.name} has no parameter {shown(name)}. {did_you_mean(name, bot.parameters)}")
     return known

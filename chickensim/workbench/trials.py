@@ -6,22 +6,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
 
+from chickensim.bot.position_text import position_text
 from chickensim.bot.view import view_of
 from chickensim.engine.deal import begin_game, deal_round
 from chickensim.engine.score import close_round
 from chickensim.engine.table import Table
-from chickensim.roster.entrant import Entrant
+from chickensim.faults.fault import Fault, FaultError, describe_error
 from chickensim.roster.loader import load
 from chickensim.roster.player import Player, playing
+from chickensim.roster.prepared import PreparedBot
 from chickensim.rules import Rules
-from chickensim.showing import position_text
 from chickensim.tiles import Move
-from chickensim.tournament import board
-from chickensim.tournament.admission import compilation_of, parity_of, player_of
-from chickensim.tournament.faults import Fault, FaultError, describe_error
 from chickensim.tournament.job import Job
-from chickensim.workbench.asking import ask, choices, make_move, supervised_table, unheard
+from chickensim.tournament.players import compilation_of, parity_of, player_of
+from chickensim.tournament.table import ask, choices, make_move, supervised_table, unheard
 from chickensim.workbench.clocks import Clocks
+from chickensim.workers import heartbeat as board
 
 # A quick bot gets the whole count of work. A slow one gets what fits the time, and the report says how much that was.
 _GAMES = 3
@@ -46,7 +46,7 @@ class Comparison:
     difference: str = ""
 
 
-def obstacle_to_compiling(entrant: Entrant, rules: Rules) -> str:
+def obstacle_to_compiling(entrant: PreparedBot, rules: Rules) -> str:
     player_of(entrant, rules)
     return compilation_of(entrant, rules).obstacle
 
@@ -114,7 +114,7 @@ def compare_with_itself(job: Job, positions: Sequence[bytes]) -> Comparison:
         clocks.ahead = chance.uniform(0, _TEN_YEARS)
         try:
             with board.doing(board.IMPORTING):
-                return Player(load(entrant.bundle), entrant.parameters, native)
+                return Player(load(entrant.source), entrant.parameters, native)
         except BaseException as error:
             raise FaultError(Fault(entrant.name, f"{describe_error(error)}, while it was imported again")) from None
 

@@ -7,18 +7,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from chickensim.errors import InputError
-from chickensim.escapes import printable
-from chickensim.reading import parse_count, shown
-from chickensim.roster.entrant import Entrant, ParameterValue
-from chickensim.roster.naming import Bot, nominate_one
+from chickensim.errors import InputError, shown
+from chickensim.roster.parameters import ParameterValue
+from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.spec import Bot, parse_bot
 from chickensim.rules import Rules, load_rules
-from chickensim.running import RulesGiven, seed_or_random, workers
-from chickensim.summary import estimate_text, rules_name
-from chickensim.tournament.observer import Observer
-from chickensim.tournament.pool import Pool
-from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT
+from chickensim.rules.spelling import rules_name
+from chickensim.text.escaping import printable
+from chickensim.text.numbers import parse_count
+from chickensim.text.progress import Observer
+from chickensim.text.wording import estimate_text
+from chickensim.tournament.api import RulesGiven, seed_or_random, workers
 from chickensim.workbench.search_space import axes_of
+from chickensim.workers.pool import Pool
+from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 FORMAT = 1
 ROUNDS_PER_PARAMETER = 1_000_000
@@ -113,14 +115,14 @@ def observed_tune(
     move_timeout: float,
 ) -> Tuning:
     budget, chosen_seed = None if rounds is None else parse_count(rounds, "--rounds"), seed_or_random(seed)
-    nominees = [nominate_one(bot, "tune"), *([] if against is None else [nominate_one(against, "--against")])]
+    specs = [parse_bot(bot, "tune"), *([] if against is None else [parse_bot(against, "--against")])]
     with workers(jobs, move_timeout, observer) as pool:
         # Imported while the workers start.
-        from chickensim.tournament.entering import enter_all
+        from chickensim.tournament.entries import enter_all
         from chickensim.tournament.portion import Portion
         from chickensim.workbench.search import Search
 
-        entrants = enter_all(pool, nominees, rules, observer, plain)
+        entrants = enter_all(pool, specs, rules, observer, plain)
         start, field = entrants[0], entrants[-1]
         axes = axes_of(start, ranges, list(only))
         budget = budget or ROUNDS_PER_PARAMETER * len(axes)
@@ -159,16 +161,16 @@ def observed_tune(
     )
 
 
-def _spec(candidate: Entrant, start: Entrant) -> str:
+def _spec(candidate: PreparedBot, start: PreparedBot) -> str:
     return dataclasses.replace(start, parameters=candidate.parameters).spec
 
 
 class _Trial:
     """The finalist and the bot as it stood, each alone in the field, on the same deals."""
 
-    def __init__(self, finalist: Entrant, start: Entrant, field: Entrant, rules: Rules, seed: int) -> None:
+    def __init__(self, finalist: PreparedBot, start: PreparedBot, field: PreparedBot, rules: Rules, seed: int) -> None:
+        from chickensim.analysis.tally import Tally
         from chickensim.tournament.job import Job
-        from chickensim.tournament.tally import Tally
 
         self._job = Job.of(rules, seed, (finalist, start), field)
         self._unchanged = finalist.is_same_bot(start)

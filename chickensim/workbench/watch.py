@@ -12,25 +12,25 @@ from typing import Literal
 import numpy as np
 
 from chickensim.errors import InputError
-from chickensim.escapes import printable
+from chickensim.faults.fault import FaultError
 from chickensim.limits import MAX_ROUNDS
-from chickensim.reading import parse_count, parse_whole
-from chickensim.records import Record
-from chickensim.roster.entrant import Nominee
-from chickensim.roster.naming import Bot, nominate
+from chickensim.records.record import Record
+from chickensim.roster.spec import Bot, BotSpec, parse_bots
 from chickensim.rules import Rules, load_rules
-from chickensim.running import RulesGiven, seed_or_random, workers
-from chickensim.summary import counted, rules_name
-from chickensim.tournament.admission import admit
-from chickensim.tournament.entering import enter_all
-from chickensim.tournament.faults import FaultError
+from chickensim.rules.spelling import rules_name
+from chickensim.text.escaping import printable
+from chickensim.text.numbers import parse_count, parse_whole
+from chickensim.text.progress import Observer
+from chickensim.text.wording import counted
+from chickensim.tournament.api import RulesGiven, seed_or_random, workers
+from chickensim.tournament.entries import enter_all
 from chickensim.tournament.job import Job
-from chickensim.tournament.observer import Observer
-from chickensim.tournament.supervisor import DEFAULT_MOVE_TIMEOUT
-from chickensim.workbench.asking import result_of
+from chickensim.tournament.players import prepare_bot
+from chickensim.tournament.table import result_of
 from chickensim.workbench.narration import Narrator, Write, say, seat_labels
 from chickensim.workbench.pages import Page
 from chickensim.workbench.watched import Watched, watched_round
+from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 Output = Literal["text", "json", "none"]
 PlayRound = Callable[[int, int, Narrator | None], Watched]
@@ -84,8 +84,8 @@ def show_rounds(
 ) -> Iterator[Record]:
     """Each record once it has been shown. None is kept, except for a page."""
     numbers = _round_numbers(rules, deal, round, (len(rules.doubles) if differs else 1) if count is None else count)
-    nominees = nominate(bots, _note)
-    _check_seating(nominees, rules, differs)
+    specs = parse_bots(bots, _note)
+    _check_seating(specs, rules, differs)
     if differs and output == "json":
         raise InputError("--differs shows positions and --json prints rounds. Give one of them.")
     page = None if html is None else Page(html)
@@ -94,7 +94,7 @@ def show_rounds(
     run_seed = seed_or_random(seed)
     if seed is None and (output != "text" or page):
         _note(f"The seed is {run_seed}.")
-    names = [nominees[seat % len(nominees)].name for seat in range(rules.players)]
+    names = [specs[seat % len(specs)].name for seat in range(rules.players)]
     labels = seat_labels(rules.players, names)
     narrates = output == "text" and not differs and not page
     choice_count = difference_count = 0
@@ -103,7 +103,7 @@ def show_rounds(
         return f"Round {round + 1} of deal {deal + 1}, seed {run_seed}: {rules_name(rules)}"
 
     seating = _in_this_process if plain else _in_a_worker
-    with seating(nominees, rules, run_seed, differs, move_timeout) as play_round:
+    with seating(specs, rules, run_seed, differs, move_timeout) as play_round:
         for number in numbers:
             place = divmod(number, len(rules.doubles))
             narrator = Narrator(title(*place), labels) if narrates else None
@@ -145,11 +145,11 @@ def _round_numbers(rules: Rules, deal: object, round: object, count: object) -> 
     return range(first, first + parse_count(count, "--count"))
 
 
-def _check_seating(nominees: list[Nominee], rules: Rules, differs: bool) -> None:
-    if differs and len(nominees) != 2:
-        raise InputError(f"--differs takes two bots, not {len(nominees)}.")
-    if len(nominees) > rules.players:
-        raise InputError(f"{len(nominees)} bots do not fit {rules.players} seats. Name fewer, or raise --players.")
+def _check_seating(specs: list[BotSpec], rules: Rules, differs: bool) -> None:
+    if differs and len(specs) != 2:
+        raise InputError(f"--differs takes two bots, not {len(specs)}.")
+    if len(specs) > rules.players:
+        raise InputError(f"{len(specs)} bots do not fit {rules.players} seats. Name fewer, or raise --players.")
 
 
 def _show_differences(title: str, watched: Watched, names: list[str]) -> None:
@@ -162,23 +162,23 @@ def _show_differences(title: str, watched: Watched, names: list[str]) -> None:
 
 @contextlib.contextmanager
 def _in_a_worker(
-    nominees: list[Nominee], rules: Rules, seed: int, differs: bool, move_timeout: float
+    specs: list[BotSpec], rules: Rules, seed: int, differs: bool, move_timeout: float
 ) -> Iterator[PlayRound]:
     with workers(1, move_timeout, Observer()) as pool:
-        job = Job.of(rules, seed, enter_all(pool, nominees, rules, Observer(), engine=False), None)
+        job = Job.of(rules, seed, enter_all(pool, specs, rules, Observer(), engine=False), None)
         yield lambda deal, round, narrator: result_of(pool.submit(watched_round, job, deal, round, differs), job)
 
 
 @contextlib.contextmanager
 def _in_this_process(
-    nominees: list[Nominee], rules: Rules, seed: int, differs: bool, move_timeout: float
+    specs: list[BotSpec], rules: Rules, seed: int, differs: bool, move_timeout: float
 ) -> Iterator[PlayRound]:
     """With no time limit, since a person may be at a breakpoint."""
     # Loading a bot seeds these generators, which here are the user's own.
     python_state, numpy_state = random.getstate(), np.random.get_state()
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            entrants = tuple(admit(nominee, rules, plain=True, trial=False) for nominee in nominees)
+            entrants = tuple(prepare_bot(spec, rules, plain=True, trial=False) for spec in specs)
     finally:
         random.setstate(python_state)
         np.random.set_state(numpy_state)

@@ -6,16 +6,16 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from chickensim.bot.position_text import position_text
 from chickensim.bot.view import view_of
 from chickensim.engine.deal import begin_game, deal_round
-from chickensim.engine.recording import record_of
 from chickensim.engine.score import close_round
-from chickensim.records import Record
+from chickensim.records.record import Record
+from chickensim.records.tables import record_of
 from chickensim.roster.player import playing
-from chickensim.showing import position_text
 from chickensim.tournament.batch import players_of
 from chickensim.tournament.job import Job
-from chickensim.workbench.asking import ask, ask_aside, choices, make_move, supervised_table, unheard
+from chickensim.tournament.table import ask, ask_aside, choices, make_move, supervised_table, unheard
 
 
 @dataclass(frozen=True)

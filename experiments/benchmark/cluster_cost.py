@@ -17,14 +17,14 @@ from unittest import mock
 
 import psutil
 
-from chickensim.roster.naming import nominate
+from chickensim.roster.spec import parse_bots
 from chickensim.rules import load_rules
-from chickensim.running import workers
-from chickensim.tournament.cluster import ClusterPool, batch_seconds_for
-from chickensim.tournament.observer import Observer
-from chickensim.tournament.playing import enter_run, play_run
-from chickensim.tournament.run import Options, Plan
-from chickensim.tournament.store import Folder
+from chickensim.store.run import Options, Plan
+from chickensim.store.run_folder import Folder
+from chickensim.text.progress import Observer
+from chickensim.tournament.api import workers
+from chickensim.tournament.runner import enter_run, play_run
+from chickensim.workers.cluster import ClusterPool, batch_seconds_for
 
 CORES = 1000
 
@@ -82,8 +82,8 @@ class Cost:
 
 def measure(bots: int = 8, batches: int = 3000) -> Cost:
     rules, observer = load_rules(), Observer()
-    nominees = tuple(nominate(["heaviest", "random_move"] * (bots // 2)))
-    plan = Plan(rules, 1, batches * bots * len(rules.doubles), nominees, None, Options())
+    specs = tuple(parse_bots(["heaviest", "random_move"] * (bots // 2)))
+    plan = Plan(rules, 1, batches * bots * len(rules.doubles), specs, None, Options())
     with loopback_cluster() as cluster:
         cluster.add_worker()
         with (

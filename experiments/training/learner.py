@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from chickensim.errors import InputError
-from chickensim.files import write_whole
+from chickensim.text.files import write_whole
 from experiments.training.optimiser import descend, new_moments
 
 

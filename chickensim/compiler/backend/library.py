@@ -7,7 +7,7 @@ from types import ModuleType
 
 from numba.core.typing.templates import builtin_registry
 
-import chickensim.bot
+import chickensim.bot.sampling
 import chickensim.compiler.backend.comparing
 import chickensim.compiler.backend.intrinsics  # so that primitives are registered first
 import chickensim.compiler.backend.memory
@@ -28,7 +28,7 @@ def _modules_of(package: ModuleType) -> list[ModuleType]:
 
 def _share_all() -> None:
     primitives = {id(known) for known, _ in builtin_registry.globals}
-    packages = (chickensim.core, chickensim.engine, chickensim.bot)
+    packages = (chickensim.core, chickensim.engine, chickensim.bot, chickensim.bot.sampling)
     for module in [tiles, keys, ranking, support, *(module for package in packages for module in _modules_of(package))]:
         for member in vars(module).values():
             if getattr(member, "__module__", None) != module.__name__ or id(member) in primitives:

@@ -1,0 +1,98 @@
+"""What a broken bot did, told so that its author can find it."""
+
+import dataclasses
+import reprlib
+from dataclasses import dataclass
+
+from chickensim.bot.position_text import position_text
+from chickensim.bot.view import view_of
+from chickensim.compiler import NativeError, answer_code
+from chickensim.engine.table import Table
+from chickensim.engine.turn import is_legal
+from chickensim.errors import BotError
+from chickensim.records.record import Record
+from chickensim.records.tables import record_of
+from chickensim.roster.player import Player, place_of, playing
+from chickensim.rules.spelling import rules_arguments
+from chickensim.text.escaping import printable_lines
+from chickensim.text.wording import command_text
+from chickensim.tiles import CODES_PER_TILE, Move
+from chickensim.tournament.job import Job
+
+
+@dataclass(frozen=True)
+class Fault:
+    bot: str
+    what: str  # completes a sentence that starts with the bot's name
+    place: str = ""
+    # The rest is for a fault in play, not on import. Deals and rounds count from 1 here, as they do for `watch`.
+    deal: int | None = None
+    round: int | None = None
+    seat: int | None = None
+    position: str = ""
+    command: str = ""
+    record: Record | None = None  # the round up to the fault
+
+    def __str__(self) -> str:
+        lines = [f"{self.bot} {self.what}" + (f" ({self.place})" if self.place else "")]
+        if self.deal is not None:
+            lines += [f"It sat in seat {self.seat}, in round {self.round} of deal {self.deal}:", self.position]
+        if self.command:
+            lines += ["To see that round again:", f"  {self.command}"]
+        return printable_lines("\n".join(lines))
+
+
+class FaultError(BotError):
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault)
+        self.fault = fault
+
+
+def fault_at(job: Job, table: Table, what: str, place: str = "") -> Fault:
+    """The fault of the bot that is to move at a table."""
+    seated = [job.entrants[index] for index in table.entrants[: job.rules.players]]
+    fault = Fault(
+        seated[table.seat].name, what, place, table.deal + 1, table.round + 1, table.seat,
+        position_text(view_of(table, table.seat)), record=record_of(table),
+    )  # fmt: skip
+    if not all(entrant.argument for entrant in seated):
+        return fault
+    where = ["--seed", job.seed, "--deal", fault.deal, "--round", fault.round]
+    command = command_text("watch", [entrant.spec for entrant in seated], *rules_arguments(job.rules), *where)
+    return dataclasses.replace(fault, command=command)
+
+
+def describe_error(error: BaseException) -> str:
+    if isinstance(error, SystemExit):
+        return f"tried to exit the process, with status {error.code!r}"
+    try:
+        message = str(error)[:500]
+    except Exception:
+        message = ""
+    return f"raised {type(error).__name__}" + (f": {message}" if message else "")
+
+
+def describe_answer(answer: object) -> str:
+    if isinstance(answer, Move):
+        return f"returned the illegal move {answer}, which is not in view.moves"
+    if answer is None:
+        return "returned no move (None)"
+    return f"returned the {type(answer).__name__} {reprlib.repr(answer)}, which is not a move from view.moves"
+
+
+def plain_fault(job: Job, table: Table, player: Player, error: BaseException) -> Fault:
+    return fault_at(job, table, describe_error(error), place_of(error, player.loaded.sources.__contains__))
+
+
+def native_fault(job: Job, table: Table, player: Player, error: NativeError | None) -> Fault:
+    """A compiled bot raised or, with no `error`, made no legal move. Plain Python can give the line."""
+    table.streams[table.seat].position = table.stream_before_answer
+    try:
+        with playing([player]):
+            answer = player.ask_plain(table)
+    except BaseException as plain_error:
+        return plain_fault(job, table, player, plain_error)
+    if not is_legal(table, *divmod(answer_code(answer), CODES_PER_TILE)):
+        return fault_at(job, table, describe_answer(answer))
+    what = f"raised {error}" if error else "returned no legal move"
+    return fault_at(job, table, f"{what} when compiled, though as plain Python it plays {answer}; try --plain")

@@ -1,0 +1,1 @@
+"""A round as data, and back into positions."""

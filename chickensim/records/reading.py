@@ -1,0 +1,176 @@
+"""The record of a round, and its JSON form. Only a record's shape is checked here; replaying it checks the play."""
+
+import functools
+import json
+import os
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from chickensim.errors import InputError, did_you_mean, shown
+from chickensim.limits import MAX_RECORDS_BYTES
+from chickensim.records.record import ENDS, FORMAT, Pair, Record, TurnRecord
+from chickensim.rules import Rules, load_rules
+from chickensim.rules.options import FEWEST_PLAYERS, HIGHEST_NUMBER, MOST_PLAYERS
+from chickensim.text.decoding import read_standard_input, read_text
+from chickensim.text.names import match_name, normalise_keys
+from chickensim.text.numbers import parse_whole
+
+_RECORD_KEYS = ("format", "rules", "double", "hands", "yard", "first", "turns", "end", "points")
+_TURN_KEYS = ("seat", "drew", "played")
+_TILE = re.compile(r"([0-9]{1,2})\s*[-\u2010-\u2015\u2212|:/]\s*([0-9]{1,2})")
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,\u200b]+|(?:#|//).*)*+")
+
+
+def parse_tile(text: object) -> Pair:
+    """(high, low) from `6-4` or `4-6`."""
+    one, other = parse_move(text)
+    return (one, other) if one >= other else (other, one)
+
+
+def parse_move(text: object) -> Pair:
+    """(covers, leaves) from `4-6`: the two numbers in the order written."""
+    pair = _two_numbers(text) if isinstance(text, str) else None
+    if pair is None:
+        raise InputError(f"{shown(text)} is not a tile. Write two numbers from 0 to {HIGHEST_NUMBER}, like '6-4'.")
+    return pair
+
+
+def parse_record(mapping: object) -> Record:
+    """A record from its JSON form."""
+    _check_format(mapping)
+    fields = _fields(mapping, _RECORD_KEYS, "a round record")
+    hands = tuple(_tiles(hand, f"the hand of seat {seat}") for seat, hand in enumerate(_list(fields["hands"], "hands")))
+    players = len(hands)
+    if not FEWEST_PLAYERS <= players <= MOST_PLAYERS:
+        raise InputError(f"hands must list from {FEWEST_PLAYERS} to {MOST_PLAYERS} hands, not {players}.")
+    rules = _rules(fields["rules"], players)
+    end = match_name(fields["end"], ENDS)
+    if end is None:
+        raise InputError(f"end cannot be {shown(fields['end'])}. {did_you_mean(str(fields['end']), ENDS)}")
+    points = tuple(parse_whole(score, "a score in points") for score in _list(fields["points"], "points"))
+    if len(points) != players:
+        raise InputError(f"points must hold a score for each of the {players} hands, but holds {len(points)}.")
+    return Record(
+        rules=rules,
+        double=parse_whole(fields["double"], "double", 0, rules.highest),
+        hands=hands,
+        yard=_tiles(fields["yard"], "yard"),
+        first=parse_whole(fields["first"], "first", 0, players - 1),
+        turns=tuple(_turn(turn, number, players) for number, turn in enumerate(_list(fields["turns"], "turns"), 1)),
+        end=end,
+        points=points,
+    )
+
+
+def read_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, Record]]:
+    """Each record of a file, with the line on which it starts. `-` is standard input.
+
+    The file holds JSON objects one after another, laid out in any way, or an array of them.
+    """
+    piped = os.fspath(path) == "-"
+    name = "standard input" if piped else os.fspath(path)
+    text = read_standard_input(MAX_RECORDS_BYTES) if piped else read_text(path, MAX_RECORDS_BYTES)
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    position = counted = rounds = 0
+    line = 1
+    in_array = False
+    while (position := _BETWEEN_RECORDS.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        if text[position] == ("]" if in_array else "["):
+            in_array = not in_array
+            position += 1
+            continue
+        line += text.count("\n", counted, position)
+        counted = position
+        rounds += 1
+        try:
+            value, position = _decode(decoder, text, position)
+            record = parse_record(value)
+        except InputError as error:
+            raise InputError(f"{name}:{line}: round {rounds}: {error}") from None
+        yield line, record
+    if in_array:
+        raise InputError(f"{name}:{line}: the array is never closed after round {rounds}. Is the file cut short?")
+    if not rounds:
+        raise InputError(f"{name} holds no round records.")
+
+
+def _decode(decoder: json.JSONDecoder, text: str, position: int) -> tuple[Any, int]:
+    try:
+        return decoder.raw_decode(text, position)
+    except InputError:
+        raise
+    except json.JSONDecodeError as error:
+        reason = error.msg.removesuffix(" at")
+        raise InputError(f"this is not JSON. {reason} at line {error.lineno}, column {error.colno}.") from None
+    except (RecursionError, ValueError):
+        raise InputError("a value is too long or too deeply nested to read.") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise InputError(f"the key {shown(key)} is given twice. Keep one.")
+        mapping[key] = value
+    return mapping
+
+
+def _check_format(mapping: object) -> None:
+    """Comes before the other checks, since a later format may have other keys."""
+    for key, value in mapping.items() if isinstance(mapping, Mapping) else ():
+        if match_name(key, ["format"]) and (version := parse_whole(value, "format", 1)) > FORMAT:
+            raise InputError(f"this record has format {shown(version)}, and only {FORMAT} is known. Update chickensim.")
+
+
+def _fields(value: object, keys: Sequence[str], what: str) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"{what} must be an object with the keys {', '.join(keys)}, not {shown(value)}.")
+    fields = normalise_keys(value, keys)
+    if len(fields) < len(keys):
+        raise InputError(f"{what} lacks {', '.join(repr(key) for key in keys if key not in fields)}.")
+    return fields
+
+
+def _list(value: object, name: str) -> Sequence[Any]:
+    if not isinstance(value, list | tuple):
+        raise InputError(f"{name} must be a list, not {shown(value)}.")
+    return value
+
+
+def _rules(value: object, players: int) -> Rules:
+    # A record stands alone, so a name here is a preset's and never a file's.
+    options = {"base": value} if isinstance(value, str) else value
+    if not isinstance(options, Mapping):
+        raise InputError(f'rules must be an object such as {{"base": "texas"}}, not {shown(value)}.')
+    try:
+        return load_rules(options, players)
+    except InputError as error:
+        raise InputError(f"rules: {error}") from None
+
+
+def _turn(value: object, number: int, players: int) -> TurnRecord:
+    try:
+        fields = _fields(value, _TURN_KEYS, "a turn")
+        played = None if fields["played"] is None else parse_move(fields["played"])
+        return TurnRecord(parse_whole(fields["seat"], "seat", 0, players - 1), _tiles(fields["drew"], "drew"), played)
+    except InputError as error:
+        raise InputError(f"turn {number}: {error}") from None
+
+
+def _tiles(value: object, name: str) -> tuple[Pair, ...]:
+    texts = _list(value, name)
+    try:
+        return tuple(map(parse_tile, texts))
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+@functools.lru_cache(maxsize=1024)
+def _two_numbers(text: str) -> Pair | None:
+    numbers = _TILE.fullmatch(unicodedata.normalize("NFKC", text).strip())
+    if numbers is None:
+        return None
+    pair = int(numbers[1]), int(numbers[2])
+    return pair if max(pair) <= HIGHEST_NUMBER else None

@@ -1,0 +1,129 @@
+"""Plays a run's first deals again. Deals are independent, so those are a fair sample of it."""
+
+import contextlib
+import dataclasses
+import functools
+import math
+import operator
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from chickensim.analysis.intervals import critical_value, spread
+from chickensim.analysis.sample import Play, Scores
+from chickensim.analysis.tally import MEASURES, units
+from chickensim.errors import ChickensimError
+from chickensim.report.trace import Followed, Highlight, follow_deals
+from chickensim.store.run import ENGINE_VERSION, Run
+from chickensim.text.progress import Observer
+from chickensim.tournament.api import workers
+from chickensim.tournament.dispatcher import deals_in_order
+from chickensim.tournament.entries import warm_up
+from chickensim.tournament.job import Job, Played
+from chickensim.tournament.runner import outcome_digest
+from chickensim.workers.pool import Pool
+
+# Following a round turn by turn costs some hundreds of times more than keeping its scores.
+SCORED_ROUNDS = 250_000
+FOLLOWED_ROUNDS = 16_000
+# For slow bots, the sample ends after half of the run's own time, within these bounds.
+SECONDS = (20.0, 120.0)
+
+_FALSE_ALARM = 1e-9
+
+
+class NoReplay(Exception):
+    """Its message completes "The deals could not be replayed:"."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    scores: Scores
+    play: Play  # of the first deals among those scored
+    best: list[Highlight]
+    worst: list[Highlight]
+    cut_short: bool
+
+
+def replay_sample(run: Run, jobs: object, observer: Observer) -> Sample:
+    """Raises NoReplay, and InputError for `jobs`."""
+    if run.engine_version != ENGINE_VERSION:
+        raise NoReplay(f"version {run.engine_version} of the engine played them, and this is version {ENGINE_VERSION}")
+    job = run.job("games", "rows")
+    rounds_per_deal = job.schedule.games_per_deal * len(run.rules.doubles)
+    to_follow, to_score = (
+        min(math.ceil(rounds / rounds_per_deal), run.tally.deals) for rounds in (FOLLOWED_ROUNDS, SCORED_ROUNDS)
+    )
+    allowance = _Allowance(float(np.clip(run.timing["play"] / 2, *SECONDS)))
+    with workers(jobs, run.options.move_timeout, observer) as pool:
+        try:
+            warm_up(pool, job.entrants, run.rules, observer)
+            close = allowance.play(_Following(pool), run.job("games", "rows", "records"), 0, to_follow, observer)
+            batches = close + allowance.play(pool, job, close[-1].stop, to_score, observer)
+        except ChickensimError as error:
+            raise NoReplay(str(error).splitlines()[0].rstrip(".")) from None
+    if not _agrees(batches, run):
+        raise NoReplay(
+            "they came out differently this time, so a bot keeps state or depends on something that has changed"
+        )
+
+    def joined(detail: Any) -> Any:
+        return np.concatenate([batch.details[detail] for batch in batches])
+
+    followed: list[Followed] = [batch.details["records"] for batch in close]
+    counts = [np.concatenate([getattr(each, name) for each in followed]) for name in ("points", "chances", "taken")]
+    means = run.tally.sums[MEASURES.index("points")] / (units(run.rules)["points"] * run.tally.deals)
+    margin = operator.attrgetter("margin")
+    return Sample(
+        scores=Scores(joined("games"), joined("rows"), run.rules, len(run.bots)),
+        play=Play(counts[0], counts[1], counts[2], run.rules, means, run.tally.deals),
+        best=[max(own, key=margin) for own in zip(*(each.best for each in followed), strict=True)],
+        worst=[min(own, key=margin) for own in zip(*(each.worst for each in followed), strict=True)],
+        cut_short=batches[-1].stop < to_score,
+    )
+
+
+def _agrees(batches: list[Played], run: Run) -> bool:
+    """The first deal, or the whole run, must come out exactly. A part must lie within what chance allows."""
+    if run.first_deal and batches[0].stop == 1 and outcome_digest(batches[0].tally) != run.first_deal:
+        return False
+    sample, whole = functools.reduce(operator.add, (batch.tally for batch in batches)), run.tally
+    if sample.deals == whole.deals:
+        return all(map(np.array_equal, dataclasses.astuple(sample), dataclasses.astuple(whole)))
+    if (sample.squares > whole.squares).any():
+        return False
+    variance = spread(whole.deals, whole.sums, whole.sums, whole.squares)
+    reach = critical_value(max(sample.deals, 2), _FALSE_ALARM) * np.sqrt(variance / sample.deals)
+    return bool((np.abs(sample.sums / sample.deals - whole.sums / whole.deals) <= reach + 1e-9).all())
+
+
+class _Allowance:
+    """Seconds to spend. They count from the first batch's return, since loading the bots cannot be cut short."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._end = seconds, math.inf
+
+    def play(self, pool: Pool, job: Job, start: int, stop: int, observer: Observer) -> list[Played]:
+        batches: list[Played] = []
+        with contextlib.closing(deals_in_order(pool, job, start, stop, observer)) as deals:
+            while time.monotonic() < self._end and (batch := next(deals, None)):
+                batches.append(batch)
+                self._end = min(self._end, time.monotonic() + self._seconds)
+        return batches
+
+
+class _Following:
+    """A pool that follows the deals which it is given to play."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+
+    def submit(self, task: Callable[..., Any], job: Job | None, *args: Any) -> "Future[Any]":
+        return self._pool.submit(follow_deals, job, *args)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._pool, name)

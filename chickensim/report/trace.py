@@ -1,0 +1,68 @@
+"""In a worker: plays deals again and counts what happens in them, so that only the counts need travel."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from chickensim.analysis.habits import RoundCounts
+from chickensim.analysis.tally import Counts
+from chickensim.records.record import Record
+from chickensim.tournament.batch import play_deals
+from chickensim.tournament.job import Job, Played
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """One bot's round. Deals and rounds count from 0."""
+
+    margin: float
+    deal: int
+    round: int
+    seat: int
+    entrants: tuple[int, ...]
+    record: Record
+
+
+@dataclass(frozen=True)
+class Followed:
+    """The arrays of `RoundCounts`, summed by [deal, bot, ...], and each bot's first best and worst rounds by margin."""
+
+    points: Counts
+    chances: Counts
+    taken: Counts
+    best: list[Highlight]
+    worst: list[Highlight]
+
+
+def follow_deals(job: Job, start: int, stop: int) -> Played:
+    """`play_deals` for a job that keeps games and records, with a `Followed` in the records' place."""
+    played = play_deals(job, start, stop)
+    records, players, bots = played.details["records"], job.rules.players, job.schedule.ranked
+    shape = (stop - start, job.schedule.games_per_deal, len(job.rules.doubles), players)
+    entrants = np.broadcast_to(played.details["games"]["entrants"][:, :, None, :players], shape)
+    counts = [RoundCounts(record) for record in records]
+    scores = np.reshape([record.points for record in records], shape)
+    margins = (scores.sum(axis=-1, keepdims=True) - players * scores) / (players - 1)
+
+    def summed(by_seat: list[Any]) -> Counts:
+        values = np.reshape(by_seat, (*shape, -1))
+        sums = np.zeros((stop - start, bots + 1, values.shape[-1]), np.int64)
+        np.add.at(sums, (np.arange(stop - start)[:, None, None, None], entrants), values)
+        return sums[:, :bots]
+
+    def highlight(bot: int, sign: int) -> Highlight:
+        place = int(np.where(entrants == bot, sign * margins, -np.inf).argmax())
+        deal, game, round_, seat = map(int, np.unravel_index(place, shape))
+        seated = tuple(entrants[deal, game, round_].tolist())
+        return Highlight(float(margins.flat[place]), start + deal, round_, seat, seated, records[place // players])
+
+    followed = Followed(
+        points=summed([each.points for each in counts]),
+        chances=summed([each.chances for each in counts]),
+        taken=summed([each.taken for each in counts]),
+        best=[highlight(bot, +1) for bot in range(bots)],
+        worst=[highlight(bot, -1) for bot in range(bots)],
+    )
+    return dataclasses.replace(played, details={**played.details, "records": followed})

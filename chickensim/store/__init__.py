@@ -1,0 +1,1 @@
+"""The folders that runs and studies are saved in."""

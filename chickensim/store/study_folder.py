@@ -1,0 +1,95 @@
+"""A study's folder. `study.json` lists the files that the study wrote, and no others are ever replaced or removed."""
+
+import contextlib
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from chickensim.errors import InputError
+from chickensim.text.files import write_whole
+
+FORMAT = 1
+_MANIFEST, _PROGRESS = "study.json", "progress.json"
+
+
+class Folder:
+    def __init__(self, path: Path, study: str, files: Iterable[str]) -> None:
+        """Raises InputError if writing `files` here would destroy anything. Nothing is written yet."""
+        self.path, self._study, self._files = path, study, [*files, _PROGRESS]
+        with self._errors():
+            if path.exists() and not path.is_dir():
+                raise InputError(f"--out: {path} is a file, and a folder is needed.")
+            self._written = self._read_manifest()
+            for name in self._files:
+                if os.path.lexists(path / name) and name not in self._written:
+                    raise self._in_the_way(name)
+
+    def claim(self) -> None:
+        with self._errors():
+            self.path.mkdir(parents=True, exist_ok=True)
+        self._write_manifest({*self._written, *self._files})
+
+    def publish(self, contents: Mapping[str, bytes]) -> None:
+        for name, content in contents.items():
+            self._write(name, content)
+        with self._errors():
+            for name in set(self._written) - set(self._files):
+                (self.path / name).unlink(missing_ok=True)
+        self._write_manifest(self._files)
+
+    def load_progress(self, note: Callable[[str], None]) -> dict[str, Any]:
+        try:
+            saved = json.loads((self.path / _PROGRESS).read_bytes())
+            if saved["format"] == FORMAT and saved["check"] == _check_of(saved["cells"]):
+                return saved["cells"]
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError, LookupError, TypeError):
+            pass
+        note(f"{self.path / _PROGRESS} is damaged or from another version, so the study starts afresh.")
+        return {}
+
+    def save_progress(self, cells: Mapping[str, Any]) -> None:
+        self._write(_PROGRESS, json.dumps({"format": FORMAT, "check": _check_of(cells), "cells": cells}).encode())
+
+    def _read_manifest(self) -> list[str]:
+        if not os.path.lexists(self.path / _MANIFEST):
+            return []
+        try:
+            manifest = json.loads((self.path / _MANIFEST).read_bytes())
+            version, study, files = manifest["format"], manifest["study"], manifest["files"]
+            if not isinstance(files, list) or any(Path(name).name != name for name in files):
+                raise ValueError
+        except (ValueError, LookupError, TypeError):
+            raise self._in_the_way(_MANIFEST) from None
+        if version != FORMAT:
+            raise InputError(f"{self.path} was written by another version of chickensim. Choose another --out.")
+        if study != self._study:
+            raise InputError(f"{self.path} holds the results of {study}, not {self._study}. Choose another --out.")
+        return files
+
+    def _in_the_way(self, name: str) -> InputError:
+        return InputError(f"{self.path / name} was not written by this study. Move it, or choose another --out.")
+
+    def _write_manifest(self, files: Iterable[str]) -> None:
+        manifest = {"format": FORMAT, "study": self._study, "files": sorted(files)}
+        self._write(_MANIFEST, json.dumps(manifest, indent=1).encode() + b"\n")
+
+    def _write(self, name: str, content: bytes) -> None:
+        """Whole or not at all."""
+        with self._errors():
+            write_whole(self.path / name, content)
+
+    @contextlib.contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(f"--out: {self.path} cannot be used: {error.strerror}.") from None
+
+
+def _check_of(cells: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(cells).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Users' files and words in, safe text out."""

@@ -1,0 +1,64 @@
+"""Keeps users' text as text in Markdown, in a spreadsheet and in a chart. Jinja2 does the same for HTML."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# An underscore between letters is no emphasis, and most bots' names have one. Some sites turn an @ name, an
+# :emoji: or a bare address into something else.
+_MARKDOWN_INLINE = re.compile(r"[\\`*\[\]<>|~&#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
+_MARKDOWN_BLOCK = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=]+(?:\s|$)))")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def markdown_text(text: str) -> str:
+    """For a paragraph, a heading, a list item or a table's cell."""
+    inline = _MARKDOWN_INLINE.sub(r"\\\g<0>", printable(text).strip())
+    return _MARKDOWN_BLOCK.sub(r"\1\\", inline)
+
+
+def markdown_code(text: str) -> str:
+    """A block whose fence nothing in the text can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"
+
+
+def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> str:
+    """Columns in `left` are flush left, and the rest flush right. Every cell is escaped."""
+    lines = [[markdown_text(cell) for cell in row] for row in (header, *rows)]
+    lines.insert(1, ["---" if index in left else "--:" for index in range(len(header))])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def spreadsheet_cell(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front. Numbers stay as they are."""
+    if not isinstance(value, str):
+        return value
+    # Where the separator is a semicolon, a cell starts after each one.
+    parts = printable(value).split(";")
+    return ";".join(f"'{part}" if part.lstrip(' "').startswith(_FORMULA_STARTS) else part for part in parts)
+
+
+def csv_text(frame: "pd.DataFrame", index: bool = True) -> str:
+    """With every cell and label escaped. An unbounded interval's ends are left empty."""
+    safe = frame.replace([float("inf"), float("-inf")], float("nan"))
+    for column in safe.select_dtypes(exclude=["number", "bool"]):
+        safe[column] = safe[column].map(spreadsheet_cell)
+    safe = safe.rename(index=spreadsheet_cell, columns=spreadsheet_cell).rename_axis(index=spreadsheet_cell)
+    return safe.to_csv(index=index, lineterminator="\n")
+
+
+def chart_text(text: str) -> str:
+    """For any text that matplotlib draws, which would read `$x$` as mathematics. Line breaks are kept."""
+    return "\n".join(printable(line).replace("$", r"\$") for line in text.split("\n"))
+
+
+def printable(text: str) -> str:
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))

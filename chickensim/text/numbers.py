@@ -1,0 +1,54 @@
+"""Whole numbers and counts, read as people type them."""
+
+import operator
+import re
+import unicodedata
+from decimal import Decimal
+from typing import SupportsIndex
+
+from chickensim.errors import InputError, shown
+from chickensim.limits import MAX_ROUNDS
+
+_WHOLE_NUMBER = re.compile(r"([+-]?[0-9]+(_[0-9]+)*)(\.0)?")
+_COUNT = re.compile(r"\+?(?P<digits>([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?) ?(?P<suffix>[kmbg]?)")
+_GROUPED_DIGITS = re.compile(r"[1-9][0-9]{0,2}([, ][0-9]{3})+")
+_THOUSANDS_OR_FRACTION = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+_MULTIPLIERS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
+_FLOATS_EXACT_BELOW = 2**53
+_LONGEST_NUMBER = 100
+
+
+def parse_whole(value: object, name: str, low: int = 0, high: int | None = None) -> int:
+    """An integer, or the text of one, from `low` to `high`. `4.0` will do; booleans and fractions will not."""
+    text = unicodedata.normalize("NFKC", value).strip() if isinstance(value, str) else ""
+    if (digits := _WHOLE_NUMBER.fullmatch(text)) and len(text) <= _LONGEST_NUMBER:
+        number = int(digits[1])
+    elif isinstance(value, float) and value.is_integer() and abs(value) < _FLOATS_EXACT_BELOW:
+        number = int(value)
+    elif isinstance(value, SupportsIndex) and not isinstance(value, bool) and getattr(value, "ndim", 0) == 0:
+        number = operator.index(value)
+    else:
+        raise InputError(f"{name} must be a whole number, not {shown(value)}.")
+    if number < low or (high is not None and number > high):
+        allowed = f"at least {low}" if high is None else f"from {low} to {high}"
+        raise InputError(f"{name} must be {allowed}, not {shown(number)}.")
+    return number
+
+
+def parse_count(value: object, name: str, most: int = MAX_ROUNDS) -> int:
+    """A count of at least 1, written as `2M`, `1.5M`, `500k`, `1e6`, `1_000_000` or `1,000,000`."""
+    text = shown(value) if isinstance(value, int) else str(value)
+    text = unicodedata.normalize("NFKC", text).strip().lower()
+    if isinstance(value, str) and _THOUSANDS_OR_FRACTION.fullmatch(text):
+        raise InputError(f"{name} is ambiguous: the point in {shown(value)} may mark thousands. Leave it out.")
+    if _GROUPED_DIGITS.fullmatch(text):
+        text = re.sub("[, ]", "", text)
+    parts = _COUNT.fullmatch(re.sub(r"(?<=[0-9])_(?=[0-9])", "", text))
+    count = Decimal(parts["digits"]) * _MULTIPLIERS[parts["suffix"]] if parts and len(text) <= 28 else Decimal(0)
+    if count > most:
+        raise InputError(f"{name} must be at most {most:,}, not {shown(value)}.")
+    if count < 1 or count != int(count):
+        raise InputError(
+            f"{name} must be a whole number from 1 to {most:,}, like 5000, 500k or 2M, not {shown(value)}."
+        )
+    return int(count)

@@ -1,0 +1,44 @@
+"""Counts, estimates, tiles, tables and commands as text for a terminal."""
+
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+
+from rich.cells import cell_len
+
+_MOST_LOPSIDED = 0.1
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def columns_text(rows: Sequence[Sequence[str]], left: Sequence[int]) -> str:
+    """Rows in aligned columns. Those in `left` are flush left, and the rest flush right."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(index: int, cell: str) -> str:
+        padding = " " * (widths[index] - cell_len(cell))
+        return cell + padding if index in left else padding + cell
+
+    return "\n".join("  ".join(padded(*item) for item in enumerate(row)).rstrip() for row in rows)
+
+
+def estimate_text(estimate: Mapping[str, float | None], sign: str = "", percent: bool = False) -> str:
+    """Such as `+8.21 ± 0.09`. A share's interval is spelled out where it is far from even."""
+    mean, low, high = estimate["mean"], estimate["low"], estimate["high"]
+    if mean is None:
+        return "?"
+    scale, digits, unit = (100, 1, "%") if percent else (1, 2, "")
+    if percent and low is not None and high is not None and abs(high + low - 2 * mean) > _MOST_LOPSIDED:
+        return f"{mean:.1%} ({low:.0%} to {high:.0%})"
+    reach = "?" if low is None or high is None else f"{max(high - mean, mean - low) * scale:.{digits}f}"
+    return f"{mean * scale:{sign}z.{digits}f}{unit} ± {reach}"
+
+
+def tiles_text(tiles: Iterable[object]) -> str:
+    return " ".join(map(str, tiles)) or "none"
+
+
+def command_text(command: str, bots: Iterable[str], *arguments: object) -> str:
+    paths = (f"./{bot}" if bot.startswith("-") else bot for bot in bots)
+    return shlex.join(["chickensim", command, *paths, *map(str, arguments)])

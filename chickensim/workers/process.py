@@ -1,0 +1,98 @@
+"""A worker process's own side: it runs tasks until its supervisor goes away.
+
+Bots run here, never in the user's process, since an endless compiled loop ignores signals and an endless recursion
+crashes. Workers are always fresh interpreters, so there is one path for every system, script and notebook.
+"""
+
+import contextlib
+import ctypes
+import faulthandler
+import os
+import pickle
+import queue
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+import traceback
+from pathlib import Path
+from typing import IO, Any
+
+from chickensim.errors import ChickensimError
+from chickensim.workers import messages
+
+BOARD_FILE = "board"
+STACK_FILE = "stack"
+
+_SET_PARENT_DEATH_SIGNAL = 1
+
+
+def main() -> None:
+    folder = Path(sys.argv[1])
+    del sys.argv[1:]
+    # Then a SIGINT meant for this process ends it, and is not taken for a bot's exception.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    requests, replies = _take_pipes()
+    messages.replies = replies
+    tempfile.tempdir = str(folder)
+    waiting: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, waiting, folder), daemon=True).start()
+    _die_with_parent()
+
+    from chickensim.workers import heartbeat as board
+
+    try:
+        _leave_stack_traces(folder / STACK_FILE)
+        board.board = board.create_board(folder / BOARD_FILE)
+    except OSError as error:
+        refusal = ChickensimError(f"a worker cannot write to {folder.parent}: {error.strerror}.")
+        while waiting.get():
+            messages.send(replies, (messages.ERROR, refusal))
+    job = None
+    while True:
+        task, takes_job, new_job, args = pickle.loads(waiting.get())
+        job = new_job or job
+        messages.send(replies, _run(task, (job, *args) if takes_job else args))
+
+
+def _run(task: Any, args: tuple[Any, ...]) -> tuple[str, object]:
+    try:
+        return messages.RESULT, task(*args)
+    except ChickensimError as error:
+        return messages.ERROR, error
+    except BaseException:
+        return messages.ERROR, RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
+    finally:
+        with contextlib.suppress(OSError, ValueError):
+            sys.__stdout__.flush()  # type: ignore[union-attr]
+
+
+def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Move the pipes aside, so that a bot's `print` goes to standard error and its `input` finds nothing."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
+    return requests, replies
+
+
+def _listen(requests: IO[bytes], waiting: "queue.SimpleQueue[bytes]", folder: Path) -> None:
+    for request in messages.receive_all(requests):
+        waiting.put(request)
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
+
+
+def _die_with_parent() -> None:
+    """`_listen` sees the parent go, unless a bot holds the GIL for good. Linux can end the process even then."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+
+
+def _leave_stack_traces(path: Path) -> None:
+    """On a crash, or when the supervisor asks, write down the Python line that is running."""
+    file = path.open("w")
+    faulthandler.enable(file, all_threads=False)
+    if hasattr(signal, "SIGUSR1"):
+        faulthandler.register(signal.SIGUSR1, file, all_threads=True)

@@ -1,0 +1,252 @@
+"""A worker process from the outside: start it, give it a task, and notice if it hangs, swells or dies."""
+
+import contextlib
+import os
+import pickle
+import queue
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import astuple, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from chickensim.errors import ChickensimError
+from chickensim.workers import messages
+from chickensim.workers.process import BOARD_FILE, STACK_FILE
+
+if TYPE_CHECKING:
+    from chickensim.tournament.job import Job
+    from chickensim.workers.heartbeat import Board
+
+DEFAULT_MOVE_TIMEOUT = 10.0
+DEFAULT_MEMORY_MB = 2048
+
+_TICK = 0.05
+_LOCATING_SECONDS = 1.5
+# A task that nobody wants any more may finish for this long, which is cheaper than starting another worker.
+_GRACE_SECONDS = 0.5
+_CHOICES_PER_TILE = 0.4  # in a typical round
+_START = "import sys; sys.path[:] = sys.argv[2:]; from chickensim.workers.process import main; main()"
+_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+@dataclass(frozen=True)
+class Limits:
+    move_seconds: float = DEFAULT_MOVE_TIMEOUT
+    memory_mb: int = DEFAULT_MEMORY_MB
+
+    def seconds_for(self, activity: int) -> float:
+        from chickensim.workers.heartbeat import CHECKING, LOCATING, PLAYING
+
+        seconds = {PLAYING: self.move_seconds, CHECKING: max(5.0, self.move_seconds), LOCATING: _LOCATING_SECONDS}
+        return seconds.get(activity, max(5.0, 3 * self.move_seconds))
+
+
+@dataclass(eq=False)
+class WorkerLost(ChickensimError):
+    """A worker died or had to be ended. `what` completes a sentence about whoever was running in it."""
+
+    what: str
+    cause: Literal["time", "memory", "crash", "killed"] = "killed"  # which may have been from outside
+    activity: int = 0
+    entrant: int = 0
+    table: bytes = b""
+    stack: list[tuple[str, int]] = field(default_factory=list)
+    traced: str = ""
+    move_seconds: float = DEFAULT_MOVE_TIMEOUT
+
+    def __str__(self) -> str:
+        return f"a worker {self.what}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WorkerLost, astuple(self)
+
+
+class Supervisor:
+    """One worker, replaced whenever it is lost. On Linux it dies with the thread that started it."""
+
+    def __init__(self, limits: Limits, note: Callable[[str], None]) -> None:
+        self.limits, self._note = limits, note
+        self._lock = threading.Lock()
+        self._closed = False
+        self._start()
+
+    def _start(self) -> None:
+        try:
+            self._launch()
+        except OSError as error:
+            raise ChickensimError(f"a worker could not be started: {error.strerror}. Try fewer --jobs.") from error
+
+    def _launch(self) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="chickensim-", ignore_cleanup_errors=True)
+        # A fixed hash seed gives a plain bot's sets the same order in every process.
+        environment = {**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": "0", "NUMBA_DISABLE_JIT": "0"}
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _START, self._folder.name, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+            # Out of reach of Ctrl-C, which the parent alone handles.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        self._replies: queue.SimpleQueue[tuple[str, Any] | None] = queue.SimpleQueue()
+        self._job: Job | None = None
+        self._is_killed = False
+        self._board: Board | None = None
+        threading.Thread(target=_forward, args=(self._process, self._replies), daemon=True).start()
+
+    def run(
+        self, task: Callable[..., Any], job: "Job | None", args: tuple[Any, ...], unwanted: Callable[[], bool] = bool
+    ) -> Any:
+        """`task(job, *args)`, or `task(*args)` with no job. Raises what it raises, or WorkerLost."""
+        with self._lock:
+            if self._closed:
+                raise ChickensimError("the workers have been stopped.")
+            if self._process.poll() is not None:
+                self._end()
+                self._start()
+        new_job = job if job and (self._job is None or job.key != self._job.key) else None
+        self._job = job or self._job
+        with contextlib.suppress(OSError, ValueError):
+            messages.send(self._process.stdin, pickle.dumps((task, job is not None, new_job, args)))  # type: ignore[arg-type]
+        kind, content = self._await_reply(unwanted)
+        if kind == messages.ERROR:
+            raise content
+        return content
+
+    def rounds_under_way(self) -> float:
+        """How much of its present batch is over. Slow bots make many moves before any round ends, so those count."""
+        from chickensim.workers.heartbeat import PLAYING
+
+        board, job = self._board, self._job
+        if board is None or job is None or board.activity != PLAYING:
+            return 0.0
+        by_moves = board.batch.questions / (_CHOICES_PER_TILE * job.rules.tile_count)
+        return max(board.batch.rounds_done, min(by_moves, board.batch.game_count * len(job.rules.doubles)))
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._end()
+
+    def _end(self) -> None:
+        self._kill()
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()  # type: ignore[union-attr]
+        self._folder.cleanup()
+
+    def _kill(self) -> None:
+        if hasattr(os, "killpg") and not self._is_killed:
+            # Its whole group, which holds any process that a bot started.
+            with contextlib.suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._is_killed = True
+        self._process.kill()
+        self._process.wait()
+
+    def _await_reply(self, unwanted: Callable[[], bool]) -> tuple[str, Any]:
+        progress, stalled, abandoned = None, 0.0, 0.0
+        while True:
+            try:
+                reply = self._replies.get(timeout=_TICK)
+            except queue.Empty:
+                # Ticks are counted, not seconds, so that a machine's sleep is not taken for a hang.
+                progress, before = self._progress(), progress
+                stalled = stalled + _TICK if progress == before else 0.0
+                abandoned += _TICK * unwanted()
+                if self._process.poll() is not None:
+                    # Its pipe stays open if a bot has handed that to a process of its own.
+                    if stalled > 1:
+                        raise self._died() from None
+                elif abandoned > _GRACE_SECONDS:
+                    raise self._lost("was no longer needed", "killed") from None
+                else:
+                    self._enforce_limits(stalled)
+                continue
+            if reply is None:
+                raise self._died()
+            if reply[0] != messages.NOTE:
+                return reply
+            self._note(reply[1])
+
+    def _open_board(self) -> "Board | None":
+        from chickensim.workers.heartbeat import claim_board
+
+        if self._board is None:
+            self._board = claim_board(Path(self._folder.name, BOARD_FILE))
+        return self._board
+
+    def _progress(self) -> object:
+        board = self._open_board()
+        if board is None:
+            return None
+        batch = board.batch
+        return (board.activity, board.changes, batch.asked, batch.questions, batch.rounds_done)
+
+    def _enforce_limits(self, stalled: float) -> None:
+        from chickensim.workers.heartbeat import HARNESS, PLAYING
+
+        board = self._open_board()
+        activity = board.activity if board else HARNESS
+        if activity == HARNESS:
+            return
+        if stalled > (allowed := self.limits.seconds_for(activity)):
+            over = " over one move (--move-timeout)" if activity == PLAYING else ""
+            raise self._lost(f"took more than {allowed:g} s{over}", "time") from None
+
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            if psutil.Process(self._process.pid).memory_info().rss > self.limits.memory_mb * 2**20:
+                raise self._lost(f"used more than {self.limits.memory_mb} MB of memory", "memory") from None
+
+    def _died(self) -> WorkerLost:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        status = self._process.returncode
+        if status is None:
+            return self._lost("closed its process's pipes", "crash")
+        if status >= 0:
+            return self._lost(f"exited the process with status {status}", "crash")
+        if -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            return self._lost(f"had its process ended by {signal.Signals(-status).name}", "killed")
+        hint = ", as endless recursion does" if -status == signal.SIGSEGV else ""
+        return self._lost(f"crashed the process ({signal.strsignal(-status)}){hint}", "crash")
+
+    def _lost(self, what: str, cause: Any) -> WorkerLost:
+        if self._process.poll() is None and hasattr(signal, "SIGUSR1"):
+            self._process.send_signal(signal.SIGUSR1)
+            time.sleep(_TICK)
+        self._kill()
+        trace = ""
+        with contextlib.suppress(OSError):
+            trace = Path(self._folder.name, STACK_FILE).read_text(errors="replace")
+        stack = [(_unescaped(file), int(line)) for file, line in re.findall(r'File "(.*)", line (\d+)', trace)]
+        board = self._open_board()
+        if board is None:
+            return WorkerLost(what, cause)
+        table, traced = bytes(board.batch.tables[board.batch.asked]), board.traced.decode(errors="replace")
+        return WorkerLost(what, cause, board.activity, board.entrant, table, stack, traced, self.limits.move_seconds)
+
+
+def _unescaped(file: str) -> str:
+    """faulthandler writes ASCII only."""
+    escape = r"\\(x[89a-f][0-9a-f]|u[0-9a-f]{4}|U000[0-9a-f]{5})"
+    return re.sub(escape, lambda match: chr(int(match[1][1:], 16)), file)
+
+
+def _forward(process: "subprocess.Popen[bytes]", replies: "queue.SimpleQueue[tuple[str, Any] | None]") -> None:
+    assert process.stdout
+    try:
+        with process.stdout:
+            for reply in messages.receive_all(process.stdout):
+                replies.put(reply)
+    finally:
+        replies.put(None)

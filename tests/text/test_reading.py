@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+
+from chickensim.errors import InputError
+from chickensim.text.decoding import read_text
+from chickensim.text.names import match_name, normalise_keys
+from chickensim.text.numbers import parse_count, parse_whole
+from chickensim.text.toml import read_toml
+
+TEXT = "# Règles de la maison\narms = 4\n"
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "mine.toml"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_every_unicode_encoding_gives_the_same_text(file, encoding, mark, newline):
+    file.write_bytes((mark + TEXT.replace("\n", newline)).encode(encoding))
+    assert read_text(file) == TEXT
+
+
+def test_windows_code_page(file):
+    file.write_bytes(TEXT.encode("cp1252"))
+    assert read_text(file) == TEXT
+
+
+def test_a_markdown_fence_is_dropped_and_lines_keep_their_numbers(file):
+    file.write_text("```toml\narms = 4\n```\n")
+    toml = read_toml(file)
+    assert (toml.data, toml.place("arms")) == ({"arms": 4}, f"{file}:2")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"PK\x03\x04\x14\x00", "mine.toml:1: this is not plain text"),
+        (TEXT.encode("utf-16")[:-1], "UTF-16 text, but is damaged"),
+        (b"#" * (2**20 + 1), "larger than the limit of 1 MB"),
+    ],
+    ids=["binary", "cut", "large"],
+)
+def test_files_that_are_not_text(file, content, message):
+    file.write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_text(file)
+
+
+def test_paths_that_are_not_files(file):
+    with pytest.raises(InputError, match="no such file"):
+        read_text(file)
+    with pytest.raises(InputError, match="is a folder"):
+        read_text(file.parent)
+    with pytest.raises(InputError, match="cannot be read"):
+        read_text(file.parent / ("x" * 5000))
+
+
+@pytest.mark.parametrize(
+    ("line", "data"),
+    [
+        ("double blank = 50", {"double blank": "50"}),
+        ("opening = draw-laps  # ours", {"opening": "draw-laps"}),
+        ("opening = \u201cdraw-laps\u201d", {"opening": "draw-laps"}),
+        ("arms\u00a0=\u00a04", {"arms": "4"}),
+        ("my hand = {2 = 9}", {"my hand": {"2": 9}}),
+        ("my flag = true", {"my flag": True}),
+        ('title = "\u201cours\u201d"', {"title": "\u201cours\u201d"}),
+    ],
+)
+def test_loose_toml_with_one_meaning(file, line, data):
+    file.write_text(f"# ours\n{line}\n", encoding="utf-8")
+    assert read_toml(file).data == data
+
+
+@pytest.mark.parametrize("line", ["toes: 3", "toes =", "toes = 1,5", "toes = 3 4", "arms = 5", 'draw = "one', "x = [1"])
+def test_bad_toml_names_its_line(file, line):
+    file.write_text(f"arms = 4\n\n{line}\n")
+    with pytest.raises(InputError, match=r"mine.toml:3: .* is not valid TOML"):
+        read_toml(file)
+
+
+@pytest.mark.parametrize("name", ["double_blank", "Double-Blank", " DOUBLE BLANK ", "doubleBlank", "double\u2013blank"])
+def test_spellings_of_a_name(name):
+    assert match_name(name, ["blank", "double_blank"]) == "double_blank"
+    assert normalise_keys({name: 1}, ["blank", "double_blank"]) == {"double_blank": 1}
+
+
+@pytest.mark.parametrize("value", [12, "12", " 12 ", "+12", "012", "1_2", 12.0, "12.0", np.int64(12)])
+def test_whole_numbers(value):
+    number = parse_whole(value, "hand")
+    assert (number, type(number)) == (12, int)
+
+
+@pytest.mark.parametrize(
+    "value", [True, np.True_, 1.5, "1.5", "1.000", "", "six", None, [1], float("nan"), float("inf"), 1e18, "9" * 5000]
+)
+def test_what_is_not_a_whole_number(value):
+    with pytest.raises(InputError, match="hand must be a whole number"):
+        parse_whole(value, "hand")
+
+
+@pytest.mark.parametrize(
+    ("value", "count"),
+    [
+        ("2M", 2_000_000),
+        ("1e6", 1_000_000),
+        ("1_000_000", 1_000_000),
+        ("1,000,000", 1_000_000),
+        ("500k", 500_000),
+        ("1.5M", 1_500_000),
+        ("4.1m", 4_100_000),
+        ("100B", 10**11),
+        (1e6, 1_000_000),
+        (np.int64(7), 7),
+        (1, 1),
+    ],
+)
+def test_counts(value, count):
+    assert parse_count(value, "--rounds") == count
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        0,
+        "0",
+        -5,
+        "-1k",
+        1.5,
+        "1.0005k",
+        "1e-3",
+        "nan",
+        float("inf"),
+        True,
+        None,
+        "",
+        "1,5M",
+        "1.000",
+        "1e999",
+        10**11 + 1,
+    ],
+)
+def test_what_is_not_a_count(value):
+    with pytest.raises(InputError, match="--rounds"):
+        parse_count(value, "--rounds")
