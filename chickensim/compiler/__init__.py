@@ -1,15 +1,14 @@
 """From a Python function to an address.
 
-`capture` reads a function and all that it reaches, `native` finds its machine code in the `cache`, and `linker` loads
-that code. None of them imports numba, so a warm start does not wait for it. On a miss, `idioms` rewrites what numba
-cannot take and `backend` compiles it. `backend` and `linker` alone know numba's internals.
+`frontend` reads a function and all that it reaches, `runtime` holds what compiled bots call, and `backend` compiles
+with numba. `native` finds machine code in the `cache`, and `linker` loads it. Only a miss imports numba.
 """
 
 from chickensim.compiler import cache
 from chickensim.compiler.compilation import Compilation
 from chickensim.compiler.linker import NativeError, NativeFunction
 from chickensim.compiler.native import digest, native_function
-from chickensim.compiler.support import Parameter, answer_code
+from chickensim.compiler.runtime.support import Parameter, answer_code
 
 __all__ = [
     "Compilation",

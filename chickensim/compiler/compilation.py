@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
-from chickensim.compiler.capture import capture
+from chickensim.compiler.frontend.capture import capture
+from chickensim.compiler.frontend.program import Uncompilable
 from chickensim.compiler.linker import NativeFunction
 from chickensim.compiler.native import native_bot, program_key
-from chickensim.compiler.program import Uncompilable
 
 
 class Compilation:

@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import llvmlite.binding as llvm
-
 
 @dataclass(frozen=True)
 class MachineCode:
@@ -38,6 +36,8 @@ class NativeFunction:
     """A function of one or two addresses that returns an integer. It runs without the GIL."""
 
     def __init__(self, code: MachineCode) -> None:
+        import llvmlite.binding as llvm
+
         # An engine of its own, so that no two bots can ever resolve a name to each other's code.
         self._engine = _new_engine()
         _provide(code.needs)
@@ -60,6 +60,8 @@ def numba_folder() -> Path:
 
 
 def host_cpu() -> str:
+    import llvmlite.binding as llvm
+
     return f"{llvm.get_process_triple()} {llvm.get_host_cpu_name()} {llvm.get_host_cpu_features().flatten()}"
 
 
@@ -72,6 +74,8 @@ def _describe(raised: Any) -> str:
 
 
 def _new_engine() -> Any:
+    import llvmlite.binding as llvm
+
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
@@ -80,6 +84,8 @@ def _new_engine() -> Any:
 
 def _provide(symbols: tuple[str, ...]) -> None:
     """LLVM aborts the process over a missing symbol, so find each one first, in the cheapest place that has it."""
+    import llvmlite.binding as llvm
+
     for load in (_load_numba_helpers, _load_numba):
         if not all(map(llvm.address_of_symbol, symbols)):
             load()
@@ -90,6 +96,8 @@ def _provide(symbols: tuple[str, ...]) -> None:
 @functools.cache
 def _load_numba_helpers() -> None:
     """numba's two C libraries serve lists, arrays and dictionaries, and load far faster than numba does."""
+    import llvmlite.binding as llvm
+
     if "numba" in sys.modules:
         return
     for name, prefix in (("numba._helperlib", "numba_"), ("numba.core.runtime._nrt_python", "NRT_")):

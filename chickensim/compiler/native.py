@@ -11,13 +11,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import llvmlite
 import numpy as np
 
 from chickensim.compiler import cache
-from chickensim.compiler.constants import describe
+from chickensim.compiler.frontend.constants import describe
+from chickensim.compiler.frontend.program import Program, Uncompilable
 from chickensim.compiler.linker import MachineCode, NativeFunction, host_cpu, numba_folder
-from chickensim.compiler.program import Program, Uncompilable
 from chickensim.core.structs import Struct
 
 _COMPILED_SOURCES = (
@@ -39,6 +38,8 @@ def digest(*parts: object) -> str:
 
 @functools.cache
 def _environment() -> str:
+    import llvmlite
+
     package = Path(__file__).parent.parent
     sources = [path.read_bytes() for pattern in _COMPILED_SOURCES for path in sorted(package.glob(pattern))]
     numba_version = (numba_folder() / "_version.py").read_bytes()

@@ -11,7 +11,7 @@ from chickensim.bot.view import view_of
 from chickensim.bots import heaviest
 from chickensim.bots._features import MOVE_FEATURES, NUMBER_FEATURES, TABLE_FEATURES, describe
 from chickensim.bots._network import Network, rate_moves
-from chickensim.compiler.capture import capture
+from chickensim.compiler.frontend.capture import capture
 from chickensim.compiler.native import native_bot, program_key
 from chickensim.core.values import build
 from chickensim.engine.batch import call_bot

@@ -6,10 +6,10 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 
-from chickensim.compiler import keys
 from chickensim.compiler.backend.extending import Plan, call_of, primitive
 from chickensim.compiler.backend.masks import WORD
 from chickensim.compiler.backend.values import ValueType, value_type
+from chickensim.compiler.runtime import keys
 
 # Of a packed key's 64 bits, the first item has what the others leave.
 _BITS_FOR_LATER_ITEMS = 40

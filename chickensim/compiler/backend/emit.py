@@ -1,25 +1,23 @@
 """From a function to machine code that stands alone."""
 
 import ast
-import contextlib
 import os
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
-from unittest import mock
 
 import llvmlite.binding as llvm
 from numba.core import ir, types
-from numba.core.base import BaseContext
 
 from chickensim.compiler.backend.explain import explain
 from chickensim.compiler.backend.extending import has_loop, jit
+from chickensim.compiler.backend.internals import machine_code_of
 from chickensim.compiler.backend.structs import ArrayType, StructType
-from chickensim.compiler.idioms import rewrite
+from chickensim.compiler.frontend.idioms import rewrite
+from chickensim.compiler.frontend.program import Program, Uncompilable
 from chickensim.compiler.linker import MachineCode
-from chickensim.compiler.program import Program, Uncompilable
-from chickensim.compiler.support import Parameter
+from chickensim.compiler.runtime.support import Parameter
 from chickensim.core.structs import Struct
 from chickensim.engine.table import Table
 
@@ -89,22 +87,6 @@ def _keep_only_lines(node: ast.AST, outer_line: int) -> None:
 
 
 def _machine_code(dispatcher: Any, arg_types: tuple[Any, ...]) -> MachineCode:
-    with warnings.catch_warnings(action="ignore"), _embedding_arrays():
+    with warnings.catch_warnings(action="ignore"):
         dispatcher.compile(types.int64(*arg_types))
-    compiled = dispatcher.overloads[arg_types]
-    module = compiled.library._final_module
-    symbols = [*module.functions, *module.global_variables]
-    needs = [symbol.name for symbol in symbols if symbol.is_declaration and not symbol.name.startswith("llvm.")]
-    return MachineCode(compiled.library._get_compiled_object(), compiled.fndesc.llvm_func_name, tuple(needs))
-
-
-@contextlib.contextmanager
-def _embedding_arrays() -> Iterator[None]:
-    """numba refers to an array over 1 MB by its address, which would mean nothing in the next process."""
-    original = BaseContext.make_constant_array
-
-    def embed(context: Any, *args: Any) -> Any:
-        return original(context.subtarget(allow_dynamic_globals=False), *args)
-
-    with mock.patch.object(BaseContext, "make_constant_array", embed):
-        yield
+    return machine_code_of(dispatcher.overloads[arg_types])

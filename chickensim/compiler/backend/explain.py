@@ -2,7 +2,7 @@
 
 import re
 
-from chickensim.compiler.program import Program, Uncompilable
+from chickensim.compiler.frontend.program import Program, Uncompilable
 
 _STYLE = re.compile(r"\x1b\[[0-9;]*m")
 _PLACE = re.compile(r'<source (\d+)>(?:", line | \()(\d+)')

@@ -11,7 +11,7 @@ from numba.core import types
 from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AbstractTemplate, Signature, infer_global
 
-from chickensim.compiler.backend.parts import EntryCompiler, PartCompiler
+from chickensim.compiler.backend.internals import EntryCompiler, PartCompiler
 
 # Takes numba's (context, builder, signature, arguments), and returns an LLVM value that the caller owns.
 Emit = Callable[[Any, Any, Signature, Any], Any]

@@ -9,11 +9,11 @@ from numba.core.registry import cpu_target
 
 from chickensim import tiles
 from chickensim.bot import draws, view
-from chickensim.compiler import support
 from chickensim.compiler.backend.extending import Plan, call_of, module_variable, primitive
 from chickensim.compiler.backend.masks import WORD
 from chickensim.compiler.backend.structs import POINTER, StructType
 from chickensim.compiler.backend.values import ValueType
+from chickensim.compiler.runtime import support
 from chickensim.core import bits
 from chickensim.engine.batch import call_bot
 from chickensim.engine.table import Table

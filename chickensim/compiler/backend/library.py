@@ -14,9 +14,9 @@ import chickensim.compiler.backend.memory
 import chickensim.core
 import chickensim.engine
 from chickensim import tiles
-from chickensim.compiler import keys, ranking, support
 from chickensim.compiler.backend.extending import share
 from chickensim.compiler.backend.values import share_class
+from chickensim.compiler.runtime import keys, ranking, support
 from chickensim.core.values import Value
 
 

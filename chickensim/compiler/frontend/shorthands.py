@@ -7,10 +7,10 @@ import operator
 
 import numpy as np
 
-from chickensim.compiler import support
-from chickensim.compiler.constants import package_of
-from chickensim.compiler.program import located
-from chickensim.compiler.rewriter import Rewriter, named
+from chickensim.compiler.frontend.constants import package_of
+from chickensim.compiler.frontend.program import located
+from chickensim.compiler.frontend.rewriter import Rewriter, named
+from chickensim.compiler.runtime import support
 
 _OF_PAIRS = (itertools.combinations, itertools.permutations, itertools.product)
 _NUMPY_TYPES = ((int, np.int64), (float, np.float64), (bool, np.bool_))

@@ -4,7 +4,7 @@ import ast
 import itertools
 from typing import Any
 
-from chickensim.compiler.program import Program
+from chickensim.compiler.frontend.program import Program
 
 
 def named(identifier: str, context: ast.expr_context | None = None) -> ast.Name:

@@ -7,14 +7,14 @@ inlined. So it keeps its place in the order of evaluation.
 import ast
 from typing import Any
 
-from chickensim.compiler import keys, ranking, support
-from chickensim.compiler.dictionaries import Dictionaries
-from chickensim.compiler.inner_functions import free_names, lift_inner_functions
-from chickensim.compiler.lists import Lists
-from chickensim.compiler.program import Function, Program, function_def, located
-from chickensim.compiler.rewriter import Rewriter, named
-from chickensim.compiler.shorthands import Shorthands
-from chickensim.compiler.statements import Statements
+from chickensim.compiler.frontend.dictionaries import Dictionaries
+from chickensim.compiler.frontend.inner_functions import free_names, lift_inner_functions
+from chickensim.compiler.frontend.lists import Lists
+from chickensim.compiler.frontend.program import Function, Program, function_def, located
+from chickensim.compiler.frontend.rewriter import Rewriter, named
+from chickensim.compiler.frontend.shorthands import Shorthands
+from chickensim.compiler.frontend.statements import Statements
+from chickensim.compiler.runtime import keys, ranking, support
 from chickensim.core.bits import pick
 
 # In a template, `for EACH in ITEMS` stands for the comprehension's loops and conditions. Lower-case names are its own.

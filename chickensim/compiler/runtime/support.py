@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 from typing import Annotated, Any
 
-from chickensim.compiler.keys import exceeds
+from chickensim.compiler.runtime.keys import exceeds
 from chickensim.core.structs import Long, Struct, layout
 from chickensim.core.values import Value, build
 from chickensim.tiles import NO_MOVE, Move

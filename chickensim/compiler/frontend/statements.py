@@ -3,7 +3,7 @@
 import ast
 import copy
 
-from chickensim.compiler.rewriter import Rewriter, assignment, named
+from chickensim.compiler.frontend.rewriter import Rewriter, assignment, named
 
 _Binding = tuple[str, ast.expr]
 

@@ -10,10 +10,10 @@ from typing import Any
 from chickensim.bot import draws
 from chickensim.bot.randomness import refusal, stand_in
 from chickensim.bot.view import view_of
-from chickensim.compiler import support
-from chickensim.compiler.constants import NotConstant, freeze, is_library
-from chickensim.compiler.program import PREFIX, Function, Program, Uncompilable, located
-from chickensim.compiler.source import arguments_of, definition_of
+from chickensim.compiler.frontend.constants import NotConstant, freeze, is_library
+from chickensim.compiler.frontend.program import PREFIX, Function, Program, Uncompilable, located
+from chickensim.compiler.frontend.source import arguments_of, definition_of
+from chickensim.compiler.runtime import support
 from chickensim.errors import InputError
 
 _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.ClassDef)

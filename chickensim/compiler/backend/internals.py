@@ -1,4 +1,4 @@
-"""Compiling a function that is only ever called by other compiled code.
+"""Every use of a private name of numba's: taking out machine code, and compiling functions as parts of a whole.
 
 numba optimises each function together with all that it calls, and makes machine code of the result, so a deep call
 costs that work at every level. A part stays as LLVM instructions until the function that holds it all is compiled.
@@ -12,17 +12,35 @@ import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary, RuntimeLinker
 from numba.core.compiler import Compiler
 
+from chickensim.compiler.linker import MachineCode
+
 _latest_parts: dict[str, tuple[str, "_PartLibrary"]] = {}
 
 
-class EntryCompiler(Compiler):
+def machine_code_of(compiled: Any) -> MachineCode:
+    module = compiled.library._final_module
+    symbols = [*module.functions, *module.global_variables]
+    needs = [symbol.name for symbol in symbols if symbol.is_declaration and not symbol.name.startswith("llvm.")]
+    return MachineCode(compiled.library._get_compiled_object(), compiled.fndesc.llvm_func_name, tuple(needs))
+
+
+class _EmbeddingCompiler(Compiler):
+    """numba refers to an array over 1 MB by its address, which would mean nothing in the next process."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        embedding = self.state.targetctx.subtarget(allow_dynamic_globals=False)
+        self.state.targetctx = self.state.targetctx.subtarget(make_constant_array=embedding.make_constant_array)
+
+
+class EntryCompiler(_EmbeddingCompiler):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.state.library = _EntryLibrary(self.state.targetctx.codegen(), "entry")
         self.state.library.enable_object_caching()
 
 
-class PartCompiler(Compiler):
+class PartCompiler(_EmbeddingCompiler):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.state.library = _PartLibrary(self.state.targetctx.codegen(), "part")

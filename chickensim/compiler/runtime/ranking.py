@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from chickensim.bot.sequences import Moves
-from chickensim.compiler.keys import exceeds
+from chickensim.compiler.runtime.keys import exceeds
 from chickensim.core.bits import WORD_BITS, count_bits, drop_lowest, lowest_bit, pick, rarely
 from chickensim.core.memory import lasting
 from chickensim.core.numbering import DOUBLES_FROM, NO_TILE, ONLY, TILES

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.support import FrozenDict
+from chickensim.compiler.runtime.support import FrozenDict
 from chickensim.core.values import Value, build
 from chickensim.tiles import Move, Tile, TileSet
 

@@ -6,9 +6,9 @@ import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from chickensim.compiler import support
-from chickensim.compiler.program import Program
-from chickensim.compiler.rewriter import Rewriter, assignment, named
+from chickensim.compiler.frontend.program import Program
+from chickensim.compiler.frontend.rewriter import Rewriter, assignment, named
+from chickensim.compiler.runtime import support
 
 _METHODS = ("get", "items", "keys", "values", "most_common")
 _READERS = (len, max, min, sorted, sum, list, set)

@@ -7,7 +7,7 @@ import linecache
 from types import FunctionType
 from typing import Any
 
-from chickensim.compiler.program import function_def
+from chickensim.compiler.frontend.program import function_def
 
 
 @functools.lru_cache(maxsize=64)

@@ -4,9 +4,9 @@ import ast
 import collections
 import copy
 
-from chickensim.compiler import support
-from chickensim.compiler.program import Program
-from chickensim.compiler.rewriter import Rewriter, assignment, named
+from chickensim.compiler.frontend.program import Program
+from chickensim.compiler.frontend.rewriter import Rewriter, assignment, named
+from chickensim.compiler.runtime import support
 
 
 class Lists(Rewriter):

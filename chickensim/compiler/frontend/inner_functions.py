@@ -4,8 +4,16 @@ import ast
 import itertools
 from collections.abc import Callable, Iterable
 
-from chickensim.compiler import support
-from chickensim.compiler.program import BINDING_PREFIX, PREFIX, Function, Program, Uncompilable, function_def, located
+from chickensim.compiler.frontend.program import (
+    BINDING_PREFIX,
+    PREFIX,
+    Function,
+    Program,
+    Uncompilable,
+    function_def,
+    located,
+)
+from chickensim.compiler.runtime import support
 
 
 def free_names(nodes: Iterable[ast.AST]) -> set[str]:

@@ -1,0 +1,1 @@
+"""Passes over a bot's syntax trees."""

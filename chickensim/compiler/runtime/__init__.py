@@ -1,0 +1,1 @@
+"""What compiled bots call."""
