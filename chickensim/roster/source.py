@@ -1,11 +1,9 @@
-"""A bot's files."""
+"""`BotSource`, the files from which a bot is loaded, and the reading and parsing of its Python source."""
 
 import ast
 import contextlib
 import functools
 import hashlib
-import importlib
-import importlib.machinery
 import importlib.util
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,11 +11,12 @@ from pathlib import Path
 
 from chickensim.errors import InputError
 from chickensim.limits import MAX_BOT_BYTES
+from chickensim.text.decoding import decode_text
 
 
 @dataclass(frozen=True)
 class BotSource:
-    """All that it takes to load a bot. `files` is empty until the bot has been loaded once."""
+    """A bot's location and files, from which any process can load it. `files` is empty until its first load."""
 
     path: str  # absolute; empty for a function given from Python
     shown: str  # the path as messages give it
@@ -29,31 +28,31 @@ class BotSource:
 
     @functools.cached_property
     def digest(self) -> str:
+        """A hash of the bot's paths and contents. Saved studies are filed under it, so the recipe must not change."""
         hashes = [(path, hashlib.sha256(content).digest()) for path, content in sorted(self.files.items())]
         return hashlib.sha256(repr((self.path, hashes)).encode() + self.pickled).hexdigest()
 
 
 def read_source(path: Path, shown: str) -> bytes:
+    """A Python file's bytes, in an encoding that Python reads. `shown` is its name in error messages."""
     try:
         if path.stat().st_size > MAX_BOT_BYTES:
             raise InputError(f"{shown} is larger than {MAX_BOT_BYTES // 2**20} MB, the limit for a bot's files.")
         source = path.read_bytes()
     except OSError as error:
         raise InputError(f"{shown} cannot be read: {error.strerror}.") from error
-    # Windows editors offer UTF-16 and a code page, which Python does not read unless it is told.
-    if source[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return source.decode("utf-16", "replace").encode()
     try:
         importlib.util.decode_source(source)
     except (SyntaxError, UnicodeDecodeError):
-        return source.decode("cp1252", "replace").encode()
+        # Windows editors offer UTF-16 and a code page, which Python does not read unless it is told.
+        return decode_text(source, shown).encode()
     return source
 
 
-def sources_of(bundle: BotSource) -> dict[str, bytes]:
-    """A bot's file and the siblings that it imports, as far as reading them can tell."""
+def sources_of(source: BotSource) -> dict[str, bytes]:
+    """The contents, by path, of a bot's file and of the files beside it that it imports. None of them is run."""
     sources: dict[str, bytes] = {}
-    waiting = [Path(bundle.path)] if bundle.path else []
+    waiting = [Path(source.path)] if source.path else []
     for path in waiting:
         if str(path) not in sources:
             with contextlib.suppress(OSError, InputError):
@@ -64,6 +63,7 @@ def sources_of(bundle: BotSource) -> dict[str, bytes]:
 
 
 def parse_source(source: bytes, shown: str) -> ast.Module:
+    """The syntax tree of a bot's file. Raises InputError if it is not valid Python."""
     try:
         return ast.parse(source, shown)
     except SyntaxError as error:
@@ -73,10 +73,12 @@ def parse_source(source: bytes, shown: str) -> ast.Module:
 
 
 def syntax_error(error: SyntaxError, shown: str) -> InputError:
+    """A SyntaxError as the one-line error that the user sees, with its file and line."""
     return InputError(f"{error.filename or shown}:{error.lineno or 1}: syntax error: {error.msg}")
 
 
 def imported_names(tree: ast.Module) -> set[str]:
+    """The top-level names of the modules that a file imports anywhere: `numpy` for `import numpy.linalg`."""
     names = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
@@ -85,17 +87,18 @@ def imported_names(tree: ast.Module) -> set[str]:
     return {name.partition(".")[0] for name in names}
 
 
-def own_folders(bundle: BotSource) -> list[Path]:
-    return [Path(bundle.path).parent, Path(bundle.shipped_folder)]
+def own_folders(source: BotSource) -> list[Path]:
+    """The folders whose files count as part of a bot: the one that it lies in, and that of the shipped bots."""
+    return [Path(source.path).parent, Path(source.shipped_folder)]
 
 
-def changed_files(bundle: BotSource) -> list[str]:
-    """Those of its files that are no longer on disk as they were."""
+def changed_files(source: BotSource) -> list[str]:
+    """The paths of a bot's files that have been edited or removed since they were read."""
 
     def is_unchanged(path: str) -> bool:
         try:
-            return Path(path).read_bytes() == bundle.files[path]
+            return Path(path).read_bytes() == source.files[path]
         except OSError:
             return False
 
-    return [path for path in bundle.files if not is_unchanged(path)]
+    return [path for path in source.files if not is_unchanged(path)]

@@ -1,6 +1,7 @@
-"""Read files, names and numbers as people type and save them."""
+"""Reads the text of a user's file, in whichever encoding their editor saved it."""
 
 import codecs
+import math
 import os
 import re
 import sys
@@ -10,20 +11,7 @@ from typing import BinaryIO
 from chickensim.errors import InputError
 from chickensim.limits import MAX_TOML_BYTES
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# Without a mark, a wide encoding shows in which of the first four bytes are zero.
-_ZERO_PATTERNS = {
-    (False, True, True, True): "utf-32-le",
-    (True, True, True, False): "utf-32-be",
-    (False, True, False, True): "utf-16-le",
-    (True, False, True, False): "utf-16-be",
-}
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _CODE_FENCE = re.compile(r"\A(\s*)```\w*[ \t]*$|^```\s*\Z", re.MULTILINE)
 
@@ -44,8 +32,28 @@ def read_text(path: str | os.PathLike[str], max_bytes: int = MAX_TOML_BYTES) -> 
 
 
 def read_standard_input(max_bytes: int) -> str:
-    """Like `read_text`, for what is piped in."""
+    """The text that is piped in, decoded and tidied as `read_text` does for a file."""
     return _read_stream(sys.stdin.buffer, "standard input", max_bytes)
+
+
+def decode_text(data: bytes | bytearray, name: str) -> str:
+    """The text that these bytes hold as UTF-8, UTF-16, UTF-32 or Windows-1252. `name` is for the error message."""
+    if b"\0" in data[:4] or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return _decode_wide(data, name)
+    # Not left to the detector, which takes some short files in a code page, or even in UTF-8, for UTF-16.
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+
+
+def _decode_wide(data: bytes | bytearray, name: str) -> str:
+    import charset_normalizer  # few files need it, and every command and worker would wait for it
+
+    match = charset_normalizer.from_bytes(data, cp_isolation=_WIDE_ENCODINGS, threshold=math.inf).best()
+    if match is None:
+        raise InputError(f"{name} begins as UTF-32 or UTF-16 text, but is damaged or cut short.")
+    return str(match)
 
 
 def _read_stream(stream: BinaryIO, name: str, max_bytes: int) -> str:
@@ -55,20 +63,9 @@ def _read_stream(stream: BinaryIO, name: str, max_bytes: int) -> str:
         if len(data) > max_bytes:
             raise InputError(f"{name} is larger than the limit of {max_bytes / 2**20:g} MB.")
     # Files joined with `cat` have a mark at each seam, and DOS tools end a file with Ctrl-Z.
-    text = _decode(data, name).replace("\ufeff", "").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    text = decode_text(data, name).replace("\ufeff", "").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
     if control := _CONTROL_CHARACTER.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise InputError(f"{name}:{line}: this is not plain text: it holds the control character {control[0]!r}.")
     # Text copied from a page or a chat often brings its Markdown fence along.
     return _CODE_FENCE.sub(r"\1", text) if "```" in text else text
-
-
-def _decode(data: bytearray, name: str) -> str:
-    marked = (encoding for mark, encoding in _BYTE_ORDER_MARKS.items() if data.startswith(mark))
-    wide = next(marked, None) or _ZERO_PATTERNS.get(tuple(byte == 0 for byte in data[:4]))  # type: ignore[arg-type]
-    try:
-        return data.decode(wide or "utf-8")
-    except UnicodeDecodeError:
-        if wide:
-            raise InputError(f"{name} begins as {wide.upper()} text, but is damaged or cut short.") from None
-        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
