@@ -1,36 +1,58 @@
-"""The record of a round, and its JSON form. Only a record's shape is checked here; replaying it checks the play."""
+"""Reads round records from JSON. Their shape is checked here, and their play in `legality`."""
 
 import functools
 import json
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
+
+import msgspec
 
 from chickensim.errors import InputError, did_you_mean, shown
 from chickensim.limits import MAX_RECORDS_BYTES
-from chickensim.records.record import ENDS, FORMAT, Pair, Record, TurnRecord
+from chickensim.records.record import ENDS, FORMAT, Pair, Record, TurnRecord, tile_of
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.options import FEWEST_PLAYERS, HIGHEST_NUMBER, MOST_PLAYERS
 from chickensim.text.decoding import read_standard_input, read_text
 from chickensim.text.names import match_name, normalise_keys
 from chickensim.text.numbers import parse_whole
 
-_RECORD_KEYS = ("format", "rules", "double", "hands", "yard", "first", "turns", "end", "points")
-_TURN_KEYS = ("seat", "drew", "played")
 _TILE = re.compile(r"([0-9]{1,2})\s*[-\u2010-\u2015\u2212|:/]\s*([0-9]{1,2})")
 _BETWEEN_RECORDS = re.compile(r"(?:[\s,\u200b]+|(?:#|//).*)*+")
 
 
+class _RecordJson(msgspec.Struct):
+    """The keys and lists of a record. Single values are `Any`, since they are read forgivingly afterwards."""
+
+    format: Any
+    rules: Any
+    double: Any
+    hands: list[list[Any]]
+    yard: list[Any]
+    first: Any
+    turns: list[Any]
+    end: Any
+    points: list[Any]
+
+
+class _TurnJson(msgspec.Struct):
+    seat: Any
+    drew: list[Any]
+    played: Any
+
+
+_Shape = TypeVar("_Shape", _RecordJson, _TurnJson)
+
+
 def parse_tile(text: object) -> Pair:
-    """(high, low) from `6-4` or `4-6`."""
-    one, other = parse_move(text)
-    return (one, other) if one >= other else (other, one)
+    """The (high, low) tile that `6-4` or `4-6` stands for."""
+    return tile_of(parse_move(text))
 
 
 def parse_move(text: object) -> Pair:
-    """(covers, leaves) from `4-6`: the two numbers in the order written."""
+    """The (covers, leaves) move that `4-6` stands for: the two numbers in the order written."""
     pair = _two_numbers(text) if isinstance(text, str) else None
     if pair is None:
         raise InputError(f"{shown(text)} is not a tile. Write two numbers from 0 to {HIGHEST_NUMBER}, like '6-4'.")
@@ -38,27 +60,27 @@ def parse_move(text: object) -> Pair:
 
 
 def parse_record(mapping: object) -> Record:
-    """A record from its JSON form."""
+    """The `Record` that a decoded JSON object describes. Raises InputError if it is not a record."""
     _check_format(mapping)
-    fields = _fields(mapping, _RECORD_KEYS, "a round record")
-    hands = tuple(_tiles(hand, f"the hand of seat {seat}") for seat, hand in enumerate(_list(fields["hands"], "hands")))
+    given = _with_shape(mapping, _RecordJson, "a round record")
+    hands = tuple(_tiles(hand, f"the hand of seat {seat}") for seat, hand in enumerate(given.hands))
     players = len(hands)
     if not FEWEST_PLAYERS <= players <= MOST_PLAYERS:
         raise InputError(f"hands must list from {FEWEST_PLAYERS} to {MOST_PLAYERS} hands, not {players}.")
-    rules = _rules(fields["rules"], players)
-    end = match_name(fields["end"], ENDS)
+    rules = _rules(given.rules, players)
+    end = match_name(given.end, ENDS)
     if end is None:
-        raise InputError(f"end cannot be {shown(fields['end'])}. {did_you_mean(str(fields['end']), ENDS)}")
-    points = tuple(parse_whole(score, "a score in points") for score in _list(fields["points"], "points"))
+        raise InputError(f"end cannot be {shown(given.end)}. {did_you_mean(str(given.end), ENDS)}")
+    points = tuple(parse_whole(score, "a score in points") for score in given.points)
     if len(points) != players:
         raise InputError(f"points must hold a score for each of the {players} hands, but holds {len(points)}.")
     return Record(
         rules=rules,
-        double=parse_whole(fields["double"], "double", 0, rules.highest),
+        double=parse_whole(given.double, "double", 0, rules.highest),
         hands=hands,
-        yard=_tiles(fields["yard"], "yard"),
-        first=parse_whole(fields["first"], "first", 0, players - 1),
-        turns=tuple(_turn(turn, number, players) for number, turn in enumerate(_list(fields["turns"], "turns"), 1)),
+        yard=_tiles(given.yard, "yard"),
+        first=parse_whole(given.first, "first", 0, players - 1),
+        turns=tuple(_turn(turn, number, players) for number, turn in enumerate(given.turns, 1)),
         end=end,
         points=points,
     )
@@ -118,25 +140,21 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _check_format(mapping: object) -> None:
-    """Comes before the other checks, since a later format may have other keys."""
+    """Refuse a record of a later format. This comes before the other checks, since it may have other keys."""
     for key, value in mapping.items() if isinstance(mapping, Mapping) else ():
         if match_name(key, ["format"]) and (version := parse_whole(value, "format", 1)) > FORMAT:
             raise InputError(f"this record has format {shown(version)}, and only {FORMAT} is known. Update chickensim.")
 
 
-def _fields(value: object, keys: Sequence[str], what: str) -> dict[str, Any]:
+def _with_shape(value: object, shape: type[_Shape], what: str) -> _Shape:
+    """`value` as a `shape`, however its keys are spelled. `what` names it in the error message."""
+    keys = shape.__struct_fields__
     if not isinstance(value, Mapping):
         raise InputError(f"{what} must be an object with the keys {', '.join(keys)}, not {shown(value)}.")
-    fields = normalise_keys(value, keys)
-    if len(fields) < len(keys):
-        raise InputError(f"{what} lacks {', '.join(repr(key) for key in keys if key not in fields)}.")
-    return fields
-
-
-def _list(value: object, name: str) -> Sequence[Any]:
-    if not isinstance(value, list | tuple):
-        raise InputError(f"{name} must be a list, not {shown(value)}.")
-    return value
+    try:
+        return msgspec.convert(normalise_keys(value, keys), shape)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{what} has the wrong shape. {error}.") from None
 
 
 def _rules(value: object, players: int) -> Rules:
@@ -152,15 +170,14 @@ def _rules(value: object, players: int) -> Rules:
 
 def _turn(value: object, number: int, players: int) -> TurnRecord:
     try:
-        fields = _fields(value, _TURN_KEYS, "a turn")
-        played = None if fields["played"] is None else parse_move(fields["played"])
-        return TurnRecord(parse_whole(fields["seat"], "seat", 0, players - 1), _tiles(fields["drew"], "drew"), played)
+        given = _with_shape(value, _TurnJson, "a turn")
+        played = None if given.played is None else parse_move(given.played)
+        return TurnRecord(parse_whole(given.seat, "seat", 0, players - 1), _tiles(given.drew, "drew"), played)
     except InputError as error:
         raise InputError(f"turn {number}: {error}") from None
 
 
-def _tiles(value: object, name: str) -> tuple[Pair, ...]:
-    texts = _list(value, name)
+def _tiles(texts: list[Any], name: str) -> tuple[Pair, ...]:
     try:
         return tuple(map(parse_tile, texts))
     except InputError as error:

@@ -1,6 +1,6 @@
-"""The record of a round, and its JSON form."""
+"""`Record`, a round as plain data: the deal, every turn and the scores."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,11 +40,11 @@ class Record:
             "format": FORMAT,
             "rules": self.rules.options(),
             "double": self.double,
-            "hands": [_written(hand) for hand in self.hands],
-            "yard": _written(self.yard),
+            "hands": [_texts(hand) for hand in self.hands],
+            "yard": _texts(self.yard),
             "first": self.first,
             "turns": [
-                {"seat": turn.seat, "drew": _written(turn.drew), "played": turn.played and _write(turn.played)}
+                {"seat": turn.seat, "drew": _texts(turn.drew), "played": turn.played and _text(turn.played)}
                 for turn in self.turns
             ],
             "end": self.end,
@@ -52,17 +52,19 @@ class Record:
         }
 
 
-def _write(pair: Pair) -> str:
+def _text(pair: Pair) -> str:
     return f"{pair[0]}-{pair[1]}"
 
 
-def _written(tiles: Sequence[Pair]) -> list[str]:
-    return [_write(tile) for tile in tiles]
+def _texts(pairs: Iterable[Pair]) -> list[str]:
+    return [_text(pair) for pair in pairs]
 
 
 def pairs_text(pairs: Iterable[Pair]) -> str:
-    return tiles_text(f"{one}-{other}" for one, other in pairs)
+    """Tiles or moves as text, such as `6-4 3-0`, or `none`."""
+    return tiles_text(_texts(pairs))
 
 
 def tile_of(move: Pair) -> Pair:
+    """The (high, low) tile that a (covers, leaves) move lays."""
     return max(move), min(move)

@@ -2,7 +2,9 @@ import io
 import json
 import re
 from pathlib import Path
+from types import MappingProxyType
 
+import numpy as np
 import pytest
 import referee
 
@@ -35,6 +37,12 @@ def test_the_example_in_the_manual_is_a_right_round():
     assert parse_record(EXAMPLE) == RECORD
     assert RECORD.to_dict() == EXAMPLE | {"rules": RECORD.rules.options()}
     assert referee.check_record(RECORD.to_dict()).winners() == [0]
+
+
+def test_a_record_from_python_may_hold_tuples_mappings_and_numpy_numbers():
+    turns = tuple(MappingProxyType(turn) for turn in EXAMPLE["turns"])
+    changes = {"turns": turns, "yard": tuple(EXAMPLE["yard"]), "double": np.int64(3), "points": (0.0, "56")}
+    assert parse_record(MappingProxyType(EXAMPLE | changes)) == RECORD
 
 
 def test_a_move_keeps_its_direction_and_a_tile_does_not():
@@ -86,7 +94,7 @@ def changed(**changes):
     [
         (LINE[:-9], "this is not JSON"),
         ("7", "a round record must be an object"),
-        (LINE.replace('"first": 0, ', ""), "a round record lacks 'first'"),
+        (LINE.replace('"first": 0, ', ""), "a round record has the wrong shape. Object missing required field `first`"),
         (LINE.replace('"first": 0', '"first": 0, "first": 1'), "the key 'first' is given twice"),
         (changed(First=1), "first is given twice"),
         (changed(yards=[]), "unknown key 'yards'. Did you mean 'yard'?"),
@@ -96,13 +104,16 @@ def changed(**changes):
         (changed(rules=None), "rules must be an object"),
         (changed(hands=[["3-1"]]), "hands must list from 2 to 8 hands, not 1"),
         (changed(hands=[[], ["3"]]), "the hand of seat 1: '3' is not a tile"),
-        (changed(yard="2-0"), "yard must be a list"),
+        (changed(yard="2-0"), "a round record has the wrong shape. Expected `array`, got `str` - at `$.yard`"),
         (changed(double=4), "double must be from 0 to 3, not 4"),
         (changed(first=2), "first must be from 0 to 1, not 2"),
         (changed(end="block"), "end cannot be 'block'. Did you mean 'blocked'?"),
         (changed(points=[0]), "points must hold a score for each of the 2 hands"),
         (changed(points=[0, 1.5]), "a score in points must be a whole number"),
-        (changed(turns=[{"seat": 0, "drew": []}]), "turn 1: a turn lacks 'played'"),
+        (
+            changed(turns=[{"seat": 0, "drew": []}]),
+            "turn 1: a turn has the wrong shape. Object missing required field `played`",
+        ),
         (changed(turns=[{"seat": 2, "drew": [], "played": None}]), "turn 1: seat must be from 0 to 1"),
     ],
     ids=lambda value: value[:30],
