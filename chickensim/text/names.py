@@ -1,5 +1,6 @@
 """Names and keys, matched however people spell them."""
 
+import difflib
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
@@ -11,7 +12,7 @@ _SEPARATORS = re.compile(r"[\s_\-\u2010-\u2015\u2212\u200b\ufeff]+")
 
 
 def normalise(name: str) -> str:
-    """What all spellings of a name share: `Double-Blank`, `double_blank` and `double blank` give `doubleblank`."""
+    """A name without its case and separators: `Double-Blank` and `double blank` both give `doubleblank`."""
     return _SEPARATORS.sub("", unicodedata.normalize("NFKC", name)).casefold()
 
 
@@ -24,15 +25,25 @@ def match_name(name: object, known: Iterable[str]) -> str | None:
 
 
 def match_keys(
-    keys: Iterable[Any], known: Iterable[str], kind: str = "key", place: Callable[[str], str] = lambda key: ""
+    keys: Iterable[Any],
+    known: Iterable[str],
+    kind: str = "key",
+    place: Callable[[str], str] = lambda key: "",
+    hint: str = "",
 ) -> dict[str, str]:
-    """Map each known name to the key that spells it. An unknown key, or two spellings of one, is an error."""
+    """Map each known name to the key that spells it. An unknown key, or two spellings of one, is an InputError.
+
+    Its message calls a key a `kind`, and begins with `place(key)`. If the key is like no name, it ends with `hint`.
+    """
     names = list(known)
     spellings: dict[str, str] = {}
     for key in keys:
         name = key if key in names else match_name(key, names)
         if name is None:
-            raise located(place(str(key)), f"unknown {kind} {shown(key)}. {did_you_mean(str(key), names)}")
+            advice = did_you_mean(str(key), names)
+            if hint and not difflib.get_close_matches(str(key).lower(), names):
+                advice += f" {hint}"
+            raise located(place(str(key)), f"unknown {kind} {shown(key)}. {advice}")
         if name in spellings:
             twice = f"{name} is given twice, as {shown(spellings[name])} and {shown(key)}. Keep one."
             raise located(place(key), twice)

@@ -3,7 +3,7 @@ import pytest
 
 from chickensim.errors import InputError
 from chickensim.text.decoding import read_text
-from chickensim.text.names import match_name, normalise_keys
+from chickensim.text.names import match_keys, match_name, normalise_keys
 from chickensim.text.numbers import parse_count, parse_whole
 from chickensim.text.toml import read_toml
 
@@ -26,6 +26,19 @@ def test_every_unicode_encoding_gives_the_same_text(file, encoding, mark, newlin
 def test_windows_code_page(file):
     file.write_bytes(TEXT.encode("cp1252"))
     assert read_text(file) == TEXT
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("text", ["arms = 4\n\n# ½ ° ±", "# ½ ° ±\narms=4", "#\u201cours\u201d\narms = 4\n"])
+def test_short_files_that_mislead_a_detector(file, text, encoding):
+    file.write_bytes(text.encode(encoding))
+    assert read_text(file) == text
+
+
+@pytest.mark.parametrize(("comment", "encoding"), [("šťastná", "cp1250"), ("家のルール", "shift_jis")])
+def test_a_comment_in_another_code_page_does_no_harm(file, comment, encoding):
+    file.write_bytes(f"# {comment}\narms = 4\n".encode(encoding))
+    assert read_toml(file).data == {"arms": 4}
 
 
 def test_a_markdown_fence_is_dropped_and_lines_keep_their_numbers(file):
@@ -86,6 +99,13 @@ def test_bad_toml_names_its_line(file, line):
 def test_spellings_of_a_name(name):
     assert match_name(name, ["blank", "double_blank"]) == "double_blank"
     assert normalise_keys({name: 1}, ["blank", "double_blank"]) == {"double_blank": 1}
+
+
+def test_the_hint_is_only_for_a_key_that_is_like_no_name():
+    with pytest.raises(InputError, match=r"Choose from: arms, toes\. See the manual\.$"):
+        match_keys(["loyalty"], ["arms", "toes"], hint="See the manual.")
+    with pytest.raises(InputError, match=r"Did you mean 'arms'\?$"):
+        match_keys(["arm"], ["arms", "toes"], hint="See the manual.")
 
 
 @pytest.mark.parametrize("value", [12, "12", " 12 ", "+12", "012", "1_2", 12.0, "12.0", np.int64(12)])
