@@ -1,4 +1,4 @@
-"""What `chickensim rules` prints."""
+"""The presets and the options explained in words, as `chickensim rules` prints them."""
 
 import textwrap
 from typing import Any
@@ -53,7 +53,7 @@ def describe_presets() -> list[dict[str, Any]]:
 
 
 def list_presets() -> str:
-    """A line for each preset."""
+    """The presets as a table of text, with a line for each."""
     lines = [f"{'preset':<12}{'players':<9}description"]
     for preset in describe_presets():
         players = f"{preset['players'][0]} to {preset['players'][-1]}"
@@ -63,7 +63,7 @@ def list_presets() -> str:
 
 
 def explain(rules: Rules, title: str) -> str:
-    """Every option's value, what it means, and what else it could be."""
+    """A table of text that gives every option's value, what it means, and what else it could be."""
     lines = [f"{title}, for {rules.players} players: {rules.tile_count} tiles, {len(rules.doubles)} rounds a game", ""]
     for option, value in rules.options().items():
         lead = f"{option:<18}{value:<16}"

@@ -1,4 +1,4 @@
-"""From a preset, a file or a mapping, with options laid over it, to the rules of one table."""
+"""Makes checked `Rules` from a preset, a file or a mapping, and any options that override it."""
 
 import functools
 import os
@@ -45,7 +45,7 @@ def load_rules(
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, object]:
-    """The options of `--set`, from texts such as `arms=4` and `hand={2=21,3=14}`. The last of a kind wins."""
+    """The options that `--set` texts such as `arms=4` and `hand={2=21,3=14}` give. An option's last value wins."""
     options: dict[str, object] = {}
     for setting in settings:
         key, equals, text = setting.partition("=")
@@ -57,11 +57,12 @@ def parse_settings(settings: Iterable[str]) -> dict[str, object]:
 
 
 def preset_file(name: str) -> TomlFile:
-    """The shipped file of one of `PRESETS`."""
+    """The shipped TOML file that defines the preset of this name."""
     return read_toml(Path(__file__).with_name("presets") / f"{name}.toml")
 
 
 def _typed_value(text: str) -> object:
+    """The value after the `=` of a `--set`: a dict if it is in braces, and otherwise its text without quotes."""
     if not text.startswith("{"):
         return text.strip("\"'")
     try:
@@ -71,6 +72,7 @@ def _typed_value(text: str) -> object:
 
 
 def _settings_of(rules: RulesSource) -> dict[str, _Setting]:
+    """Every option's setting, from whichever kind of source `rules` is."""
     if isinstance(rules, Rules):
         return _check_options(rules.options())
     if isinstance(rules, Mapping):
@@ -102,6 +104,7 @@ def _nowhere(key: str) -> str:
 
 
 def _laid_over_base(mapping: Mapping[str, Any], place: Callable[[str], str] = _nowhere) -> dict[str, _Setting]:
+    """The settings of the preset that the mapping names as its `base`, overridden by the mapping's own."""
     _refuse_players(mapping, place)
     key = match_keys(mapping, ("base", *OPTIONS), "option", place).get("base")
     base = DEFAULT_PRESET
@@ -131,6 +134,8 @@ def _refuse_players(mapping: Mapping[str, Any], place: Callable[[str], str]) -> 
 
 
 def _resolve(settings: Mapping[str, _Setting], players: int) -> Rules:
+    """The rules for this many players. Raises InputError if the options do not fit together."""
+
     def refusal(message: str, *causes: str) -> InputError:
         return located(next((settings[option].place for option in causes if settings[option].place), ""), message)
 

@@ -1,4 +1,4 @@
-"""The values that each option may take, whatever the table."""
+"""The options of the rules, and the values that each may take on its own. `loading` checks them together."""
 
 from collections.abc import Mapping
 from dataclasses import fields
@@ -63,6 +63,7 @@ def _check_word(option: str, value: object, choices: tuple[str, ...]) -> str:
 
 
 def _check_table(option: str, table: Mapping[object, object]) -> dict[int, int]:
+    """An option's values by the number of players, such as `{2: 21, 3: 14}`."""
     checked: dict[int, int] = {}
     for key, value in table.items():
         players = parse_whole(key, f"a player count in the table for {option}", FEWEST_PLAYERS, MOST_PLAYERS)

@@ -1,4 +1,4 @@
-"""The rules in force at one table."""
+"""`Rules`, the value of every option at one table."""
 
 from dataclasses import dataclass, fields
 

@@ -1,11 +1,11 @@
-"""Writing files so that a kill or a full disk spoils none."""
+"""Writes files atomically, so that a killed process or a full disk leaves none half written."""
 
 import os
 from pathlib import Path
 
 
 def write_whole(path: Path, content: bytes, draft: Path | None = None) -> None:
-    """The file appears whole, or any earlier one stays as it was. Raises OSError."""
+    """Write `content` to a `draft` file, and then rename that to `path`. Raises OSError."""
     draft = draft or path.with_name(f".{os.getpid()}.draft")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:

@@ -9,7 +9,7 @@ from typing import SupportsIndex
 from chickensim.errors import InputError, shown
 from chickensim.limits import MAX_ROUNDS
 
-_WHOLE_NUMBER = re.compile(r"([+-]?[0-9]+(_[0-9]+)*)(\.0)?")
+WHOLE_NUMBER = re.compile(r"([+-]?[0-9]+(_[0-9]+)*)(\.0)?")
 _COUNT = re.compile(r"\+?(?P<digits>([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?) ?(?P<suffix>[kmbg]?)")
 _GROUPED_DIGITS = re.compile(r"[1-9][0-9]{0,2}([, ][0-9]{3})+")
 _THOUSANDS_OR_FRACTION = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
@@ -19,9 +19,9 @@ _LONGEST_NUMBER = 100
 
 
 def parse_whole(value: object, name: str, low: int = 0, high: int | None = None) -> int:
-    """An integer, or the text of one, from `low` to `high`. `4.0` will do; booleans and fractions will not."""
+    """The integer from `low` to `high` that `4`, `"4"` or `4.0` stands for. Booleans and fractions are refused."""
     text = unicodedata.normalize("NFKC", value).strip() if isinstance(value, str) else ""
-    if (digits := _WHOLE_NUMBER.fullmatch(text)) and len(text) <= _LONGEST_NUMBER:
+    if (digits := WHOLE_NUMBER.fullmatch(text)) and len(text) <= _LONGEST_NUMBER:
         number = int(digits[1])
     elif isinstance(value, float) and value.is_integer() and abs(value) < _FLOATS_EXACT_BELOW:
         number = int(value)

@@ -8,12 +8,8 @@ from typing import Any
 
 from chickensim.errors import InputError, shown
 from chickensim.limits import MAX_TOML_BYTES
-from chickensim.text.decoding import (
-    read_text,
-)
-from chickensim.text.numbers import (
-    _WHOLE_NUMBER,
-)
+from chickensim.text.decoding import read_text
+from chickensim.text.numbers import WHOLE_NUMBER
 
 _TOML_PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _LOOSE_TOML_LINE = re.compile(r"\s*(?P<key>[\w-]+( +[\w-]+)*)\s*=\s*(?P<value>[^#]*?)\s*(#.*)?")
@@ -50,6 +46,7 @@ def read_toml(path: str | os.PathLike[str], max_bytes: int = MAX_TOML_BYTES) -> 
         try:
             return TomlFile(name, text, tomllib.loads("\n".join(lines) + "\n"))
         except tomllib.TOMLDecodeError as error:
+            # Before Python 3.14, tomllib gives the line only in its message.
             place = _TOML_PLACE.search(str(error))
             number = min(int(place[1]), len(lines)) if place and place[1] else text.rstrip().count("\n") + 1
             repaired = _repair_toml_line(lines[number - 1])
@@ -64,11 +61,12 @@ def read_toml(path: str | os.PathLike[str], max_bytes: int = MAX_TOML_BYTES) -> 
 
 
 def _repair_toml_line(line: str) -> str:
+    """The line with plain spaces and straight quotes, and with its key and any bare value quoted."""
     line = re.sub(r"[^\S\t]", " ", line.translate(_CURLY_QUOTES)).replace("\u200b", "")
     loose = _LOOSE_TOML_LINE.fullmatch(line)
     if not loose:
         return line
     value = loose["value"]
-    if _BARE_WORDS.fullmatch(value) or _WHOLE_NUMBER.fullmatch(value):
+    if _BARE_WORDS.fullmatch(value) or WHOLE_NUMBER.fullmatch(value):
         return f'"{loose["key"]}" = "{value}"'
     return f'"{loose["key"]}" = {line[loose.start("value") :]}'

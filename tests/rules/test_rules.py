@@ -180,6 +180,6 @@ def test_the_manual_names_everything_and_its_example_loads(file):
 
 
 def test_rules_and_records_load_no_heavy_library():
-    imports = "import sys, chickensim.records, chickensim.rules.explaining; print(*sys.modules)"
+    imports = "import sys, chickensim.records.reading, chickensim.rules.explanation; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", imports], capture_output=True, text=True, check=True).stdout.split()
     assert {"numpy", "numba", "pandas"}.isdisjoint(modules)
