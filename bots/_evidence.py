@@ -1,4 +1,4 @@
-"""What the round so far says about the other hands, for `champion`."""
+"""Estimates of what the other hands hold, from the draws, passes and plays of the round so far."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ _NO_LIMIT = 1 << 20
 
 
 class Evidence(NamedTuple):
-    """Arrays indexed by seat and number. My own row means nothing."""
+    """Bounds on the other hands, as arrays indexed by seat and number. The viewer's own row means nothing."""
 
     may_show: np.ndarray  # how many of the seat's tiles may show the number, given the times that it had to draw
     may_double: np.ndarray  # the same, but only those drawn since it last let a chance to lay that double go by
@@ -18,6 +18,7 @@ class Evidence(NamedTuple):
 
 
 def read_history(view: View) -> Evidence:
+    """The bounds that the round's turns put on the other hands."""
     numbers = view.rules.highest + 1
     may_show = np.full((view.players, numbers), view.rules.hand, np.int32)
     may_double = np.full((view.players, numbers), view.rules.hand, np.int32)

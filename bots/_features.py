@@ -1,7 +1,10 @@
-"""A view as the rows of numbers that `champion`'s network reads: one for the table, each number and each move.
+"""The inputs of `champion`'s policy network: a row of features for the table, for each number and for each move.
 
-Each value is divided so that it is about 1, and `1.0 *` makes a float of a truth or a count.
-Any change here needs new weights: see docs/strong-bots.md.
+Each value is divided so that it is about 1, and `1.0 *` makes a float of a truth or a count. The order of a class's
+fields is that of the network's inputs. Any change to a value or to the order needs new weights: see
+docs/strong-bots.md.
+
+numba cannot compile a call with over 15 keywords if an argument holds `if`, `and` or `or`, so those come beforehand.
 """
 
 from typing import NamedTuple
@@ -11,21 +14,20 @@ import numpy as np
 from chickensim import TileSet, View
 from chickensim.bots._evidence import holding_chances, plausible_counts, read_history
 
-TABLE_FEATURES = 32
-NUMBER_FEATURES = 32
-MOVE_FEATURES = 16
-
 # Under house rules a value may lie far beyond any that training met.
 _CEILING = np.float32(5)
 
 
 class Features(NamedTuple):
-    table: np.ndarray  # a single row
-    numbers: np.ndarray
-    moves: np.ndarray  # in the order of view.moves
+    """The features of one position, as float32 matrices."""
+
+    table: np.ndarray  # a single row of TableFeatures
+    numbers: np.ndarray  # a row of NumberFeatures for each number, from the blank up
+    moves: np.ndarray  # a row of MoveFeatures for each of view.moves
 
 
 def describe(view: View) -> Features:
+    """The features of the position that the view shows."""
     evidence = read_history(view)
     chances = holding_chances(view, evidence.may_show)
     fitting, fitting_twice = fitting_tiles(view)
@@ -48,12 +50,13 @@ def fitting_tiles(view: View) -> tuple[TileSet, TileSet]:
 
 
 def store(rows: np.ndarray, row: int, values: tuple[float, ...]) -> None:
+    """Write features into a row, each capped at the ceiling."""
     for column in range(len(values)):
         rows[row, column] = min(np.float32(values[column]), _CEILING)
 
 
 def set_scale(view: View) -> float:
-    """Shrinks the counts and points of a set beyond double-9 to the size that the network knows."""
+    """The factor that shrinks the counts and points of a set beyond double-9 to the size that the networks know."""
     return min(1.0, 9 / view.rules.highest)
 
 
@@ -66,6 +69,51 @@ def count_spare_toes(view: View, number: int) -> int:
 def _odds_of_holding(view: View, chance: float, number: int) -> float:
     """Roughly, the odds that a seat holds at least one tile that shows the number."""
     return len(view.unseen.showing(number)) * chance / (1.05 - chance)
+
+
+class TableFeatures(NamedTuple):
+    """The features that all the moves of a position share. A tile "fits" if it shows the number of an open end."""
+
+    # The table and the yard.
+    is_duel: float
+    per_opponent: float
+    players: float
+    drawable: float  # tiles in the yard, less the reserve
+    cannot_draw: float
+    inverse_drawable: float
+    has_reserve: float
+    # The race to go out.
+    my_size: float
+    inverse_my_size: float
+    next_size: float
+    inverse_next_size: float
+    inverse_previous_size: float
+    inverse_smallest_size: float  # of the others' hands
+    mean_other_size: float
+    mine_is_smallest: float
+    # The points at stake.
+    my_points: float
+    mean_other_points: float  # expected
+    # What can be played.
+    toes_left: float
+    in_foot: float
+    last_toe: float
+    my_fitting: float
+    unseen_fitting_share: float
+    open_numbers: float
+    double_blank_points: float
+    # The doubles that are still to come.
+    my_doubles: float
+    my_fitting_double_points: float
+    my_stranded_double_points: float  # stranded tiles fit no end
+    their_fitting_double_points: float  # expected, in the others' hands
+    their_stranded_double_points: float
+    my_blocking_doubles: float  # those whose foot could never be finished
+    unseen_blocking_doubles: float
+    unseen_blocking_doubles_that_fit: float
+
+
+TABLE_FEATURES = len(TableFeatures._fields)
 
 
 def _describe_table(view: View, fitting: TileSet) -> np.ndarray:
@@ -85,48 +133,88 @@ def _describe_table(view: View, fitting: TileSet) -> np.ndarray:
         blocking_unseen += blocking * len(unseen.doubles.showing(number))
         blocking_now += blocking * is_open * len(unseen.doubles.showing(number))
 
-    values = (
-        # The table and the yard.
-        1.0 * (players == 2),
-        1 / (players - 1),
-        players / 4,
-        drawable / 20,
-        1.0 * (drawable == 0),
-        3 / (3 + drawable),
-        1.0 * (view.rules.reserve > 0),
-        # The race to go out.
-        len(hand) / 8,
-        2 / len(hand),
-        next_size / 8,
-        1.5 / next_size,
-        1.5 / view.hand_size(view.seat - 1),
-        1.5 / smallest,
-        (len(unseen) - view.yard_size) / (players - 1) / 8,
-        1.0 * (len(hand) <= smallest),
-        # The points at stake.
-        view.points(hand) * scale / 60,
-        view.points(unseen) * held_share / (players - 1) * scale / 60,
-        # What can be played.
-        view.toes_left / 3,
-        1.0 * (view.toes_left > 0),
-        1.0 * (view.toes_left == 1),
-        len(hand & fitting) / 4,
-        len(unseen & fitting) / len(unseen),
-        open_numbers / 5,
-        view.rules.double_blank * scale / 50,
-        # The doubles that are still to come.
-        len(hand.doubles) / 2,
-        view.points(hand.doubles & fitting) * scale / 20,
-        view.points(hand.doubles - fitting) * scale / 20,
-        view.points(unseen.doubles & fitting) * held_share * scale / 20,
-        view.points(unseen.doubles - fitting) * held_share * scale / 20,
-        1.0 * blocking_mine,
-        1.0 * blocking_unseen,
-        1.0 * blocking_now,
+    values = TableFeatures(
+        is_duel=1.0 * (players == 2),
+        per_opponent=1 / (players - 1),
+        players=players / 4,
+        drawable=drawable / 20,
+        cannot_draw=1.0 * (drawable == 0),
+        inverse_drawable=3 / (3 + drawable),
+        has_reserve=1.0 * (view.rules.reserve > 0),
+        my_size=len(hand) / 8,
+        inverse_my_size=2 / len(hand),
+        next_size=next_size / 8,
+        inverse_next_size=1.5 / next_size,
+        inverse_previous_size=1.5 / view.hand_size(view.seat - 1),
+        inverse_smallest_size=1.5 / smallest,
+        mean_other_size=(len(unseen) - view.yard_size) / (players - 1) / 8,
+        mine_is_smallest=1.0 * (len(hand) <= smallest),
+        my_points=view.points(hand) * scale / 60,
+        mean_other_points=view.points(unseen) * held_share / (players - 1) * scale / 60,
+        toes_left=view.toes_left / 3,
+        in_foot=1.0 * (view.toes_left > 0),
+        last_toe=1.0 * (view.toes_left == 1),
+        my_fitting=len(hand & fitting) / 4,
+        unseen_fitting_share=len(unseen & fitting) / len(unseen),
+        open_numbers=open_numbers / 5,
+        double_blank_points=view.rules.double_blank * scale / 50,
+        my_doubles=len(hand.doubles) / 2,
+        my_fitting_double_points=view.points(hand.doubles & fitting) * scale / 20,
+        my_stranded_double_points=view.points(hand.doubles - fitting) * scale / 20,
+        their_fitting_double_points=view.points(unseen.doubles & fitting) * held_share * scale / 20,
+        their_stranded_double_points=view.points(unseen.doubles - fitting) * held_share * scale / 20,
+        my_blocking_doubles=1.0 * blocking_mine,
+        unseen_blocking_doubles=1.0 * blocking_unseen,
+        unseen_blocking_doubles_that_fit=1.0 * blocking_now,
     )
     rows = np.empty((1, TABLE_FEATURES), np.float32)
     store(rows, 0, values)
     return rows
+
+
+class NumberFeatures(NamedTuple):
+    """The features of one number of the set. Its double is counted apart from its other tiles."""
+
+    # The number on the table.
+    pips: float
+    ends: float
+    is_open: float
+    has_one_end: float
+    is_foot: float
+    # My tiles.
+    my_tiles: float
+    i_have_none: float
+    my_points: float
+    my_openers: float  # tiles that fit another end, and so would leave this number
+    # The unseen tiles.
+    unseen_tiles: float
+    none_unseen: float
+    one_unseen: float
+    their_points: float  # expected, in the others' hands
+    unseen_openers: float
+    their_tiles: float  # expected
+    their_plausible_tiles: float  # the same, without tiles that their seat would have passed over for lighter ones
+    # The seats after and before mine.
+    next_has_none: float  # a rough chance
+    next_tiles: float  # expected
+    next_plausible_tiles: float
+    next_has_none_plausible: float
+    previous_has_none: float
+    previous_plausible_tiles: float
+    # The number's double.
+    my_double: float
+    my_double_points: float
+    unseen_double: float
+    their_double_points: float  # expected
+    they_hold_double: float  # a rough chance
+    next_holds_double: float
+    they_drew_double: float  # the chance that they hold it, if nobody lets a chance to lay it go by
+    double_would_block: float
+    double_has_no_spare_toe: float
+    double_has_one_spare_toe: float
+
+
+NUMBER_FEATURES = len(NumberFeatures._fields)
 
 
 def _describe_numbers(
@@ -153,47 +241,69 @@ def _describe_numbers(
             held += chances[seat, number]
             plausibly_held += chances[seat, number] * plausible[seat, number]
             double_places += may_double[seat, number] * (seat != view.seat)
-        values = (
-            # The number on the table.
-            number * scale / 9,
-            min(ends, 4) / 2,
-            1.0 * (ends > 0),
-            1.0 * (ends == 1),
-            1.0 * (view.foot == number),
-            # My tiles.
-            len(mine) / 2,
-            1.0 * (len(mine) == 0),
-            view.points(mine) * scale / 20,
-            len(mine & leading_here) / 2,
-            # The unseen tiles.
-            len(unseen) * scale / 4,
-            1.0 * (len(unseen) == 0),
-            1.0 * (len(unseen) == 1),
-            view.points(unseen) * held * scale / 20,
-            len(unseen & leading_here) / 3,
-            len(unseen) * held / 3,
-            plausibly_held / 3,
-            # The seats after and before mine.
-            1 / (1 + _odds_of_holding(view, chances[after, number], number)),
-            len(unseen) * chances[after, number] / 2,
-            plausible[after, number] * chances[after, number] / 2,
-            1.0 * (plausible[after, number] == 0),
-            1 / (1 + _odds_of_holding(view, chances[before, number], number)),
-            plausible[before, number] * chances[before, number] / 2,
-            # The number's double.
-            1.0 * len(my_double),
-            view.points(my_double) * scale / 20,
-            1.0 * len(unseen_double),
-            view.points(unseen_double) * held * scale / 20,
-            len(unseen_double) * held,
-            len(unseen_double) * chances[after, number],
-            len(unseen_double) * double_places / (double_places + view.yard_size + 0.5),
-            1.0 * double_to_come * (spare_toes < 0),
-            1.0 * double_to_come * (spare_toes == 0),
-            1.0 * double_to_come * (spare_toes == 1),
+        values = NumberFeatures(
+            pips=number * scale / 9,
+            ends=min(ends, 4) / 2,
+            is_open=1.0 * (ends > 0),
+            has_one_end=1.0 * (ends == 1),
+            is_foot=1.0 * (view.foot == number),
+            my_tiles=len(mine) / 2,
+            i_have_none=1.0 * (len(mine) == 0),
+            my_points=view.points(mine) * scale / 20,
+            my_openers=len(mine & leading_here) / 2,
+            unseen_tiles=len(unseen) * scale / 4,
+            none_unseen=1.0 * (len(unseen) == 0),
+            one_unseen=1.0 * (len(unseen) == 1),
+            their_points=view.points(unseen) * held * scale / 20,
+            unseen_openers=len(unseen & leading_here) / 3,
+            their_tiles=len(unseen) * held / 3,
+            their_plausible_tiles=plausibly_held / 3,
+            next_has_none=1 / (1 + _odds_of_holding(view, chances[after, number], number)),
+            next_tiles=len(unseen) * chances[after, number] / 2,
+            next_plausible_tiles=plausible[after, number] * chances[after, number] / 2,
+            next_has_none_plausible=1.0 * (plausible[after, number] == 0),
+            previous_has_none=1 / (1 + _odds_of_holding(view, chances[before, number], number)),
+            previous_plausible_tiles=plausible[before, number] * chances[before, number] / 2,
+            my_double=1.0 * len(my_double),
+            my_double_points=view.points(my_double) * scale / 20,
+            unseen_double=1.0 * len(unseen_double),
+            their_double_points=view.points(unseen_double) * held * scale / 20,
+            they_hold_double=len(unseen_double) * held,
+            next_holds_double=len(unseen_double) * chances[after, number],
+            they_drew_double=len(unseen_double) * double_places / (double_places + view.yard_size + 0.5),
+            double_would_block=1.0 * double_to_come * (spare_toes < 0),
+            double_has_no_spare_toe=1.0 * double_to_come * (spare_toes == 0),
+            double_has_one_spare_toe=1.0 * double_to_come * (spare_toes == 1),
         )
         store(rows, number, values)
     return rows
+
+
+class MoveFeatures(NamedTuple):
+    """The features of one legal move, and of the table after it."""
+
+    # The move itself.
+    points: float
+    is_double: float
+    closes_number: float  # it covers the number's last end
+    opens_number: float  # it leaves the number's first end
+    foot_follows: float
+    foot_lasts_to_my_turn: float
+    foot_is_dead: float  # it needs more toes than there are tiles
+    # What it leaves me.
+    my_fitting: float
+    none_of_mine_fit: float
+    i_would_be_stuck: float
+    my_stranded: float  # tiles that fit no end
+    my_stranded_points: float
+    # What it leaves the next two seats.
+    unseen_playable_share: float
+    no_unseen_playable: float
+    next_is_stuck: float  # a rough chance
+    second_is_stuck: float
+
+
+MOVE_FEATURES = len(MoveFeatures._fields)
 
 
 def _describe_moves(view: View, chances: np.ndarray, fitting: TileSet, fitting_twice: TileSet) -> np.ndarray:
@@ -226,27 +336,26 @@ def _describe_moves(view: View, chances: np.ndarray, fitting: TileSet, fitting_t
         second_on_cover = _odds_of_holding(view, chances[second_seat, covers], covers)
         second_on_ends = second_odds - closes * second_on_cover
         second_on_ends += opens * _odds_of_holding(view, chances[second_seat, leaves], leaves)
+        next_is_stuck = 1 / (1 + (next_on_cover if toes else next_on_ends))
+        second_is_stuck = (players > 2) / (1 + (second_on_cover if toes > 1 else second_on_ends))
 
-        values = (
-            # The move itself.
-            move.points * scale / 10,
-            1.0 * move.tile.is_double,
-            1.0 * closes,
-            1.0 * opens,
-            1.0 * (toes > 0),
-            1.0 * (toes >= players),
-            1.0 * (toes > len(on_cover)),
-            # What it leaves me.
-            len(rest & on_ends) / 4,
-            1.0 * (len(rest & on_ends) == 0),
-            1.0 * (len(rest & for_me) == 0),
-            len(rest - on_ends) / 3,
-            view.points(rest - on_ends) * scale / 20,
-            # What it leaves the next two seats.
-            len(unseen & for_next) / len(unseen),
-            1.0 * (len(unseen & for_next) == 0),
-            1 / (1 + (next_on_cover if toes else next_on_ends)),
-            (players > 2) / (1 + (second_on_cover if toes > 1 else second_on_ends)),
+        values = MoveFeatures(
+            points=move.points * scale / 10,
+            is_double=1.0 * move.tile.is_double,
+            closes_number=1.0 * closes,
+            opens_number=1.0 * opens,
+            foot_follows=1.0 * (toes > 0),
+            foot_lasts_to_my_turn=1.0 * (toes >= players),
+            foot_is_dead=1.0 * (toes > len(on_cover)),
+            my_fitting=len(rest & on_ends) / 4,
+            none_of_mine_fit=1.0 * (len(rest & on_ends) == 0),
+            i_would_be_stuck=1.0 * (len(rest & for_me) == 0),
+            my_stranded=len(rest - on_ends) / 3,
+            my_stranded_points=view.points(rest - on_ends) * scale / 20,
+            unseen_playable_share=len(unseen & for_next) / len(unseen),
+            no_unseen_playable=1.0 * (len(unseen & for_next) == 0),
+            next_is_stuck=next_is_stuck,
+            second_is_stuck=second_is_stuck,
         )
         store(rows, row, values)
     return rows

@@ -1,4 +1,4 @@
-"""`champion`'s network: two hidden layers that rate one move at a time.
+"""`champion`'s policy network: two hidden layers that rate one move at a time.
 
 Every sum is taken in one fixed order, in float32, so compiled and plain Python agree to the last bit.
 """
@@ -18,7 +18,7 @@ _ZERO = np.float32(0)
 
 
 class Network(NamedTuple):
-    """Each matrix has a row for each input. The first four feed the wide layer."""
+    """The policy network's weights. Each matrix has a row for each input, and the first four feed the wide layer."""
 
     table: np.ndarray
     covered: np.ndarray
@@ -31,7 +31,7 @@ class Network(NamedTuple):
 
 
 def rate_moves(network: Network, view: View, features: Features) -> np.ndarray:
-    """A rating for each of `view.moves`: the logarithm of how much the network likes it, up to a constant."""
+    """The policy's logit for each of `view.moves`: the logarithm of its probability, up to a constant."""
     count = len(view.moves)
     shared = np.empty((1, WIDE), np.float32)
     wide = np.empty((count, WIDE), np.float32)
@@ -58,7 +58,10 @@ def rate_moves(network: Network, view: View, features: Features) -> np.ndarray:
 
 
 def product_adder(width: int) -> Callable[[np.ndarray, int, np.ndarray, int, np.ndarray], None]:
-    """With its width fixed and checked beforehand, the inner loop compiles to a few vector instructions."""
+    """A function that adds a vector-matrix product to a row of `width` sums.
+
+    With the width fixed and checked beforehand, its inner loop compiles to a few vector instructions.
+    """
 
     def add_product(sums: np.ndarray, target: int, inputs: np.ndarray, source: int, weights: np.ndarray) -> None:
         """sums[target] += inputs[source] @ weights"""

@@ -16,6 +16,7 @@ with np.load(Path(__file__).with_name("champion.npz"), allow_pickle=False) as we
 
 
 def ratings_of(view: View) -> np.ndarray:
+    """The policy network's logit for each of `view.moves`."""
     return rate_moves(NETWORK, view, describe(view))
 
 

@@ -1,4 +1,4 @@
-"""With two players and an empty yard nothing is hidden, so the rest of the round can be worked out exactly."""
+"""An exact endgame solver: alpha-beta search for two players and an empty yard, when nothing is hidden."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Do the others play as most people do, always the heaviest tile? Their plays in this round are the evidence."""
+"""An opponent model: the chance that the others are greedy, and always play their heaviest tile."""
 
 import math
 
@@ -14,7 +14,10 @@ _FOR_HEAVIER_OPTIONS = -0.87
 
 
 def chance_of_greed(view: View) -> float:
-    """A play speaks for greed if the seat probably had other options, and against it if some were probably heavier."""
+    """The chance that the others always play their heaviest tile, given their plays in this round.
+
+    A play speaks for greed if the seat probably had other options, and against it if some were probably heavier.
+    """
     numbers = view.rules.highest + 1
     kept = np.zeros(view.players, np.int64)  # how many drawn tiles each seat has kept
     # By seat and tile, that count when the seat last played a lighter tile although this one would have fitted.

@@ -1,4 +1,4 @@
-"""The kind of network that the judge and the reader both are. It rates a group of any number of items.
+"""A sum-pooling network, which rates a group of any number of items. The value net and the belief net are both one.
 
 Each item goes through two layers beside its group's context, and their sum through two more beside the same.
 """
@@ -18,7 +18,7 @@ add_to_widest = product_adder(WIDEST)
 
 
 class Pooling(NamedTuple):
-    """Each matrix has a row for each input. A context holds a constant, which serves as a bias."""
+    """A pooling network's weights. Each matrix has a row for each input; a constant in the context serves as a bias."""
 
     item: np.ndarray
     item_context: np.ndarray
@@ -31,12 +31,15 @@ class Pooling(NamedTuple):
 
 
 class Groups(NamedTuple):
+    """A pooling network's inputs: groups that each have a context and any number of items."""
+
     contexts: np.ndarray  # a row for each group
     items: np.ndarray
     owners: np.ndarray  # each item's group
 
 
 def load_pooling(name: str) -> Pooling:
+    """The network whose weights are in `<name>.npz`, beside this file."""
     with np.load(Path(__file__).with_name(f"{name}.npz"), allow_pickle=False) as weights:
         return Pooling(**weights)
 

@@ -1,4 +1,4 @@
-"""`python -m experiments.training`"""
+"""The command behind `make train`: `python -m experiments.training`."""
 
 import sys
 import time
@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from chickensim.errors import InputError
-from experiments.training.courses import COURSES, new_learner
+from experiments.training.configs import CONFIGS, FORMER_NAMES, new_learner
 from experiments.training.learner import save_arrays
 
 _PROJECT = Path(__file__).parents[2]
@@ -16,7 +16,8 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def train(name: str, seed: int, steps: int | None, checkpoints: Path, out: Path) -> None:
-    learner, checkpoint = new_learner(name, seed, steps, out), checkpoints / f"{name}.npz"
+    """Train one network, from its checkpoint if it has one, and write its weights under `out`."""
+    learner, checkpoint = new_learner(name, seed, steps, out), _checkpoint_path(name, checkpoints)
     steps, started = learner.recipe.steps, time.process_time()
     if checkpoint.exists():
         learner.load_checkpoint(checkpoint)
@@ -28,12 +29,17 @@ def train(name: str, seed: int, steps: int | None, checkpoints: Path, out: Path)
             learner.save_checkpoint(checkpoint)
             seconds = time.process_time() - started
             click.echo(f"{name}: step {learner.steps_done:,} of {steps:,}, {seconds:.0f} s of CPU", err=True)
-    save_arrays(out / COURSES[name].file, learner.lesson.network._asdict())
-    click.echo(f"Wrote {out / COURSES[name].file}.")
+    save_arrays(out / CONFIGS[name].file, learner.networks[0]._asdict())
+    click.echo(f"Wrote {out / CONFIGS[name].file}.")
+
+
+def _checkpoint_path(name: str, folder: Path) -> Path:
+    former = folder / f"{FORMER_NAMES.get(name, name)}.npz"
+    return former if former.exists() else folder / f"{name}.npz"
 
 
 @click.command()
-@click.argument("networks", nargs=-1, type=click.Choice(list(COURSES)))
+@click.argument("networks", nargs=-1, type=click.Choice([*CONFIGS, *FORMER_NAMES.values()]))
 @click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
 @click.option("--steps", type=click.IntRange(1), help="For each network, in place of its own number.")
 @click.option("--checkpoints", type=_FOLDER, default=_PROJECT / "results/runs/training", help="Where progress is kept.")
@@ -41,8 +47,8 @@ def train(name: str, seed: int, steps: int | None, checkpoints: Path, out: Path)
 def command(networks: tuple[str, ...], seed: int, steps: int | None, checkpoints: Path, out: Path) -> None:
     """Train the named networks, or all. Stop it at any time: the same command continues from the last checkpoint."""
     try:
-        for name in COURSES:
-            if name in networks or not networks:
+        for name in CONFIGS:
+            if name in networks or FORMER_NAMES.get(name) in networks or not networks:
                 train(name, seed, steps, checkpoints, out)
     except InputError as error:
         click.echo(error, err=True)

@@ -1,4 +1,4 @@
-"""The critic of the champion's lesson. Seeing every hand, it predicts the margin of the seat to move."""
+"""The critic that trains the champion: a network that sees every hand, and predicts the margin of the seat to move."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from chickensim import View, World
 from chickensim.bots._features import fitting_tiles, store
 
-SECRETS = 8  # for the table, and again for each number
+HIDDEN_FEATURES = 8  # for the table, and again for each number
 POOLING = 0.25
 POINTS_PER_UNIT = 20
 
@@ -22,7 +22,33 @@ class Critic(NamedTuple):
     value: np.ndarray
 
 
-def describe_secrets(view: View, world: World, rows: int) -> tuple[np.ndarray, np.ndarray]:
+class HiddenTableFeatures(NamedTuple):
+    """What only the critic is told of the hands. A tile "fits" if it shows an open number, or else is "stranded"."""
+
+    mean_other_points: float
+    mean_other_stranded_points: float
+    my_stranded_points: float
+    next_points: float
+    next_fitting: float
+    next_has_none_fitting: float
+    can_finish: float  # summed over the other hands in which every tile fits, and more for a small one
+    nearness: float  # to going out, summed over the other hands
+
+
+class HiddenNumberFeatures(NamedTuple):
+    """What only the critic is told of one number in the others' hands. Its double is counted apart."""
+
+    tiles: float
+    mean_points: float
+    next_tiles: float
+    next_has_none: float
+    previous_has_none: float
+    double_is_held: float
+    double_points: float
+    next_holds_double: float
+
+
+def describe_hidden(view: View, world: World, rows: int) -> tuple[np.ndarray, np.ndarray]:
     """What the other hands hold: a row for the table, and one for each number. The view is the mover's."""
     others, (fitting, _) = view.players - 1, fitting_tiles(view)
     after, before = world.hand((view.seat + 1) % view.players), world.hand(view.seat - 1)
@@ -32,30 +58,30 @@ def describe_secrets(view: View, world: World, rows: int) -> tuple[np.ndarray, n
         held |= hand
         can_finish += (len(hand - fitting) == 0) / len(hand)
         nearness += 1 / (len(hand) + len(hand - fitting) + len(hand.doubles))
-    table, numbers = np.empty((1, SECRETS), np.float32), np.empty((rows, SECRETS), np.float32)
-    for_table = (
-        view.points(held) / others / 60,
-        view.points(held - fitting) / others / 30,
-        view.points(view.hand - fitting) / 30,
-        view.points(after) / 60,
-        len(after & fitting) / 4,
-        1.0 * (len(after & fitting) == 0),
-        can_finish,
-        nearness,
+    table, numbers = np.empty((1, HIDDEN_FEATURES), np.float32), np.empty((rows, HIDDEN_FEATURES), np.float32)
+    for_table = HiddenTableFeatures(
+        mean_other_points=view.points(held) / others / 60,
+        mean_other_stranded_points=view.points(held - fitting) / others / 30,
+        my_stranded_points=view.points(view.hand - fitting) / 30,
+        next_points=view.points(after) / 60,
+        next_fitting=len(after & fitting) / 4,
+        next_has_none_fitting=1.0 * (len(after & fitting) == 0),
+        can_finish=can_finish,
+        nearness=nearness,
     )
     store(table, 0, for_table)
     for number in range(rows):
         double = held.doubles.showing(number)
         showing = held.showing(number) - double
-        for_number = (
-            len(showing) / 3,
-            view.points(showing) / others / 20,
-            len(after & showing) / 2,
-            1.0 * (len(after & showing) == 0),
-            1.0 * (len(before & showing) == 0),
-            1.0 * len(double),
-            view.points(double) / 20,
-            1.0 * len(after & double),
+        for_number = HiddenNumberFeatures(
+            tiles=len(showing) / 3,
+            mean_points=view.points(showing) / others / 20,
+            next_tiles=len(after & showing) / 2,
+            next_has_none=1.0 * (len(after & showing) == 0),
+            previous_has_none=1.0 * (len(before & showing) == 0),
+            double_is_held=1.0 * len(double),
+            double_points=view.points(double) / 20,
+            next_holds_double=1.0 * len(after & double),
         )
         store(numbers, number, for_number)
     return table, numbers

@@ -1,10 +1,10 @@
-"""The gradients of one batch: the critic's squared error, and the policy's loss with an entropy bonus."""
+"""The forward and backward passes of the champion's policy network and of its critic, over a batch of decisions."""
 
 import numpy as np
 
 from chickensim.bots._features import MOVE_FEATURES, NUMBER_FEATURES, TABLE_FEATURES
 from chickensim.bots._network import NARROW, WIDE, Network
-from experiments.training.critic import POINTS_PER_UNIT, POOLING, SECRETS, Critic
+from experiments.training.critic import HIDDEN_FEATURES, POINTS_PER_UNIT, POOLING, Critic
 from experiments.training.optimiser import new_weights
 from experiments.training.rounds import MOST_NUMBERS
 from experiments.training.selfplay import Decisions
@@ -13,7 +13,8 @@ _POOLED = NARROW
 _POOLING = np.full(MOST_NUMBERS, POOLING, np.float32)
 
 
-def new_networks(rng: np.random.Generator) -> tuple[Network, Critic]:
+def new_actor_critic(rng: np.random.Generator) -> tuple[Network, Critic]:
+    """A policy network and a critic with random weights."""
     network = Network(
         table=new_weights(rng, TABLE_FEATURES, WIDE, 0.5),
         covered=new_weights(rng, NUMBER_FEATURES, WIDE, 0.6),
@@ -24,9 +25,9 @@ def new_networks(rng: np.random.Generator) -> tuple[Network, Critic]:
         narrow_bias=new_weights(rng, 1, NARROW, 0),
         rating=new_weights(rng, NARROW, 1, 0.1),
     )
-    context = TABLE_FEATURES + SECRETS + 1
+    context = TABLE_FEATURES + HIDDEN_FEATURES + 1
     critic = Critic(
-        number=new_weights(rng, NUMBER_FEATURES + SECRETS, _POOLED, 1),
+        number=new_weights(rng, NUMBER_FEATURES + HIDDEN_FEATURES, _POOLED, 1),
         number_context=new_weights(rng, context, _POOLED, 0.5),
         wide=new_weights(rng, _POOLED + context, WIDE, 1),
         narrow=new_weights(rng, WIDE, NARROW, 1),
@@ -46,14 +47,16 @@ def lambda_returns(decisions: Decisions, values: np.ndarray, trace: float) -> np
 
 
 class CriticPass:
+    """The critic's values for a batch of decisions, with the activations that its gradient needs."""
+
     def __init__(self, critic: Critic, decisions: Decisions) -> None:
         count = len(decisions.table)
         self._critic = critic
         self._numbers = decisions.numbers.reshape(-1, NUMBER_FEATURES)
-        self._secrets = decisions.number_secrets.reshape(-1, SECRETS)
-        self._context = np.hstack([decisions.table, decisions.table_secrets, np.ones((count, 1), np.float32)])
+        self._hidden = decisions.hidden_numbers.reshape(-1, HIDDEN_FEATURES)
+        self._context = np.hstack([decisions.table, decisions.hidden_table, np.ones((count, 1), np.float32)])
         by_number = self._numbers @ critic.number[:NUMBER_FEATURES]
-        by_number += self._secrets @ critic.number[NUMBER_FEATURES:]
+        by_number += self._hidden @ critic.number[NUMBER_FEATURES:]
         self._by_number = by_number.reshape(count, MOST_NUMBERS, _POOLED)
         self._by_number += (self._context @ critic.number_context)[:, None]
         self._pooled = np.hstack([_POOLING @ _relu(self._by_number), self._context])
@@ -62,7 +65,7 @@ class CriticPass:
         self.values: np.ndarray = (self._narrow @ critic.value).ravel()
 
     def gradient(self, targets: np.ndarray) -> Critic:
-        """Of half the mean squared error."""
+        """The gradient of half the mean squared error."""
         critic = self._critic
         at_value = ((self.values - targets) / len(targets))[:, None]
         at_narrow = at_value * critic.value.T * (self._narrow > 0)
@@ -70,7 +73,7 @@ class CriticPass:
         at_numbers = (at_wide @ critic.wide[:_POOLED].T * _POOLING[0])[:, None] * (self._by_number > 0)
         flat = at_numbers.reshape(-1, _POOLED)
         return Critic(
-            number=np.vstack([self._numbers.T @ flat, self._secrets.T @ flat]),
+            number=np.vstack([self._numbers.T @ flat, self._hidden.T @ flat]),
             number_context=self._context.T @ (np.ones(MOST_NUMBERS, np.float32) @ at_numbers),
             wide=self._pooled.T @ at_wide,
             narrow=self._wide.T @ at_narrow,
@@ -99,7 +102,7 @@ class PolicyPass:
         self.entropies: np.ndarray = -np.add.reduceat(self._chances * self.log_chances, starts)
 
     def gradient(self, advantages: np.ndarray, entropy_bonus: float) -> Network:
-        """Of minus the mean of `advantage * log chance of the chosen move + entropy_bonus * entropy`."""
+        """The gradient of minus the mean of `advantage * log chance of the move + entropy_bonus * entropy`."""
         network, owner = self._network, self._owner
         at_rating = self._chances * (advantages[owner] + entropy_bonus * (self.log_chances + self.entropies[owner]))
         at_rating[self._chosen] -= advantages

@@ -1,4 +1,4 @@
-"""One network's training: its recipe, one step, and its checkpoint."""
+"""The training loop's state for one network: its weights, its optimiser, and their checkpoint."""
 
 import dataclasses
 import io
@@ -14,17 +14,21 @@ from chickensim.errors import InputError
 from chickensim.text.files import write_whole
 from experiments.training.optimiser import descend, new_moments
 
+# NamedTuples of weight matrices. A bot loads the first; any other, such as a critic, only helps to train it.
+Networks = tuple[Any, ...]
 
-class Lesson(Protocol):
-    network: Any  # the NamedTuple of matrices that a bot loads
-    weights: tuple[np.ndarray, ...]  # all that learn, which may be more
 
-    def gradients(self, seed: int, progress: float) -> tuple[np.ndarray, ...]:
-        """For each of `weights`, from fresh rounds. Progress goes from 0 to 1."""
+class Batch(Protocol):
+    """One step's training examples, which are refilled from fresh rounds at each step."""
+
+    def gradients(self, networks: Networks, seed: int, progress: float) -> tuple[np.ndarray, ...]:
+        """Refill the batch, and return its loss's gradient for each matrix in turn. Progress goes from 0 to 1."""
 
 
 @dataclasses.dataclass(frozen=True)
 class Recipe:
+    """The settings that a checkpoint records, and that must be the same for training to continue from it."""
+
     seed: int
     steps: int
     rate: float
@@ -32,13 +36,17 @@ class Recipe:
 
 
 class Learner:
-    def __init__(self, new_lesson: Callable[[np.random.Generator], Lesson], recipe: Recipe) -> None:
+    """Networks in training, with their optimiser's state."""
+
+    def __init__(self, new_networks: Callable[[np.random.Generator], Networks], batch: Batch, recipe: Recipe) -> None:
         # Having freed one large block, glibc keeps smaller ones for reuse. Otherwise a third of a step is page faults.
         np.empty(30 << 20, np.uint8)
         self.recipe = recipe
         self.steps_done = 0
-        self.lesson = new_lesson(np.random.default_rng([recipe.seed, 0]))
-        self._moments = [new_moments(weights) for weights in self.lesson.weights]
+        self.networks = new_networks(np.random.default_rng([recipe.seed, 0]))
+        self._batch = batch
+        self._weights = [matrix for network in self.networks for matrix in network]
+        self._moments = [new_moments(weights) for weights in self._weights]
 
     def step(self) -> None:
         """Play fresh rounds and learn from them once. They depend on nothing but the weights, the seed and the step."""
@@ -46,9 +54,9 @@ class Learner:
         progress = self.steps_done / recipe.steps
         # Far from any seed that a person would type, so that no measurement meets a deal from training.
         deal_seed = int(np.random.default_rng([recipe.seed, step]).integers(1 << 61, 1 << 62))
-        gradients = self.lesson.gradients(deal_seed, progress)
+        gradients = self._batch.gradients(self.networks, deal_seed, progress)
         rate = recipe.rate * min(step / 20, 1, 1.3 * (1 - progress) + 0.01)
-        for weights, gradient, moments in zip(self.lesson.weights, gradients, self._moments, strict=True):
+        for weights, gradient, moments in zip(self._weights, gradients, self._moments, strict=True):
             descend(weights, gradient, moments, rate, step)
         self.steps_done = step
 
@@ -73,7 +81,7 @@ class Learner:
             raise InputError(f"{path} is not a checkpoint of this training. {advice}") from None
 
     def _state(self) -> dict[str, np.ndarray]:
-        arrays = (*self.lesson.weights, *(array for moments in self._moments for array in moments))
+        arrays = (*self._weights, *(array for moments in self._moments for array in moments))
         return {f"array{index}": array for index, array in enumerate(arrays)}
 
 

@@ -10,7 +10,7 @@ _STEPS_PER_BASIS = 20
 
 
 class Moments(NamedTuple):
-    """Running means for one matrix of weights."""
+    """The optimiser's running means for one matrix of weights."""
 
     gradient: np.ndarray
     square: np.ndarray  # in the eigenbasis

@@ -1,4 +1,4 @@
-"""`rate_groups` for a whole batch, and its gradient."""
+"""The forward and backward passes of a pooling network, such as the value net or the belief net, over a batch."""
 
 import numba
 import numpy as np
@@ -21,6 +21,8 @@ def new_pooling(rng: np.random.Generator, item: int, context: int, width: int, p
 
 
 class PoolingPass:
+    """A pooling network's outputs for a batch of groups, with the activations that its gradient needs."""
+
     def __init__(self, network: Pooling, groups: Groups) -> None:
         self._network, self._groups = network, groups
         contexts, items, owners = groups
@@ -32,7 +34,7 @@ class PoolingPass:
         self.outputs: np.ndarray = self._last @ network.output
 
     def gradient(self, at_outputs: np.ndarray) -> Pooling:
-        """Of a loss, given its gradient at the outputs."""
+        """A loss's gradient at the weights, given its gradient at the outputs."""
         network, (contexts, items, owners) = self._network, self._groups
         at_last = at_outputs @ network.output.T * (self._last > 0)
         at_pooled = at_last @ network.last.T * (self._pooled > 0)

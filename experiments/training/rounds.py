@@ -1,4 +1,4 @@
-"""What the lessons share: dealing rounds on the real engine, and calling the bots' own functions from compiled code."""
+"""Helpers for compiled training loops: dealing rounds on the real engine, and calling the bots' own functions."""
 
 import ctypes
 import inspect
@@ -27,6 +27,8 @@ Setting = tuple[str, int]
 
 
 class Tables:
+    """An engine table for each setting, with the addresses by which compiled code finds them."""
+
     def __init__(self, settings: Sequence[Setting]) -> None:
         self._alive = [new_table(load_rules(rules, players)) for rules, players in settings]
         self.addresses = np.array([ctypes.addressof(table) for table in self._alive])
@@ -47,7 +49,7 @@ def random_table(addresses: np.ndarray) -> Table:
 
 
 def deal_random_round(table: Table, seed: int, deal: int) -> None:
-    """Any round of a game, played up to its first choice."""
+    """Deal a random round of a game, and play it up to its first choice."""
     begin_game(table, seed, deal)
     table.round = np.random.randint(table.rules.round_count)
     deal_round(table)
@@ -55,7 +57,7 @@ def deal_random_round(table: Table, seed: int, deal: int) -> None:
 
 
 def draw_by_rating(ratings: np.ndarray) -> int:
-    """The highest rating after Gumbel noise is a draw from the softmax."""
+    """An index drawn from the softmax of the ratings, as the highest after Gumbel noise."""
     chosen, best = 0, -np.inf
     for index in range(len(ratings)):
         noisy = ratings[index] + np.random.gumbel(0.0, 1.0)
@@ -65,14 +67,14 @@ def draw_by_rating(ratings: np.ndarray) -> int:
 
 
 def copy_rows(source: np.ndarray, target: np.ndarray) -> None:
-    """Any further rows of the target become zeros."""
+    """Copy the source's rows into the target, and fill any further rows with zeros."""
     for row in range(len(target)):
         for column in range(target.shape[1]):
             target[row, column] = source[row, column] if row < len(source) else 0
 
 
 def share_functions(*modules: ModuleType) -> None:
-    """Training runs the bots' own functions, with the weights as an argument and not as constants."""
+    """Let compiled training code call the modules' functions, with weights as arguments and not as constants."""
     for module in modules:
         for _, function in inspect.getmembers(module, inspect.isfunction):
             if function.__module__ == module.__name__ and function is not share_functions:

@@ -19,7 +19,7 @@ from chickensim.engine.table import OVER, Table
 from chickensim.engine.turn import advance, play
 from chickensim.tiles import CODES_PER_TILE
 from experiments.training import critic
-from experiments.training.critic import SECRETS, describe_secrets
+from experiments.training.critic import HIDDEN_FEATURES, describe_hidden
 from experiments.training.rounds import (
     MASK_WORDS,
     MOST_NUMBERS,
@@ -46,8 +46,8 @@ class Decisions(NamedTuple):
 
     table: np.ndarray
     numbers: np.ndarray  # all zeros for a number that the set lacks
-    table_secrets: np.ndarray
-    number_secrets: np.ndarray
+    hidden_table: np.ndarray
+    hidden_numbers: np.ndarray
     move_count: np.ndarray
     chosen: np.ndarray  # a row of `moves`
     following: np.ndarray  # the same seat's next decision in the round, or -1
@@ -57,6 +57,8 @@ class Decisions(NamedTuple):
 
 
 class SelfPlay:
+    """A source of the policy's decisions, in rounds against itself and, for a share of them, against `heaviest`."""
+
     def __init__(self, batch: int, heaviest_share: float) -> None:
         self._batch, self._heaviest_share = batch, heaviest_share
         self._tables = Tables(_SETTINGS)
@@ -66,8 +68,8 @@ class SelfPlay:
         self._room = Decisions(
             table=np.zeros((rows, TABLE_FEATURES), np.float32),
             numbers=np.zeros((rows, MOST_NUMBERS, NUMBER_FEATURES), np.float32),
-            table_secrets=np.zeros((rows, SECRETS), np.float32),
-            number_secrets=np.zeros((rows, MOST_NUMBERS, SECRETS), np.float32),
+            hidden_table=np.zeros((rows, HIDDEN_FEATURES), np.float32),
+            hidden_numbers=np.zeros((rows, MOST_NUMBERS, HIDDEN_FEATURES), np.float32),
             move_count=np.zeros(rows, np.int64),
             chosen=np.zeros(rows, np.int64),
             following=np.zeros(rows, np.int64),
@@ -128,9 +130,9 @@ def _decide(network: Network, table: Table, kept: Decisions, row: int, first_mov
     copy_rows(features.table, kept.table[row : row + 1])
     copy_rows(features.numbers, kept.numbers[row])
     copy_rows(features.moves, kept.moves[first_move : first_move + len(ratings)])
-    table_secrets, number_secrets = describe_secrets(view, build(World, None, table), MOST_NUMBERS)
-    copy_rows(table_secrets, kept.table_secrets[row : row + 1])
-    copy_rows(number_secrets, kept.number_secrets[row])
+    hidden_table, hidden_numbers = describe_hidden(view, build(World, None, table), MOST_NUMBERS)
+    copy_rows(hidden_table, kept.hidden_table[row : row + 1])
+    copy_rows(hidden_numbers, kept.hidden_numbers[row])
     kept.move_count[row], kept.chosen[row], kept.following[row] = len(ratings), first_move + chosen, -1
     return view.moves[chosen]
 

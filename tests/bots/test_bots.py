@@ -14,10 +14,10 @@ from chickensim.analysis.standings import Standings
 from chickensim.bot.view import view_of
 from chickensim.bots import champion
 from chickensim.bots.search import master
+from chickensim.bots.search._belief_net import infer_beliefs, log_likelihood, sample_likely_world
 from chickensim.bots.search._endgame import UNSOLVED, solve
 from chickensim.bots.search._greed import chance_of_greed
-from chickensim.bots.search._judge import predict_margin
-from chickensim.bots.search._reader import log_likelihood, read_hands, sample_likely_world
+from chickensim.bots.search._value_net import predict_margin
 from chickensim.records.tables import table_at_start
 from chickensim.roster.shipped import shipped_bots, shipped_folder
 from chickensim.rules import load_rules
@@ -135,27 +135,27 @@ def rounds_of_champions(players, count):
         yield worlds
 
 
-def test_the_reader_finds_the_real_hands_likelier_than_sampled_ones():
+def test_the_belief_net_finds_the_real_hands_likelier_than_sampled_ones():
     real_is_likelier, picked_is_likelier = [], []
     for worlds in rounds_of_champions(3, 30):
         real = worlds[len(worlds) // 2]
         view = real.view(real.seat)
-        readings = read_hands(master.READER, view)
-        usual = np.median([log_likelihood(readings, view, view.sample()) for _ in range(9)])
-        real_is_likelier.append(log_likelihood(readings, view, real) > usual)
-        picked_is_likelier.append(log_likelihood(readings, view, sample_likely_world(readings, view)) > usual)
+        beliefs = infer_beliefs(master.BELIEF_NET, view)
+        usual = np.median([log_likelihood(beliefs, view, view.sample()) for _ in range(9)])
+        real_is_likelier.append(log_likelihood(beliefs, view, real) > usual)
+        picked_is_likelier.append(log_likelihood(beliefs, view, sample_likely_world(beliefs, view)) > usual)
     assert min(np.mean(real_is_likelier), np.mean(picked_is_likelier)) > 0.75
 
 
-@pytest.mark.parametrize(("judge", "players"), [("DUEL_JUDGE", 2), ("CROWD_JUDGE", 4)])
-def test_a_judge_foresees_margins_better_than_a_count_of_the_hands(judge, players):
-    judged, counted = [], []
+@pytest.mark.parametrize(("value_net", "players"), [("DUEL_VALUE_NET", 2), ("CROWD_VALUE_NET", 4)])
+def test_a_value_net_foresees_margins_better_than_a_count_of_the_hands(value_net, players):
+    predicted, counted = [], []
     for worlds in rounds_of_champions(players, 20):
         late = worlds[-min(4, len(worlds))]
         for seat in range(players):
-            judged.append(predict_margin(getattr(master, judge), late, seat) - worlds[-1].margin(seat))
+            predicted.append(predict_margin(getattr(master, value_net), late, seat) - worlds[-1].margin(seat))
             counted.append(late.margin(seat) - worlds[-1].margin(seat))
-    assert np.std(judged) < 0.8 * np.std(counted)
+    assert np.std(predicted) < 0.8 * np.std(counted)
 
 
 def test_the_manual_shows_the_rollout_bot_as_it_is():

@@ -1,6 +1,6 @@
-"""The reader's lesson: to pick the real hands from a line-up of sampled ones, in rounds that the champion plays.
+"""Training for the belief net: a contrastive loss for picking the real hands from a line-up of sampled ones.
 
-The reader rates a world by a sum over the tiles that the others hold. The sum that best picks out the real world is the
+The net rates a world by a sum over the tiles that the others hold. The sum that best picks out the real world is the
 logarithm of how much likelier than a sampled one it is.
 """
 
@@ -13,13 +13,13 @@ from chickensim import World
 from chickensim.bot.view import view_of
 from chickensim.bots._features import describe
 from chickensim.bots._network import NARROW, Network, rate_moves
-from chickensim.bots.search import _reader
+from chickensim.bots.search import _belief_net
+from chickensim.bots.search._belief_net import CONTEXT_FEATURES, ITEM_FEATURES, describe_plays, held_groups
 from chickensim.bots.search._pooling import Groups, Pooling
-from chickensim.bots.search._reader import CONTEXT_FEATURES, ITEM_FEATURES, describe_plays, held_groups
 from chickensim.core.values import build
 from chickensim.engine.table import OVER, SEATS
 from chickensim.engine.turn import advance, play
-from experiments.training.judge import CROWDS, DUELS
+from experiments.training.learner import Networks
 from experiments.training.pooling import PoolingPass, new_pooling
 from experiments.training.rounds import (
     MOST_TILES,
@@ -30,47 +30,57 @@ from experiments.training.rounds import (
     random_table,
     share_functions,
 )
+from experiments.training.value_net import CROWDS, DUELS
 
-_BATCH = 64  # line-ups a step
+_BATCH_SIZE = 64  # line-ups a step
 _LINE_UP = 32  # worlds, the real one first
 _KEPT_SHARE = 0.15  # of a round's positions, which are much alike
 
 
 class LineUps(NamedTuple):
+    """Sets of worlds that look the same to one seat: the real one first, and then samples."""
+
     held: np.ndarray  # by line-up and world, the groups whose seat holds their tile
     held_count: np.ndarray
 
 
-class ReaderLesson:
-    def __init__(self, rng: np.random.Generator, champion: Network) -> None:
-        self.network = new_pooling(rng, ITEM_FEATURES, CONTEXT_FEATURES, NARROW, NARROW, 1)
-        self.weights = tuple(self.network)
+def new_belief_net(rng: np.random.Generator) -> tuple[Pooling]:
+    """A belief net with random weights."""
+    return (new_pooling(rng, ITEM_FEATURES, CONTEXT_FEATURES, NARROW, NARROW, 1),)
+
+
+class BeliefBatch:
+    """Line-ups from the champion's rounds, and the gradient that they give the belief net."""
+
+    def __init__(self, champion: Network) -> None:
         self._champion, self._tables = champion, Tables((*DUELS, *CROWDS))
         self._groups = Groups(
-            contexts=np.zeros((_BATCH * SEATS * MOST_TILES, CONTEXT_FEATURES), np.float32),
-            items=np.zeros((_BATCH * MOST_TILES**2, ITEM_FEATURES), np.float32),
-            owners=np.zeros(_BATCH * MOST_TILES**2, np.int64),
+            contexts=np.zeros((_BATCH_SIZE * SEATS * MOST_TILES, CONTEXT_FEATURES), np.float32),
+            items=np.zeros((_BATCH_SIZE * MOST_TILES**2, ITEM_FEATURES), np.float32),
+            owners=np.zeros(_BATCH_SIZE * MOST_TILES**2, np.int64),
         )
-        self._line_ups = LineUps(np.zeros((_BATCH, _LINE_UP, MOST_TILES), np.int64), np.zeros(_BATCH, np.int64))
+        self._line_ups = LineUps(
+            np.zeros((_BATCH_SIZE, _LINE_UP, MOST_TILES), np.int64), np.zeros(_BATCH_SIZE, np.int64)
+        )
 
-    def gradients(self, seed: int, progress: float) -> Pooling:
+    def gradients(self, networks: Networks, seed: int, progress: float) -> Pooling:
         count, item_count = _play_rounds(self._champion, self._tables.addresses, seed, self._groups, self._line_ups)
         contexts, items, owners = self._groups
-        read = PoolingPass(self.network, Groups(contexts[:count], items[:item_count], owners[:item_count]))
-        _, at_readings = line_up_loss(self._line_ups, read.outputs)
-        return read.gradient(at_readings)
+        forward = PoolingPass(networks[0], Groups(contexts[:count], items[:item_count], owners[:item_count]))
+        _, at_beliefs = line_up_loss(self._line_ups, forward.outputs)
+        return forward.gradient(at_beliefs)
 
 
 @numba.njit
-def line_up_loss(line_ups: LineUps, readings: np.ndarray) -> tuple[float, np.ndarray]:
-    """The mean cross-entropy of picking the real world, and its gradient at the readings."""
-    loss, gradient = 0.0, np.zeros_like(readings)
+def line_up_loss(line_ups: LineUps, beliefs: np.ndarray) -> tuple[float, np.ndarray]:
+    """The mean cross-entropy of picking the real world, and its gradient at the beliefs."""
+    loss, gradient = 0.0, np.zeros_like(beliefs)
     for line_up, held_count in enumerate(line_ups.held_count):
         held = line_ups.held[line_up, :, :held_count]
         ratings = np.zeros(len(held))
         for world in range(len(held)):
             for group in held[world]:
-                ratings[world] += readings[group, 0]
+                ratings[world] += beliefs[group, 0]
         chances = np.exp(ratings - ratings.max())
         chances /= chances.sum()
         loss -= np.log(chances[0])
@@ -84,10 +94,10 @@ def line_up_loss(line_ups: LineUps, readings: np.ndarray) -> tuple[float, np.nda
 def _play_rounds(champion: Network, tables: np.ndarray, seed: int, kept: Groups, line_ups: LineUps) -> tuple[int, int]:
     np.random.seed(seed & 0xFFFFFFFF)
     line_up = count = item_count = deal = 0
-    while line_up < _BATCH:
+    while line_up < _BATCH_SIZE:
         table = random_table(tables)
         deal_random_round(table, seed, deal)
-        while table.step != OVER and line_up < _BATCH:
+        while table.step != OVER and line_up < _BATCH_SIZE:
             view = view_of(table, table.seat)
             if np.random.random() < _KEPT_SHARE:
                 contexts, items, owners = describe_plays(view)
@@ -108,4 +118,4 @@ def _play_rounds(champion: Network, tables: np.ndarray, seed: int, kept: Groups,
     return count, item_count
 
 
-share_functions(_reader)
+share_functions(_belief_net)

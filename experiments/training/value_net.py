@@ -1,4 +1,4 @@
-"""The judge's lesson: to predict each seat's margin in rounds that the champion plays against itself."""
+"""Training for the value nets: TD(λ) on each seat's margin, in rounds that the champion plays against itself."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,20 +10,21 @@ from chickensim import World
 from chickensim.bot.view import view_of
 from chickensim.bots._features import describe
 from chickensim.bots._network import WIDE, Network, rate_moves
-from chickensim.bots.search import _judge
-from chickensim.bots.search._judge import (
+from chickensim.bots.search import _value_net
+from chickensim.bots.search._pooling import WIDEST, Groups, Pooling
+from chickensim.bots.search._value_net import (
     CONTEXT_FEATURES,
     ITEM_FEATURES,
     PLACES,
     POINTS_PER_UNIT,
-    can_judge,
+    can_predict,
     describe_world,
     place_of,
 )
-from chickensim.bots.search._pooling import WIDEST, Groups, Pooling
 from chickensim.core.values import build
 from chickensim.engine.table import OVER, SEATS
 from chickensim.engine.turn import advance, play
+from experiments.training.learner import Networks
 from experiments.training.pooling import PoolingPass, new_pooling
 from experiments.training.rounds import (
     MOST_NUMBERS,
@@ -44,8 +45,8 @@ CROWDS = (
     *[("double-six", players) for players in (3, 4, 4, 5)],
 )
 
-_BATCH = 1024  # positions a step
-_TRACE = 0.65
+_BATCH_SIZE = 1024  # positions a step
+_LAMBDA = 0.65
 
 
 class Positions(NamedTuple):
@@ -57,12 +58,17 @@ class Positions(NamedTuple):
     margins: np.ndarray  # by seat, at the round's end; only in a last row
 
 
-class JudgeLesson:
-    def __init__(self, rng: np.random.Generator, champion: Network, settings: Sequence[Setting]) -> None:
-        self.network = new_pooling(rng, ITEM_FEATURES, CONTEXT_FEATURES, WIDE, WIDEST, PLACES)
-        self.weights = tuple(self.network)
+def new_value_net(rng: np.random.Generator) -> tuple[Pooling]:
+    """A value net with random weights."""
+    return (new_pooling(rng, ITEM_FEATURES, CONTEXT_FEATURES, WIDE, WIDEST, PLACES),)
+
+
+class ValueBatch:
+    """Positions from the champion's rounds under the given settings, and the gradient that they give a value net."""
+
+    def __init__(self, champion: Network, settings: Sequence[Setting]) -> None:
         self._champion, self._tables = champion, Tables(settings)
-        rows = _BATCH + MOST_TILES
+        rows = _BATCH_SIZE + MOST_TILES
         self._groups = Groups(
             contexts=np.zeros((rows, CONTEXT_FEATURES), np.float32),
             items=np.zeros((rows * MOST_NUMBERS, ITEM_FEATURES), np.float32),
@@ -75,17 +81,17 @@ class JudgeLesson:
             margins=np.zeros((rows, SEATS), np.float32),
         )
 
-    def gradients(self, seed: int, progress: float) -> Pooling:
-        """Of half the mean squared error against λ-returns."""
+    def gradients(self, networks: Networks, seed: int, progress: float) -> Pooling:
+        """The gradient of half the mean squared error against λ-returns."""
         count, item_count = _play_rounds(self._champion, self._tables.addresses, seed, self._groups, self._positions)
         contexts, items, owners = self._groups
-        judged = PoolingPass(self.network, Groups(contexts[:count], items[:item_count], owners[:item_count]))
-        return judged.gradient(errors_by_place(self._positions, judged.outputs, _TRACE) / count)
+        forward = PoolingPass(networks[0], Groups(contexts[:count], items[:item_count], owners[:item_count]))
+        return forward.gradient(errors_by_place(self._positions, forward.outputs, _LAMBDA) / count)
 
 
 @numba.njit
 def errors_by_place(positions: Positions, values: np.ndarray, trace: float) -> np.ndarray:
-    """Each value less its target: a blend of the judge's later values for that seat and the round's real margin."""
+    """Each value less its target: a blend of the net's later values for that seat and the round's real margin."""
     errors = np.zeros_like(values)
     returns = np.zeros(SEATS)
     for row in range(len(values) - 1, -1, -1):
@@ -93,7 +99,7 @@ def errors_by_place(positions: Positions, values: np.ndarray, trace: float) -> n
         for seat in range(players):
             if positions.is_last[row]:
                 returns[seat] = positions.margins[row, seat] / POINTS_PER_UNIT
-            if can_judge(seat, mover, players):
+            if can_predict(seat, mover, players):
                 place = place_of(seat, mover, players)
                 errors[row, place] = values[row, place] - returns[seat]
                 returns[seat] += (1 - trace) * errors[row, place]
@@ -106,7 +112,7 @@ def _play_rounds(
 ) -> tuple[int, int]:
     np.random.seed(seed & 0xFFFFFFFF)
     count = item_count = deal = 0
-    while count < _BATCH:
+    while count < _BATCH_SIZE:
         table = random_table(tables)
         deal_random_round(table, seed, deal)
         while table.step != OVER:
@@ -129,4 +135,4 @@ def _play_rounds(
     return count, item_count
 
 
-share_functions(_judge)
+share_functions(_value_net)
