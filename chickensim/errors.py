@@ -1,7 +1,8 @@
 """The errors that users meet."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 class ChickensimError(Exception):
@@ -45,3 +46,12 @@ def shown(value: object) -> str:
 def located(place: str, message: str) -> InputError:
     """An error that begins with its place, such as `mine.toml:3`, if there is one."""
     return InputError(f"{place}: {message}" if place else message)
+
+
+@contextlib.contextmanager
+def errors_at(place: str) -> Iterator[None]:
+    """Put `place`, such as `study.toml:3`, before the message of any InputError that the block raises."""
+    try:
+        yield
+    except InputError as error:
+        raise located(place, str(error)) from None

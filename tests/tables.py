@@ -1,28 +1,21 @@
 """Positions on the plain engine, and what a bot can read of one."""
 
+import itertools
 import random
 
 from chickensim import Tile, Turn, View
 from chickensim.bot.view import view_of
-from chickensim.engine.deal import begin_game, deal_round
-from chickensim.engine.score import close_round
-from chickensim.engine.table import OVER, Table, copy_table, new_table
-from chickensim.engine.turn import advance, play
+from chickensim.engine import driver
+from chickensim.engine.table import Table, copy_table, new_table
 
 
 def choices(rules, seed, rounds=1):
     """The table at each choice of random play. It is the same object each time."""
     table, chance = new_table(rules), random.Random(seed)
-    begin_game(table, seed, 0)
-    for _ in range(rounds):
-        deal_round(table)
-        advance(table)
-        while table.step != OVER:
+    for _ in itertools.islice(driver.rounds(table, seed, 0), rounds):
+        for seat in driver.choices(table):
             yield table
-            move = chance.choice(view_of(table, table.seat).moves)
-            play(table, move.tile._index, move.covers)
-            advance(table)
-        close_round(table)
+            driver.answer(table, chance.choice(view_of(table, seat).moves)._key)
 
 
 def copy_of(table):

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import stdtrit
 
 Floats = NDArray[np.float64]
 
@@ -29,6 +28,8 @@ def _exact(values: Any) -> Any:
 
 def critical_value(count: ArrayLike, tail: ArrayLike = ALPHA / 2) -> Floats:
     """Student's t for `count` observations. Infinite for fewer than two."""
+    from scipy.special import stdtrit
+
     count = np.asarray(count)
     return np.where(count > 1, -stdtrit(np.maximum(count - 1, 1), tail), np.inf)
 

@@ -1,6 +1,7 @@
 """From a tally to the figures of a run."""
 
 import functools
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,18 +10,16 @@ from chickensim.analysis.intervals import Estimate, Floats, mean_interval, ratio
 from chickensim.analysis.ranks import surely_better
 from chickensim.analysis.tally import MEASURES, Tally, units
 from chickensim.rules import Rules
-from chickensim.tournament.schedule import Against, Schedule
 
 
 class Standings:
-    """Every array is in the order of entry. A tally of no deals gives zeros with unbounded intervals."""
+    """Each bot's figures, in the order of entry. A tally of no deals gives zeros with unbounded intervals."""
 
-    def __init__(self, tally: Tally, rules: Rules, schedule: Schedule) -> None:
+    def __init__(self, tally: Tally, rules: Rules, alone: Sequence[bool]) -> None:
+        """`alone` marks each bot that meets only itself, whose margin is 0 and whose share of the wins is certain."""
         self._tally, self._rules = tally, rules
         self.deals = tally.deals
         self._units = units(rules)
-        # A bot that meets only itself has a margin of 0, and its share of the wins, for certain.
-        alone = schedule.is_field if isinstance(schedule, Against) else [schedule.ranked == 1] * schedule.ranked
         self._alone = np.array(alone, dtype=bool)
 
     def estimate(self, measure: str) -> Estimate:

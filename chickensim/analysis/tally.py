@@ -1,6 +1,7 @@
 """What a stretch of deals adds up to. All are whole numbers, so the sum is the same however the deals were split."""
 
 import dataclasses
+import hashlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +20,7 @@ PAIR_MOMENTS = tuple(PairMoments.offsets)
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """One deal is one observation of each bot: its total over the seats that it held. `units` turns one into a mean."""
+    """Sums over deals. A deal is one observation of each bot: its total over its seats, in `units`."""
 
     deals: int
     rounds: int
@@ -42,6 +43,11 @@ class Tally:
                 "the run is too long for its 64-bit tallies under these scores. What it saved is sound."
             )
         return total
+
+    @property
+    def digest(self) -> str:
+        """A short text that tells whether two tallies come from the same play."""
+        return hashlib.sha256(repr((self.turns, self.blocked, self.sums.tolist())).encode()).hexdigest()[:16]
 
 
 def units(rules: Rules) -> dict[str, int]:

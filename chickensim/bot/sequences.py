@@ -6,9 +6,10 @@ import ctypes
 from typing import Any
 
 from chickensim.core.bits import count_bits, drop_lowest, lowest_bit, pick
-from chickensim.core.numbering import HIGH, LOW, NO_TILE, PIPS
+from chickensim.core.numbering import NO_TILE, PIPS
 from chickensim.core.values import Value, build, compiled_as
 from chickensim.engine.codes import RuleCodes
+from chickensim.engine.moves import legal_moves, move_codes
 from chickensim.engine.table import Table
 from chickensim.tiles import CODES_PER_TILE, Move, Tile, move_code, tile_at
 
@@ -135,26 +136,13 @@ class Moves(Walk):
 
 
 def _lazy_moves(table: Table, seat: int) -> Any:
-    hand = table.hands[seat]
-    return build(Moves, hand & table.fit_high, hand & table.fit_low, table.rules)
+    low, high = legal_moves(table, seat)
+    return build(Moves, high, low, table.rules)
 
 
 @compiled_as(_lazy_moves)
-def legal_moves(table: Table, seat: int) -> tuple[Move, ...]:
-    hand = table.hands[seat]
-    low, high = hand & table.fit_low, hand & table.fit_high
-    by_code = moves_by_code(table.rules)
-    moves = []
-    tiles = low | high
-    while tiles:
-        only = tiles & -tiles
-        tiles ^= only
-        tile = only.bit_length() - 1
-        if low & only:
-            moves.append(by_code[tile * CODES_PER_TILE + LOW[tile]])
-        if high & only:
-            moves.append(by_code[tile * CODES_PER_TILE + HIGH[tile]])
-    return tuple(moves)
+def moves_of(table: Table, seat: int) -> tuple[Move, ...]:
+    return tuple(map(moves_by_code(table.rules).__getitem__, move_codes(table, seat)))
 
 
 class Turn(Value):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import chickensim.bot
-from chickensim.bot.sequences import Turn, checked_index, history_of, legal_moves, numbers_in
+from chickensim.bot.sequences import Turn, checked_index, history_of, moves_of, numbers_in
 from chickensim.core.bits import RANDOM_BITS, count_bits, pick
 from chickensim.core.numbering import NO_NUMBER, NUMBERS
 from chickensim.core.values import Value, build, compiled_as
@@ -41,7 +41,7 @@ class View(Value):
     @property
     def moves(self) -> tuple[Move, ...]:
         """The legal moves, in tile order, the lower covered number first."""
-        return legal_moves(self._table, self.seat)
+        return moves_of(self._table, self.seat)
 
     @property
     def wanted(self) -> tuple[int, ...]:

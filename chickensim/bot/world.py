@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from chickensim.bot.sampling.sampler import MOST_ATTEMPTS, deal_unseen
-from chickensim.bot.sequences import legal_moves
+from chickensim.bot.sequences import moves_of
 from chickensim.bot.view import View, checked_seat, view_of
 from chickensim.core.memory import allocate
 from chickensim.core.values import Value, build
+from chickensim.engine.moves import is_legal
 from chickensim.engine.redeal import advance_world, resume
 from chickensim.engine.score import round_score
 from chickensim.engine.stream import derive, next_word
 from chickensim.engine.table import OVER, SEATS, Table, copy_table
-from chickensim.engine.turn import is_legal, play
+from chickensim.engine.turn import play
 from chickensim.tiles import Move, TileSet
 
 
@@ -47,7 +48,7 @@ class World(Value):
     @property
     def moves(self) -> tuple[Move, ...]:
         """The legal moves of the seat to move: two or more, or none once the round is over."""
-        return legal_moves(self._table, self._table.seat)
+        return moves_of(self._table, self._table.seat)
 
     def copy(self) -> World:
         """A world that is the same in everything, its yard and its random streams too, and goes its own way."""

@@ -1,3 +1,5 @@
+"""`chickensim compare`."""
+
 from typing import Any
 
 import click
@@ -24,18 +26,17 @@ from chickensim.cli import options
 @options.plain_option
 @options.move_timeout_option
 @options.json_option
-def command(rules: str, settings: tuple[str, ...], players: int, as_json: bool, **arguments: Any) -> None:
+def command(settings: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Play until it is clear which of two bots is better, or that they are within the tolerance.
 
     They meet at one table, or with --against each plays the same deals alone in a field.
     """
-    from chickensim.cli.terminal import terminal_observer
-    from chickensim.rules import load_rules, parse_settings
-    from chickensim.workbench.compare import observed_compare
+    from chickensim.cli.terminal import progress_bar
+    from chickensim.rules import parse_settings
+    from chickensim.workbench.compare import compare
 
-    table_rules = load_rules(rules, players, parse_settings(settings))
-    with terminal_observer() as observer:
-        comparison = observed_compare(observer, rules=table_rules, **arguments)
+    with progress_bar():
+        comparison = compare(set=parse_settings(settings), **arguments)
     if as_json:
         options.echo_json(comparison.to_dict())
     else:

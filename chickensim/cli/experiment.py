@@ -1,3 +1,5 @@
+"""`chickensim experiment`."""
+
 import json
 from pathlib import Path
 from typing import Any
@@ -18,22 +20,19 @@ from chickensim.cli.tourney import cluster_option
 @options.plain_option
 @options.move_timeout_option
 @options.json_option
-def command(
-    file: str, rounds: str | None, seed: str | None, out: str | None, plain: bool, as_json: bool, **pool_options: Any
-) -> None:
+def command(file: str, out: str | None, as_json: bool, **arguments: Any) -> None:
     """Run a study that a TOML file describes, and write its table, charts and page.
 
     Run it again to go on from where it stopped.
     """
-    from chickensim.cli.terminal import terminal_observer
-    from chickensim.study.api import conduct, planned
+    from chickensim.cli.terminal import progress_bar
+    from chickensim.study.api import run_study
     from chickensim.study.page import PAGE
     from chickensim.text.escaping import printable
 
-    study = planned(file, rounds, seed)
     folder = Path(out or Path("results", "runs", Path(file).stem))
-    with terminal_observer() as observer:
-        frame = conduct(study, folder, plain, pool_options, observer)
+    with progress_bar():
+        study, frame = run_study(file, out=folder, **arguments)
     if as_json:
         rows = json.loads(frame.to_json(orient="records", double_precision=15))
         options.echo_json({"format": 1, "seed": study.seed, "out": str(folder), "rows": rows})

@@ -1,3 +1,5 @@
+"""`chickensim report`."""
+
 import click
 
 from chickensim.cli import options
@@ -13,14 +15,13 @@ def command(run: str | None, out: str | None, format: str | None, jobs: str | No
 
     This replays a sample of the deals, so it runs the code of the bots that were saved in that folder.
     """
-    from chickensim.cli.terminal import terminal_observer
+    from chickensim.cli.terminal import progress_bar
     from chickensim.report.findings import Findings
-    from chickensim.report.formats import Destination, write_report
+    from chickensim.report.formats import write_report
     from chickensim.store.run_folder import latest_run
     from chickensim.tournament.resume import load
 
     result = load(latest_run() if run is None else run)
-    destination = Destination.of(out, format, result.out)
-    with terminal_observer("Replaying") as observer:
-        findings = Findings(result._run, jobs, observer)
-    click.echo(write_report(findings, destination))
+    with progress_bar("Replaying"):
+        path = write_report(lambda: Findings(result._run, jobs), out, format, result.out)
+    click.echo(path)

@@ -1,3 +1,5 @@
+"""`chickensim resume`."""
+
 import functools
 from typing import Any
 
@@ -27,6 +29,6 @@ def command(run: str, as_json: bool, report: bool, **arguments: Any) -> None:
 
     RUN is its folder. The sources that were saved there play, and the figures are those of an unbroken run.
     """
-    from chickensim.tournament.resume import resume_run
+    from chickensim.tournament.resume import resume
 
-    play_and_print(functools.partial(resume_run, run, **arguments), as_json, report)
+    play_and_print(functools.partial(resume, run, **arguments), as_json, report)

@@ -17,18 +17,17 @@ def command(name: str | None, players: int, settings: tuple[str, ...], as_json: 
     """
     import json
 
-    from chickensim.rules import explanation as explaining
-    from chickensim.rules import load_rules, parse_settings
+    from chickensim.rules import explanation, load_rules, parse_settings
     from chickensim.rules.loading import DEFAULT_PRESET
 
     players_given = click.get_current_context().get_parameter_source("players") != click.core.ParameterSource.DEFAULT
     if name is None and not settings and not players_given:
-        presets = {"format": 1, "presets": explaining.describe_presets()}
-        click.echo(json.dumps(presets) if as_json else explaining.list_presets())
+        presets = {"format": 1, "presets": explanation.describe_presets()}
+        click.echo(json.dumps(presets) if as_json else explanation.list_presets())
         return
     name = DEFAULT_PRESET if name is None else name
     rules = load_rules(name, players, parse_settings(settings))
     if as_json:
         click.echo(json.dumps({"format": 1, "rules": rules.options(), "players": rules.players}))
     else:
-        click.echo(explaining.explain(rules, " ".join([name, *(f"--set {setting}" for setting in settings)])))
+        click.echo(explanation.explain(rules, " ".join([name, *(f"--set {setting}" for setting in settings)])))

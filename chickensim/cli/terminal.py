@@ -1,4 +1,4 @@
-"""Progress on a terminal, and the clock that started with the process."""
+"""A command's display: a progress bar on a terminal, and only the notes elsewhere."""
 
 import contextlib
 import os
@@ -10,16 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from chickensim.text.escaping import printable_lines
-from chickensim.text.progress import Observer
+from chickensim.text.progress import Display, shown_on
 
 _imported = time.perf_counter()
 
 
-class _ProgressBar(Observer):
+class _Terminal(Display):
     def __init__(self, label: str) -> None:
         self._label = label
         self._lock = threading.Lock()
         self._bar: Any = None
+
+    def waiting_since(self) -> float:
+        return _process_start()
 
     def note(self, text: str) -> None:
         with self._lock:
@@ -31,6 +34,8 @@ class _ProgressBar(Observer):
                 super().note(text)
 
     def progress(self, fraction: float) -> None:
+        if not sys.stderr.isatty():
+            return
         with self._lock:
             self._bar = self._bar or self._start()
             task = self._bar.tasks[0]
@@ -56,16 +61,12 @@ class _ProgressBar(Observer):
 
 
 @contextlib.contextmanager
-def terminal_observer(label: str = "Playing") -> Iterator[Observer]:
-    """A bar with the time left on a terminal, and only the notes elsewhere."""
-    if not sys.stderr.isatty():
-        yield Observer()
-        return
-    with contextlib.closing(_ProgressBar(label)) as bar:
-        yield bar
+def progress_bar(label: str = "Playing") -> Iterator[None]:
+    with contextlib.closing(_Terminal(label)) as terminal, shown_on(terminal):
+        yield
 
 
-def process_start() -> float:
+def _process_start() -> float:
     """On the clock of `time.perf_counter`. Where the system does not tell, when this module was imported."""
     if sys.platform != "linux":
         return _imported

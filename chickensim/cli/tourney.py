@@ -1,3 +1,5 @@
+"""`chickensim tourney`."""
+
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -6,7 +8,6 @@ import click
 from chickensim.cli import options
 
 if TYPE_CHECKING:
-    from chickensim.text.progress import Observer
     from chickensim.tournament.result import Result
 
 cluster_option = click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
@@ -34,24 +35,26 @@ def command(bots: tuple[str, ...], settings: tuple[str, ...], as_json: bool, rep
     A BOT is a file, a folder, a glob or a shipped bot's name, with any parameters: mine.py:loyalty=2,bold=true
     """
     from chickensim.rules import parse_settings
-    from chickensim.tournament.api import run_tourney
+    from chickensim.store.run_folder import NEW_RUN
+    from chickensim.tournament.api import tourney
 
-    arguments["set"] = parse_settings(settings)
-    play_and_print(lambda observer, began: run_tourney(bots, observer, began, saves=True, **arguments), as_json, report)
+    arguments |= {"set": parse_settings(settings), "out": NEW_RUN if arguments["out"] is None else arguments["out"]}
+    play_and_print(lambda: tourney(bots, **arguments), as_json, report)
 
 
-def play_and_print(play: Callable[["Observer", float], "Result"], as_json: bool, report: bool) -> None:
+def play_and_print(play: Callable[[], "Result"], as_json: bool, report: bool) -> None:
     from chickensim.cli import INTERRUPTED
-    from chickensim.cli.terminal import process_start, terminal_observer
-    from chickensim.tournament.api import Interrupted
+    from chickensim.cli.terminal import progress_bar
+    from chickensim.text.progress import note
+    from chickensim.tournament.runner import Interrupted
 
     try:
-        with terminal_observer() as observer:
-            result = play(observer, process_start())
+        with progress_bar():
+            result = play()
     except Interrupted as stop:
         if stop.result:
             _print(stop.result, as_json)
-        observer.note(f"Stopped. {stop.advice}")
+        note(f"Stopped. {stop.advice}")
         raise click.exceptions.Exit(INTERRUPTED) from None
     _print(result, as_json)
 

@@ -1,3 +1,5 @@
+"""`chickensim tune`."""
+
 from typing import Any
 
 import click
@@ -19,22 +21,19 @@ from chickensim.cli import INTERRUPTED, options
 @options.plain_option
 @options.move_timeout_option
 @options.json_option
-def command(
-    rules: str, settings: tuple[str, ...], players: int, ranges: tuple[str, ...], as_json: bool, **arguments: Any
-) -> None:
+def command(settings: tuple[str, ...], ranges: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Search for a bot's best parameters, and measure the find on fresh deals.
 
     The search starts from the bot's defaults, or from the parameters given: mine.py:loyalty=2
     Ctrl-C ends it with the best so far.
     """
-    from chickensim.cli.terminal import terminal_observer
-    from chickensim.rules import load_rules, parse_settings
+    from chickensim.cli.terminal import progress_bar
+    from chickensim.rules import parse_settings
     from chickensim.workbench.search_space import parse_ranges
-    from chickensim.workbench.tune import observed_tune
+    from chickensim.workbench.tune import tune
 
-    table_rules = load_rules(rules, players, parse_settings(settings))
-    with terminal_observer("Tuning") as observer:
-        tuning = observed_tune(observer, rules=table_rules, ranges=parse_ranges(ranges), **arguments)
+    with progress_bar("Tuning"):
+        tuning = tune(set=parse_settings(settings), range=parse_ranges(ranges), **arguments)
     if as_json:
         options.echo_json(tuning.to_dict())
     else:

@@ -8,14 +8,11 @@ from chickensim.compiler import cache
 from chickensim.compiler.compilation import Compilation
 from chickensim.compiler.linker import NativeError, NativeFunction
 from chickensim.compiler.native import digest, native_function
-from chickensim.compiler.runtime.support import Parameter, answer_code
 
 __all__ = [
     "Compilation",
     "NativeError",
     "NativeFunction",
-    "Parameter",
-    "answer_code",
     "cache",
     "digest",
     "native_function",

@@ -1,4 +1,4 @@
-"""Many games in one native call.
+"""The driver at many tables: a batch of games in one native call.
 
 Compiled bots are called by their address. A table at which a plain bot has a choice waits in its lane while the next
 lane plays, so that Python is entered once for many questions.
@@ -7,17 +7,18 @@ lane plays, so that Python is entered once for many questions.
 import ctypes
 from typing import Annotated
 
-from chickensim.core.bits import drop_lowest, lowest_bit, rarely
-from chickensim.core.numbering import HIGH, LOW, ONLY, TILES
+from chickensim.core.bits import rarely
+from chickensim.core.numbering import TILES
 from chickensim.core.structs import Int, Long, Struct, layout
 from chickensim.engine.codes import MOST_ROUNDS
 from chickensim.engine.deal import begin_game, deal_round
+from chickensim.engine.driver import answer
+from chickensim.engine.moves import write_move_codes
 from chickensim.engine.score import close_round, round_score
 from chickensim.engine.table import CHOICE, NOBODY, SEATS, UNDER_WAY, Table, copy_dealt_round, copy_table
 from chickensim.engine.totals import Game, Totals, add_up
-from chickensim.engine.turn import is_legal, play, take_turn
+from chickensim.engine.turn import take_turn
 from chickensim.limits import MAX_BOTS
-from chickensim.tiles import CODES_PER_TILE, move_code
 
 LANES = 128
 ENTRANTS = MAX_BOTS + 1  # and a field to play against
@@ -92,7 +93,7 @@ def play_batch(batch: Batch) -> int:
     for place in range(answered):
         lane = batch.asked = batch.waiting[place].lane
         batch.last_answer = batch.answers[place]
-        if not (_play_answer(batch.tables[lane], batch.last_answer) and _play_lane(batch, lane)):
+        if not (answer(batch.tables[lane], batch.last_answer) and _play_lane(batch, lane)):
             return ILLEGAL_MOVE
     while batch.games_begun < batch.game_count and batch.lanes_used < LANES:
         lane = batch.lanes_used
@@ -138,31 +139,14 @@ def _play_turn(batch: Batch, table: Table, place: int) -> None:
     bot = batch.bots[table.entrants[table.seat]]
     if table.step == CHOICE and not rarely(bot.address == 0):
         batch.questions += 1
-        _play_answer(table, call_bot(bot.address, table, bot.parameters))
+        answer(table, call_bot(bot.address, table, bot.parameters))
 
 
 def _wait_for_python(batch: Batch, lane: int) -> None:
     table, question = batch.tables[lane], batch.waiting[batch.waiting_count]
     batch.waiting_count += 1
     question.lane, question.seat, question.entrant = lane, table.seat, table.entrants[table.seat]
-    count = batch.offered_count
-    tiles = table.hands[table.seat] & (table.fit_low | table.fit_high)
-    while tiles:
-        tile = lowest_bit(tiles)
-        tiles = drop_lowest(tiles)
-        batch.offered[count] = move_code(tile, LOW[tile])
-        count += bool(table.fit_low & ONLY[tile])
-        batch.offered[count] = move_code(tile, HIGH[tile])
-        count += bool(table.fit_high & ONLY[tile])
-    batch.offered_count = question.moves_end = count
-
-
-def _play_answer(table: Table, code: int) -> bool:
-    tile, covers = code // CODES_PER_TILE, code % CODES_PER_TILE
-    if rarely(not is_legal(table, tile, covers)):
-        return False
-    play(table, tile, covers)
-    return True
+    batch.offered_count = question.moves_end = write_move_codes(table, table.seat, batch.offered, batch.offered_count)
 
 
 def _begin_next_game(batch: Batch, table: Table) -> None:

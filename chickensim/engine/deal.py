@@ -3,9 +3,10 @@
 from chickensim.core.bits import RANDOM_BITS, drop_lowest, lowest_bit, mix
 from chickensim.core.numbering import DOUBLES_FROM, HIGH, NO_TILE, NUMBERS, ONLY, tile_index
 from chickensim.engine.codes import DRAW_IN_TURN, HIGHEST_HELD, RANDOM_LEADER, SET_ASIDE
+from chickensim.engine.moves import update_wanted
 from chickensim.engine.stream import derive
 from chickensim.engine.table import NOBODY, OVER, SEATS, UNDER_WAY, Table, next_seat
-from chickensim.engine.turn import lay_from_hand, take_from_yard, update_wanted
+from chickensim.engine.turn import lay_from_hand, take_from_yard
 
 # Branches of a round's key, after one for each seat's own stream.
 _SHUFFLE, _LEADER = SEATS, SEATS + 1

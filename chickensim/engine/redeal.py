@@ -1,8 +1,8 @@
 """What looking ahead needs of the engine: going on with a table whose hidden tiles have been rearranged."""
 
 from chickensim.core.numbering import NO_TILE, ONLY
+from chickensim.engine.driver import advance
 from chickensim.engine.table import OVER, UNDER_WAY, Table, can_draw
-from chickensim.engine.turn import advance
 
 
 def resume(table: Table) -> bool:

@@ -7,27 +7,16 @@ would be mispredicted, and looks up all that it may need at once.
 from chickensim.core.bits import count_bits, lowest_bit, pick, rarely
 from chickensim.core.numbering import (
     HIGH,
-    HIGH_IN_LARGE,
-    HIGH_IN_SMALL,
     LOW,
-    LOW_IN_LARGE,
-    LOW_IN_SMALL,
     NO_TILE,
     ONLY,
     PIPS,
     SHOWING,
-    SMALL_NUMBERS,
 )
 from chickensim.core.values import inlined
 from chickensim.engine.codes import END_ROUND, KEEP, UNTIL_PLAYABLE
+from chickensim.engine.moves import legal_moves, update_wanted
 from chickensim.engine.table import CHOICE, OVER, UNDER_WAY, Table, can_draw, in_opening, next_seat
-
-
-@inlined
-def advance(table: Table) -> None:
-    """Take every turn that needs no decision, until a seat has a choice or the round is over."""
-    while table.step == UNDER_WAY:
-        take_turn(table)
 
 
 def take_turn(table: Table) -> None:
@@ -37,18 +26,12 @@ def take_turn(table: Table) -> None:
         if not _can_play(table) or rarely(_keeps_drawn_tile(table)):
             _pass(table)
             return
-    hand = table.hands[table.seat]
-    low, high = hand & table.fit_low, hand & table.fit_high
+    low, high = legal_moves(table, table.seat)
     if count_bits(low) + count_bits(high) > 1:
         table.step = CHOICE
     else:
         tile = lowest_bit(low | high)
         play(table, tile, pick(low, LOW[tile], HIGH[tile]))
-
-
-def is_legal(table: Table, tile: int, covers: int) -> bool:
-    """Whether the seat to move may cover a number with a tile. The tile shows that number, or is NO_TILE."""
-    return bool(table.hands[table.seat] & ONLY[tile]) & bool(table.wanted >> covers & 1)
 
 
 def play(table: Table, tile: int, covers: int) -> None:
@@ -78,21 +61,6 @@ def lay_from_hand(table: Table, seat: int, tile: int) -> None:
     table.hands[seat] ^= only
     table.held ^= only
     table.played |= only
-
-
-def update_wanted(table: Table) -> None:
-    """Work out what may be played from the foot and the open ends."""
-    table.wanted = pick(table.toes_left > 0, 1 << table.foot, table.open_numbers)
-    table.fit_low, table.fit_high = tiles_fitting(table, table.wanted)
-
-
-def tiles_fitting(table: Table, numbers: int) -> tuple[int, int]:
-    """Those that show one of the numbers on their low half, and on their high half."""
-    small, large = numbers % (1 << SMALL_NUMBERS), numbers >> SMALL_NUMBERS
-    low, high = LOW_IN_SMALL[small], HIGH_IN_SMALL[small]
-    if rarely(table.rules.highest >= SMALL_NUMBERS):
-        low, high = low | LOW_IN_LARGE[large], high | HIGH_IN_LARGE[large]
-    return low, high
 
 
 def _can_play(table: Table) -> bool:

@@ -1,46 +1,50 @@
-"""Whose fault a failed task was. A bot is blamed only when it fails twice at the same thing."""
+"""Attributes a failed task to a bot. A bot is blamed only when it fails twice at the same thing."""
 
 import dataclasses
 from collections.abc import Sequence
+from concurrent.futures import Future
 from pathlib import Path
+from typing import TypeVar
 
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.table import CHOICE, Table
 from chickensim.faults.fault import Fault, FaultError, fault_at
 from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.roster import Roster
 from chickensim.roster.source import BotSource
 from chickensim.roster.spec import BotSpec
-from chickensim.tournament.job import Job
-from chickensim.workers import heartbeat as board
+from chickensim.workers import heartbeat
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT, WorkerLost
 
 # Failures add up to a proof. A process that was killed may have been killed from outside, so that counts for less.
 PROOF = 6
 
+T = TypeVar("T")
+Failure = FaultError | WorkerLost
 
-def weight(failure: FaultError | WorkerLost) -> int:
+
+def weight(failure: Failure) -> int:
+    """How much a failure counts towards PROOF."""
     return PROOF // (3 if isinstance(failure, WorkerLost) and failure.cause == "killed" else 2)
 
 
-def suspicion(
-    failure: FaultError | WorkerLost, bots: Sequence[PreparedBot | BotSpec], job: Job | None = None
-) -> Fault | None:
+def suspicion(failure: Failure, bots: Sequence[PreparedBot | BotSpec], roster: Roster | None = None) -> Fault | None:
     """The fault that a failure would be if it recurred. None if no bot was running."""
     if isinstance(failure, FaultError):
         return failure.fault
-    if failure.activity == board.IMPORTING:
+    if failure.activity == heartbeat.IMPORTING:
         bot = bots[failure.entrant]
         return Fault(bot.name, f"{failure.what}, while it was imported", _place(failure, bot))
-    if failure.activity != board.PLAYING or job is None:
+    if failure.activity != heartbeat.PLAYING or roster is None:
         return None
     table = Table.from_buffer_copy(failure.table)
-    table.rules = encode_rules(job.rules)
-    seated = table.entrants[: job.rules.players]
+    table.rules = encode_rules(roster.rules)
+    seated = table.entrants[: roster.rules.players]
     # A worker that was killed from outside may have been anywhere, even half way through a move.
     if table.step != CHOICE or table.seat >= len(seated) or max(seated) >= len(bots):
         return None
     try:
-        fault = fault_at(job, table, failure.what, _place(failure, bots[seated[table.seat]]))
+        fault = fault_at(roster, table, failure.what, _place(failure, bots[seated[table.seat]]))
     except (LookupError, ValueError):
         return None
     if fault.command and failure.cause == "time" and failure.move_seconds != DEFAULT_MOVE_TIMEOUT:
@@ -48,11 +52,29 @@ def suspicion(
     return fault
 
 
-def is_own_source(file: str, bundle: BotSource) -> bool:
+def is_proven(faults: list[tuple[Fault, int]]) -> bool:
+    """Whether the last of a deal's weighted faults has recurred in one position, or its bot keeps failing in any."""
+    last = faults[-1][0]
+    own = [(fault, weight) for fault, weight in faults if fault.bot == last.bot]
+    same = sum(weight for fault, weight in own if (fault.round, fault.position) == (last.round, last.position))
+    return same >= PROOF or sum(2 * weight >= PROOF for _, weight in own) >= 3
+
+
+def result_of(future: Future[T], roster: Roster) -> T:
+    """A task's result. If a bot hung or crashed its worker, that is raised as its FaultError."""
+    try:
+        return future.result()
+    except WorkerLost as lost:
+        if fault := suspicion(lost, roster.entrants, roster):
+            raise FaultError(fault) from None
+        raise
+
+
+def is_own_source(file: str, source: BotSource) -> bool:
     """Whether code that carries this file name is the bot's. The names of libraries' files are all absolute."""
-    if file in bundle.files or not bundle.path:
-        return file in bundle.files
-    return not file.startswith("<") and (not Path(file).is_absolute() or Path(file).parent == Path(bundle.shown).parent)
+    if file in source.files or not source.path:
+        return file in source.files
+    return not file.startswith("<") and (not Path(file).is_absolute() or Path(file).parent == Path(source.shown).parent)
 
 
 def _place(lost: WorkerLost, bot: PreparedBot | BotSpec) -> str:

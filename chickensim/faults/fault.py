@@ -6,18 +6,18 @@ from dataclasses import dataclass
 
 from chickensim.bot.position_text import position_text
 from chickensim.bot.view import view_of
-from chickensim.compiler import NativeError, answer_code
+from chickensim.compiler import NativeError
+from chickensim.engine.moves import is_legal_code
 from chickensim.engine.table import Table
-from chickensim.engine.turn import is_legal
 from chickensim.errors import BotError
 from chickensim.records.record import Record
 from chickensim.records.tables import record_of
-from chickensim.roster.player import Player, place_of, playing
+from chickensim.roster.player import Player, code_of_answer, place_of, playing
+from chickensim.roster.roster import Roster
 from chickensim.rules.spelling import rules_arguments
 from chickensim.text.escaping import printable_lines
 from chickensim.text.wording import command_text
-from chickensim.tiles import CODES_PER_TILE, Move
-from chickensim.tournament.job import Job
+from chickensim.tiles import Move
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,11 @@ class Fault:
     position: str = ""
     command: str = ""
     record: Record | None = None  # the round up to the fault
+
+    @property
+    def headline(self) -> str:
+        """Who did what and where, on one line."""
+        return str(self).splitlines()[0]
 
     def __str__(self) -> str:
         lines = [f"{self.bot} {self.what}" + (f" ({self.place})" if self.place else "")]
@@ -48,17 +53,17 @@ class FaultError(BotError):
         self.fault = fault
 
 
-def fault_at(job: Job, table: Table, what: str, place: str = "") -> Fault:
+def fault_at(roster: Roster, table: Table, what: str, place: str = "") -> Fault:
     """The fault of the bot that is to move at a table."""
-    seated = [job.entrants[index] for index in table.entrants[: job.rules.players]]
+    seated = [roster.entrants[index] for index in table.entrants[: roster.rules.players]]
     fault = Fault(
         seated[table.seat].name, what, place, table.deal + 1, table.round + 1, table.seat,
         position_text(view_of(table, table.seat)), record=record_of(table),
     )  # fmt: skip
     if not all(entrant.argument for entrant in seated):
         return fault
-    where = ["--seed", job.seed, "--deal", fault.deal, "--round", fault.round]
-    command = command_text("watch", [entrant.spec for entrant in seated], *rules_arguments(job.rules), *where)
+    where = ["--seed", roster.seed, "--deal", fault.deal, "--round", fault.round]
+    command = command_text("watch", [entrant.spec for entrant in seated], *rules_arguments(roster.rules), *where)
     return dataclasses.replace(fault, command=command)
 
 
@@ -80,19 +85,19 @@ def describe_answer(answer: object) -> str:
     return f"returned the {type(answer).__name__} {reprlib.repr(answer)}, which is not a move from view.moves"
 
 
-def plain_fault(job: Job, table: Table, player: Player, error: BaseException) -> Fault:
-    return fault_at(job, table, describe_error(error), place_of(error, player.loaded.sources.__contains__))
+def plain_fault(roster: Roster, table: Table, player: Player, error: BaseException) -> Fault:
+    return fault_at(roster, table, describe_error(error), place_of(error, player.loaded.sources.__contains__))
 
 
-def native_fault(job: Job, table: Table, player: Player, error: NativeError | None) -> Fault:
+def native_fault(roster: Roster, table: Table, player: Player, error: NativeError | None) -> Fault:
     """A compiled bot raised or, with no `error`, made no legal move. Plain Python can give the line."""
     table.streams[table.seat].position = table.stream_before_answer
     try:
         with playing([player]):
             answer = player.ask_plain(table)
     except BaseException as plain_error:
-        return plain_fault(job, table, player, plain_error)
-    if not is_legal(table, *divmod(answer_code(answer), CODES_PER_TILE)):
-        return fault_at(job, table, describe_answer(answer))
+        return plain_fault(roster, table, player, plain_error)
+    if not is_legal_code(table, code_of_answer(answer)):
+        return fault_at(roster, table, describe_answer(answer))
     what = f"raised {error}" if error else "returned no legal move"
-    return fault_at(job, table, f"{what} when compiled, though as plain Python it plays {answer}; try --plain")
+    return fault_at(roster, table, f"{what} when compiled, though as plain Python it plays {answer}; try --plain")

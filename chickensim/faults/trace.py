@@ -12,7 +12,7 @@ from typing import Any
 from chickensim.faults.attribution import is_own_source
 from chickensim.roster.player import place_of
 from chickensim.roster.source import BotSource
-from chickensim.workers import heartbeat as board
+from chickensim.workers import heartbeat
 
 _SETTLING_SECONDS = 0.3
 _WATCHING_SECONDS = 0.4
@@ -23,8 +23,13 @@ class _Found(BaseException):
 
 
 class Tracer:
-    def __init__(self, bundle: BotSource) -> None:
-        self._bundle = bundle
+    """Compiled code has no lines, and a plain bot's stack shows whichever line of a loop it happened to be on.
+
+    This gives the loop's first line, or else the line that never came back, and so the same line every time.
+    """
+
+    def __init__(self, source: BotSource) -> None:
+        self._bundle = source
         self._is_own: dict[str, bool] = {}
         self._watch_from = time.monotonic() + _SETTLING_SECONDS
         self._watch_until = 0.0
@@ -32,8 +37,8 @@ class Tracer:
         self._found = ""
 
     def place_of(self, call: Callable[[], object]) -> str:
-        board.board.traced = b""
-        with board.doing(board.LOCATING), contextlib.redirect_stdout(None):
+        heartbeat.current.traced = b""
+        with heartbeat.doing(heartbeat.LOCATING), contextlib.redirect_stdout(None):
             sys.settrace(self._enter)
             try:
                 call()
@@ -77,5 +82,5 @@ class Tracer:
 
     def _show(self, frame: FrameType, line: int) -> str:
         place = f"{frame.f_code.co_filename}:{line}"
-        board.board.traced = place.encode(errors="replace")[-board.PLACE_BYTES :]
+        heartbeat.current.traced = place.encode(errors="replace")[-heartbeat.PLACE_BYTES :]
         return place

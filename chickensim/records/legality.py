@@ -3,12 +3,10 @@
 import collections
 from dataclasses import dataclass
 
-from chickensim.bot.view import view_of
 from chickensim.engine.table import OVER
-from chickensim.engine.turn import advance, play
-from chickensim.records.position import Moment
+from chickensim.records.position import Position
 from chickensim.records.record import Pair, Record, TurnRecord, pairs_text, tile_of
-from chickensim.records.tables import record_of, table_at_start
+from chickensim.records.tables import record_of
 from chickensim.text.wording import counted
 
 
@@ -25,7 +23,7 @@ def first_breach(record: Record) -> Breach | None:
     true = _as_the_engine_plays(record)
     for index, (given, due) in enumerate(zip(record.turns, true.turns, strict=False)):
         if given != due:
-            return Breach(f"turn {index + 1}", _wrong_turn(given, due, Moment(record, index)), index)
+            return Breach(f"turn {index + 1}", _wrong_turn(given, due, Position(record, index)), index)
     count = min(len(record.turns), len(true.turns))
     ending = "a seat has gone out" if true.end == "out" else "the round is blocked"
     if len(record.turns) > count:
@@ -37,23 +35,18 @@ def first_breach(record: Record) -> Breach | None:
         return Breach("the end", f"end is '{record.end}', but {ending}.", count)
     for seat, (points, due_points) in enumerate(zip(record.points, true.points, strict=True)):
         if points != due_points:
-            left = pairs_text(sorted(Moment(record, count).hands[seat]))
+            left = pairs_text(sorted(Position(record, count).hands[seat]))
             rule = f"seat {seat} is given {counted(points, 'point')}, but scores {due_points} (left in hand: {left})."
             return Breach("the score", rule, count)
     return None
 
 
 def _as_the_engine_plays(record: Record) -> Record:
-    """With the record's move at each choice where that is legal, and otherwise any."""
-    table = table_at_start(record)
-    advance(table)
-    while table.step != OVER:
-        moves = view_of(table, table.seat).moves
-        given = record.turns[table.turn_count].played if table.turn_count < len(record.turns) else None
-        move = next((move for move in moves if (move.covers, move.leaves) == given), moves[0])
-        play(table, move.tile._index, move.covers)
-        advance(table)
-    return record_of(table)
+    """The round that the engine plays from the record's deal, with the record's moves as far as they are legal."""
+    position, turns = Position(record), iter(record.turns)
+    while position.table.step != OVER:
+        position.take(next(turns, None))
+    return record_of(position.table)
 
 
 def _wrong_tiles(record: Record) -> str:
@@ -114,14 +107,14 @@ def _last_lap(record: Record, drawn: list[int], opener: int) -> list[int] | None
     return None
 
 
-def _wrong_turn(given: TurnRecord, due: TurnRecord, before: Moment) -> str:
+def _wrong_turn(given: TurnRecord, due: TurnRecord, before: Position) -> str:
     if given.seat != due.seat:
         return f"seat {given.seat} takes the turn of seat {due.seat}."
     rule = _wrong_draw(given, due, before) if given.drew != due.drew else _wrong_move(given, before)
     return f"seat {given.seat} {rule}."
 
 
-def _wrong_draw(given: TurnRecord, due: TurnRecord, before: Moment) -> str:
+def _wrong_draw(given: TurnRecord, due: TurnRecord, before: Position) -> str:
     rules = before.rules
     for tile, next_in_yard in zip(given.drew, due.drew, strict=False):
         if tile != next_in_yard:
@@ -140,7 +133,7 @@ def _wrong_draw(given: TurnRecord, due: TurnRecord, before: Moment) -> str:
     return f"{draws}, but the drawing stops at {pairs_text(due.drew[-1:])}, which fits"
 
 
-def _wrong_move(given: TurnRecord, before: Moment) -> str:
+def _wrong_move(given: TurnRecord, before: Position) -> str:
     if given.played is None:
         fitting = _fitting(before, given.seat, *given.drew)
         return f"passes, but a seat that can play must, and it holds {pairs_text(fitting)}"
@@ -158,5 +151,5 @@ def _wrong_move(given: TurnRecord, before: Moment) -> str:
     return f"{plays}, but no open end shows {covers}{hint}"
 
 
-def _fitting(moment: Moment, seat: int, *drawn: Pair) -> list[Pair]:
-    return sorted(tile for tile in (*moment.hands[seat], *drawn) if set(tile) & set(moment.wanted))
+def _fitting(position: Position, seat: int, *drawn: Pair) -> list[Pair]:
+    return sorted(tile for tile in (*position.hands[seat], *drawn) if set(tile) & set(position.wanted))

@@ -1,42 +1,67 @@
-"""What lies on the table between the turns of a record. Whether those turns were legal is the engine's business."""
+"""A record played back on the engine, turn by turn."""
 
-from chickensim.records.record import Record, TurnRecord, tile_of
+from chickensim.core.numbering import tile_index
+from chickensim.engine.driver import answer
+from chickensim.engine.moves import move_codes
+from chickensim.engine.table import CHOICE, count_ends, in_opening
+from chickensim.engine.turn import take_turn
+from chickensim.records.record import Pair, Record, TurnRecord, tile_of
+from chickensim.records.tables import pairs_in, table_at_start
+from chickensim.tiles import move_code
 
 
-class Moment:
-    """The hands, the ends and the foot, as they stand after `turn_count` turns."""
+class Position:
+    """The table after a record's first `turn_count` turns, which must be legal."""
 
     def __init__(self, record: Record, turn_count: int = 0) -> None:
-        self.rules, self.double = record.rules, record.double
-        self.hands = [set(hand) for hand in record.hands]
-        self.yard_size = len(record.yard)
-        self.ends: list[int] = []
-        self.foot, self.toes_left = record.double, record.rules.arms
-        self.turn_count = 0
+        self.rules, self.table = record.rules, table_at_start(record)
         for turn in record.turns[:turn_count]:
             self.take(turn)
 
+    def take(self, turn: TurnRecord | None) -> None:
+        """Have the engine take the next turn. At a choice it makes this turn's move if that is legal, and else any."""
+        table = self.table
+        take_turn(table)
+        if table.step == CHOICE and not (turn and turn.played and answer(table, code_of(turn.played))):
+            answer(table, move_codes(table, table.seat)[0])
+
     @property
-    def in_opening(self) -> bool:
-        return self.toes_left > 0 and self.foot == self.double
+    def turn_count(self) -> int:
+        return self.table.turn_count
+
+    @property
+    def yard_size(self) -> int:
+        return self.table.yard_size
+
+    @property
+    def hands(self) -> list[tuple[Pair, ...]]:
+        """By seat, in tile order."""
+        return [pairs_in(self.table.hands[seat]) for seat in range(self.rules.players)]
+
+    @property
+    def ends(self) -> list[int]:
+        """The number of each open end, rising."""
+        return [number for number in range(self.rules.highest + 1) for _ in range(count_ends(self.table, number))]
 
     @property
     def wanted(self) -> list[int]:
-        return [self.foot] if self.toes_left else sorted(set(self.ends))
+        """The numbers that a tile may cover now."""
+        return [number for number in range(self.rules.highest + 1) if self.table.wanted >> number & 1]
 
-    def take(self, turn: TurnRecord) -> None:
-        self.turn_count += 1
-        self.yard_size -= len(turn.drew)
-        self.hands[turn.seat].update(turn.drew)
-        if turn.played is None:
-            return
-        covers, leaves = turn.played
-        self.hands[turn.seat].remove(tile_of(turn.played))
-        if self.toes_left:
-            self.toes_left -= 1
-        else:
-            self.ends.remove(covers)
-        if covers == leaves:
-            self.foot, self.toes_left = covers, self.rules.toes
-        else:
-            self.ends = sorted([*self.ends, leaves])
+    @property
+    def toes_left(self) -> int:
+        return self.table.toes_left
+
+    @property
+    def foot(self) -> int:
+        """The number of the double that is owed those toes."""
+        return self.table.foot
+
+    @property
+    def in_opening(self) -> bool:
+        return in_opening(self.table)
+
+
+def code_of(move: Pair) -> int:
+    """The `move_code` of (covers, leaves)."""
+    return move_code(tile_index(*tile_of(move)), move[0])

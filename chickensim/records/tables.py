@@ -32,13 +32,18 @@ def record_of(table: Table) -> Record:
     return Record(
         rules=rules,
         double=table.double,
-        hands=tuple(tuple((tile.high, tile.low) for tile in build(TileSet, hand & ~from_yard)) for hand in hands),
+        hands=tuple(pairs_in(hand & ~from_yard) for hand in hands),
         yard=tuple(map(_halves, yard)),
         first=table.first,
         turns=tuple(turns),
         end="blocked" if table.went_out == NOBODY else "out",
         points=tuple(round_score(table, seat) for seat in range(rules.players)),
     )
+
+
+def totals_after(table: Table) -> tuple[int, ...]:
+    """Each seat's score in the game, with the round that is just over."""
+    return tuple(table.totals[seat] + round_score(table, seat) for seat in range(table.rules.players))
 
 
 def table_at_start(record: Record) -> Table:
@@ -55,6 +60,10 @@ def table_at_start(record: Record) -> Table:
 
 def mask_of(tiles: Iterable[Pair]) -> int:
     return sum(ONLY[tile_index(*tile)] for tile in tiles)
+
+
+def pairs_in(mask: int) -> tuple[Pair, ...]:
+    return tuple((tile.high, tile.low) for tile in build(TileSet, mask))
 
 
 def _halves(tile: int) -> Pair:

@@ -27,7 +27,7 @@ _LEAD_COLOURS = LinearSegmentedColormap.from_list("lead", ["#8c5a2b", "#dcbf98",
 
 @chart_style()
 def draw_charts(findings: Findings) -> dict[str, Figure]:
-    """Only those that this run can give."""
+    """The charts that this run can give, by name."""
     tables, colours, charts = findings.tables, findings.colours, {}
     if findings.deals and (findings.bots_met or findings.run.against):
         charts["margin"] = _margin(tables["standings"], colours)
@@ -52,7 +52,7 @@ def draw_charts(findings: Findings) -> dict[str, Figure]:
 
 
 def _label(name: str) -> str:
-    """At most two lines. A long name keeps both ends, since it is there that versions differ."""
+    """A bot's name on at most two lines. A long name keeps both ends, since it is there that versions differ."""
     name = printable(name)
     if len(name) > 2 * _LABEL_WIDTH:
         name = f"{name[: _LABEL_WIDTH - 1]}…{name[-_LABEL_WIDTH:]}"
@@ -75,13 +75,13 @@ def _by_bot(frame: pd.DataFrame, title: str, unit: str, extra_height: float = 0.
 
 
 def _intervals(frame: pd.DataFrame, name: str) -> list[pd.Series]:
-    """Their reach below and above. An unbounded one is not drawn."""
+    """How far each interval reaches below and above its mean. An unbounded one is not drawn."""
     reaches = [frame[name] - frame[f"{name}_low"], frame[f"{name}_high"] - frame[name]]
     return [reach.where(np.isfinite(reach)).clip(lower=0) for reach in reaches]
 
 
 def _bars(axes: Axes, frame: pd.DataFrame, name: str, colours: Colours, spelling: str) -> None:
-    """With each value written in a column at the right, clear of every bar."""
+    """Draw a bar for each bot, with its value written in a column at the right, clear of every bar."""
     rows = range(len(frame))
     axes.barh(rows, frame[name], 0.68, color=[colours[bot] for bot in frame.index])
     axes.errorbar(frame[name], rows, xerr=_intervals(frame, name), fmt="none", color=INK, linewidth=1.1)

@@ -13,29 +13,29 @@ from chickensim.analysis.tally import PAIR_MOMENTS
 from chickensim.report.palette import NEUTRAL, bot_colours
 from chickensim.report.sample import NoReplay, Sample, replay_sample
 from chickensim.store.run import Run
-from chickensim.text.progress import Observer
+from chickensim.text.progress import note
+from chickensim.tournament.job import Job
 from chickensim.tournament.result import Result
 
 
 class Findings:
-    """Making one replays a sample of the run. Where there is none, `missing` says why."""
+    """A run's figures. Making one replays a sample of the run. Where there is none, `missing` says why."""
 
-    def __init__(self, run: Run, jobs: object = None, observer: Observer | None = None) -> None:
-        self.run, self.result = run, Result(run)
+    def __init__(self, run: Run, jobs: object = None) -> None:
+        self.run, self.job, self.result = run, Job.of_run(run), Result(run)
         self.deals = run.tally.deals
-        self.standings = Standings(run.tally, run.rules, run.job().schedule)
+        self.standings = Standings(run.tally, run.rules, self.job.schedule.alone)
         self.order = self.standings.order
         self.names = [run.bots[index].name for index in self.order]
         self.colours = bot_colours(self.names) | ({run.against.name: NEUTRAL} if run.against else {})
         self.sample: Sample | None = None
         self.missing = ""
         if self.deals:
-            observer = observer or Observer()
             try:
-                self.sample = replay_sample(run, jobs, observer)
+                self.sample = replay_sample(run, jobs)
             except NoReplay as reason:
                 self.missing = f"The deals could not be replayed: {reason}."
-                observer.note(f"{self.missing} The report gives only what the run's tallies hold.")
+                note(f"{self.missing} The report gives only what the run's tallies hold.")
 
     @property
     def bots_met(self) -> bool:
@@ -43,7 +43,7 @@ class Findings:
 
     @functools.cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Only those that this run can give."""
+        """The tables that this run can give, by name."""
         if not self.deals:
             return {}
         tables = {"standings": self.result.standings}
@@ -81,7 +81,7 @@ class Findings:
         frame.insert(0, "next", self.names[1:])
         frame["clear"] = self.standings.better[above, below]
         needed = [deals_to_separate(*pair, self.deals, len(self.names)) for pair in zip(gaps, variances, strict=True)]
-        frame["rounds_needed"] = np.where(frame["clear"], np.nan, needed) * self.run.job().rounds_per_deal
+        frame["rounds_needed"] = np.where(frame["clear"], np.nan, needed) * self.job.rounds_per_deal
         return frame
 
     def _head_to_head(self) -> pd.DataFrame:

@@ -36,7 +36,7 @@ class Destination:
 
     @classmethod
     def of(cls, out: str | os.PathLike[str] | None, format: str | None, run_folder: Path | None) -> "Destination":
-        """Raises InputError."""
+        """The destination that `--out` and `--format` name. Raises InputError."""
         if format is not None:
             format = _format_named(format)
         if out is None:
@@ -62,8 +62,15 @@ class Destination:
         return cls(path / f"report.{format}" if format in _PAGE_SUFFIXES.values() and not suffix else path, format)
 
 
-def write_report(findings: Findings, destination: Destination) -> Path:
-    """Raises InputError. Nothing is written until everything has been drawn."""
+def write_report(
+    find: Callable[[], Findings], out: str | os.PathLike[str] | None, format: str | None, run_folder: Path | None
+) -> Path:
+    """Write a report, and return its path. Raises InputError.
+
+    The destination is checked before `find` replays any deal, and nothing is written until everything is drawn.
+    """
+    destination = Destination.of(out, format, run_folder)
+    findings = find()
     files = _files(findings, destination)
     if not files:
         what = "tables" if destination.format == "csv" else "charts"

@@ -2,7 +2,7 @@
 
 from chickensim import __version__
 from chickensim.report.findings import Findings
-from chickensim.rules.spelling import rules_arguments
+from chickensim.rules.spelling import rules_arguments, spelling_of
 from chickensim.text.wording import command_text, counted
 
 
@@ -40,23 +40,22 @@ def deals_text(findings: Findings, deals: int) -> str:
 def reproduction(findings: Findings) -> tuple[str, str]:
     """What to say, and the command or the Python call that plays the same rounds."""
     run = findings.run
-    rounds = findings.result.rounds if findings.deals and not run.complete else run.rounds
-    entrants = run.job().entrants
+    rounds = findings.result.rounds if findings.deals and not findings.result.complete else run.rounds
+    entrants = run.entrants
     plain = run.options.plain
-    table = rules_arguments(run.rules)
     words = f"With the same bots and chickensim {__version__}, this plays the run again"
     if all(entrant.argument for entrant in entrants):
         # Joined to its option, a file's name may start with a dash.
         options = [*([f"--against={run.against.spec}"] if run.against else []), *(["--plain"] if plain else [])]
-        arguments = [*table, "--rounds", rounds, "--seed", run.seed, *options]
+        arguments = [*rules_arguments(run.rules), "--rounds", rounds, "--seed", run.seed, *options]
         return f"{words}:", command_text("tourney", [bot.spec for bot in run.bots], *arguments)
 
     spelled = [repr(entrant.spec) if entrant.argument else entrant.name for entrant in entrants]
-    changed = [setting.partition("=")[0] for setting in table[3:-2:2]]
+    spelling = spelling_of(run.rules)
     keywords = {
         "against": run.against and spelled.pop(),
-        "rules": repr(table[1]),
-        "set": changed and {option: run.rules.options()[option] for option in changed},
+        "rules": repr(spelling.preset),
+        "set": spelling.changes,
         "players": run.rules.players,
         "rounds": rounds,
         "seed": str(run.seed),

@@ -193,7 +193,7 @@ def _table_effects(findings: Findings, sample: Sample) -> Section:
 
 
 def _rounds(findings: Findings, sample: Sample) -> Section:
-    entrants = findings.run.job().entrants
+    entrants = findings.run.entrants
     picks = [
         (word, each[bot]) for bot in findings.order for word, each in (("best", sample.best), ("worst", sample.worst))
     ]
@@ -210,9 +210,7 @@ def _rounds(findings: Findings, sample: Sample) -> Section:
         return command_text("watch", specs, *rules_arguments(findings.run.rules), *where)
 
     rounds = [
-        ShownRound(
-            title(word, pick), [printable(entrants[index].name) for index in pick.entrants], pick.record.to_dict()
-        )
+        ShownRound(title(word, pick), [printable(entrants[index].name) for index in pick.entrants], pick.record)
         for word, pick in picks
     ]
     commands = [

@@ -6,8 +6,6 @@ import functools
 import math
 import operator
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,16 +14,15 @@ import numpy as np
 from chickensim.analysis.intervals import critical_value, spread
 from chickensim.analysis.sample import Play, Scores
 from chickensim.analysis.tally import MEASURES, units
+from chickensim.engine import ENGINE_VERSION
 from chickensim.errors import ChickensimError
-from chickensim.report.trace import Followed, Highlight, follow_deals
-from chickensim.store.run import ENGINE_VERSION, Run
-from chickensim.text.progress import Observer
-from chickensim.tournament.api import workers
+from chickensim.faults.fault import FaultError
+from chickensim.report.trace import Highlight, Trace, trace_rounds
+from chickensim.store.run import Run
 from chickensim.tournament.dispatcher import deals_in_order
 from chickensim.tournament.entries import warm_up
 from chickensim.tournament.job import Job, Played
-from chickensim.tournament.runner import outcome_digest
-from chickensim.workers.pool import Pool
+from chickensim.workers.pool import Pool, open_pool
 
 # Following a round turn by turn costs some hundreds of times more than keeping its scores.
 SCORED_ROUNDS = 250_000
@@ -49,23 +46,23 @@ class Sample:
     cut_short: bool
 
 
-def replay_sample(run: Run, jobs: object, observer: Observer) -> Sample:
-    """Raises NoReplay, and InputError for `jobs`."""
+def replay_sample(run: Run, jobs: object) -> Sample:
+    """Play the first deals again, and gather what a report needs. Raises NoReplay, and InputError for `jobs`."""
     if run.engine_version != ENGINE_VERSION:
         raise NoReplay(f"version {run.engine_version} of the engine played them, and this is version {ENGINE_VERSION}")
-    job = run.job("games", "rows")
-    rounds_per_deal = job.schedule.games_per_deal * len(run.rules.doubles)
+    job = Job.of_run(run, "games", "rows")
     to_follow, to_score = (
-        min(math.ceil(rounds / rounds_per_deal), run.tally.deals) for rounds in (FOLLOWED_ROUNDS, SCORED_ROUNDS)
+        min(math.ceil(rounds / job.all_rounds_per_deal), run.tally.deals) for rounds in (FOLLOWED_ROUNDS, SCORED_ROUNDS)
     )
     allowance = _Allowance(float(np.clip(run.timing["play"] / 2, *SECONDS)))
-    with workers(jobs, run.options.move_timeout, observer) as pool:
+    with open_pool(jobs, run.options.move_timeout) as pool:
         try:
-            warm_up(pool, job.entrants, run.rules, observer)
-            close = allowance.play(_Following(pool), run.job("games", "rows", "records"), 0, to_follow, observer)
-            batches = close + allowance.play(pool, job, close[-1].stop, to_score, observer)
+            warm_up(pool, job.entrants, run.rules)
+            close = allowance.play(pool, job.summarising(trace_rounds), range(to_follow))
+            batches = close + allowance.play(pool, job, range(close[-1].stop, to_score))
         except ChickensimError as error:
-            raise NoReplay(str(error).splitlines()[0].rstrip(".")) from None
+            reason = error.fault.headline if isinstance(error, FaultError) else str(error)
+            raise NoReplay(reason.rstrip(".")) from None
     if not _agrees(batches, run):
         raise NoReplay(
             "they came out differently this time, so a bot keeps state or depends on something that has changed"
@@ -74,7 +71,7 @@ def replay_sample(run: Run, jobs: object, observer: Observer) -> Sample:
     def joined(detail: Any) -> Any:
         return np.concatenate([batch.details[detail] for batch in batches])
 
-    followed: list[Followed] = [batch.details["records"] for batch in close]
+    followed: list[Trace] = [batch.details["tables"] for batch in close]
     counts = [np.concatenate([getattr(each, name) for each in followed]) for name in ("points", "chances", "taken")]
     means = run.tally.sums[MEASURES.index("points")] / (units(run.rules)["points"] * run.tally.deals)
     margin = operator.attrgetter("margin")
@@ -88,8 +85,8 @@ def replay_sample(run: Run, jobs: object, observer: Observer) -> Sample:
 
 
 def _agrees(batches: list[Played], run: Run) -> bool:
-    """The first deal, or the whole run, must come out exactly. A part must lie within what chance allows."""
-    if run.first_deal and batches[0].stop == 1 and outcome_digest(batches[0].tally) != run.first_deal:
+    """Whether the replay matches the run: exactly for its first deal or the whole, and otherwise to within chance."""
+    if run.first_deal and batches[0].stop == 1 and batches[0].tally.digest != run.first_deal:
         return False
     sample, whole = functools.reduce(operator.add, (batch.tally for batch in batches)), run.tally
     if sample.deals == whole.deals:
@@ -107,23 +104,10 @@ class _Allowance:
     def __init__(self, seconds: float) -> None:
         self._seconds, self._end = seconds, math.inf
 
-    def play(self, pool: Pool, job: Job, start: int, stop: int, observer: Observer) -> list[Played]:
+    def play(self, pool: Pool, job: Job, deals: range) -> list[Played]:
         batches: list[Played] = []
-        with contextlib.closing(deals_in_order(pool, job, start, stop, observer)) as deals:
-            while time.monotonic() < self._end and (batch := next(deals, None)):
+        with contextlib.closing(deals_in_order(pool, job, deals)) as coming:
+            while time.monotonic() < self._end and (batch := next(coming, None)):
                 batches.append(batch)
                 self._end = min(self._end, time.monotonic() + self._seconds)
         return batches
-
-
-class _Following:
-    """A pool that follows the deals which it is given to play."""
-
-    def __init__(self, pool: Pool) -> None:
-        self._pool = pool
-
-    def submit(self, task: Callable[..., Any], job: Job | None, *args: Any) -> "Future[Any]":
-        return self._pool.submit(follow_deals, job, *args)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._pool, name)

@@ -1,6 +1,5 @@
-"""In a worker: plays deals again and counts what happens in them, so that only the counts need travel."""
+"""In a worker: counts what happened turn by turn in a batch's rounds, so that only the counts need travel."""
 
-import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from chickensim.analysis.habits import RoundCounts
 from chickensim.analysis.tally import Counts
 from chickensim.records.record import Record
-from chickensim.tournament.batch import play_deals
+from chickensim.records.tables import record_of
 from chickensim.tournament.job import Job, Played
 
 
@@ -26,7 +25,7 @@ class Highlight:
 
 
 @dataclass(frozen=True)
-class Followed:
+class Trace:
     """The arrays of `RoundCounts`, summed by [deal, bot, ...], and each bot's first best and worst rounds by margin."""
 
     points: Counts
@@ -36,14 +35,14 @@ class Followed:
     worst: list[Highlight]
 
 
-def follow_deals(job: Job, start: int, stop: int) -> Played:
-    """`play_deals` for a job that keeps games and records, with a `Followed` in the records' place."""
-    played = play_deals(job, start, stop)
-    records, players, bots = played.details["records"], job.rules.players, job.schedule.ranked
+def trace_rounds(job: Job, played: Played) -> Trace:
+    """The summary of a batch that kept its games, rows and tables."""
+    start, stop = played.start, played.stop
+    tables, players, bots = played.details["tables"], job.rules.players, job.schedule.ranked
     shape = (stop - start, job.schedule.games_per_deal, len(job.rules.doubles), players)
     entrants = np.broadcast_to(played.details["games"]["entrants"][:, :, None, :players], shape)
-    counts = [RoundCounts(record) for record in records]
-    scores = np.reshape([record.points for record in records], shape)
+    counts = [RoundCounts(table) for table in tables]
+    scores = played.details["rows"]["points"][..., :players].astype(np.int64)
     margins = (scores.sum(axis=-1, keepdims=True) - players * scores) / (players - 1)
 
     def summed(by_seat: list[Any]) -> Counts:
@@ -56,13 +55,14 @@ def follow_deals(job: Job, start: int, stop: int) -> Played:
         place = int(np.where(entrants == bot, sign * margins, -np.inf).argmax())
         deal, game, round_, seat = map(int, np.unravel_index(place, shape))
         seated = tuple(entrants[deal, game, round_].tolist())
-        return Highlight(float(margins.flat[place]), start + deal, round_, seat, seated, records[place // players])
+        return Highlight(
+            float(margins.flat[place]), start + deal, round_, seat, seated, record_of(tables[place // players])
+        )
 
-    followed = Followed(
+    return Trace(
         points=summed([each.points for each in counts]),
         chances=summed([each.chances for each in counts]),
         taken=summed([each.taken for each in counts]),
         best=[highlight(bot, +1) for bot in range(bots)],
         worst=[highlight(bot, -1) for bot in range(bots)],
     )
-    return dataclasses.replace(played, details={**played.details, "records": followed})

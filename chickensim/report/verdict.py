@@ -44,7 +44,7 @@ def cautions(findings: Findings) -> list[str]:
             f"Luck decides much in a run of {counted(findings.deals, 'deal')}: take every figure as rough."
             + (" One deal gives no intervals." if findings.deals == 1 else "")
         )
-    notes += [f"Dropped, and in none of these figures: {str(fault).splitlines()[0]}" for fault in run.dropped]
+    notes += [f"Dropped, and in none of these figures: {fault.headline}" for fault in run.dropped]
     if findings.missing:
         notes.append(
             f"{findings.missing} So this report lacks the spread of scores, where the points come from, how each bot"

@@ -7,10 +7,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from chickensim.errors import InputError
+from chickensim.records.record import Record
 from chickensim.report.scene import scene
-
-__all__ = ["ShownRound", "viewer_fragment", "viewer_page"]
 
 _TEMPLATES = Environment(loader=PackageLoader("chickensim.report"), autoescape=True, undefined=StrictUndefined)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
@@ -18,11 +16,11 @@ _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 @dataclass(frozen=True)
 class ShownRound:
-    """A round record, whose `rules` hold every option resolved, with a title and the players' names by seat."""
+    """A round record with a title and the players' names by seat."""
 
     title: str
     names: Sequence[str]
-    record: dict[str, Any]
+    record: Record
 
 
 def viewer_fragment(rounds: Sequence[ShownRound], colours: Mapping[str, str] | None = None) -> Markup:
@@ -39,19 +37,9 @@ def viewer_page(rounds: Sequence[ShownRound]) -> str:
 
 
 def _render(template: str, rounds: Sequence[ShownRound], colours: Mapping[str, str], *, open_at_end: bool) -> str:
-    if not rounds:
-        raise InputError("There are no rounds to show.")
     data = {"rounds": [_round_data(shown, colours) for shown in rounds], "openAtEnd": open_at_end}
     return _TEMPLATES.get_template(template).render(titles=[shown.title for shown in rounds], data=data)
 
 
 def _round_data(shown: ShownRound, colours: Mapping[str, str]) -> dict[str, Any]:
-    try:
-        drawn = scene(shown.record)
-        if len(shown.names) != len(drawn["hands"]):
-            raise InputError(f"it has {len(drawn['hands'])} hands but {len(shown.names)} names")
-    except KeyError as error:
-        raise InputError(f"Cannot show {shown.title!r}: its record has no {error}.") from None
-    except InputError as error:
-        raise InputError(f"Cannot show {shown.title!r}: {error}.") from None
-    return {"names": list(shown.names), "colours": [colours.get(name) for name in shown.names], **drawn}
+    return {"names": list(shown.names), "colours": [colours.get(name) for name in shown.names], **scene(shown.record)}

@@ -1,7 +1,8 @@
 """The environment itself. An agent is asked only when it has a choice, as a bot is."""
 
+import itertools
 import operator
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -11,23 +12,23 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from chickensim.bot.position_text import position_text
 from chickensim.bot.view import View, view_of
-from chickensim.engine.deal import begin_game, deal_round
-from chickensim.engine.score import close_round
+from chickensim.engine.driver import answer, choices, rounds
+from chickensim.engine.score import round_score
 from chickensim.engine.table import OVER, new_table
-from chickensim.engine.turn import advance, play
 from chickensim.errors import InputError
 from chickensim.records.tables import record_of
 from chickensim.rl.encoding import Encoding
 from chickensim.rules import Rules, load_rules
+from chickensim.rules.loading import RulesSource
 from chickensim.tiles import Move
-from chickensim.tournament.api import RulesGiven, seed_or_random
+from chickensim.tournament.job import seed_or_random
 
 _MOST_DEALS_WITHOUT_A_CHOICE = 1000
 
 
 def env(
     *,
-    rules: RulesGiven = "texas",
+    rules: RulesSource = "texas",
     set: Mapping[str, object] | None = None,
     players: int | None = None,
     episode: Literal["round", "game"] = "round",
@@ -107,7 +108,7 @@ class ChickenFoot(AECEnv):
             self._was_dead_step(action)
             return
         move = self._move_for(action)
-        play(self._table, move.tile._index, move.covers)
+        answer(self._table, move._key)
         goes_on = self._reach_choice()
         self.rewards = dict(zip(self.agents, self._margins.tolist(), strict=True))
         self._margins[:] = 0
@@ -141,27 +142,23 @@ class ChickenFoot(AECEnv):
         pass
 
     def _begin_episode(self) -> None:
-        begin_game(self._table, self._seed, self._next_deal)
-        if not self._whole_game:
-            # The seed has a part in this, so that episodes that are each given a seed still meet every double.
-            self._table.round = (self._seed + self._next_deal) % len(self._rules.doubles)
+        # The seed has a part in this, so that episodes that are each given a seed still meet every double.
+        first = 0 if self._whole_game else (self._seed + self._next_deal) % len(self._rules.doubles)
+        self._choices = self._choices_of_episode(self._next_deal, first)
         self._next_deal += 1
         self._margins[:] = 0
-        deal_round(self._table)
+
+    def _choices_of_episode(self, deal: int, first: int) -> Iterator[int]:
+        """The seat to move at each choice. Each round is scored as it ends."""
+        played = len(self._rules.doubles) if self._whole_game else 1
+        for _ in itertools.islice(rounds(self._table, self._seed, deal, first), played):
+            yield from choices(self._table)
+            points = np.array([round_score(self._table, seat) for seat in range(self._rules.players)])
+            self._margins += (points.sum() - points) / (len(points) - 1) - points
 
     def _reach_choice(self) -> bool:
-        """Play on, scoring each round that ends. False once the episode is over."""
-        table = self._table
-        advance(table)
-        while table.step == OVER:
-            points = np.array(record_of(table).points)
-            self._margins += (points.sum() - points) / (len(points) - 1) - points
-            if not self._whole_game or not view_of(table, 0).rounds_left:
-                return False
-            close_round(table)
-            deal_round(table)
-            advance(table)
-        return True
+        """Play on. False once the episode is over."""
+        return next(self._choices, None) is not None
 
     def _legal_actions(self) -> dict[int, Move]:
         moves = () if self._table.step == OVER else view_of(self._table, self._table.seat).moves

@@ -16,6 +16,7 @@ import cloudpickle
 
 from chickensim.errors import InputError
 from chickensim.roster.source import BotSource
+from chickensim.text.progress import note
 
 
 class _CodeGatherer(cloudpickle.Pickler):
@@ -32,8 +33,8 @@ class _CodeGatherer(cloudpickle.Pickler):
         return make, tuple(value.co_filename if field == "<dynamic-code>" else field for field in fields)
 
 
-def bundle_function(function: Callable[..., Any], bundle: BotSource, note: Callable[[str], None]) -> BotSource:
-    """A notebook's source exists only in this process, so it travels with each function that is sent by value."""
+def with_function(source: BotSource, function: Callable[..., Any]) -> BotSource:
+    """The source with the function pickled into it, and the text of its code, which a notebook keeps in no file."""
     module = inspect.getmodule(getattr(function, "func", function))
     own = [module] if module else []
     try:
@@ -43,15 +44,15 @@ def bundle_function(function: Callable[..., Any], bundle: BotSource, note: Calla
             pickled, codes = _pickle(function, own)
         except Exception as error:
             raise InputError(
-                f"{bundle.shown} cannot be sent to a worker: {error}. Put it in a file of its own."
+                f"{source.shown} cannot be sent to a worker: {error}. Put it in a file of its own."
             ) from error
     sources = {file: _source_of(file, codes[file]) for file in codes}
-    for file, source in sources.items():
-        if source is None:
-            note(f"{file} has been edited since it was imported. {bundle.shown} plays as it was then; reload it.")
+    for file, text in sources.items():
+        if text is None:
+            note(f"{file} has been edited since it was imported. {source.shown} plays as it was then; reload it.")
     # An empty source keeps a worker from reading the edited one, which the compiler would take for the truth.
-    files = {file: (source or "").encode() for file, source in sources.items()}
-    return dataclasses.replace(bundle, pickled=pickled, files=files)
+    files = {file: (text or "").encode() for file, text in sources.items()}
+    return dataclasses.replace(source, pickled=pickled, files=files)
 
 
 def _pickle(function: Callable[..., Any], modules: Iterable[ModuleType]) -> tuple[bytes, dict[str, list[CodeType]]]:

@@ -1,25 +1,25 @@
 """Checks that a bot makes the same moves compiled and plain. A 64-bit overflow or a set's order can part them."""
 
 import contextlib
+import itertools
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
-from chickensim.compiler import NativeError, answer_code
-from chickensim.engine.deal import begin_game, deal_round
-from chickensim.engine.score import close_round
-from chickensim.engine.table import OVER, Table, new_table
-from chickensim.engine.turn import advance, is_legal, play
-from chickensim.roster.player import Player, playing
+from chickensim.compiler import NativeError
+from chickensim.engine.driver import answer, choices, rounds
+from chickensim.engine.moves import is_legal_code
+from chickensim.engine.table import Table, new_table
+from chickensim.roster.player import Player, code_of_answer, playing
 from chickensim.rules import Rules
-from chickensim.tiles import CODES_PER_TILE
 
 # The budget is a count of work, not a time, so that every machine reaches the same verdict.
 MOST_POSITIONS = 600
 MOST_LINES = 400_000
 
+_MOST_ROUNDS = 300
 _SEED = 20_260_101
 _HINT = "look for a 64-bit overflow, round() or the order of a set"
 
@@ -54,68 +54,50 @@ class _LineBudget:
             sys.settrace(before)
 
 
+def difference_at(player: Player, table: Table, move: object, stream_before: int) -> str:
+    """How the bot departs from its plain `move` when it is asked again, compiled if it can be. Empty if it does not.
+
+    It is given the random stream as it was before that move, and must leave it where that move did.
+    """
+    stream = table.streams[table.seat]
+    stream_after, stream.position = stream.position, stream_before
+    try:
+        if not player.native:
+            with contextlib.suppress(Exception):
+                if code_of_answer(player.ask_plain(table)) != code_of_answer(move):
+                    return "it gave two answers to one position"
+        elif (player.ask_native(table), stream.position) != (code_of_answer(move), stream_after):
+            return f"compiled, it chooses otherwise where plain Python plays {move}; {_HINT}"
+    except NativeError as error:
+        return f"compiled, it raises {error} where plain Python plays {move}"
+    finally:
+        stream.position = stream_after
+    return ""
+
+
 def check_parity(player: Player, rules: Rules, positions: int = MOST_POSITIONS, lines: int = MOST_LINES) -> Parity:
-    """Play the bot against itself. With no native code, it is compared with itself.
+    """Play the bot against itself, and look for a difference at each choice.
 
     A fault in plain play ends the check, since the run will meet and report it.
     """
-    budget = _LineBudget(lines)
+    budget, table = _LineBudget(lines), new_table(rules)
+    # Under some rules a choice is rare, or never comes.
+    dealt = itertools.islice((each for deal in itertools.count() for each in rounds(table, _SEED, deal)), _MOST_ROUNDS)
     compared = 0
     with playing([player]):
-        for table in _choices(rules, positions):
-            stream = table.streams[table.seat]
-            start = stream.position
+        for seat in itertools.islice((seat for _ in dealt for seat in choices(table)), positions):
+            stream_before = table.streams[seat].position
             try:
                 with budget.spending():
-                    answer = player.ask_plain(table)
+                    move = player.ask_plain(table)
             except KeyboardInterrupt:
                 raise
             except BaseException:
                 break
-            code, end = answer_code(answer), stream.position
-            if not is_legal(table, *divmod(code, CODES_PER_TILE)):
+            if not is_legal_code(table, code_of_answer(move)):
                 break
-            stream.position = start
-            if not player.native:
-                if (again := _asked_again(player, table)) is not None and again != code:
-                    return Parity(compared, "it gave two answers to one position")
-            else:
-                try:
-                    native_code = player.ask_native(table)
-                except NativeError as error:
-                    return Parity(compared, f"compiled, it raises {error} where plain Python plays {answer}")
-                if (native_code, stream.position) != (code, end):
-                    return Parity(
-                        compared, f"compiled, it chooses otherwise where plain Python plays {answer}; {_HINT}"
-                    )
+            if difference := difference_at(player, table, move, stream_before):
+                return Parity(compared, difference)
             compared += 1
-            play(table, *divmod(code, CODES_PER_TILE))
+            answer(table, code_of_answer(move))
     return Parity(compared)
-
-
-def _asked_again(player: Player, table: Table) -> int | None:
-    try:
-        return answer_code(player.ask_plain(table))
-    except Exception:
-        return None
-
-
-def _choices(rules: Rules, count: int) -> Iterator[Table]:
-    """Up to `count` positions with a choice. The caller makes a move in each."""
-    table = new_table(rules)
-    rounds = 0
-    while True:
-        begin_game(table, _SEED, rounds)
-        more = True
-        while more:
-            deal_round(table)
-            advance(table)
-            while table.step != OVER and count > 0:
-                count -= 1
-                yield table
-                advance(table)
-            rounds += 1
-            # Under some rules a choice is rare, or never comes.
-            if count == 0 or rounds >= MOST_POSITIONS // 2:
-                return
-            more = close_round(table)

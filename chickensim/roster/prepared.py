@@ -1,4 +1,4 @@
-"""A bot as plain data, which can be sent to a worker or saved with a run."""
+"""A bot that is ready to sit, as plain data that can be sent to a worker or saved with a run."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

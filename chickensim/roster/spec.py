@@ -1,4 +1,4 @@
-"""From BOT arguments to specs with distinct names."""
+"""What the user typed as BOT arguments, read into specs with distinct names. No bot's code is run."""
 
 import ast
 import collections
@@ -13,11 +13,13 @@ from typing import Any
 
 from chickensim.errors import InputError, did_you_mean
 from chickensim.limits import MAX_BOTS
+from chickensim.roster.functions import with_function
 from chickensim.roster.parameters import with_settings
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.shipped import shipped_bots, shipped_folder
 from chickensim.roster.source import BotSource, imported_names, parse_source, read_source
 from chickensim.text.names import match_name
+from chickensim.text.progress import note, only_notes
 
 Bot = str | os.PathLike[str] | Callable[..., Any]
 
@@ -34,13 +36,13 @@ class BotSpec:
     settings: Mapping[str, str] = field(default_factory=dict)
 
 
-def parse_bots(bots: Iterable[Bot] | Bot, note: Callable[[str], None] = lambda text: None) -> list[BotSpec]:
-    """`note` is told of each helper file that is skipped."""
+def parse_bots(bots: Iterable[Bot] | Bot) -> list[BotSpec]:
+    """A spec for each bot that these name. A helper file among them is skipped, with a note."""
     given = list(bots) if isinstance(bots, Iterable) and not isinstance(bots, str | bytes) else [bots]
     if isinstance(bots, set | frozenset):
         # Its order, and with it the seatings, would differ from one process to the next.
         given.sort(key=lambda bot: getattr(bot, "__name__", str(bot)))
-    specs = _without_helpers([spec for bot in given for spec in _expand(bot, note)], note)
+    specs = _without_helpers([spec for bot in given for spec in _expand(bot)])
     if not specs:
         raise InputError("there is no bot to play. Name a file, a folder or a shipped bot: see `chickensim bots`.")
     if len(specs) > MAX_BOTS:
@@ -49,7 +51,8 @@ def parse_bots(bots: Iterable[Bot] | Bot, note: Callable[[str], None] = lambda t
 
 
 def parse_bot(bot: Bot, role: str) -> BotSpec:
-    specs = parse_bots([bot])
+    with only_notes(lambda text: False):
+        specs = parse_bots([bot])
     if len(specs) > 1:
         raise InputError(f"{role} takes one bot, but {bot} names {len(specs)}.")
     return specs[0]
@@ -62,24 +65,22 @@ def field_for(against: Bot, challengers: Sequence[BotSpec | PreparedBot]) -> Bot
     return dataclasses.replace(field, name=field.name + FIELD_MARK) if is_taken else field
 
 
-def _expand(bot: Bot, note: Callable[[str], None]) -> list[BotSpec]:
+def _expand(bot: Bot) -> list[BotSpec]:
     if callable(bot):
-        from chickensim.roster.functions import bundle_function
-
         name = getattr(getattr(bot, "func", bot), "__name__", type(bot).__name__).strip("<>")
         if name == "choose" and getattr(bot, "__module__", None) not in (None, "__main__"):
             name = bot.__module__.rpartition(".")[2]
-        return [BotSpec(name, "", bundle_function(bot, _bundle("", name), note))]
+        return [BotSpec(name, "", with_function(_source("", name), bot))]
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"a bot is a name, a path or a function, not {bot!r}.")
     place, settings = _split_settings(os.fspath(bot))
     return [
-        BotSpec(path.stem, source, _bundle(str(path.resolve()), _shown(path)), settings)
-        for source, path in _find(place)
+        BotSpec(path.stem, argument, _source(str(path.resolve()), _shown(path)), settings)
+        for argument, path in _find(place)
     ]
 
 
-def _bundle(path: str, shown: str) -> BotSource:
+def _source(path: str, shown: str) -> BotSource:
     return BotSource(path, shown, str(Path.cwd()), str(shipped_folder()))
 
 
@@ -128,7 +129,7 @@ def _find(place: str) -> list[tuple[str, Path]]:
     raise InputError(f"there is no bot '{place}'. {did_you_mean(place, [*shipped, *nearby])}")
 
 
-def _without_helpers(specs: Sequence[BotSpec], note: Callable[[str], None]) -> list[BotSpec]:
+def _without_helpers(specs: Sequence[BotSpec]) -> list[BotSpec]:
     """Among several files, one that starts with `_`, or has no `choose` and is imported by another, is a helper."""
     several = len({spec.source.path for spec in specs} - {""}) > 1
     hidden = [spec for spec in specs if several and Path(spec.source.path).name.startswith("_")]
@@ -180,9 +181,9 @@ def _with_distinct_names(specs: Sequence[BotSpec]) -> list[BotSpec]:
     return named
 
 
-def _as_given(bundle: BotSource) -> Path:
+def _as_given(source: BotSource) -> Path:
     """Without its suffix. A link keeps its own name."""
-    path = Path(bundle.shown)
+    path = Path(source.shown)
     return path.parent.resolve() / path.stem
 
 

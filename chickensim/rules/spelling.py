@@ -1,30 +1,47 @@
 """The shortest way to write a set of rules: a preset, and the options that differ from it."""
 
+import contextlib
+from typing import NamedTuple
+
 from chickensim.errors import InputError
 from chickensim.rules.loading import PRESETS, load_rules
 from chickensim.rules.resolved import Rules
 
 
-def nearest_preset(rules: Rules) -> tuple[str, list[str]]:
-    """The preset that differs least from these rules, and the settings, such as `arms=4`, that make up the rest."""
-    changes = {}
+class Spelling(NamedTuple):
+    preset: str
+    changes: dict[str, int | str]
+
+    @property
+    def settings(self) -> list[str]:
+        """The changes as `--set` takes them."""
+        return [f"{option}={value}" for option, value in self.changes.items()]
+
+
+def spelling_of(rules: Rules) -> Spelling:
+    spellings = []
     for preset in PRESETS:
-        try:
+        with contextlib.suppress(InputError):
             base = load_rules(preset, rules.players).options()
-        except InputError:  # it does not seat this many
-            continue
-        changes[preset] = [f"{option}={value}" for option, value in rules.options().items() if base[option] != value]
-    return min(changes.items(), key=lambda item: len(item[1]))
+            spellings.append(
+                Spelling(preset, {key: value for key, value in rules.options().items() if base[key] != value})
+            )
+    return min(spellings, key=lambda spelling: len(spelling.changes))
 
 
 def rules_arguments(rules: Rules) -> list[str]:
-    """The shortest command-line arguments that give these rules, with no need of a rules file."""
-    preset, changes = nearest_preset(rules)
-    settings = [word for change in changes for word in ("--set", change)]
-    return ["--rules", preset, *settings, "--players", str(rules.players)]
+    """The options of a command that give these rules, with no need of a rules file."""
+    spelling = spelling_of(rules)
+    settings = [word for setting in spelling.settings for word in ("--set", setting)]
+    return ["--rules", spelling.preset, *settings, "--players", str(rules.players)]
 
 
 def rules_name(rules: Rules) -> str:
-    """A short name for these rules, such as `texas with arms=4, 4 players`."""
-    preset, changes = nearest_preset(rules)
-    return f"{preset}{' with ' if changes else ''}{', '.join(changes)}, {rules.players} players"
+    """The rules in a few words.
+
+    >>> rules_name(load_rules("texas", 3, {"arms": 4}))
+    'texas with arms=4, 3 players'
+    """
+    spelling = spelling_of(rules)
+    changes = f" with {', '.join(spelling.settings)}" if spelling.changes else ""
+    return f"{spelling.preset}{changes}, {rules.players} players"

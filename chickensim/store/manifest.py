@@ -2,123 +2,167 @@
 
 import dataclasses
 import hashlib
-import os
+import importlib.metadata
+import json
 import platform
 import re
-import sys
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Generic, TypeVar
+
+import msgspec
 
 from chickensim import __version__
 from chickensim.analysis.tally import Tally
+from chickensim.engine import ENGINE_VERSION
 from chickensim.errors import InputError
 from chickensim.faults.fault import Fault
-from chickensim.limits import MAX_SEED
+from chickensim.limits import MAX_ROUNDS, MAX_SEED
+from chickensim.roster.parameters import ParameterValue
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.source import BotSource, sources_of
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import load_rules
-from chickensim.store.run import ENGINE_VERSION, Options, Plan, Run
-from chickensim.text.numbers import parse_count, parse_whole
+from chickensim.store.run import Options, Plan, Run
 
 FORMAT = 1
-
 SOURCES = "bots"
 UNLOADED = ".unloaded"
 
 _LIBRARIES = ("numpy", "numba", "llvmlite", "pyarrow", "cloudpickle")
-_PLACES = ("path", "shown", "working_folder", "shipped_folder", "reads_while_playing")
-_ENTRANT = ("description", "defaults", "parameters", "compiled", "why_plain")
-_FAULT = ("bot", "what", "place", "deal", "round", "seat", "position", "command")
-
-Json = dict[str, Any]
 
 
-def encode(run: Run | Plan) -> tuple[Json, dict[str, bytes]]:
+class _Copy(msgspec.Struct):
+    copy: str  # its path within the run's folder
+    sha256: str
+
+
+class _Bot(msgspec.Struct):
+    name: str
+    source: str
+    path: str
+    shown: str
+    working_folder: str
+    shipped_folder: str
+    reads_while_playing: bool
+    files: dict[str, _Copy]
+    function: _Copy | None
+
+
+class _UnloadedBot(_Bot):
+    settings: dict[str, str]
+
+
+class _LoadedBot(_Bot):
+    description: str
+    defaults: dict[str, ParameterValue]
+    parameters: dict[str, ParameterValue]
+    compiled: bool
+    why_plain: str
+
+
+class _Dropped(msgspec.Struct):
+    bot: str
+    what: str
+    place: str
+    deal: int | None
+    round: int | None
+    seat: int | None
+    position: str
+    command: str
+
+
+B = TypeVar("B", bound=_Bot)
+
+
+class _Format(msgspec.Struct):
+    format: Any
+    loaded: Any = True
+
+
+class _Manifest(msgspec.Struct, Generic[B]):
+    format: int
+    rules: dict[str, int | str]
+    players: int
+    seed: Annotated[int, msgspec.Meta(ge=0, le=MAX_SEED)]
+    rounds: Annotated[int, msgspec.Meta(ge=1, le=MAX_ROUNDS)]
+    options: Options
+    engine_version: int
+    versions: dict[str, str]
+    loaded: bool
+    bots: Annotated[list[B], msgspec.Meta(min_length=1)]
+    against: B | None
+    dropped: list[_Dropped]
+
+
+def encode(run: Run | Plan) -> tuple[bytes, dict[str, bytes]]:
     """The manifest, and the files to be saved beside it, by their paths within the folder."""
     files: dict[str, bytes] = {}
-    manifest = {
-        "format": FORMAT,
-        "engine_version": run.engine_version if isinstance(run, Run) else ENGINE_VERSION,
-        "versions": _versions(),
-        "rules": run.rules.options(),
-        "players": run.rules.players,
-        "seed": run.seed,
-        "rounds": run.rounds,
-        "options": dataclasses.asdict(run.options),
-        "loaded": isinstance(run, Run),
-        "bots": [_encode_bot(bot, files) for bot in run.bots],
-        "against": run.against and _encode_bot(run.against, files),
-        "dropped": [{key: getattr(fault, key) for key in _FAULT} for fault in getattr(run, "dropped", ())],
-    }
-    return manifest, files
+    libraries = {name: importlib.metadata.version(name) for name in _LIBRARIES}
+    manifest = _Manifest(
+        format=FORMAT,
+        rules=run.rules.options(),
+        players=run.rules.players,
+        seed=run.seed,
+        rounds=run.rounds,
+        options=run.options,
+        engine_version=run.engine_version if isinstance(run, Run) else ENGINE_VERSION,
+        versions={"chickensim": __version__, "python": platform.python_version(), **libraries},
+        loaded=isinstance(run, Run),
+        bots=[_encode_bot(bot, files) for bot in run.bots],
+        against=_encode_bot(run.against, files) if run.against else None,
+        dropped=msgspec.convert(run.dropped if isinstance(run, Run) else (), list[_Dropped], from_attributes=True),
+    )
+    # The standard library's JSON, unlike msgspec's, can hold a file name that is not text.
+    return f"{json.dumps(msgspec.to_builtins(manifest), indent=1)}\n".encode(), files
 
 
-def decode(manifest: Json, folder: Path) -> Run | Plan:
-    """A Run comes with empty tallies."""
-    if manifest["format"] != FORMAT:
+def decode(content: bytes, folder: Path) -> Run | Plan:
+    """The run that a manifest describes, with empty tallies. Raises InputError or ValueError."""
+    fields = json.loads(content)
+    head = msgspec.convert(fields, _Format)
+    if head.format != FORMAT:
         raise InputError(
-            f"this run has format {manifest['format']!r}, and chickensim {__version__} reads format {FORMAT}. "
+            f"this run has format {head.format!r}, and chickensim {__version__} reads format {FORMAT}. "
             "Upgrade chickensim."
         )
-    rules = load_rules(manifest["rules"], manifest["players"])
-    seed, rounds = parse_whole(manifest["seed"], "seed", 0, MAX_SEED), parse_count(manifest["rounds"], "rounds")
-    options = Options(**{field.name: manifest["options"][field.name] for field in dataclasses.fields(Options)})
-    decode_bot: Any = _decode_entrant if manifest["loaded"] else _decode_nominee
-    bots = tuple(decode_bot(entry, folder) for entry in manifest["bots"])
-    against = manifest["against"] and decode_bot(manifest["against"], folder)
-    if not bots:
-        raise ValueError("it names no bot")
-    if not manifest["loaded"]:
-        return Plan(rules, seed, rounds, bots, against, options)
-    dropped = tuple(Fault(**{key: entry[key] for key in _FAULT}) for entry in manifest["dropped"])
+    saved: Any = msgspec.convert(fields, _Manifest[_LoadedBot] if head.loaded else _Manifest[_UnloadedBot])
+    rules = load_rules(saved.rules, saved.players)
+    bots = tuple(_decode_bot(entry, folder) for entry in saved.bots)
+    against = saved.against and _decode_bot(saved.against, folder)
+    if not saved.loaded:
+        return Plan(rules, saved.seed, saved.rounds, bots, against, saved.options)
+    dropped = tuple(Fault(**msgspec.structs.asdict(entry)) for entry in saved.dropped)
     return Run(
-        rules, seed, rounds, bots, against, Tally.empty(len(bots)), dropped,
-        out=folder, engine_version=manifest["engine_version"], options=options,
+        rules, saved.seed, saved.rounds, bots, against, Tally.empty(len(bots)), dropped,
+        out=folder, engine_version=saved.engine_version, options=saved.options,
     )  # fmt: skip
 
 
-def _versions() -> dict[str, str]:
-    """From the names of the installed folders: importlib.metadata would delay the first round."""
-    found: dict[str, str] = {}
-    for folder in filter(os.path.isdir, sys.path):
-        for path in Path(folder).glob("*.dist-info"):
-            name, _, version = path.stem.partition("-")
-            found.setdefault(name.lower(), version)
-    libraries = {name: found[name] for name in _LIBRARIES if name in found}
-    return {"chickensim": __version__, "python": platform.python_version(), **libraries}
+def _encode_bot(bot: PreparedBot | BotSpec, files: dict[str, bytes]) -> _Bot:
+    source, suffix = bot.source, ""
+    if isinstance(bot, BotSpec):
+        source, suffix = dataclasses.replace(source, files=source.files or sources_of(source)), UNLOADED
+    folder = f"{SOURCES}/{_file_name(Path(source.shown).stem)}-{source.digest[:8]}{suffix}"
 
-
-def _encode_bot(bot: PreparedBot | BotSpec, files: dict[str, bytes]) -> Json:
-    bundle = bot.source
-    if isinstance(bot, PreparedBot):
-        own, suffix = {key: getattr(bot, key) for key in _ENTRANT}, ""
-    else:
-        own, suffix = {"settings": bot.settings}, UNLOADED
-        bundle = dataclasses.replace(bundle, files=bundle.files or sources_of(bundle))
-    folder = f"{SOURCES}/{_file_name(Path(bundle.shown).stem)}-{bundle.digest[:8]}{suffix}"
-
-    def keep(name: str, content: bytes) -> Json:
+    def keep(name: str, content: bytes) -> _Copy:
         files[f"{folder}/{name}"] = content
-        return {"copy": f"{folder}/{name}", "sha256": hashlib.sha256(content).hexdigest()}
+        return _Copy(f"{folder}/{name}", hashlib.sha256(content).hexdigest())
 
-    names = _copy_names(bundle)
-    return {
-        "name": bot.name,
-        "source": bot.argument,
-        **own,
-        **{key: getattr(bundle, key) for key in _PLACES},
-        "files": {path: keep(names[path], content) for path, content in bundle.files.items()},
-        "function": keep("function.pickle", bundle.pickled) if bundle.pickled else None,
-    }
+    names = _copy_names(source)
+    copies = {path: keep(names[path], content) for path, content in source.files.items()}
+    function = keep("function.pickle", source.pickled) if source.pickled else None
+    places = (source.path, source.shown, source.working_folder, source.shipped_folder)
+    common = (bot.name, bot.argument, *places, source.reads_while_playing, copies, function)
+    if isinstance(bot, BotSpec):
+        return _UnloadedBot(*common, dict(bot.settings))
+    return _LoadedBot(*common, bot.description, dict(bot.defaults), dict(bot.parameters), bot.compiled, bot.why_plain)
 
 
-def _copy_names(bundle: BotSource) -> dict[str, str]:
-    """Files beside the bot keep their places. The rest are numbered."""
-    home, names = Path(bundle.path).parent, {}
-    for number, path in enumerate(sorted(bundle.files), 1):
-        is_near = bundle.path and Path(path).is_relative_to(home) and ".." not in Path(path).parts
+def _copy_names(source: BotSource) -> dict[str, str]:
+    """The name of each file's copy. Files beside the bot keep their places, and the rest are numbered."""
+    home, names = Path(source.path).parent, {}
+    for number, path in enumerate(sorted(source.files), 1):
+        is_near = source.path and Path(path).is_relative_to(home) and ".." not in Path(path).parts
         names[path] = (
             Path(path).relative_to(home).as_posix() if is_near else f"elsewhere/{number}-{_file_name(Path(path).name)}"
         )
@@ -129,27 +173,26 @@ def _file_name(text: str) -> str:
     return re.sub(r"[^\w.-]+", "_", text)[:50]
 
 
-def _decode_nominee(entry: Json, folder: Path) -> BotSpec:
-    return BotSpec(entry["name"], entry["source"], _decode_bundle(entry, folder), entry["settings"])
+def _decode_bot(bot: _UnloadedBot | _LoadedBot, folder: Path) -> Any:
+    files = {path: _read_copy(copy, folder) for path, copy in bot.files.items()}
+    pickled = _read_copy(bot.function, folder) if bot.function else b""
+    source = BotSource(
+        bot.path, bot.shown, bot.working_folder, bot.shipped_folder, files, bot.reads_while_playing, pickled
+    )
+    if isinstance(bot, _UnloadedBot):
+        return BotSpec(bot.name, bot.source, source, bot.settings)
+    return PreparedBot(
+        bot.name, bot.source, source, bot.description, bot.defaults, bot.parameters, bot.compiled, bot.why_plain
+    )
 
 
-def _decode_entrant(entry: Json, folder: Path) -> PreparedBot:
-    return PreparedBot(entry["name"], entry["source"], _decode_bundle(entry, folder), *(entry[key] for key in _ENTRANT))
-
-
-def _decode_bundle(entry: Json, folder: Path) -> BotSource:
-    files = {path: _read_copy(saved, folder) for path, saved in entry["files"].items()}
-    pickled = _read_copy(entry["function"], folder) if entry["function"] else b""
-    return BotSource(**{key: entry[key] for key in _PLACES}, files=files, pickled=pickled)
-
-
-def _read_copy(saved: Mapping[str, str], folder: Path) -> bytes:
-    path = folder / saved["copy"]
+def _read_copy(saved: _Copy, folder: Path) -> bytes:
+    path = folder / saved.copy
     if not path.resolve().is_relative_to(folder.resolve()) or not path.is_file():
-        raise InputError(f"the saved file {saved['copy']} is missing.")
+        raise InputError(f"the saved file {saved.copy} is missing.")
     content = path.read_bytes()
     # git may have changed the line ends on the way to another system.
     for candidate in (content, content.replace(b"\r\n", b"\n"), re.sub(rb"\r?\n", b"\r\n", content)):
-        if hashlib.sha256(candidate).hexdigest() == saved["sha256"]:
+        if hashlib.sha256(candidate).hexdigest() == saved.sha256:
             return candidate
-    raise InputError(f"the saved file {saved['copy']} has been changed. Undo that: a run's own copies are its record.")
+    raise InputError(f"the saved file {saved.copy} has been changed. Undo that: a run's own copies are its record.")

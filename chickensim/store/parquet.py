@@ -4,17 +4,23 @@ import dataclasses
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chickensim.analysis.tally import MEASURES, PAIR_MOMENTS, Counts, Tally
 from chickensim.store.run import Run
-from chickensim.tournament.job import Played
 
 _TOTALS = ("deals", "rounds", "blocked", "turns")
 _METADATA = b"chickensim"
+
+
+class KeptRounds(NamedTuple):
+    """A batch's `Game`s by [deal, game], and its `RoundRow`s by [deal, game, round]."""
+
+    games: NDArray[Any]
+    rows: NDArray[Any]
 
 
 def tallies_file(run: Run) -> bytes:
@@ -33,7 +39,7 @@ def tallies_file(run: Run) -> bytes:
 
 
 def with_tallies(run: Run, content: bytes) -> Run:
-    """Raises ValueError or OSError for a file that is damaged, or is another run's."""
+    """The run with a tallies file's figures. Raises ValueError or OSError if that is damaged, or another run's."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -53,10 +59,10 @@ def with_tallies(run: Run, content: bytes) -> Run:
     return run
 
 
-def rounds_file(run: Run, batches: Sequence[Played]) -> bytes:
+def rounds_file(run: Run, batches: Sequence[KeptRounds]) -> bytes:
     """A row for each round. Deals, seatings and rounds count from 1, as `watch` takes them."""
-    games, rows = (np.concatenate([played.details[detail] for played in batches]) for detail in ("games", "rows"))
-    names = [entrant.name for entrant in run.job().entrants]
+    games, rows = map(np.concatenate, zip(*batches, strict=True))
+    names = [entrant.name for entrant in run.entrants]
 
     def spread(values: NDArray[Any], kind: type) -> NDArray[Any]:
         return np.broadcast_to(values, rows.shape).astype(kind, order="C").ravel()
@@ -94,7 +100,7 @@ def _places(quantity: int, values: Counts) -> NDArray[np.int32]:
 
 def _check(run: Run) -> str:
     """Ties the figures to what was played, so that neither a flipped bit nor an edited manifest goes unseen."""
-    bots = [(bot.name, list(bot.parameters.values())) for bot in run.job().entrants]
+    bots = [(bot.name, list(bot.parameters.values())) for bot in run.entrants]
     check = hashlib.sha256(json.dumps([run.seed, run.rules.players, bots]).encode())
     check.update(json.dumps([getattr(run.rules, option) for option in _CHECKED_OPTIONS]).encode())
     for _, values in _quantities(run.tally):

@@ -1,18 +1,16 @@
-"""A tournament: what was asked for, and how far it has come."""
+"""A run as its folder holds it: what was asked for, and how far it has come."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from chickensim.analysis.tally import Tally
+from chickensim.engine import ENGINE_VERSION
+from chickensim.errors import InputError
 from chickensim.faults.fault import Fault
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import Rules
-from chickensim.tournament.job import Detail, Job
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
-
-# Raise this with any change to what a seed gives: the deals, the seatings, a seat's random stream or the play.
-ENGINE_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -23,6 +21,10 @@ class Options:
     move_timeout: float = DEFAULT_MOVE_TIMEOUT
     keep_rounds: bool = False
     plain: bool = False
+
+    def __post_init__(self) -> None:
+        if self.on_fault not in ("stop", "drop"):
+            raise InputError(f"--on-fault must be 'stop' or 'drop', not {self.on_fault!r}.")
 
 
 @dataclass
@@ -39,7 +41,7 @@ class Plan:
 
 @dataclass
 class Run:
-    """`tally` always covers exactly the first `tally.deals` deals, so a stopped run is a shorter run."""
+    """A run with its bots loaded. `tally` covers exactly the first deals, so a stopped run is a shorter run."""
 
     rules: Rules
     seed: int
@@ -54,9 +56,11 @@ class Run:
     options: Options = field(default_factory=Options)
     first_deal: str = ""  # a digest of how it came out, by which `resume` can tell that play has changed
 
-    def job(self, *details: Detail) -> Job:
-        return Job.of(self.rules, self.seed, self.bots, self.against, *details)
-
     @property
-    def complete(self) -> bool:
-        return self.tally.deals >= self.job().deals_for(self.rounds)
+    def entrants(self) -> tuple[PreparedBot, ...]:
+        """The bots, and then any field."""
+        return (*self.bots, self.against) if self.against else self.bots
+
+    def restart(self) -> None:
+        """Forget what has been played."""
+        self.tally, self.first_deal = Tally.empty(len(self.bots)), ""

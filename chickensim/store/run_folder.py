@@ -6,7 +6,6 @@ sound run: sources before the manifest that names them, and kept rounds before t
 
 import contextlib
 import itertools
-import json
 import os
 import shlex
 import shutil
@@ -15,15 +14,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
+import msgspec
+
 from chickensim.errors import ChickensimError, InputError
-from chickensim.store import manifest as store_manifest
-from chickensim.store import parquet as store_tables
+from chickensim.store import manifest, parquet
 from chickensim.store.run import Plan, Run
 from chickensim.text.files import write_whole
-from chickensim.tournament.job import Played
 
 RUNS = Path("results", "runs")
 
+NEW_RUN = RUNS / "(a new folder)"
 MANIFEST = "manifest.json"
 TALLIES = "tallies.parquet"
 ROUNDS = "rounds"
@@ -46,7 +46,7 @@ def latest_run() -> Path:
 
 
 def find_run(given: PathGiven) -> Path:
-    """From its folder, a file in that, or its name under `results/runs`."""
+    """A run's folder, from its path, a file in it, or its name under `results/runs`."""
     path = _as_path(given, "a run")
     for folder in (path, path.parent if path.name in (MANIFEST, TALLIES) else path, RUNS / path):
         if os.path.isfile(folder / MANIFEST):  # noqa: PTH113  (never raises)
@@ -56,12 +56,12 @@ def find_run(given: PathGiven) -> Path:
 
 
 def read_run(path: Path) -> Run | Plan:
-    """A Plan, if it was stopped before its bots had been loaded. None of the bots' code is run."""
+    """The run in a folder: a Plan, if it was stopped before its bots had been loaded. None of the bots' code is run."""
     with _reading(path / MANIFEST):
-        run = store_manifest.decode(json.loads((path / MANIFEST).read_bytes()), path)
+        run = manifest.decode((path / MANIFEST).read_bytes(), path)
     if isinstance(run, Run) and (path / TALLIES).exists():
         with _reading(path / TALLIES):
-            run = store_tables.with_tallies(run, (path / TALLIES).read_bytes())
+            run = parquet.with_tallies(run, (path / TALLIES).read_bytes())
     return run
 
 
@@ -69,16 +69,16 @@ def command_for(command: str, path: Path, *arguments: str) -> str:
     return shlex.join(["chickensim", command, f"./{path}" if str(path).startswith("-") else str(path), *arguments])
 
 
-class Folder:
+class RunFolder:
     """The right to write to a run's folder, which one process has at a time."""
 
     def __init__(self, path: Path) -> None:
-        import filelock
+        import filelock  # slow to import
 
         self.path = path
         # A bot or a notebook may change the working folder meanwhile.
         self._root = path.absolute()
-        self._is_new = False
+        self.is_for_a_new_run = self._was_made = False
         self._lock = filelock.FileLock(self._root / _LOCK)
         try:
             self._lock.acquire(blocking=False)
@@ -88,13 +88,13 @@ class Folder:
             raise InputError(f"{path} cannot be written to: {error.strerror}.") from error
 
     @classmethod
-    def create(cls, out: PathGiven | None) -> "Folder":
-        """At `out`, which must be new or empty. Without one, under `results/runs`."""
-        path = RUNS if out is None else _as_path(out, "--out")
+    def create(cls, out: PathGiven) -> "RunFolder":
+        """A folder for a new run: `out`, which must be new or empty, or for NEW_RUN a new one under `results/runs`."""
+        path = RUNS if out is NEW_RUN else _as_path(out, "--out")
         try:
-            is_new = out is None or not path.exists()
+            is_new = out is NEW_RUN or not path.exists()
             path.mkdir(parents=True, exist_ok=True)
-            path = _new_folder_in(path) if out is None else path
+            path = _new_folder_in(path) if out is NEW_RUN else path
             _refuse_if_used(path)
         except OSError as error:
             cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
@@ -103,7 +103,7 @@ class Folder:
             folder = unless_refused.enter_context(cls(path))
             _refuse_if_used(path)
             unless_refused.pop_all()
-        folder._is_new = is_new
+        folder.is_for_a_new_run, folder._was_made = True, is_new
         return folder
 
     def __enter__(self) -> Self:
@@ -114,21 +114,23 @@ class Folder:
 
     def describe(self, run: Run | Plan) -> None:
         """Write the manifest and the bots' files."""
-        manifest, files = store_manifest.encode(run)
+        description, files = manifest.encode(run)
         with self._writing():
             for name, content in files.items():
                 if not (self._root / name).is_file() or (self._root / name).read_bytes() != content:
                     self._put(name, content)
-            self._put(MANIFEST, f"{json.dumps(manifest, indent=1)}\n".encode())
+            self._put(MANIFEST, description)
             if isinstance(run, Run) and not run.dropped:
                 self._remove_sources_but(files)
 
-    def save(self, run: Run, unsaved: Sequence[Played]) -> None:
-        """`unsaved` are the batches with kept rounds since the last save."""
+    def save(self, run: Run, unsaved: Sequence[parquet.KeptRounds]) -> None:
+        """Write the tallies, after any rounds that have been kept since the last save."""
         with self._writing():
             if unsaved:
-                self._put(f"{ROUNDS}/{unsaved[0].start + 1:012}.parquet", store_tables.rounds_file(run, unsaved))
-            self._put(TALLIES, store_tables.tallies_file(run))
+                self._put(
+                    f"{ROUNDS}/{unsaved[0].games['deal'][0, 0] + 1:012}.parquet", parquet.rounds_file(run, unsaved)
+                )
+            self._put(TALLIES, parquet.tallies_file(run))
 
     def start_afresh(self, run: Run) -> None:
         """After a drop. The old tallies go first, so that they are never taken for those of the new bots."""
@@ -146,19 +148,19 @@ class Folder:
 
     def discard(self) -> None:
         """Undo `create`, for a run that never began."""
-        shutil.rmtree(self._root / store_manifest.SOURCES, ignore_errors=True)
+        shutil.rmtree(self._root / manifest.SOURCES, ignore_errors=True)
         with contextlib.suppress(OSError):
             (self._root / MANIFEST).unlink(missing_ok=True)
             self._lock.release()
             (self._root / _LOCK).unlink(missing_ok=True)
-            if self._is_new:
+            if self._was_made:
                 self._root.rmdir()
 
     def _remove_sources_but(self, files: Mapping[str, bytes]) -> None:
         """A bot's files move to another folder once they are all known."""
         wanted = {Path(name).parts[1] for name in files}
-        for folder in (self._root / store_manifest.SOURCES).iterdir():
-            if folder.name not in wanted and folder.name.endswith(store_manifest.UNLOADED):
+        for folder in (self._root / manifest.SOURCES).iterdir():
+            if folder.name not in wanted and folder.name.endswith(manifest.UNLOADED):
                 shutil.rmtree(folder, ignore_errors=True)
 
     def _put(self, name: str, content: bytes) -> None:
@@ -203,6 +205,6 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, msgspec.ValidationError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else getattr(error, "strerror", None) or error
         raise InputError(f"{path} is damaged or cannot be read: {str(cause).rstrip('.')}.") from error

@@ -4,18 +4,27 @@ import contextlib
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from chickensim.errors import InputError
 from chickensim.text.files import write_whole
+from chickensim.text.progress import note
 
 FORMAT = 1
 _MANIFEST, _PROGRESS = "study.json", "progress.json"
 
 
-class Folder:
+class _Manifest(msgspec.Struct):
+    format: int
+    study: str
+    files: list[str]
+
+
+class StudyFolder:
     def __init__(self, path: Path, study: str, files: Iterable[str]) -> None:
         """Raises InputError if writing `files` here would destroy anything. Nothing is written yet."""
         self.path, self._study, self._files = path, study, [*files, _PROGRESS]
@@ -40,7 +49,7 @@ class Folder:
                 (self.path / name).unlink(missing_ok=True)
         self._write_manifest(self._files)
 
-    def load_progress(self, note: Callable[[str], None]) -> dict[str, Any]:
+    def load_progress(self) -> dict[str, Any]:
         try:
             saved = json.loads((self.path / _PROGRESS).read_bytes())
             if saved["format"] == FORMAT and saved["check"] == _check_of(saved["cells"]):
@@ -59,12 +68,13 @@ class Folder:
         if not os.path.lexists(self.path / _MANIFEST):
             return []
         try:
-            manifest = json.loads((self.path / _MANIFEST).read_bytes())
-            version, study, files = manifest["format"], manifest["study"], manifest["files"]
-            if not isinstance(files, list) or any(Path(name).name != name for name in files):
-                raise ValueError
-        except (ValueError, LookupError, TypeError):
+            version, study, files = msgspec.structs.astuple(
+                msgspec.convert(json.loads((self.path / _MANIFEST).read_bytes()), _Manifest)
+            )
+        except (ValueError, msgspec.ValidationError):
             raise self._in_the_way(_MANIFEST) from None
+        if any(Path(name).name != name for name in files):
+            raise self._in_the_way(_MANIFEST)
         if version != FORMAT:
             raise InputError(f"{self.path} was written by another version of chickensim. Choose another --out.")
         if study != self._study:
@@ -79,7 +89,6 @@ class Folder:
         self._write(_MANIFEST, json.dumps(manifest, indent=1).encode() + b"\n")
 
     def _write(self, name: str, content: bytes) -> None:
-        """Whole or not at all."""
         with self._errors():
             write_whole(self.path / name, content)
 

@@ -1,21 +1,22 @@
-"""`experiment`, as Python calls it and as the command does."""
+"""`experiment`: run the study that a TOML file describes."""
 
 import dataclasses
 import os
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from chickensim.store.study_folder import Folder
+import pandas as pd
+
+from chickensim.store.study_folder import StudyFolder
+from chickensim.study.findings import findings
+from chickensim.study.lineup import line_up
 from chickensim.study.page import file_names, files_of
 from chickensim.study.plan import Study, read_study
+from chickensim.study.runner import play_cells
 from chickensim.text.numbers import parse_count
-from chickensim.text.progress import Observer
-from chickensim.tournament.api import seed_or_random, workers
+from chickensim.text.progress import note
+from chickensim.tournament.job import seed_or_random
+from chickensim.workers.pool import Cluster, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def experiment(
@@ -25,47 +26,41 @@ def experiment(
     seed: int | None = None,
     out: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
-    cluster: Any = None,
+    cluster: Cluster = None,
     plain: bool = False,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Run the study that a TOML file describes, and return a row for each cell, bot and measure.
 
     >>> experiment("experiments/ladder.toml", rounds=10_000).query("measure == 'margin'")  # doctest: +SKIP
 
     The arguments are the options of `chickensim experiment`. Only with `out` is anything written, or resumed.
     """
-    pool_options = {"jobs": jobs, "cluster": cluster, "move_timeout": move_timeout}
-    return conduct(planned(file, rounds, seed), out, plain, pool_options, Observer())
+    return run_study(file, rounds, seed, out, jobs, cluster, plain, move_timeout)[1]
 
 
-def planned(file: str | os.PathLike[str], rounds: object, seed: object) -> Study:
+def run_study(
+    file: str | os.PathLike[str], rounds: object, seed: object, out: str | os.PathLike[str] | None,
+    jobs: object, cluster: Cluster, plain: bool, move_timeout: float,
+) -> tuple[Study, pd.DataFrame]:  # fmt: skip
+    """The study as it was played, and its findings."""
     study = read_study(file)
     if rounds is not None:
         study = study.scaled_to(parse_count(rounds, "--rounds"))
-    return study if seed is None else dataclasses.replace(study, seed=seed_or_random(seed))
-
-
-def conduct(
-    study: Study, out: str | os.PathLike[str] | None, plain: bool, pool_options: Mapping[str, Any], observer: Observer
-) -> "pd.DataFrame":
-    folder = None if out is None else Folder(Path(out).expanduser(), study.file_name, file_names(study))
-    with workers(observer=observer, **pool_options) as pool:
-        # Imported while the workers start.
-        from chickensim.study.findings import findings
-        from chickensim.study.lineup import line_up
-        from chickensim.study.runner import play_cells
-
-        lineups = line_up(study, pool, observer, plain)
+    if seed is not None:
+        study = dataclasses.replace(study, seed=seed_or_random(seed))
+    folder = None if out is None else StudyFolder(Path(out).expanduser(), study.file_name, file_names(study))
+    with open_pool(jobs, move_timeout, cluster) as pool:
+        lineups = line_up(study, pool, plain)
         if folder:
             folder.claim()
         try:
-            totals = play_cells(lineups, pool, folder, observer)
+            totals = play_cells(lineups, pool, folder)
         except KeyboardInterrupt:
             if folder:
-                observer.note(f"What was played is saved in {folder.path}. The same command goes on from there.")
+                note(f"What was played is saved in {folder.path}. The same command goes on from there.")
             raise
     frame = findings(list(zip(lineups, totals, strict=True)))
     if folder:
         folder.publish(files_of(study, frame))
-    return frame
+    return study, frame

@@ -63,7 +63,7 @@ def _rows(lineup: Lineup, totals: Totals, options: Sequence[str], gains: int) ->
 
 def _gains(lineup: Lineup, totals: Totals, gains: int) -> tuple[Any, ...]:
     """The joint intervals are Bonferroni's: all the study's gains lie within theirs, 95 times in 100."""
-    standings = Standings(totals.tally, lineup.job.rules, lineup.job.schedule)
+    standings = Standings(totals.tally, lineup.job.rules, lineup.job.schedule.alone)
     margins = standings.estimate("margin").mean
     mean, variance = margins - margins[lineup.baseline], standings.difference_variances[lineup.baseline]
     reach = critical_value(standings.deals, ALPHA / 2 / max(gains, 1)) * np.sqrt(variance / standings.deals)

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from chickensim.errors import InputError, located, shown
+from chickensim.errors import InputError, errors_at, located, shown
 from chickensim.rules import PRESETS, Rules, load_rules
 from chickensim.rules.options import OPTIONS
-from chickensim.rules.spelling import nearest_preset
-from chickensim.study.section import Section, as_list, as_table, errors_at
+from chickensim.rules.spelling import spelling_of
+from chickensim.study.section import Section, as_list, as_table
 from chickensim.text.names import match_keys, match_name
 
 MOST_CELLS = 2000
@@ -77,8 +77,8 @@ def _rules_source(source: Any, folder: Path) -> Any:
 def _rules_label(source: Any, rules: Rules) -> str:
     if isinstance(source, str):
         return match_name(source, PRESETS) or source
-    preset, changes = nearest_preset(rules)
-    return " ".join([preset, *changes])
+    spelling = spelling_of(rules)
+    return " ".join([spelling.preset, *spelling.settings])
 
 
 def _single(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """Loads a study's bots, and makes the job of each cell. When this is done, the whole study has been checked."""
 
 import dataclasses
+import functools
 import hashlib
 import itertools
 import math
@@ -8,16 +9,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from chickensim import __version__
-from chickensim.errors import InputError, did_you_mean, located, shown
+from chickensim.errors import InputError, did_you_mean, errors_at, located, shown
 from chickensim.limits import MAX_BOTS
 from chickensim.roster.parameters import ParameterValue, apply_settings, spell, with_settings
 from chickensim.roster.prepared import PreparedBot
+from chickensim.study.grid import Cell
 from chickensim.study.measures import GAIN
-from chickensim.study.plan import Cell, Part, Study, errors_at
+from chickensim.study.plan import Part, Study
 from chickensim.study.totals import details_for
 from chickensim.text.names import match_name
-from chickensim.text.progress import Observer
-from chickensim.tournament.entries import enter_all
+from chickensim.text.progress import each_note_once
+from chickensim.tournament.entries import prepare_all
 from chickensim.tournament.job import Job
 from chickensim.workers.pool import Pool
 
@@ -49,11 +51,11 @@ class Lineup:
 
     @property
     def rounds_played(self) -> int:
-        return self.deals * self.job.schedule.games_per_deal * len(self.job.rules.doubles)
+        return self.deals * self.job.all_rounds_per_deal
 
-    @property
+    @functools.cached_property
     def fingerprint(self) -> str:
-        """Of all that decides what a deal adds to the counts."""
+        """A hash of all that decides what a deal adds to the totals. Saved studies are filed under it."""
         job = self.job
         bots = [(bot.source.digest, dict(bot.parameters)) for bot in job.entrants]
         measures = sorted(measure.name for measure in self.part.measures)
@@ -61,34 +63,23 @@ class Lineup:
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
-class _EachNoteOnce(Observer):
-    def __init__(self, observer: Observer) -> None:
-        self._observer = observer
-        self._told: set[str] = set()
-
-    def note(self, text: str) -> None:
-        if text not in self._told:
-            self._told.add(text)
-            self._observer.note(text)
+def line_up(study: Study, pool: Pool, plain: bool) -> list[Lineup]:
+    with each_note_once():
+        return [_lineup(part, cell, study.seed, pool, plain) for part in study.parts for cell in part.cells]
 
 
-def line_up(study: Study, pool: Pool, observer: Observer, plain: bool) -> list[Lineup]:
-    once = _EachNoteOnce(observer)
-    return [_lineup(part, cell, study.seed, pool, once, plain) for part in study.parts for cell in part.cells]
-
-
-def _lineup(part: Part, cell: Cell, seed: int, pool: Pool, observer: Observer, plain: bool) -> Lineup:
+def _lineup(part: Part, cell: Cell, seed: int, pool: Pool, plain: bool) -> Lineup:
     with errors_at(part.place("bots")):
-        bots = enter_all(pool, part.bots, cell.rules, observer, plain)
+        bots = prepare_all(pool, part.bots, cell.rules, plain)
     field = baseline = None
     if part.against:
         with errors_at(part.place("against")):
-            (field,) = enter_all(pool, [part.against], cell.rules, observer, plain, engine=False)
+            (field,) = prepare_all(pool, [part.against], cell.rules, plain, engine=False)
     with errors_at(part.place("vary")):
         variants = _variants(part, bots)
     if part.baseline and GAIN in part.measures:
         with errors_at(part.place("baseline")):
-            (yardstick,) = enter_all(pool, [part.baseline], cell.rules, observer, plain, engine=False)
+            (yardstick,) = prepare_all(pool, [part.baseline], cell.rules, plain, engine=False)
         if not any(variant.entrant.is_same_bot(yardstick) for variant in variants):
             taken = yardstick.name in [variant.entrant.name for variant in variants]
             name = f"{yardstick.name} (baseline)" if taken else yardstick.name

@@ -1,13 +1,15 @@
 """The files that a finished study leaves: a tidy table, a chart for each part, and a page."""
 
 import re
-from typing import TYPE_CHECKING
 
+import pandas as pd
+
+from chickensim.report.plotting import image_bytes
+from chickensim.study.charts import chart_of
+from chickensim.study.findings import FIGURES
 from chickensim.study.plan import Study
+from chickensim.study.tables import interval_note, rows_of, setting_text, table_of
 from chickensim.text.escaping import csv_text, markdown_table, markdown_text
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 TABLE, PAGE = "results.csv", "README.md"
 _DECIMALS = 5
@@ -22,19 +24,14 @@ def _chart_names(study: Study) -> list[str]:
     return [f"{number}-{name}.svg" for number, name in enumerate(words, 1)]
 
 
-def files_of(study: Study, frame: "pd.DataFrame") -> dict[str, bytes]:
-    from chickensim.report.plotting import image_bytes
-    from chickensim.study.charts import chart_of
-    from chickensim.study.findings import FIGURES
-    from chickensim.study.tables import rows_of
+def files_of(study: Study, frame: pd.DataFrame) -> dict[str, bytes]:
 
     table = csv_text(frame.round(dict.fromkeys(FIGURES, _DECIMALS)), index=False)
     charts = [image_bytes(chart_of(part, rows_of(frame, part)), "svg") for part in study.parts]
     return dict(zip(file_names(study), [table.encode(), _page(study, frame).encode(), *charts], strict=True))
 
 
-def _page(study: Study, frame: "pd.DataFrame") -> str:
-    from chickensim.study.tables import interval_note, rows_of, setting_text, table_of
+def _page(study: Study, frame: pd.DataFrame) -> str:
 
     blocks = [f"# {markdown_text(study.title)}", markdown_text(study.question)]
     for part, chart in zip(study.parts, _chart_names(study), strict=True):

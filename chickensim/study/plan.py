@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from chickensim.errors import InputError, located, shown
+from chickensim.errors import InputError, errors_at, located, shown
 from chickensim.limits import MAX_SEED
 from chickensim.roster.shipped import shipped_bots
 from chickensim.roster.spec import BotSpec, parse_bot, parse_bots
 from chickensim.rules.options import OPTIONS
 from chickensim.study.grid import Cell, cells_of, read_grid
 from chickensim.study.measures import GAIN, Measure, measure_named
-from chickensim.study.section import Section, as_list, as_table, as_text, errors_at
+from chickensim.study.section import Section, as_list, as_table, as_text
 from chickensim.text.names import normalise, normalise_keys
 from chickensim.text.numbers import parse_count, parse_whole
 from chickensim.text.toml import TomlFile, read_toml

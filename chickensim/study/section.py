@@ -1,11 +1,10 @@
 """`Section`, the keys at the top of a study file or in one `[[part]]`, with the lines on which they stand."""
 
-import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from chickensim.errors import InputError, located, shown
+from chickensim.errors import InputError, errors_at, located, shown
 from chickensim.rules.options import OPTIONS
 from chickensim.text.names import match_keys, match_name
 from chickensim.text.toml import TomlFile
@@ -50,15 +49,6 @@ class Section:
         if self._top and key not in self.own and key in _SHARED_KEYS and key in self._top.own:
             return self._top
         return self
-
-
-@contextlib.contextmanager
-def errors_at(place: str) -> Iterator[None]:
-    """Put `place`, such as `study.toml:3`, before the message of any InputError that the block raises."""
-    try:
-        yield
-    except InputError as error:
-        raise located(place, str(error)) from None
 
 
 def as_text(value: Any) -> str:

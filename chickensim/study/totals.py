@@ -78,7 +78,7 @@ def details_for(measures: Iterable[Measure]) -> set[Detail]:
 
 @dataclass(frozen=True)
 class Totals:
-    """Of a cell's first `tally.deals` deals."""
+    """The sums over a cell's first `tally.deals` deals."""
 
     tally: Tally
     moments: Mapping[str, Any]  # by measure, as `ratio_interval` takes them: Python's integers, by [moment, bot]
@@ -105,9 +105,9 @@ class Totals:
         return Totals(self.tally + played.tally, moments, unfinished)
 
     def estimate(self, measure: Measure, job: Job) -> Estimate:
-        """By bot. The mean is NaN where the deals held no such round or match."""
+        """A measure's estimate for each bot. The mean is NaN where the deals held no such round or match."""
         if measure.name in MEASURES:
-            return Standings(self.tally, job.rules, job.schedule).estimate(measure.name)
+            return Standings(self.tally, job.rules, job.schedule.alone).estimate(measure.name)
         moments = self.moments[measure.name]
         count = int(moments[0, 0])
         if not measure.is_share or not count:

@@ -1,1 +1,1 @@
-"""From bots and rules to tallies: the schedule, one batch, the workers that play batches, and the run."""
+"""From bots and rules to tallies: `api` calls the `runner`, whose `dispatcher` has a pool play each `batch`."""

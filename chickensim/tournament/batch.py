@@ -1,4 +1,4 @@
-"""In a worker: plays a stretch of deals. Local and remote workers all run `play_deals`."""
+"""In a worker: plays a batch of deals on the compiled engine. Local and remote workers all run `play_stretch`."""
 
 import contextlib
 import ctypes
@@ -26,20 +26,35 @@ from chickensim.records.tables import record_of
 from chickensim.roster.player import Player, playing
 from chickensim.tiles import Move
 from chickensim.tournament.job import Detail, Job, Played
-from chickensim.tournament.players import native_engine, player_of
+from chickensim.tournament.players import native_engine, players_of
 from chickensim.tournament.schedule import Mixed
-from chickensim.workers import heartbeat as board
+from chickensim.workers import heartbeat
+
+# These bound a worker's memory.
+_MOST_GAMES = 20_000
+_MOST_TABLES = 2_000
 
 _WAITING = struct.Struct(f"{len(Question.offsets)}i")
 
 
-@functools.lru_cache(maxsize=1)
-def players_of(job: Job) -> list[Player]:
-    return [player_of(entrant, job.rules, index) for index, entrant in enumerate(job.entrants)]
+def deals_at_once(job: Job) -> int:
+    """The most deals that a worker holds in memory."""
+    most = _MOST_GAMES // job.schedule.games_per_deal
+    return max(1, min(most, _MOST_TABLES // job.all_rounds_per_deal) if _keeps_tables(job) else most)
+
+
+def play_stretch(job: Job, start: int, stop: int) -> Played:
+    """A worker's task. With no details, a stretch may be of any length, since it is added up piece by piece."""
+    step = deals_at_once(job)
+    total = play_deals(job, start, min(start + step, stop))
+    while total.stop < stop:
+        piece = play_deals(job, total.stop, min(total.stop + step, stop))
+        total = Played(start, piece.stop, total.tally + piece.tally, {}, total.seconds + piece.seconds)
+    return total
 
 
 def play_deals(job: Job, start: int, stop: int) -> Played:
-    """Raises FaultError at the first fault that it meets, which need not be in the earliest deal."""
+    """Play deals in one native batch. Raises FaultError at the first fault met, in whichever deal."""
     players = players_of(job)
     native_engine(job.rules)
     began = time.perf_counter()
@@ -48,7 +63,7 @@ def play_deals(job: Job, start: int, stop: int) -> Played:
     games["entrants"][..., : job.rules.players] = job.schedule.seatings(job.seed, start, stop)
     round_count = len(job.rules.doubles)
     rows = np.zeros((*games.shape, round_count if "rows" in job.details else 0), RoundRow)
-    tables = (Table * (games.size * round_count if "records" in job.details else 0))()
+    tables = (Table * (games.size * round_count if _keeps_tables(job) else 0))()
 
     bots = job.schedule.ranked
     by_deal = np.zeros((len(games), bots, len(MEASURES)), np.int64)
@@ -61,13 +76,20 @@ def play_deals(job: Job, start: int, stop: int) -> Played:
 
     observed = np.moveaxis(by_deal, -1, 0)
     tally = tally_games(games, observed, np.moveaxis(by_pair, -1, 0).copy(), job.rules)
-    details: dict[Detail, Any] = {"observations": observed, "games": games, "rows": rows}
-    details["records"] = [record_of(table) for table in tables]
+    details: dict[Detail, Any] = {"observations": observed, "games": games, "rows": rows, "tables": tables}
+    if "records" in job.details:
+        details["records"] = [record_of(table) for table in tables]
+    if job.summarise:
+        details["tables"] = job.summarise(job, Played(start, stop, tally, details, 0.0))
     return Played(start, stop, tally, {name: details[name] for name in job.details}, time.perf_counter() - began)
 
 
+def _keeps_tables(job: Job) -> bool:
+    return bool(job.details & {"tables", "records"})
+
+
 def _new_batch(job: Job, players: list[Player], games: NDArray[Any], rows: NDArray[Any], tables: Any) -> Batch:
-    batch = board.board.batch
+    batch = heartbeat.current.batch
     ctypes.memset(ctypes.addressof(batch), 0, Batch.offsets["tables"])
     batch.seed = job.seed
     batch.game_count = games.size
@@ -81,8 +103,8 @@ def _new_batch(job: Job, players: list[Player], games: NDArray[Any], rows: NDArr
         ctypes.memset(ctypes.addressof(table), 0, Table.offsets["history"])
         table.rules = codes
     for bot, player in zip(batch.bots, players, strict=False):
-        bot.address = player.native.address if player.native else 0
-        bot.parameters = player.parameters_address
+        if player.native and player.compilation:
+            bot.address, bot.parameters = player.native.address, player.compilation.parameters_address
     return batch
 
 
@@ -95,7 +117,7 @@ def _play(job: Job, players: list[Player], batch: Batch) -> None:
     plain = [player for player in players if not player.native]
     moves = moves_by_code(encode_rules(job.rules))
     error = None
-    with board.doing(board.PLAYING), playing(plain) if plain else contextlib.nullcontext():
+    with heartbeat.doing(heartbeat.PLAYING), playing(plain) if plain else contextlib.nullcontext():
         try:
             while (status := engine(ctypes.addressof(batch))) == WAITING:
                 _answer_waiting(job, players, batch, moves)
@@ -112,7 +134,7 @@ def _play(job: Job, players: list[Player], batch: Batch) -> None:
 
 @functools.cache
 def _views() -> list[list[View]]:
-    return [[asked_view_of(table, seat) for seat in range(SEATS)] for table in board.board.batch.tables]
+    return [[asked_view_of(table, seat) for seat in range(SEATS)] for table in heartbeat.current.batch.tables]
 
 
 def _answer_waiting(job: Job, players: list[Player], batch: Batch, moves: MovesByCode) -> None:

@@ -1,4 +1,4 @@
-"""Has a pool prepare_bot the specs, side by side."""
+"""Has a pool load and compile the bots that are entered, side by side."""
 
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -10,10 +10,10 @@ from chickensim.faults.fault import Fault, FaultError
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import Rules
-from chickensim.text.progress import Observer
+from chickensim.text.progress import note
 from chickensim.tournament.players import player_of, prepare_bot, prepare_engine
-from chickensim.tournament.reenactment import located
-from chickensim.workers import heartbeat as board
+from chickensim.tournament.reenactment import with_traced_line
+from chickensim.workers import heartbeat
 from chickensim.workers.pool import Pool
 from chickensim.workers.supervisor import WorkerLost
 
@@ -22,14 +22,14 @@ _ATTEMPTS = 6
 _caches_checked: set[Path] = set()
 
 
-def enter(
-    pool: Pool, specs: Sequence[BotSpec], rules: Rules, observer: Observer, plain: bool = False, engine: bool = True
+def prepare_bots(
+    pool: Pool, specs: Sequence[BotSpec], rules: Rules, plain: bool = False, engine: bool = True
 ) -> list[PreparedBot | Fault]:
-    """Each as an entrant, or as the fault of its import. Raises InputError. With `engine`, that is compiled too."""
+    """Each bot prepared, or the fault of its import. Raises InputError. With `engine`, that is compiled too."""
     compiling = [pool.submit(prepare_engine, None, rules)] if engine else []
     futures = [pool.submit(prepare_bot, None, spec, rules, plain) for spec in specs]
-    _tell_of_unwritable_cache(observer)
-    outcomes = [_admitted(pool, *pair, rules, plain) for pair in zip(futures, specs, strict=True)]
+    _tell_of_unwritable_cache()
+    outcomes = [_prepared(pool, *pair, rules, plain) for pair in zip(futures, specs, strict=True)]
     for future in compiling:
         # If its worker was lost, the first batch compiles the engine instead.
         if not isinstance(future.exception(), WorkerLost):
@@ -37,34 +37,34 @@ def enter(
     plain_ones = {outcome.why_plain: outcome.name for outcome in outcomes if isinstance(outcome, PreparedBot)}
     for why_plain, name in plain_ones.items():
         if why_plain:
-            observer.note(f"{name} plays as plain Python, which is slower: {why_plain}")
+            note(f"{name} plays as plain Python, which is slower: {why_plain}")
     return outcomes
 
 
-def enter_all(
-    pool: Pool, specs: Sequence[BotSpec], rules: Rules, observer: Observer, plain: bool = False, engine: bool = True
+def prepare_all(
+    pool: Pool, specs: Sequence[BotSpec], rules: Rules, plain: bool = False, engine: bool = True
 ) -> tuple[PreparedBot, ...]:
-    """As `enter`, where every bot is needed: raises FaultError."""
+    """As `prepare_bots`, where every bot is needed: raises FaultError."""
     entrants = []
-    for outcome in enter(pool, specs, rules, observer, plain, engine):
+    for outcome in prepare_bots(pool, specs, rules, plain, engine):
         if isinstance(outcome, Fault):
             raise FaultError(outcome)
         entrants.append(outcome)
     return tuple(entrants)
 
 
-def warm_up(pool: Pool, entrants: Sequence[PreparedBot], rules: Rules, observer: Observer) -> None:
+def warm_up(pool: Pool, entrants: Sequence[PreparedBot], rules: Rules) -> None:
     """Compile saved entrants side by side, and once. Whatever fails here fails again in play, which can tell why."""
     tasks = [pool.submit(prepare_engine, None, rules), *(pool.submit(_prepare, None, each, rules) for each in entrants)]
-    _tell_of_unwritable_cache(observer)
+    _tell_of_unwritable_cache()
     for task in tasks:
         task.exception()
 
 
-def _tell_of_unwritable_cache(observer: Observer) -> None:
+def _tell_of_unwritable_cache() -> None:
     folder = cache.folder()
     if folder not in _caches_checked and not cache.is_writable():
-        observer.note(
+        note(
             f"The compile cache, {folder}, cannot be written to, so every run compiles afresh. "
             "Set CHICKENSIM_CACHE to another folder."
         )
@@ -75,7 +75,7 @@ def _prepare(entrant: PreparedBot, rules: Rules) -> None:
     player_of(entrant, rules)
 
 
-def _admitted(
+def _prepared(
     pool: Pool, future: "Future[PreparedBot]", spec: BotSpec, rules: Rules, plain: bool
 ) -> PreparedBot | Fault:
     on_import = in_trial = 0
@@ -86,11 +86,11 @@ def _admitted(
             fault = suspicion(failure, [spec])
             on_import += weight(failure) if fault else 0
             if fault and on_import >= PROOF:
-                return located(pool, fault, failure, spec) if isinstance(failure, WorkerLost) else fault
+                return with_traced_line(pool, fault, failure, spec) if isinstance(failure, WorkerLost) else fault
             if not attempts_left:
                 raise
             # A bot that hangs or crashes in the trial will do so in the run, which can show the round.
-            if isinstance(failure, WorkerLost) and failure.activity == board.CHECKING:
+            if isinstance(failure, WorkerLost) and failure.activity == heartbeat.CHECKING:
                 in_trial += weight(failure) if failure.cause == "killed" else PROOF
             future = pool.submit(prepare_bot, None, spec, rules, plain, in_trial < PROOF)
     raise AssertionError("the last attempt returns or raises")

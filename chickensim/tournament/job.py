@@ -1,48 +1,27 @@
 """What a worker is asked to play, and what it sends back."""
 
-import uuid
-from dataclasses import dataclass, field
+import dataclasses
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from chickensim.analysis.tally import Tally
+from chickensim.limits import MAX_SEED
 from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.roster import Roster
 from chickensim.rules import Rules
+from chickensim.store.run import Run
+from chickensim.text.numbers import parse_whole
 from chickensim.tournament.schedule import Against, Mixed, Schedule
 
 # What a batch may return beside its tally:
 #   observations  `engine.totals.Observation`s, by [measure, deal, bot]
 #   games         `engine.totals.Game`s, by [deal, game]
 #   rows          `engine.batch.RoundRow`s, by [deal, game, round]
+#   tables        each round's finished `Table`, in that same order. They cannot leave the worker: see `Job.summarise`
 #   records       a list of `Record`s, in that same order
-Detail = Literal["observations", "games", "rows", "records"]
-
-
-@dataclass(frozen=True, eq=False)
-class Job:
-    rules: Rules
-    seed: int
-    entrants: tuple[PreparedBot, ...]
-    schedule: Schedule
-    details: frozenset[Detail] = frozenset()
-    # Lets a worker that has the job already be spared another copy.
-    key: str = field(init=False, default_factory=lambda: uuid.uuid4().hex)
-
-    @classmethod
-    def of(
-        cls, rules: Rules, seed: int, bots: tuple[PreparedBot, ...], against: PreparedBot | None, *details: Detail
-    ) -> "Job":
-        if against is None:
-            return cls(rules, seed, bots, Mixed(len(bots), rules.players), frozenset(details))
-        schedule = Against(tuple(bot.is_same_bot(against) for bot in bots), rules.players)
-        return cls(rules, seed, (*bots, against), schedule, frozenset(details))
-
-    @property
-    def rounds_per_deal(self) -> int:
-        """As `--rounds` counts them."""
-        return self.schedule.games_asked_for * len(self.rules.doubles)
-
-    def deals_for(self, rounds: int) -> int:
-        return -(-rounds // self.rounds_per_deal)
+Detail = Literal["observations", "games", "rows", "tables", "records"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,3 +33,52 @@ class Played:
     tally: Tally
     details: dict[Detail, Any]
     seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class Job(Roster):
+    """A roster with a schedule, so that any of its deals can be played."""
+
+    schedule: Schedule
+    details: frozenset[Detail] = frozenset()
+    # Runs in the worker, and what it returns takes the place of the detail `tables`.
+    summarise: "Callable[[Job, Played], object] | None" = None
+
+    @classmethod
+    def of(
+        cls, rules: Rules, seed: int, bots: tuple[PreparedBot, ...], against: PreparedBot | None, *details: Detail
+    ) -> "Job":
+        if against is None:
+            return cls(rules, seed, bots, Mixed(len(bots), rules.players), frozenset(details))
+        schedule = Against(tuple(bot.is_same_bot(against) for bot in bots), rules.players)
+        return cls(rules, seed, (*bots, against), schedule, frozenset(details))
+
+    @classmethod
+    def of_run(cls, run: Run, *details: Detail) -> "Job":
+        return cls.of(run.rules, run.seed, run.bots, run.against, *details)
+
+    def summarising(self, summarise: "Callable[[Job, Played], object]") -> "Job":
+        """The same job, whose batches come back with a summary of their finished tables."""
+        return dataclasses.replace(self, details=self.details | {"tables"}, summarise=summarise)
+
+    @property
+    def rounds_per_deal(self) -> int:
+        """As `--rounds` counts them."""
+        return self.schedule.games_asked_for * len(self.rules.doubles)
+
+    @property
+    def all_rounds_per_deal(self) -> int:
+        """Counting every challenger's tables."""
+        return self.schedule.games_per_deal * len(self.rules.doubles)
+
+    def deals_for(self, rounds: int) -> int:
+        return -(-rounds // self.rounds_per_deal)
+
+
+def deals_left(run: Run) -> range:
+    """Empty once the run is complete."""
+    return range(run.tally.deals, Job.of_run(run).deals_for(run.rounds))
+
+
+def seed_or_random(seed: object) -> int:
+    return secrets.randbelow(10**6) if seed is None else parse_whole(seed, "--seed", 0, MAX_SEED)

@@ -1,7 +1,8 @@
-"""In a worker: loads, compiles and checks a bot once, and keeps it ready to play."""
+"""In a worker: the players. Each bot is loaded, compiled and tried once, and kept ready."""
 
 import contextlib
 import dataclasses
+import functools
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,16 +19,16 @@ from chickensim.roster.parameters import apply_settings, defaults_of
 from chickensim.roster.parity import Parity, check_parity
 from chickensim.roster.player import Player, place_of
 from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.roster import Roster
 from chickensim.roster.source import BotSource, own_folders, syntax_error
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import Rules
-from chickensim.workers import heartbeat as board
-from chickensim.workers import messages
+from chickensim.text.progress import note
+from chickensim.workers import heartbeat
 
 _PLAIN_TRIAL_POSITIONS = 20
 
 _loaded: dict[str, LoadedBot] = {}
-_compilations: dict[tuple[str, int], Compilation] = {}
 
 
 def native_engine(rules: Rules) -> NativeFunction:
@@ -39,13 +40,16 @@ def prepare_engine(rules: Rules) -> None:
 
 
 def prepare_bot(spec: BotSpec, rules: Rules, plain: bool = False, trial: bool = True) -> PreparedBot:
-    """Raises InputError or FaultError. Without `trial`, the bot is not asked for a single move."""
+    """Load a bot, and compile it unless `plain`. Only with `trial` is it asked for moves.
+
+    Raises InputError or FaultError.
+    """
     loaded = _load(spec.name, spec.source, 0)
-    bundle = dataclasses.replace(spec.source, files={**spec.source.files} or loaded.files)
-    _loaded[bundle.digest] = loaded
-    defaults = defaults_of(loaded.choose, bundle.shown)
-    parameters = apply_settings(defaults, spec.settings, bundle.shown)
-    entrant = PreparedBot(spec.name, spec.argument, bundle, loaded.description, defaults, parameters, compiled=False)
+    source = dataclasses.replace(spec.source, files={**spec.source.files} or loaded.files)
+    _loaded[source.digest] = loaded
+    defaults = defaults_of(loaded.choose, source.shown)
+    parameters = apply_settings(defaults, spec.settings, source.shown)
+    entrant = PreparedBot(spec.name, spec.argument, source, loaded.description, defaults, parameters, compiled=False)
 
     if not plain:
         compilation = compilation_of(entrant, rules)
@@ -63,19 +67,21 @@ def prepare_bot(spec: BotSpec, rules: Rules, plain: bool = False, trial: bool = 
 
 
 def player_of(entrant: PreparedBot, rules: Rules, index: int = 0) -> Player:
-    """`index` is its place among the job's entrants, by which the supervisor knows it."""
+    """A prepared bot's player. `index` is its place in the roster, by which the supervisor knows it."""
     if entrant.source.digest not in _loaded:
         _loaded[entrant.source.digest] = _load(entrant.name, entrant.source, index)
-    native = compilation_of(entrant, rules).native if entrant.compiled else None
-    return Player(_loaded[entrant.source.digest], entrant.parameters, native)
+    compilation = compilation_of(entrant, rules) if entrant.compiled else None
+    return Player(_loaded[entrant.source.digest], entrant.parameters, compilation)
+
+
+@functools.lru_cache(maxsize=1)
+def players_of(roster: Roster) -> list[Player]:
+    return [player_of(entrant, roster.rules, index) for index, entrant in enumerate(roster.entrants)]
 
 
 def compilation_of(entrant: PreparedBot, rules: Rules) -> Compilation:
-    key = (entrant.source.digest, mask_words(rules))
-    if key not in _compilations:
-        kinds = map(type, entrant.defaults.values())
-        _compilations[key] = Compilation(_loaded[key[0]].choose, kinds, key[1], lambda: _say_compiling(entrant.name))
-    return _compilations[key]
+    choose = _loaded[entrant.source.digest].choose
+    return Compilation(choose, entrant.parameters, mask_words(rules), lambda: _say_compiling(entrant.name))
 
 
 def parity_of(entrant: PreparedBot, rules: Rules) -> Parity:
@@ -91,41 +97,41 @@ def parity_of(entrant: PreparedBot, rules: Rules) -> Parity:
 
 @contextlib.contextmanager
 def _trial() -> Iterator[None]:
-    with board.doing(board.CHECKING), contextlib.redirect_stdout(None):
+    with heartbeat.doing(heartbeat.CHECKING), contextlib.redirect_stdout(None):
         yield
 
 
 def _after_plain_trial(entrant: PreparedBot, rules: Rules) -> PreparedBot:
-    """With any files that it reads as it plays."""
-    bundle = entrant.source
-    with files_read(own_folders(bundle)) as paths, _trial():
+    """The bot with any files that it reads as it plays. It is warned of if it keeps state."""
+    source = entrant.source
+    with files_read(own_folders(source)) as paths, _trial():
         difference = check_parity(player_of(entrant, rules), rules, _PLAIN_TRIAL_POSITIONS).difference
     if difference:
-        messages.note(
+        note(
             f"Warning: {entrant.name} keeps state or reads the clock: {difference}. So this run cannot be repeated, "
             "and its intervals may be wrong. Read the past from view.history."
         )
     # The trial may have left state behind, which another worker's copy would not have.
-    del _loaded[bundle.digest]
+    del _loaded[source.digest]
     if not paths:
         return entrant
-    files = {str(path): Path(path).read_bytes() for path in paths} | dict(bundle.files)
-    return dataclasses.replace(entrant, source=dataclasses.replace(bundle, files=files, reads_while_playing=True))
+    files = {str(path): Path(path).read_bytes() for path in paths} | dict(source.files)
+    return dataclasses.replace(entrant, source=dataclasses.replace(source, files=files, reads_while_playing=True))
 
 
-def _load(name: str, bundle: BotSource, index: int) -> LoadedBot:
+def _load(name: str, source: BotSource, index: int) -> LoadedBot:
     try:
-        with board.doing(board.IMPORTING, index):
-            return load(bundle)
+        with heartbeat.doing(heartbeat.IMPORTING, index):
+            return load(source)
     except InputError:
         raise
     except SyntaxError as error:
-        raise syntax_error(error, bundle.shown) from error
+        raise syntax_error(error, source.shown) from error
     except BaseException as error:
-        folder = Path(bundle.shown).parent
-        place = place_of(error, lambda file: file == bundle.shown or (Path(file).parent == folder and file[0] != "<"))
+        folder = Path(source.shown).parent
+        place = place_of(error, lambda file: file == source.shown or (Path(file).parent == folder and file[0] != "<"))
         raise FaultError(Fault(name, f"{describe_error(error)}, while it was imported", place)) from None
 
 
 def _say_compiling(what: str) -> None:
-    messages.note(f"Compiling {what}...")
+    note(f"Compiling {what}...")

@@ -8,15 +8,18 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from chickensim.analysis.ranks import rank_ranges
+from chickensim.analysis.standings import Standings
 from chickensim.analysis.tally import MEASURES
 from chickensim.rules import Rules
 from chickensim.store.run import Run
+from chickensim.tournament.job import Job, deals_left
+from chickensim.tournament.summary import summary_text
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from chickensim.analysis.standings import Standings
     from chickensim.report.findings import Findings
 
 FORMAT = 1
@@ -46,12 +49,12 @@ class Result:
     @property
     def rounds(self) -> int:
         """How many rounds were played; with `against`, how many for each challenger."""
-        return self.deals * self._run.job().rounds_per_deal
+        return self.deals * Job.of_run(self._run).rounds_per_deal
 
     @property
     def complete(self) -> bool:
         """False for a run that was stopped before it had played the rounds asked for."""
-        return self._run.complete
+        return not deals_left(self._run)
 
     @property
     def dropped(self) -> dict[str, str]:
@@ -94,10 +97,9 @@ class Result:
         `format` is `html` or `md` for a page, and `csv`, `png` or `svg` for a folder of its tables or its charts.
         By default it follows the end of `out`, and the report goes into the run's folder, or else the current one.
         """
-        from chickensim.report.formats import Destination, write_report
+        from chickensim.report.formats import write_report
 
-        destination = Destination.of(out, format, self.out)
-        return write_report(self._findings, destination)
+        return write_report(lambda: self._findings, out, format, self.out)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The report's tables, by the names of their CSV files."""
@@ -130,9 +132,7 @@ class Result:
         }
 
     def __repr__(self) -> str:
-        from chickensim.tournament.summary import summary_text
-
-        return summary_text(self.to_dict(), self.rules)
+        return summary_text(self.to_dict(), self.rules, self._run.dropped)
 
     @functools.cached_property
     def _findings(self) -> Findings:
@@ -142,13 +142,9 @@ class Result:
 
     @functools.cached_property
     def _figures(self) -> Standings:
-        from chickensim.analysis.standings import Standings
-
-        return Standings(self._run.tally, self.rules, self._run.job().schedule)
+        return Standings(self._run.tally, self.rules, Job.of_run(self._run).schedule.alone)
 
     def _rows(self) -> list[dict[str, Any]]:
-        from chickensim.analysis.ranks import rank_ranges
-
         bots = self._run.bots
         columns: dict[str, Any] = {"name": [bot.name for bot in bots]}
         columns["rank_low"], columns["rank_high"] = (ranks.tolist() for ranks in rank_ranges(self._figures.better))

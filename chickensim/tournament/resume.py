@@ -2,24 +2,24 @@
 
 import dataclasses
 import os
-import time
 from typing import Literal
 
 from chickensim import __version__
+from chickensim.engine import ENGINE_VERSION
 from chickensim.errors import InputError
 from chickensim.faults.fault import FaultError
 from chickensim.roster.source import changed_files
 from chickensim.roster.spec import BotSpec
-from chickensim.store.run import ENGINE_VERSION, Plan, Run
-from chickensim.store.run_folder import Folder, command_for, find_run, read_run
+from chickensim.store.run import Plan, Run
+from chickensim.store.run_folder import RunFolder, command_for, find_run, read_run
 from chickensim.text.numbers import parse_count
-from chickensim.text.progress import Observer
-from chickensim.tournament.api import Cluster, check_on_fault, finish, workers
+from chickensim.text.progress import display, note
 from chickensim.tournament.dispatcher import deals_in_order
 from chickensim.tournament.entries import warm_up
+from chickensim.tournament.job import Job, deals_left
 from chickensim.tournament.result import Result
-from chickensim.tournament.runner import outcome_digest
-from chickensim.workers.pool import Pool
+from chickensim.tournament.runner import finish
+from chickensim.workers.pool import Cluster, Pool, open_pool
 
 
 def load(run: str | os.PathLike[str]) -> Result:
@@ -47,59 +47,41 @@ def resume(
 
     It plays the sources that were saved with the run. `on_fault` and `move_timeout` stay as they were unless given.
     """
-    return resume_run(
-        run, Observer(), time.perf_counter(),
-        rounds=rounds, jobs=jobs, cluster=cluster, on_fault=on_fault, move_timeout=move_timeout,
-    )  # fmt: skip
-
-
-def resume_run(
-    run: str | os.PathLike[str],
-    observer: Observer,
-    began: float,
-    *,
-    rounds: int | str | None,
-    jobs: int | None,
-    cluster: Cluster,
-    on_fault: str | None,
-    move_timeout: float | None,
-) -> Result:
-    """`resume` for the command, which has an observer and a clock of its own."""
-    with Folder(find_run(run)) as folder:
+    began = display().waiting_since()
+    with RunFolder(find_run(run)) as folder:
         saved = read_run(folder.path)
         changes = {"on_fault": on_fault, "move_timeout": move_timeout}
         given = {name: value for name, value in changes.items() if value is not None}
         saved.options = dataclasses.replace(saved.options, **given)  # type: ignore[arg-type]
-        check_on_fault(saved.options.on_fault)
         if rounds is not None:
             saved.rounds = parse_count(rounds, "--rounds")
 
         if isinstance(saved, Plan):
-            saved.bots = tuple(_as_named(bot, observer) for bot in saved.bots)
-            saved.against = saved.against and _as_named(saved.against, observer)
-        elif saved.complete:
-            return _already_complete(saved, folder, rounds is not None, observer)
+            saved.bots = tuple(_as_named(bot) for bot in saved.bots)
+            saved.against = saved.against and _as_named(saved.against)
+        elif not deals_left(saved):
+            return _already_complete(saved, folder, rounds is not None)
         else:
             _refuse_another_engine(saved)
-            _tell_of_edits(saved, observer)
+            _tell_of_edits(saved)
 
-        with workers(jobs, saved.options.move_timeout, observer, cluster=cluster) as pool:
+        with open_pool(jobs, saved.options.move_timeout, cluster) as pool:
             if isinstance(saved, Run):
                 folder.forget_rounds_after(saved.tally.deals)
-                warm_up(pool, saved.job().entrants, saved.rules, observer)
-                _tell_if_play_differs(saved, pool, observer)
-            return finish(saved, folder, pool, observer, began, cluster)
+                warm_up(pool, saved.entrants, saved.rules)
+                _tell_if_play_differs(saved, pool)
+            return finish(saved, folder, pool, began, cluster)
 
 
-def _already_complete(run: Run, folder: Folder, has_new_total: bool, observer: Observer) -> Result:
+def _already_complete(run: Run, folder: RunFolder, has_new_total: bool) -> Result:
     result = Result(run)
-    if run.tally.deals > run.job().deals_for(run.rounds):
+    if run.tally.deals > Job.of_run(run).deals_for(run.rounds):
         raise InputError(
             f"--rounds is the new total, and this run has already played {result.rounds:,}, more than {run.rounds:,}."
         )
     if has_new_total:
         folder.describe(run)
-    observer.note("This run is complete. A larger --rounds extends it.")
+    note("This run is complete. A larger --rounds extends it.")
     return result
 
 
@@ -112,12 +94,12 @@ def _refuse_another_engine(run: Run) -> None:
         )
 
 
-def _as_named(bot: BotSpec, observer: Observer) -> BotSpec:
-    """Only its Python files were saved, since it had not yet shown what else it reads."""
+def _as_named(bot: BotSpec) -> BotSpec:
+    """The spec of a bot that was never loaded. Only its Python files were saved, so its originals play if unchanged."""
     if bot.source.pickled:
         return bot
     if changed := changed_files(bot.source):
-        observer.note(
+        note(
             f"{_changes_text(changed)} The saved source plays, but {bot.name} could not be saved whole: "
             "the run stopped before it had read any data file."
         )
@@ -125,13 +107,13 @@ def _as_named(bot: BotSpec, observer: Observer) -> BotSpec:
     return dataclasses.replace(bot, source=dataclasses.replace(bot.source, files={}))
 
 
-def _tell_of_edits(run: Run, observer: Observer) -> None:
-    entrants = [entrant for entrant in run.job().entrants if not entrant.source.pickled]
+def _tell_of_edits(run: Run) -> None:
+    entrants = [entrant for entrant in run.entrants if not entrant.source.pickled]
     if changed := list(dict.fromkeys(path for entrant in entrants for path in changed_files(entrant.source))):
-        observer.note(f"{_changes_text(changed)} The run goes on with its saved copies.")
+        note(f"{_changes_text(changed)} The run goes on with its saved copies.")
     for entrant in entrants:
         if entrant.source.reads_while_playing:
-            observer.note(
+            note(
                 f"{entrant.name} reads files while it plays, so it may not have been saved whole. "
                 "The run has only those that it read in its first moves."
             )
@@ -141,18 +123,18 @@ def _changes_text(paths: list[str]) -> str:
     return f"{', '.join(paths)} {'has' if len(paths) == 1 else 'have'} been edited or removed since the run began."
 
 
-def _tell_if_play_differs(run: Run, pool: Pool, observer: Observer) -> None:
-    """Not a refusal, which would cost the whole run to a bot that looks at the clock."""
+def _tell_if_play_differs(run: Run, pool: Pool) -> None:
+    """Replay the first deal. A difference is no refusal, which would cost the run to a bot that reads the clock."""
     if not run.first_deal:
         return
     try:
-        [played] = deals_in_order(pool, run.job(), 0, 1, Observer())
+        [played] = deals_in_order(pool, Job.of_run(run), range(1))
     except FaultError as error:
         raise InputError(
             f"deal 1 played soundly when this run began, and now fails, so the run is left as it was.\n{error}"
         ) from None
-    if outcome_digest(played.tally) != run.first_deal:
-        observer.note(
+    if played.tally.digest != run.first_deal:
+        note(
             "Warning: deal 1 now comes out differently, so the figures will not be those of an unbroken run. "
             "A bot keeps state, or depends on the clock, or on a file or a library that has changed."
         )

@@ -1,154 +1,150 @@
-"""The loop that takes a run to its end, saving as it goes."""
+"""The runner takes a run from wherever it stands to its end: it loads the bots, adds up the batches, and saves."""
 
 import contextlib
-import hashlib
-import signal
-import threading
 import time
-from collections.abc import Iterator
 
 from chickensim.analysis.tally import Tally
+from chickensim.errors import BotError, ChickensimError, InputError
 from chickensim.faults.fault import Fault, FaultError
+from chickensim.store.checkpoints import Checkpoints, uninterrupted
+from chickensim.store.parquet import KeptRounds
 from chickensim.store.run import Plan, Run
-from chickensim.store.run_folder import Folder
-from chickensim.text.progress import Observer, Pace, duration_text
-from chickensim.tournament.dispatcher import deals_in_order
-from chickensim.tournament.entries import enter
-from chickensim.tournament.job import Played
-from chickensim.workers.pool import Pool
+from chickensim.store.run_folder import RunFolder, command_for
+from chickensim.text.progress import Pace, duration_text, note, portion
+from chickensim.tournament.dispatcher import Dispatcher
+from chickensim.tournament.entries import prepare_bots
+from chickensim.tournament.job import Job, Played, deals_left
+from chickensim.tournament.result import Result
+from chickensim.workers.pool import Cluster, Pool
 
-SAVE_SECONDS = 2.0
-
-_MOST_SHARE_SAVING = 0.01
 _MOST_UNSAVED_ROWS = 500_000
 _FORECAST_AFTER_SECONDS = 4
 _LONG_RUN_SECONDS = 600
 
 
-def enter_run(plan: Plan, pool: Pool, observer: Observer) -> Run:
-    """Load the bots. Raises InputError or FaultError."""
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the standings so far, if there are any, and the command that goes on, if the run was saved."""
+
+    def __init__(self, result: Result | None, advice: str) -> None:
+        super().__init__(advice)
+        self.result, self.advice = result, advice
+
+
+def finish(start: Plan | Run, folder: RunFolder | None, pool: Pool, began: float, cluster: Cluster) -> Result:
+    """Play a run to its end. An error says how to go on, and a new folder is removed if the run cannot begin."""
+
+    def advice(lead: str, *arguments: str) -> str:
+        where = ("--cluster", cluster) if isinstance(cluster, str) else ()
+        return f"{lead}:\n  {command_for('resume', folder.path, *where, *arguments)}" if folder else ""
+
+    run = start if isinstance(start, Run) else None
+    try:
+        if isinstance(start, Plan):
+            if folder and folder.is_for_a_new_run:
+                folder.describe(start)
+            start = load_bots(start, pool)
+        if folder:
+            folder.describe(start)
+            start.out = folder.path
+        run = start
+        run.timing["startup"] = time.perf_counter() - began
+        Runner(run, pool, folder).play()
+    except KeyboardInterrupt:
+        raise Interrupted(Result(run) if run and run.tally.deals else None, advice("To go on")) from None
+    except ChickensimError as error:
+        if folder and folder.is_for_a_new_run and run is None:
+            folder.discard()
+        elif folder and run and isinstance(error, FaultError) and _can_drop(run, error.fault):
+            raise BotError(f"{error}\n{advice('To go on without it', '--on-fault', 'drop')}") from None
+        elif folder and not isinstance(error, BotError):
+            kind = InputError if isinstance(error, InputError) else ChickensimError
+            raise kind(f"{error}\n{advice('What was saved is sound. To go on')}") from error
+        raise
+    return Result(run)
+
+
+def load_bots(plan: Plan, pool: Pool) -> Run:
+    """The planned run, ready for its first deal. Raises InputError or FaultError."""
     field = [plan.against] if plan.against else []
-    outcomes = enter(pool, [*plan.bots, *field], plan.rules, observer, plan.options.plain)
+    outcomes = prepare_bots(pool, [*plan.bots, *field], plan.rules, plan.options.plain)
     against = outcomes.pop() if field else None
-    entrants = tuple(outcome for outcome in outcomes if not isinstance(outcome, Fault))
+    bots = tuple(outcome for outcome in outcomes if not isinstance(outcome, Fault))
     faults = tuple(outcome for outcome in outcomes if isinstance(outcome, Fault))
     if isinstance(against, Fault):
         raise FaultError(against)
-    if faults and (plan.options.on_fault == "stop" or not entrants):
+    if faults and (plan.options.on_fault == "stop" or not bots):
         raise FaultError(faults[0])
     for fault in faults:
-        observer.note(f"{fault}\n{fault.bot} is dropped.")
-    return Run(
-        plan.rules, plan.seed, plan.rounds, entrants, against, Tally.empty(len(entrants)), faults, options=plan.options
-    )
+        note(f"{fault}\n{fault.bot} is dropped.")
+    return Run(plan.rules, plan.seed, plan.rounds, bots, against, Tally.empty(len(bots)), faults, options=plan.options)
 
 
-def play_run(run: Run, pool: Pool, observer: Observer, folder: Folder | None = None) -> None:
-    """Play until the run is complete. Raises FaultError. However it ends, what was played is saved."""
-    keeper = _Keeper(run, observer, folder)
-    try:
-        while not run.complete:
-            job = run.job("games", "rows") if run.options.keep_rounds else run.job()
-            batches = deals_in_order(pool, job, run.tally.deals, job.deals_for(run.rounds), keeper)
-            try:
-                with contextlib.closing(batches):
-                    for played in batches:
-                        keeper.add(played)
-            except FaultError as error:
-                if run.options.on_fault == "stop" or not can_drop(run, error.fault):
-                    raise
-                keeper.drop(error.fault)
-    finally:
-        keeper.save()
-
-
-def can_drop(run: Run, fault: Fault) -> bool:
-    return len(run.bots) > 1 and any(bot.name == fault.bot for bot in run.bots)
-
-
-def outcome_digest(tally: Tally) -> str:
-    return hashlib.sha256(repr((tally.turns, tally.blocked, tally.sums.tolist())).encode()).hexdigest()[:16]
-
-
-@contextlib.contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Ctrl-C waits until the block is over."""
-    if threading.current_thread() is not threading.main_thread() or not callable(signal.getsignal(signal.SIGINT)):
-        yield
-        return
-    held: list[int] = []
-    handler = signal.signal(signal.SIGINT, lambda number, frame: held.append(number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-    if held:
-        signal.raise_signal(signal.SIGINT)
-
-
-class _Keeper(Observer):
-    """Adds up the batches. As an observer it is called between them too, so a save never waits for a slow deal."""
-
-    def __init__(self, run: Run, observer: Observer, folder: Folder | None) -> None:
-        self._run, self._observer, self._folder = run, observer, folder
+class Runner:
+    def __init__(self, run: Run, pool: Pool, folder: RunFolder | None = None) -> None:
+        self._run, self._pool, self._folder = run, pool, folder
         self._began = time.perf_counter() - run.timing["play"]
-        self._save_at = time.perf_counter() + SAVE_SECONDS
-        self._saved_deals = run.tally.deals
-        self._has_saved = False
-        self._unsaved: list[Played] = []
-        self._unsaved_rows = 0
+        self._checkpoints = Checkpoints(self._save, paced=not run.options.keep_rounds)
+        self._unsaved: list[KeptRounds] = []
         self._pace: Pace | None = Pace()
 
-    def note(self, text: str) -> None:
-        self._observer.note(text)
+    def play(self) -> None:
+        """Play until the run is complete. Raises FaultError. However it ends, what was played is saved."""
+        with self._checkpoints:
+            while deals := deals_left(self._run):
+                try:
+                    with portion(deals.start / deals.stop, 1):
+                        self._play_deals(deals)
+                except FaultError as error:
+                    if self._run.options.on_fault == "stop" or not _can_drop(self._run, error.fault):
+                        raise
+                    self._drop(error.fault)
 
-    def progress(self, fraction: float) -> None:
-        self._observer.progress(fraction)
-        self._forecast(fraction)
-        if time.perf_counter() >= self._save_at:
-            self.save()
+    def _play_deals(self, deals: range) -> None:
+        job = Job.of_run(self._run, "games", "rows") if self._run.options.keep_rounds else Job.of_run(self._run)
+        with contextlib.closing(Dispatcher(self._pool, job, deals)) as dispatcher:
+            while not dispatcher.is_done:
+                for played in dispatcher.next_batches():
+                    self._add(played)
+                self._checkpoints.save_if_due()
+                self._warn_if_long(dispatcher)
 
-    def add(self, played: Played) -> None:
+    def _add(self, played: Played) -> None:
         run = self._run
-        with uninterrupted():
+        with self._checkpoints.changing():
             run.tally += played.tally
             run.timing["play"] = time.perf_counter() - self._began
             if played.stop == 1:
-                run.first_deal = outcome_digest(played.tally)
+                run.first_deal = played.tally.digest
             if played.details:
-                self._unsaved.append(played)
-                self._unsaved_rows += played.tally.rounds
-        if self._unsaved_rows >= _MOST_UNSAVED_ROWS:
-            self.save()
+                self._unsaved.append(KeptRounds(played.details["games"], played.details["rows"]))
+        if sum(kept.rows.size for kept in self._unsaved) >= _MOST_UNSAVED_ROWS:
+            self._checkpoints.save()
 
-    def drop(self, fault: Fault) -> None:
+    def _save(self) -> None:
+        if self._folder and self._run.tally.deals:
+            self._folder.save(self._run, self._unsaved)
+        self._unsaved = []
+
+    def _drop(self, fault: Fault) -> None:
         """Rounds with that bot at the table would colour the others' figures, so they start afresh."""
         run = self._run
-        self.note(f"{fault}\n{fault.bot} is dropped, and the run starts again without it.")
+        note(f"{fault}\n{fault.bot} is dropped, and the run starts again without it.")
         with uninterrupted():
-            run.bots = tuple(bot for bot in run.bots if bot.name != fault.bot)
-            run.tally, run.dropped, run.first_deal = Tally.empty(len(run.bots)), (*run.dropped, fault), ""
-            self._saved_deals, self._unsaved, self._unsaved_rows = 0, [], 0
+            run.bots, run.dropped = tuple(bot for bot in run.bots if bot.name != fault.bot), (*run.dropped, fault)
+            run.restart()
+            self._unsaved = []
             if self._folder:
                 self._folder.start_afresh(run)
 
-    def save(self) -> None:
-        began = time.thread_time()
-        is_first = not self._has_saved
-        if self._folder and self._run.tally.deals > self._saved_deals:
-            self._has_saved = True
-            with uninterrupted():
-                self._folder.save(self._run, self._unsaved)
-                self._saved_deals, self._unsaved, self._unsaved_rows = self._run.tally.deals, [], 0
-        # The first save's cost is mostly that of importing pyarrow, which says nothing of the next.
-        cost = 0.0 if is_first or self._run.options.keep_rounds else time.thread_time() - began
-        self._save_at = time.perf_counter() + max(SAVE_SECONDS, cost / _MOST_SHARE_SAVING)
-
-    def _forecast(self, fraction: float) -> None:
+    def _warn_if_long(self, dispatcher: Dispatcher) -> None:
         if self._pace is None:
             return
-        left = self._pace.seconds_left(fraction)
+        left = self._pace.seconds_left(dispatcher.fraction_played)
         if left is not None and self._pace.elapsed >= _FORECAST_AFTER_SECONDS:
             self._pace = None
             if left >= _LONG_RUN_SECONDS:
-                self.note(f"At this pace the run needs about {duration_text(left)}. Fewer --rounds would shorten it.")
+                note(f"At this pace the run needs about {duration_text(left)}. Fewer --rounds would shorten it.")
+
+
+def _can_drop(run: Run, fault: Fault) -> bool:
+    return len(run.bots) > 1 and any(bot.name == fault.bot for bot in run.bots)

@@ -24,6 +24,10 @@ class Schedule(Protocol):
     def games_asked_for(self) -> int:
         """How many games of a deal count towards `--rounds`."""
 
+    @property
+    def alone(self) -> tuple[bool, ...]:
+        """Whether each ranked bot meets only itself."""
+
     def seatings(self, seed: int, start: int, stop: int) -> NDArray[np.uint8]:
         """The entrant in each seat, by [deal, game, seat]."""
 
@@ -43,6 +47,10 @@ class Mixed:
     @property
     def games_asked_for(self) -> int:
         return self.ranked
+
+    @property
+    def alone(self) -> tuple[bool, ...]:
+        return (self.ranked == 1,) * self.ranked
 
     def seatings(self, seed: int, start: int, stop: int) -> NDArray[np.uint8]:
         draws = _random_words(derive(seed, _SEATING), start, stop, self.ranked + self.players)
@@ -73,6 +81,10 @@ class Against:
     @property
     def games_asked_for(self) -> int:
         return 1 if all(self.is_field) else self.players
+
+    @property
+    def alone(self) -> tuple[bool, ...]:
+        return self.is_field
 
     def seatings(self, seed: int, start: int, stop: int) -> NDArray[np.uint8]:
         alone = np.eye(self.players, dtype=bool)

@@ -1,16 +1,17 @@
 """The standings as a person reads them in a terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from chickensim.faults.fault import Fault
 from chickensim.rules import Rules
 from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
 from chickensim.text.wording import columns_text, counted, estimate_text
 
 
-def summary_text(result: Mapping[str, Any], rules: Rules) -> str:
-    """From `Result.to_dict()`."""
+def summary_text(result: Mapping[str, Any], rules: Rules, dropped: Sequence[Fault]) -> str:
+    """The table that `tourney` prints, from `Result.to_dict()`."""
     rounds = f"{result['rounds']:,} rounds" + (
         f" each against {printable(result['against'])}" if result["against"] else ""
     )
@@ -30,5 +31,5 @@ def summary_text(result: Mapping[str, Any], rules: Rules) -> str:
         notes.append("A range of ranks means that these rounds cannot tell those bots apart.")
     if not result["complete"]:
         notes.append("The run was stopped before its end.")
-    notes += [f"Dropped: {printable(bot['fault'].splitlines()[0])}" for bot in result["dropped"]]
+    notes += [f"Dropped: {fault.headline}" for fault in dropped]
     return "\n\n".join([heading, columns_text(rows, left=(0, 1)), "\n".join(notes)])

@@ -6,24 +6,23 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from chickensim.faults.attribution import suspicion
+from chickensim.faults.attribution import result_of, suspicion
 from chickensim.faults.fault import FaultError
 from chickensim.roster.parameters import spell
 from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.roster import Roster
 from chickensim.roster.spec import Bot, BotSpec, parse_bots
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.explanation import describe_presets
+from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
-from chickensim.text.progress import Observer
+from chickensim.text.progress import only_notes
 from chickensim.text.wording import counted
-from chickensim.tournament.api import RulesGiven, workers
-from chickensim.tournament.job import Job
 from chickensim.tournament.players import prepare_bot
-from chickensim.tournament.table import result_of
 from chickensim.workbench import trials
 from chickensim.workbench.narration import say
-from chickensim.workers.pool import Pool
+from chickensim.workers.pool import Pool, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT, WorkerLost
 
 Outcome = Literal["ok", "warning", "failed"]
@@ -72,7 +71,7 @@ class Checked:
 def check(
     bots: Iterable[Bot] | Bot,
     *,
-    rules: RulesGiven = "texas",
+    rules: RulesSource = "texas",
     set: Mapping[str, object] | None = None,
     players: int | None = None,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
@@ -85,12 +84,12 @@ def check(
     The arguments are the options of `chickensim check`. The result is true if no step failed, and lists them all in
     `steps`. Raises InputError for bad input.
     """
-    table_rules, observer = load_rules(rules, players, set), Observer()
-    specs = parse_bots(bots, observer.note)
+    table_rules = load_rules(rules, players, set)
+    specs = parse_bots(bots)
     write: Callable[[str], None] = (lambda text: None) if quiet else say
     steps = []
     # The steps say what is compiled, so the worker's notes would only break into them.
-    with workers(1, move_timeout, _Silent()) as pool:
+    with only_notes(lambda text: False), open_pool(1, move_timeout) as pool:
         for spec in specs:
             write(printable(spec.name))
             for finding in _findings(pool, spec, table_rules):
@@ -99,13 +98,8 @@ def check(
     return Checked(tuple(steps))
 
 
-class _Silent(Observer):
-    def note(self, text: str) -> None:
-        pass
-
-
 def _findings(pool: Pool, spec: BotSpec, rules: Rules) -> Iterator[_Finding]:
-    """A fault ends them, since every later step would meet it again."""
+    """The outcome of each step in turn. A fault ends them, since every later step would meet it again."""
     try:
         entrant = pool.submit(prepare_bot, None, spec, rules, True, False).result()
     except (FaultError, WorkerLost) as failure:
@@ -124,15 +118,15 @@ def _findings(pool: Pool, spec: BotSpec, rules: Rules) -> Iterator[_Finding]:
 
         step = "legal"
         tables = _tables(rules)
-        jobs = [_alone(entrant, table) for table in tables]
-        plays = [result_of(pool.submit(trials.play_alone, job, job is jobs[0]), job) for job in jobs]
+        rosters = [_alone(entrant, table) for table in tables]
+        plays = [result_of(pool.submit(trials.play_alone, roster, roster is rosters[0]), roster) for roster in rosters]
         moves = sum(play.moves for play in plays)
         yield step, "ok", f"{counted(moves, 'move')} at {len(tables)} tables, with every preset and table size"
 
         positions, quick = plays[0].positions, True
         if entrant.compiled:
             step = "same plain"
-            comparison = _compared_with_plain(pool, jobs[0], positions)
+            comparison = _compared_with_plain(pool, rosters[0], positions)
             quick = comparison.positions >= _QUICK_AS_PLAIN_PYTHON
             if comparison.difference:
                 advice = "Compiled code differs on 64-bit overflow, round(), math errors and the order of a set."
@@ -145,8 +139,8 @@ def _findings(pool: Pool, spec: BotSpec, rules: Rules) -> Iterator[_Finding]:
 
         step = "repeatable"
         # Plain where that is quick enough: compiling freezes what a file took from the clock as it was imported.
-        job = _alone(dataclasses.replace(entrant, compiled=not quick), rules)
-        comparison = result_of(pool.submit(trials.compare_with_itself, job, positions), job)
+        roster = _alone(dataclasses.replace(entrant, compiled=not quick), rules)
+        comparison = result_of(pool.submit(trials.compare_with_itself, roster, positions), roster)
         if comparison.difference:
             yield step, "failed", comparison.difference
         else:
@@ -162,15 +156,15 @@ def _tables(own: Rules) -> list[Rules]:
     return list(dict.fromkeys([own, *shipped]))
 
 
-def _alone(entrant: PreparedBot, rules: Rules) -> Job:
-    return Job.of(rules, _SEED, (entrant,), None)
+def _alone(entrant: PreparedBot, rules: Rules) -> Roster:
+    return Roster(rules, _SEED, (entrant,))
 
 
-def _compared_with_plain(pool: Pool, job: Job, positions: list[bytes]) -> trials.Comparison:
+def _compared_with_plain(pool: Pool, roster: Roster, positions: list[bytes]) -> trials.Comparison:
     try:
-        return pool.submit(trials.compare_with_plain, job, positions).result()
+        return pool.submit(trials.compare_with_plain, roster, positions).result()
     except WorkerLost as lost:
-        return trials.Comparison(0, "" if lost.what.startswith("took more") else f"as plain Python, it {lost.what}")
+        return trials.Comparison(0, "" if lost.cause == "time" else f"as plain Python, it {lost.what}")
 
 
 def _agreement(

@@ -5,13 +5,12 @@ import datetime
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
-from unittest import mock
 
 _COUNTERS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
 
 
 class Clocks:
-    """They run `ahead` seconds fast. Only a bot that is loaded inside `installed` is sure to see them."""
+    """Clocks that run `ahead` seconds fast. Only a bot that is loaded inside `installed` is sure to see them."""
 
     def __init__(self) -> None:
         self.ahead = 0.0
@@ -30,7 +29,7 @@ class Clocks:
                 return cls.fromtimestamp(now(), tz)
 
         # date.today and datetime.today call time.time themselves.
-        with mock.patch.multiple(time, **counters, **calendars), mock.patch.object(datetime, "datetime", DateTime):
+        with _replacing(time, **counters, **calendars), _replacing(datetime, datetime=DateTime):
             yield
 
     def _counter(self, true: Callable[[], Any], in_its_unit: Callable[[float], Any]) -> Any:
@@ -39,6 +38,16 @@ class Clocks:
             return true() + in_its_unit(self.ahead)
 
         return read
+
+
+@contextlib.contextmanager
+def _replacing(module: object, **members: object) -> Iterator[None]:
+    originals = {name: getattr(module, name) for name in members}
+    vars(module).update(members)
+    try:
+        yield
+    finally:
+        vars(module).update(originals)
 
 
 def _nanoseconds(seconds: float) -> int:

@@ -5,21 +5,23 @@ import dataclasses
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from chickensim.analysis.sequential import ConfidenceSequence, decide
+from chickensim.analysis.tally import MEASURES, units
 from chickensim.errors import InputError, shown
 from chickensim.roster.spec import Bot, BotSpec, field_for, parse_bot, parse_bots
 from chickensim.rules import Rules, load_rules
+from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count
-from chickensim.text.progress import Observer
-from chickensim.tournament.api import RulesGiven, seed_or_random, workers
-from chickensim.workers.pool import Pool
+from chickensim.text.progress import note
+from chickensim.tournament.dispatcher import deals_in_order
+from chickensim.tournament.entries import prepare_all
+from chickensim.tournament.job import Job, seed_or_random
+from chickensim.workers.pool import Pool, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
-
-if TYPE_CHECKING:
-    from chickensim.tournament.job import Job
 
 FORMAT = 1
 
@@ -66,7 +68,7 @@ def compare(
     a: Bot,
     b: Bot,
     *,
-    rules: RulesGiven = "texas",
+    rules: RulesSource = "texas",
     set: Mapping[str, object] | None = None,
     players: int | None = None,
     against: Bot | None = None,
@@ -84,38 +86,18 @@ def compare(
     The arguments are the options of `chickensim compare`. After `rounds` rounds the verdict is `undecided`.
     """
     table_rules = load_rules(rules, players, set)
-    return observed_compare(Observer(), a, b, table_rules, against, tolerance, rounds, seed, jobs, plain, move_timeout)
-
-
-def observed_compare(
-    observer: Observer,
-    a: Bot,
-    b: Bot,
-    rules: Rules,
-    against: Bot | None,
-    tolerance: float,
-    rounds: object,
-    seed: object,
-    jobs: object,
-    plain: bool,
-    move_timeout: float,
-) -> Comparison:
     if isinstance(tolerance, bool) or not (isinstance(tolerance, int | float) and 0 <= tolerance < math.inf):
         raise InputError(f"--tolerance must be a number of points, 0 or more, not {shown(tolerance)}.")
     most_rounds, chosen_seed = parse_count(rounds, "--rounds"), seed_or_random(seed)
-    pair = _nominate_pair(a, b)
+    pair = _parse_pair(a, b)
     field = [] if against is None else [field_for(against, pair)]
-    with workers(jobs, move_timeout, observer) as pool:
-        # Imported while the workers start.
-        from chickensim.tournament.entries import enter_all
-        from chickensim.tournament.job import Job
-
-        entrants = enter_all(pool, [*pair, *field], rules, observer, plain)
-        job = Job.of(rules, chosen_seed, entrants[:2], entrants[2] if field else None, "observations")
-        return play_to_verdict(pool, job, tolerance, most_rounds, observer)
+    with open_pool(jobs, move_timeout) as pool:
+        entrants = prepare_all(pool, [*pair, *field], table_rules, plain)
+        job = Job.of(table_rules, chosen_seed, entrants[:2], entrants[2] if field else None, "observations")
+        return play_to_verdict(pool, job, tolerance, most_rounds)
 
 
-def _nominate_pair(a: Bot, b: Bot) -> list[BotSpec]:
+def _parse_pair(a: Bot, b: Bot) -> list[BotSpec]:
     alone = [parse_bot(a, "each side of compare"), parse_bot(b, "each side of compare")]
     # Together they get distinct names, but a file that looks like a helper is left out.
     together = parse_bots([a, b])
@@ -130,10 +112,7 @@ def largest_lead(rules: Rules) -> float:
     return whole_set / rules.players + rules.out_on_double
 
 
-def play_to_verdict(pool: Pool, job: "Job", tolerance: float, most_rounds: int, observer: Observer) -> Comparison:
-    from chickensim.analysis.sequential import ConfidenceSequence, decide
-    from chickensim.analysis.tally import MEASURES, units
-    from chickensim.tournament.dispatcher import deals_in_order
+def play_to_verdict(pool: Pool, job: Job, tolerance: float, most_rounds: int) -> Comparison:
 
     a, b, *field = job.entrants
     # A lead is how far A finishes ahead of a yardstick, less how far B does. Apart, the yardstick is the field.
@@ -162,11 +141,11 @@ def play_to_verdict(pool: Pool, job: "Job", tolerance: float, most_rounds: int, 
             seed=job.seed,
         )
 
-    batches: Any = deals_in_order(pool, job, 0, job.deals_for(most_rounds), observer)
+    batches = deals_in_order(pool, job, range(job.deals_for(most_rounds)))
     try:
         with contextlib.closing(batches):
             return found(decide(sequence, leads(), tolerance))
     except KeyboardInterrupt:
         if sequence.count:
-            observer.note(repr(found("undecided")))
+            note(repr(found("undecided")))
         raise

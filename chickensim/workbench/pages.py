@@ -6,13 +6,14 @@ from pathlib import Path
 
 from chickensim.errors import InputError
 from chickensim.records.record import Record
+from chickensim.report.viewer import ShownRound, viewer_page
 from chickensim.text.files import write_whole
 
 MOST_ROUNDS = 1000
 
 
 class Page:
-    """The name is checked at once, so that no round is played in vain and no bot's file is written over."""
+    """The file of `--html`. Its name is checked at once, so that no round is played in vain."""
 
     def __init__(self, file: str | os.PathLike[str]) -> None:
         self._path = Path(file).expanduser()
@@ -32,10 +33,8 @@ class Page:
         self._rounds.append((title, names, record))
 
     def write(self) -> str:
-        """Returns a note for the user."""
-        from chickensim.report.viewer import ShownRound, viewer_page
-
-        page = viewer_page([ShownRound(title, names, record.to_dict()) for title, names, record in self._rounds])
+        """Write the page, and return a note that says so."""
+        page = viewer_page([ShownRound(title, names, record) for title, names, record in self._rounds])
         try:
             write_whole(self._path, page.encode(errors="replace"))
         except OSError as error:

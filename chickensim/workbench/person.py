@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from chickensim.bot.position_text import ends_text, foot_text
 from chickensim.bot.view import View
 from chickensim.errors import InputError
-from chickensim.records.position import Moment
+from chickensim.records.position import Position
 from chickensim.records.reading import parse_move
 from chickensim.records.record import Pair, Record, TurnRecord, pairs_text, tile_of
 from chickensim.text.wording import counted, tiles_text
@@ -23,20 +23,20 @@ class Commentator:
     """Tells a round as one seat sees it: of the other hands, only what is played."""
 
     def __init__(self, seat: int, names: Sequence[str], start: Record) -> None:
-        self._seat, self._names, self._moment = seat, names, Moment(start)
+        self._seat, self._names, self._position = seat, names, Position(start)
         self._chosen: set[int] = set()
         say(f"{start.double}-{start.double} is on the table, and needs {counted(start.rules.arms, 'tile')}.")
         say(f"Your hand: {pairs_text(sorted(start.hands[seat]))}\n")
 
     def catch_up(self, record: Record) -> None:
-        for turn in record.turns[self._moment.turn_count :]:
-            say(self._sentence(turn, forced=self._moment.turn_count not in self._chosen))
-            self._moment.take(turn)
+        for turn in record.turns[self._position.turn_count :]:
+            say(self._sentence(turn, forced=self._position.turn_count not in self._chosen))
+            self._position.take(turn)
 
     def ask(self, view: View, hint: Callable[[], str]) -> Move:
         """Raises Left."""
         self._chosen.add(len(view.history))
-        held = self._moment.hands[self._seat]
+        held = self._position.hands[self._seat]
         drawn = [tile for tile in view.hand if (tile.high, tile.low) not in held]
         others = [(view.seat + step) % view.players for step in range(1, view.players)]
         lines = {

@@ -7,38 +7,39 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from chickensim.bot.view import view_of
-from chickensim.engine.deal import begin_game, deal_round
-from chickensim.engine.score import close_round
+from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.table import new_table
 from chickensim.errors import InputError
+from chickensim.faults.attribution import result_of
 from chickensim.faults.fault import FaultError
 from chickensim.records.reading import read_records
 from chickensim.records.record import Record
-from chickensim.records.tables import record_of
+from chickensim.records.tables import record_of, totals_after
 from chickensim.roster.player import playing
+from chickensim.roster.roster import Roster
 from chickensim.roster.spec import Bot, parse_bot, parse_bots
 from chickensim.rules import load_rules
+from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_whole
-from chickensim.text.progress import Observer
+from chickensim.text.progress import note
 from chickensim.text.wording import counted
 from chickensim.tiles import Move
-from chickensim.tournament.api import RulesGiven, seed_or_random, workers
-from chickensim.tournament.batch import players_of
-from chickensim.tournament.entries import enter_all
-from chickensim.tournament.job import Job
-from chickensim.tournament.table import ask, choices, make_move, result_of, supervised_table, unheard
+from chickensim.tournament.entries import prepare_all
+from chickensim.tournament.job import seed_or_random
+from chickensim.tournament.players import players_of
+from chickensim.tournament.table import ask, supervised_table, unheard
 from chickensim.workbench.narration import lowest_text, outcome_text, say
 from chickensim.workbench.person import Commentator, Left
-from chickensim.workers.pool import Pool
+from chickensim.workers.pool import Pool, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 
 def play(
     bots: Iterable[Bot] | Bot,
     *,
-    rules: RulesGiven = "texas",
+    rules: RulesSource = "texas",
     set: Mapping[str, object] | None = None,
     players: int | None = None,
     seed: int | None = None,
@@ -54,9 +55,9 @@ def play(
 
     The arguments are the options of `chickensim play`. Moves are read with `input`.
     """
-    table_rules, observer = load_rules(rules, players, set), Observer()
+    table_rules = load_rules(rules, players, set)
     own_seat, run_seed = parse_whole(seat, "--seat", 0, table_rules.players - 1), seed_or_random(seed)
-    specs, others = parse_bots(bots, observer.note), table_rules.players - 1
+    specs, others = parse_bots(bots), table_rules.players - 1
     if len(specs) > others:
         raise InputError(f"{len(specs)} bots do not fit {counted(others, 'seat')}. Name fewer, or raise --players.")
     adviser = parse_bot(hint, "--hint")
@@ -65,9 +66,9 @@ def play(
     seating.insert(own_seat, len(specs))
 
     records = []
-    with workers(1, move_timeout, observer) as pool:
-        entrants = enter_all(pool, [*specs, adviser], table_rules, observer, engine=False)
-        sitting = _Sitting(pool, Job.of(table_rules, run_seed, entrants, None), seating, own_seat)
+    with open_pool(1, move_timeout) as pool:
+        entrants = prepare_all(pool, [*specs, adviser], table_rules, engine=False)
+        sitting = _Sitting(pool, Roster(table_rules, run_seed, entrants), seating, own_seat)
         say(f"{rules_name(table_rules)}, seed {run_seed}. You are in seat {own_seat}, and the lowest score wins.")
         say("A move is written with the covered number first: 9-4 covers a 9 and leaves a 4.")
         try:
@@ -81,70 +82,67 @@ def play(
         except Left:
             say("\nYou leave the table.")
     if file and records:
-        observer.note(f"Added {counted(len(records), 'round')} to {file}.")
+        note(f"Added {counted(len(records), 'round')} to {file}.")
     return records
 
 
 class _Sitting:
     """The table is in this process and the bots are in a worker. The person's seat holds the bot that gives hints."""
 
-    def __init__(self, pool: Pool, job: Job, seating: list[int], own_seat: int) -> None:
-        self._pool, self._job, self._own_seat = pool, job, own_seat
-        self.names = [f"{printable(job.entrants[index].name)} (seat {seat})" for seat, index in enumerate(seating)]
+    def __init__(self, pool: Pool, roster: Roster, seating: list[int], own_seat: int) -> None:
+        self._pool, self._roster, self._own_seat = pool, roster, own_seat
+        self.names = [f"{printable(roster.entrants[index].name)} (seat {seat})" for seat, index in enumerate(seating)]
         self.names[own_seat] = "you"
-        self._table = new_table(job.rules)
+        self.totals: tuple[int, ...] = ()
+        self._table = new_table(roster.rules)
         self._table.entrants[: len(seating)] = seating
-        begin_game(self._table, job.seed, 0)
-
-    @property
-    def totals(self) -> list[int]:
-        return self._table.totals[: len(self.names)]
+        self._rounds = rounds(self._table, roster.seed, 0)
 
     def play_round(self, in_game: bool) -> Record:
+        next(self._rounds)
         table = self._table
-        say(f"\nRound {table.round + 1} of {len(self._job.rules.doubles)}" if in_game else "")
-        deal_round(table)
+        say(f"\nRound {table.round + 1} of {len(self._roster.rules.doubles)}" if in_game else "")
         commentator = Commentator(self._own_seat, self.names, record_of(table))
         for seat in choices(table):
             commentator.catch_up(record_of(table))
             if seat == self._own_seat:
-                make_move(table, commentator.ask(view_of(table, seat), self._hint))
+                move = commentator.ask(view_of(table, seat), self._hint)
             else:
                 move, table.streams[seat].position = self._ask_bot()
-                make_move(table, move)
+            answer(table, move._key)
         record = record_of(table)
         commentator.catch_up(record)
-        close_round(table)
+        self.totals = totals_after(table)
         say(f"\n{outcome_text(record, self.names, self.totals if in_game else ())}")
         return record
 
     def _hint(self) -> str:
         try:
-            return f"{printable(self._job.entrants[-1].name)} would play {self._ask_bot()[0]}."
+            return f"{printable(self._roster.entrants[-1].name)} would play {self._ask_bot()[0]}."
         except FaultError as error:
-            return f"There is no hint: {printable(str(error).splitlines()[0])}"
+            return f"There is no hint: {error.fault.headline}"
 
     def _ask_bot(self) -> tuple[Move, int]:
         try:
-            index, position = result_of(self._pool.submit(_answer, self._job, bytes(self._table)), self._job)
+            index, position = result_of(self._pool.submit(_answer, self._roster, bytes(self._table)), self._roster)
         except FaultError as error:
             # `watch` cannot repeat a person's moves.
             raise FaultError(dataclasses.replace(error.fault, command="")) from None
         return view_of(self._table, self._table.seat).moves[index], position
 
 
-def _answer(job: Job, saved: bytes) -> tuple[int, int]:
+def _answer(roster: Roster, saved: bytes) -> tuple[int, int]:
     """In the worker: the place of the bot's move among the legal ones, and where that leaves its random stream."""
-    players = players_of(job)
-    table = supervised_table(job, saved)
+    players = players_of(roster)
+    table = supervised_table(roster, saved)
     # A bot's prints could give its hand away.
     with playing(players), unheard():
-        move = ask(job, table, players[table.entrants[table.seat]])
+        move = ask(roster, table, players[table.entrants[table.seat]])
     return view_of(table, table.seat).moves.index(move), table.streams[table.seat].position
 
 
 def _records_file(save: str | os.PathLike[str]) -> Path:
-    """Tried before the first move, so that no round is played and then lost."""
+    """The file of `--save`. It is tried before the first move, so that no round is played and then lost."""
     file = Path(os.path.expanduser(save))  # noqa: PTH111
     is_new = not os.path.lexists(file)
     _append(file, "")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from chickensim.bot.view import View, view_of
-from chickensim.engine import turn
 from chickensim.engine.deal import begin_game
+from chickensim.engine.moves import update_wanted
 from chickensim.engine.stream import derive
 from chickensim.engine.table import CHOICE, Table
 from chickensim.errors import InputError, shown
@@ -88,7 +88,7 @@ def _laid_out(start: Record, played: Iterable[Pair], ends: list[int], foot: int,
         table.open_numbers |= 1 << number
     table.foot, table.toes_left = foot, toes_left
     table.places[foot] += toes_left
-    turn.update_wanted(table)
+    update_wanted(table)
     table.step = CHOICE
     return table
 

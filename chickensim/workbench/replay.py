@@ -9,7 +9,7 @@ from chickensim.records.legality import first_breach
 from chickensim.records.reading import parse_record, read_records
 from chickensim.records.record import Record
 from chickensim.rules.spelling import rules_name
-from chickensim.text.progress import Observer
+from chickensim.text.progress import note
 from chickensim.workbench.narration import Narrator, seat_labels
 from chickensim.workbench.pages import Page
 
@@ -43,7 +43,7 @@ def replay_rounds(source: Source, quiet: bool, html: str | os.PathLike[str] | No
             page.add(title, labels, record)
         yield record
     if page:
-        Observer().note(page.write())
+        note(page.write())
 
 
 def _placed_records(source: Source) -> Iterator[tuple[str, Record]]:

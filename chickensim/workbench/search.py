@@ -14,9 +14,9 @@ from chickensim.faults.fault import FaultError
 from chickensim.roster.prepared import PreparedBot
 from chickensim.rules import Rules
 from chickensim.text.escaping import printable
-from chickensim.text.progress import Observer
+from chickensim.text.progress import note, portion
+from chickensim.tournament.dispatcher import deals_in_order
 from chickensim.tournament.job import Job
-from chickensim.tournament.portion import Portion, deals_in_portion
 from chickensim.workbench.search_space import Axis
 from chickensim.workers.pool import Pool
 
@@ -25,7 +25,7 @@ _WIDEST_STEP = 20
 
 
 class Search:
-    """`best` can be asked for at any moment. The deals from `fresh_from` on are never played."""
+    """`best` can be asked for at any position. The deals from `fresh_from` on are never played."""
 
     def __init__(
         self, bot: PreparedBot, field: PreparedBot, axes: Sequence[Axis], rules: Rules, seed: int, rounds: int
@@ -49,40 +49,38 @@ class Search:
         """The top scorer of a generation is mostly lucky. The centre of the last few generations is not."""
         return self._candidate(np.mean(self._centres[-max(self.generations // 5, 1) :], axis=0))
 
-    def run(self, pool: Pool, observer: Observer) -> None:
+    def run(self, pool: Pool) -> None:
         strategy = _strategy(self._axes, self._population, self._seed)
         for deals in self._plan:
             positions = strategy.ask()
-            portion = Portion(observer, deals.start / self.fresh_from, deals.stop / self.fresh_from)
-            margins = self._margins(pool, [self._candidate(position) for position in positions], deals, portion)
+            with portion(deals.start / self.fresh_from, deals.stop / self.fresh_from):
+                margins = self._margins(pool, [self._candidate(position) for position in positions], deals)
             sound = [margin for margin in margins if margin is not None]
             strategy.tell(positions, [1 - min(sound) if margin is None else -margin for margin in margins])
             self._centres.append(np.array(strategy.result.xfavorite[: len(self._axes)]))
             if self.generations % math.ceil(len(self._plan) / _REPORTS) == 0:
                 where = f", around {printable(self.best.spec)}" if len(self._axes) <= 3 else ""
                 generation = f"Generation {self.generations} of {len(self._plan)}"
-                observer.note(f"{generation}: margin {np.mean(sound):+z.2f} on average{where}")
+                note(f"{generation}: margin {np.mean(sound):+z.2f} on average{where}")
 
     def _candidate(self, position: Any) -> PreparedBot:
         values = {axis.name: axis.value_at(along) for axis, along in zip(self._axes, position, strict=False)}
         candidate = dataclasses.replace(self._bot, parameters={**self._bot.parameters, **values})
         return dataclasses.replace(candidate, name=f"{candidate.spec} (candidate)")
 
-    def _margins(
-        self, pool: Pool, candidates: list[PreparedBot], deals: range, observer: Observer
-    ) -> list[float | None]:
+    def _margins(self, pool: Pool, candidates: list[PreparedBot], deals: range) -> list[float | None]:
         """None for a candidate that breaks: without ranges, the search may well try values that make no sense."""
         playing = {candidate.name: candidate for candidate in candidates}
         while True:
             job = Job.of(self._rules, self._seed, tuple(playing.values()), self._field)
             try:
-                tally = tally_of(pool, job, deals, observer)
+                tally = tally_of(pool, job, deals)
                 break
             except FaultError as error:
                 if playing.pop(error.fault.bot, None) is None or not playing:
                     raise
                 if not self._told_of_fault:
-                    observer.note(f"{error.fault}\nCandidates that break rank last. --range keeps the search off them.")
+                    note(f"{error.fault}\nCandidates that break rank last. --range keeps the search off them.")
                 self._told_of_fault = True
         self.rounds += tally.rounds
         means = tally.sums[MEASURES.index("margin")] / (units(self._rules)["margin"] * tally.deals)
@@ -90,8 +88,8 @@ class Search:
         return [margins.get(candidate.name) for candidate in candidates]
 
 
-def tally_of(pool: Pool, job: Job, deals: range, observer: Observer) -> Tally:
-    tallies = (played.tally for played in deals_in_portion(pool, job, deals, observer))
+def tally_of(pool: Pool, job: Job, deals: range) -> Tally:
+    tallies = (played.tally for played in deals_in_order(pool, job, deals))
     return sum(tallies, Tally.empty(job.schedule.ranked))
 
 

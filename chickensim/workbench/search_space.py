@@ -47,8 +47,8 @@ class Axis:
         return 0.0 if self.kind is float else 0.25 / self.step
 
 
-def parse_ranges(texts: Iterable[str]) -> dict[str, tuple[str | None, str | None]]:
-    """From the command's `NAME=LOW:HIGH`, where either end may be left out."""
+def parse_ranges(texts: Iterable[str]) -> dict[str, Any]:
+    """The text of each range's ends, from the command's `NAME=LOW:HIGH`, where either end may be left out."""
     ranges: dict[str, tuple[str | None, str | None]] = {}
     for text in texts:
         if not (parts := _RANGE.fullmatch(text)):

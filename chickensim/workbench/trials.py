@@ -1,4 +1,4 @@
-"""In a worker: the trials that `check` puts a bot through. Each job has the one entrant, in every seat."""
+"""In a worker: the trials that `check` puts a bot through. Each roster has the one entrant, in every seat."""
 
 import contextlib
 import random
@@ -8,20 +8,19 @@ from time import perf_counter
 
 from chickensim.bot.position_text import position_text
 from chickensim.bot.view import view_of
-from chickensim.engine.deal import begin_game, deal_round
-from chickensim.engine.score import close_round
-from chickensim.engine.table import Table
+from chickensim.engine.driver import answer, choices, rounds
 from chickensim.faults.fault import Fault, FaultError, describe_error
 from chickensim.roster.loader import load
+from chickensim.roster.parity import difference_at
 from chickensim.roster.player import Player, playing
 from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.roster import Roster
 from chickensim.rules import Rules
 from chickensim.tiles import Move
-from chickensim.tournament.job import Job
-from chickensim.tournament.players import compilation_of, parity_of, player_of
-from chickensim.tournament.table import ask, choices, make_move, supervised_table, unheard
+from chickensim.tournament.players import compilation_of, parity_of, player_of, players_of
+from chickensim.tournament.table import ask, supervised_table, timed_ask, unheard
 from chickensim.workbench.clocks import Clocks
-from chickensim.workers import heartbeat as board
+from chickensim.workers import heartbeat
 
 # A quick bot gets the whole count of work. A slow one gets what fits the time, and the report says how much that was.
 _GAMES = 3
@@ -34,7 +33,6 @@ _TEN_YEARS = 3e8
 
 @dataclass
 class Play:
-    rounds: int = 0
     moves: int = 0
     seconds: float = 0.0  # spent in the bot
     positions: list[bytes] = field(default_factory=list)
@@ -51,51 +49,45 @@ def obstacle_to_compiling(entrant: PreparedBot, rules: Rules) -> str:
     return compilation_of(entrant, rules).obstacle
 
 
-def play_alone(job: Job, keep_positions: bool) -> Play:
-    """Raises FaultError."""
-    (entrant,) = job.entrants
-    player, play = _TimedPlayer(player_of(entrant, job.rules)), Play()
+def play_alone(roster: Roster, keep_positions: bool) -> Play:
+    """Play a few games, or as much as time allows. Raises FaultError."""
+    (player,), table, play = players_of(roster), supervised_table(roster), Play()
     deadline = perf_counter() + (_SECONDS_A_PASS if keep_positions else _SECONDS_A_TABLE)
     with playing([player]), unheard():
-        for table in _rounds(job):
-            for _ in choices(table):
-                if keep_positions and len(play.positions) < _KEPT_POSITIONS:
-                    play.positions.append(bytes(table))
-                make_move(table, ask(job, table, player))
-                play.moves += 1
-                play.seconds = player.seconds
-                if perf_counter() > deadline:
-                    return play
-            play.rounds += 1
+        for _ in (seat for deal in range(_GAMES) for _ in rounds(table, roster.seed, deal) for seat in choices(table)):
+            if keep_positions and len(play.positions) < _KEPT_POSITIONS:
+                play.positions.append(bytes(table))
+            move, seconds = timed_ask(roster, table, player)
+            answer(table, move._key)
+            play.moves, play.seconds = play.moves + 1, play.seconds + seconds
+            if perf_counter() > deadline:
+                break
     return play
 
 
-def compare_with_plain(job: Job, positions: Sequence[bytes]) -> Comparison:
+def compare_with_plain(roster: Roster, positions: Sequence[bytes]) -> Comparison:
     """The check that a tournament makes, and then these positions, where a fault of the plain bot counts too."""
-    (entrant,) = job.entrants
-    parity = parity_of(entrant, job.rules)
-    compiled = player_of(entrant, job.rules)
-    plain = Player(compiled.loaded, entrant.parameters, None)
+    parity, (player,) = parity_of(roster.entrants[0], roster.rules), players_of(roster)
     compared, deadline = 0, perf_counter() + _SECONDS_A_PASS
-    with playing([plain]), unheard():
+    with playing([player]), unheard():
         for saved in positions:
-            compiled_move = ask(job, supervised_table(job, saved), compiled)
+            table = supervised_table(roster, saved)
+            stream_before = table.streams[table.seat].position
             try:
-                plain_move = ask(job, supervised_table(job, saved), plain)
+                move = ask(roster, table, Player(player.loaded, roster.entrants[0].parameters))
             except FaultError as error:
-                what = str(error.fault).partition("\n")[0]
-                return Comparison(compared, _at(job, saved, f"compiled, it plays {compiled_move}, but plain, {what}"))
-            if compiled_move != plain_move:
                 return Comparison(
-                    compared, _at(job, saved, f"it plays {compiled_move} compiled, but {plain_move} plain")
+                    compared, _at(roster, saved, f"compiled, it plays on, but plain, {error.fault.headline}")
                 )
+            if difference := difference_at(player, table, move, stream_before):
+                return Comparison(compared, _at(roster, saved, difference))
             compared += 1
             if perf_counter() > deadline:
                 break
     return Comparison(parity.positions + compared, parity.difference)
 
 
-def compare_with_itself(job: Job, positions: Sequence[bytes]) -> Comparison:
+def compare_with_itself(roster: Roster, positions: Sequence[bytes]) -> Comparison:
     """Ask in the order of play, then each position twice running, then a newly loaded copy in other orders.
 
     Every question has the same random stream as the first time, and another time on the clock.
@@ -106,15 +98,15 @@ def compare_with_itself(job: Job, positions: Sequence[bytes]) -> Comparison:
         with playing([player]):
             for index in order:
                 clocks.ahead = chance.uniform(0, _TEN_YEARS)
-                yield index, ask(job, supervised_table(job, positions[index]), player)
+                yield index, ask(roster, supervised_table(roster, positions[index]), player)
 
     def newly_loaded() -> Player:
-        (entrant,) = job.entrants
-        native = player_of(entrant, job.rules).native
+        (entrant,) = roster.entrants
+        compilation = player_of(entrant, roster.rules).compilation
         clocks.ahead = chance.uniform(0, _TEN_YEARS)
         try:
-            with board.doing(board.IMPORTING):
-                return Player(load(entrant.source), entrant.parameters, native)
+            with heartbeat.doing(heartbeat.IMPORTING):
+                return Player(load(entrant.source), entrant.parameters, compilation)
         except BaseException as error:
             raise FaultError(Fault(entrant.name, f"{describe_error(error)}, while it was imported again")) from None
 
@@ -135,38 +127,10 @@ def compare_with_itself(job: Job, positions: Sequence[bytes]) -> Comparison:
                     cause = "It reads the clock" if clocks.were_read else "It keeps state, or has randomness of its own"
                     advice = "read the past from view.history, and draw on view.random()"
                     what = f"it played {first[index]} and later {move} in one position. {cause}: {advice}"
-                    return Comparison(len(first), _at(job, positions[index], what))
+                    return Comparison(len(first), _at(roster, positions[index], what))
     return Comparison(len(first))
 
 
-class _TimedPlayer(Player):
-    def __init__(self, player: Player) -> None:
-        vars(self).update(vars(player))
-        self.seconds = 0.0
-
-    def ask_native(self, table: Table) -> int:
-        began = perf_counter()
-        code = super().ask_native(table)
-        self.seconds += perf_counter() - began
-        return code
-
-    def ask_plain(self, table: Table) -> object:
-        began = perf_counter()
-        answer = super().ask_plain(table)
-        self.seconds += perf_counter() - began
-        return answer
-
-
-def _rounds(job: Job) -> Iterator[Table]:
-    table = supervised_table(job)
-    for deal in range(_GAMES):
-        begin_game(table, job.seed, deal)
-        for _ in job.rules.doubles:
-            deal_round(table)
-            yield table
-            close_round(table)
-
-
-def _at(job: Job, saved: bytes, what: str) -> str:
-    table = supervised_table(job, saved)
+def _at(roster: Roster, saved: bytes, what: str) -> str:
+    table = supervised_table(roster, saved)
     return f"{what}\n{position_text(view_of(table, table.seat))}"

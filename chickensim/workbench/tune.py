@@ -7,19 +7,26 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from chickensim.analysis.intervals import mean_interval
+from chickensim.analysis.standings import Standings
+from chickensim.analysis.tally import Tally
 from chickensim.errors import InputError, shown
 from chickensim.roster.parameters import ParameterValue
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.spec import Bot, parse_bot
 from chickensim.rules import Rules, load_rules
+from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count
-from chickensim.text.progress import Observer
+from chickensim.text.progress import note, portion
 from chickensim.text.wording import estimate_text
-from chickensim.tournament.api import RulesGiven, seed_or_random, workers
+from chickensim.tournament.dispatcher import deals_in_order
+from chickensim.tournament.entries import prepare_all
+from chickensim.tournament.job import Job, seed_or_random
+from chickensim.workbench.search import Search
 from chickensim.workbench.search_space import axes_of
-from chickensim.workers.pool import Pool
+from chickensim.workers.pool import Pool, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 FORMAT = 1
@@ -73,7 +80,7 @@ class Tuning:
 def tune(
     bot: Bot,
     *,
-    rules: RulesGiven = "texas",
+    rules: RulesSource = "texas",
     set: Mapping[str, object] | None = None,
     players: int | None = None,
     against: Bot | None = None,
@@ -96,51 +103,29 @@ def tune(
     if not isinstance(range, Mapping | None):
         raise InputError(f"range must map each parameter to its (low, high), not {shown(range)}.")
     names = [only] if isinstance(only, str) else [str(name) for name in only]
-    return observed_tune(
-        Observer(), bot, table_rules, against, range or {}, names, rounds, seed, jobs, plain, move_timeout
-    )
-
-
-def observed_tune(
-    observer: Observer,
-    bot: Bot,
-    rules: Rules,
-    against: Bot | None,
-    ranges: Mapping[str, Any],
-    only: Iterable[str],
-    rounds: object,
-    seed: object,
-    jobs: object,
-    plain: bool,
-    move_timeout: float,
-) -> Tuning:
     budget, chosen_seed = None if rounds is None else parse_count(rounds, "--rounds"), seed_or_random(seed)
     specs = [parse_bot(bot, "tune"), *([] if against is None else [parse_bot(against, "--against")])]
-    with workers(jobs, move_timeout, observer) as pool:
-        # Imported while the workers start.
-        from chickensim.tournament.entries import enter_all
-        from chickensim.tournament.portion import Portion
-        from chickensim.workbench.search import Search
-
-        entrants = enter_all(pool, specs, rules, observer, plain)
+    with open_pool(jobs, move_timeout) as pool:
+        entrants = prepare_all(pool, specs, table_rules, plain)
         start, field = entrants[0], entrants[-1]
-        axes = axes_of(start, ranges, list(only))
+        axes = axes_of(start, range or {}, names)
         budget = budget or ROUNDS_PER_PARAMETER * len(axes)
-        search = Search(start, field, axes, rules, chosen_seed, int(budget * _SEARCH_SHARE))
+        search = Search(start, field, axes, table_rules, chosen_seed, int(budget * _SEARCH_SHARE))
         complete = True
         try:
-            search.run(pool, Portion(observer, 0, _SEARCH_SHARE))
+            with portion(0, _SEARCH_SHARE):
+                search.run(pool)
         except KeyboardInterrupt:
             if not search.generations:
                 raise
             complete = False
-            observer.note("Measuring the best so far on fresh deals. Ctrl-C again cuts that short.")
+            note("Measuring the best so far on fresh deals. Ctrl-C again cuts that short.")
 
         finalist = search.best
-        trial = _Trial(finalist, start, field, rules, chosen_seed)
+        trial = _Trial(finalist, start, field, table_rules, chosen_seed)
         trial_rounds = round((budget if complete else search.rounds) * (1 - _SEARCH_SHARE))
-        with contextlib.suppress(KeyboardInterrupt):
-            trial.play(pool, search.fresh_from, trial_rounds, Portion(observer, _SEARCH_SHARE, 1))
+        with contextlib.suppress(KeyboardInterrupt), portion(_SEARCH_SHARE, 1):
+            trial.play(pool, search.fresh_from, trial_rounds)
 
     gain = trial.gain()
     improved = (gain["low"] or 0) > 0
@@ -156,7 +141,7 @@ def observed_tune(
         generations=search.generations,
         rounds=search.rounds + trial.tally.rounds,
         complete=complete and trial.complete,
-        rules=rules,
+        rules=table_rules,
         seed=chosen_seed,
     )
 
@@ -169,33 +154,28 @@ class _Trial:
     """The finalist and the bot as it stood, each alone in the field, on the same deals."""
 
     def __init__(self, finalist: PreparedBot, start: PreparedBot, field: PreparedBot, rules: Rules, seed: int) -> None:
-        from chickensim.analysis.tally import Tally
-        from chickensim.tournament.job import Job
 
         self._job = Job.of(rules, seed, (finalist, start), field)
         self._unchanged = finalist.is_same_bot(start)
         self.tally = Tally.empty(2)
         self.complete = self._unchanged
 
-    def play(self, pool: Pool, first_deal: int, rounds: int, observer: Observer) -> None:
-        from chickensim.tournament.portion import deals_in_portion
+    def play(self, pool: Pool, first_deal: int, rounds: int) -> None:
 
         if self._unchanged:
             return
-        count = max(rounds // (self._job.schedule.games_per_deal * len(self._job.rules.doubles)), 2)
-        for played in deals_in_portion(pool, self._job, range(first_deal, first_deal + count), observer):
+        count = max(rounds // self._job.all_rounds_per_deal, 2)
+        for played in deals_in_order(pool, self._job, range(first_deal, first_deal + count)):
             self.tally += played.tally
         self.complete = True
 
     def gain(self) -> Gain:
-        from chickensim.analysis.intervals import mean_interval
-        from chickensim.analysis.standings import Standings
 
         if self._unchanged:
             return dict(_NO_GAIN)
         if self.tally.deals < 2:
             return dict.fromkeys(_NO_GAIN)
-        standings = Standings(self.tally, self._job.rules, self._job.schedule)
+        standings = Standings(self.tally, self._job.rules, self._job.schedule.alone)
         margins = standings.estimate("margin").mean
         estimate = mean_interval(margins[0] - margins[1], standings.difference_variances[0, 1], self.tally.deals)
         return {key: float(value) for key, value in estimate._asdict().items()}

@@ -12,36 +12,36 @@ from typing import Literal
 import numpy as np
 
 from chickensim.errors import InputError
+from chickensim.faults.attribution import result_of
 from chickensim.faults.fault import FaultError
 from chickensim.limits import MAX_ROUNDS
 from chickensim.records.record import Record
+from chickensim.roster.roster import Roster
 from chickensim.roster.spec import Bot, BotSpec, parse_bots
 from chickensim.rules import Rules, load_rules
+from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count, parse_whole
-from chickensim.text.progress import Observer
+from chickensim.text.progress import note
 from chickensim.text.wording import counted
-from chickensim.tournament.api import RulesGiven, seed_or_random, workers
-from chickensim.tournament.entries import enter_all
-from chickensim.tournament.job import Job
+from chickensim.tournament.entries import prepare_all
+from chickensim.tournament.job import seed_or_random
 from chickensim.tournament.players import prepare_bot
-from chickensim.tournament.table import result_of
 from chickensim.workbench.narration import Narrator, Write, say, seat_labels
 from chickensim.workbench.pages import Page
 from chickensim.workbench.watched import Watched, watched_round
+from chickensim.workers.pool import open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 Output = Literal["text", "json", "none"]
 PlayRound = Callable[[int, int, Narrator | None], Watched]
 
-_note = Observer().note
-
 
 def watch(
     bots: Iterable[Bot] | Bot,
     *,
-    rules: RulesGiven = "texas",
+    rules: RulesSource = "texas",
     set: Mapping[str, object] | None = None,
     players: int | None = None,
     seed: int | None = None,
@@ -82,9 +82,9 @@ def show_rounds(
     differs: bool,
     move_timeout: float,
 ) -> Iterator[Record]:
-    """Each record once it has been shown. None is kept, except for a page."""
+    """Play and show the rounds, and give each record once it has been shown. None is kept, except for a page."""
     numbers = _round_numbers(rules, deal, round, (len(rules.doubles) if differs else 1) if count is None else count)
-    specs = parse_bots(bots, _note)
+    specs = parse_bots(bots)
     _check_seating(specs, rules, differs)
     if differs and output == "json":
         raise InputError("--differs shows positions and --json prints rounds. Give one of them.")
@@ -93,7 +93,7 @@ def show_rounds(
         Page.check_room(len(numbers))
     run_seed = seed_or_random(seed)
     if seed is None and (output != "text" or page):
-        _note(f"The seed is {run_seed}.")
+        note(f"The seed is {run_seed}.")
     names = [specs[seat % len(specs)].name for seat in range(rules.players)]
     labels = seat_labels(rules.players, names)
     narrates = output == "text" and not differs and not page
@@ -113,7 +113,7 @@ def show_rounds(
                 fault = error.fault
                 if fault.record and fault.round and output != "none":
                     if not narrator or fault.round - 1 != place[1]:
-                        write: Write = say if output == "text" else _note
+                        write: Write = say if output == "text" else note
                         narrator = Narrator(title(place[0], fault.round - 1), labels, write)
                     narrator.catch_up(fault.record)
                 raise FaultError(dataclasses.replace(fault, command="")) from None
@@ -135,11 +135,11 @@ def show_rounds(
             + ("" if difference_count else " A larger --count looks further.")
         )
     if page:
-        _note(page.write())
+        note(page.write())
 
 
 def _round_numbers(rules: Rules, deal: object, round: object, count: object) -> range:
-    """Counted from 0, through one game after another."""
+    """The rounds to show, counted from 0 through one game after another."""
     per_game = len(rules.doubles)
     first = (parse_whole(deal, "--deal", 1, MAX_ROUNDS) - 1) * per_game + parse_whole(round, "--round", 1, per_game) - 1
     return range(first, first + parse_count(count, "--count"))
@@ -164,16 +164,16 @@ def _show_differences(title: str, watched: Watched, names: list[str]) -> None:
 def _in_a_worker(
     specs: list[BotSpec], rules: Rules, seed: int, differs: bool, move_timeout: float
 ) -> Iterator[PlayRound]:
-    with workers(1, move_timeout, Observer()) as pool:
-        job = Job.of(rules, seed, enter_all(pool, specs, rules, Observer(), engine=False), None)
-        yield lambda deal, round, narrator: result_of(pool.submit(watched_round, job, deal, round, differs), job)
+    with open_pool(1, move_timeout) as pool:
+        roster = Roster(rules, seed, prepare_all(pool, specs, rules, engine=False))
+        yield lambda deal, round, narrator: result_of(pool.submit(watched_round, roster, deal, round, differs), roster)
 
 
 @contextlib.contextmanager
 def _in_this_process(
     specs: list[BotSpec], rules: Rules, seed: int, differs: bool, move_timeout: float
 ) -> Iterator[PlayRound]:
-    """With no time limit, since a person may be at a breakpoint."""
+    """Play in the user's own process, with no time limit, since a person may be at a breakpoint."""
     # Loading a bot seeds these generators, which here are the user's own.
     python_state, numpy_state = random.getstate(), np.random.get_state()
     try:
@@ -182,7 +182,7 @@ def _in_this_process(
     finally:
         random.setstate(python_state)
         np.random.set_state(numpy_state)
-    job = Job.of(rules, seed, entrants, None)
+    roster = Roster(rules, seed, entrants)
     yield lambda deal, round, narrator: watched_round(
-        job, deal, round, differs, narrator.catch_up if narrator else None
+        roster, deal, round, differs, narrator.catch_up if narrator else None
     )

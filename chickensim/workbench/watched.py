@@ -8,14 +8,13 @@ from dataclasses import dataclass
 
 from chickensim.bot.position_text import position_text
 from chickensim.bot.view import view_of
-from chickensim.engine.deal import begin_game, deal_round
-from chickensim.engine.score import close_round
+from chickensim.engine.driver import answer, choices, rounds
 from chickensim.records.record import Record
-from chickensim.records.tables import record_of
+from chickensim.records.tables import record_of, totals_after
 from chickensim.roster.player import playing
-from chickensim.tournament.batch import players_of
-from chickensim.tournament.job import Job
-from chickensim.tournament.table import ask, ask_aside, choices, make_move, supervised_table, unheard
+from chickensim.roster.roster import Roster
+from chickensim.tournament.players import players_of
+from chickensim.tournament.table import ask, ask_aside, supervised_table, unheard
 
 
 @dataclass(frozen=True)
@@ -35,30 +34,29 @@ class Watched:
 
 
 def watched_round(
-    job: Job, deal: int, round: int, differs: bool, before_choice: Callable[[Record], None] | None = None
+    roster: Roster, deal: int, round: int, differs: bool, before_choice: Callable[[Record], None] | None = None
 ) -> Watched:
-    """Raises FaultError, which may be for an earlier round of the game."""
-    return _game(job, deal).play_up_to(round, differs, before_choice)
+    """Play one round of a game. Raises FaultError, which may be for an earlier round of the game."""
+    return _game(roster, deal).play_up_to(round, differs, before_choice)
 
 
 class _Game:
-    """Kept from one round to the next. A worker that has been replaced makes it anew, and catches up."""
+    """A game that is kept from one round to the next. A new worker makes it anew, and catches up."""
 
-    def __init__(self, job: Job, deal: int) -> None:
-        self.job, self.players = job, players_of(job)
-        self.table = supervised_table(job)
-        begin_game(self.table, job.seed, deal)
+    def __init__(self, roster: Roster, deal: int) -> None:
+        self.roster, self.players = roster, players_of(roster)
+        self.table = supervised_table(roster)
+        self.rounds = rounds(self.table, roster.seed, deal)
 
     def play_up_to(self, round: int, differs: bool, before_choice: Callable[[Record], None] | None) -> Watched:
         with playing(self.players):
             with unheard():
-                while self.table.round < round:
+                while next(self.rounds) < round:
                     self._play_round(False, None)
             return self._play_round(differs, before_choice)
 
     def _play_round(self, differs: bool, before_choice: Callable[[Record], None] | None) -> Watched:
-        job, table, players = self.job, self.table, self.players
-        deal_round(table)
+        roster, table, players = self.roster, self.table, self.players
         choice_count, differences = 0, []
         for seat in choices(table):
             choice_count += 1
@@ -66,16 +64,15 @@ class _Game:
                 before_choice(record_of(table))
             seated = table.entrants[seat]
             with contextlib.redirect_stdout(sys.stderr):
-                other = ask_aside(job, table, players, 1 - seated) if differs else None
-                move = ask(job, table, players[seated])
+                other = ask_aside(roster, table, players, 1 - seated) if differs else None
+                move = ask(roster, table, players[seated])
             if other is not None and other != move:
                 view = view_of(table, seat)
                 moves = (str(other), str(move)) if seated else (str(move), str(other))
                 differences.append(Difference(len(view.history) + 1, seat, position_text(view), moves))
-            make_move(table, move)
+            answer(table, move._key)
         record = record_of(table)
-        close_round(table)
-        return Watched(record, tuple(table.totals[: job.rules.players]), choice_count, tuple(differences))
+        return Watched(record, totals_after(table), choice_count, tuple(differences))
 
 
 _game = functools.lru_cache(maxsize=1)(_Game)

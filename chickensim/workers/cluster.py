@@ -16,9 +16,9 @@ from concurrent.futures import Future, InvalidStateError
 from typing import Any
 
 from chickensim.errors import ChickensimError, InputError
-from chickensim.tournament.job import Job
+from chickensim.roster.roster import Roster
 from chickensim.workers import cluster_worker
-from chickensim.workers.pool import Pool
+from chickensim.workers.local import LocalPool
 from chickensim.workers.supervisor import Limits, WorkerLost
 
 CONNECT_SECONDS = 5
@@ -30,8 +30,10 @@ _CENSUS_SECONDS = 2.0
 
 
 @contextlib.contextmanager
-def cluster_pool(cluster: Any, local: Pool, limits: Limits, note: Callable[[str], None]) -> Iterator[Pool]:
-    """`cluster` is a scheduler's address, or a Client, which is left open."""
+def cluster_pool(
+    cluster: Any, local: LocalPool, limits: Limits, note: Callable[[str], None]
+) -> Iterator["ClusterPool"]:
+    """A pool on a Dask cluster. `cluster` is a scheduler's address, or a Client, which is left open."""
     with _client_for(cluster) as client, contextlib.closing(ClusterPool(client, local, limits, note)) as pool:
         yield pool
 
@@ -43,7 +45,7 @@ def batch_seconds_for(slots: int) -> float:
 class ClusterPool:
     """Tasks with a job go to the cluster. The rest load bots from their files, and so stay on this machine."""
 
-    def __init__(self, client: Any, local: Pool, limits: Limits, note: Callable[[str], None]) -> None:
+    def __init__(self, client: Any, local: LocalPool, limits: Limits, note: Callable[[str], None]) -> None:
         self._client, self._local, self._limits, self._note = client, local, limits, note
         self._address = client.scheduler.address
         self._key = uuid.uuid4().hex
@@ -51,7 +53,7 @@ class ClusterPool:
         self._lock = threading.Lock()
         self._waiting: dict[Any, Future[Any]] = {}  # by Dask's future
         self._finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._jobs: weakref.WeakValueDictionary[str, Job] = weakref.WeakValueDictionary()
+        self._jobs: weakref.WeakValueDictionary[str, Roster] = weakref.WeakValueDictionary()
         self._published: set[str] = set()
         self._notes: set[str] = set()
         self._failure: ChickensimError | None = None
@@ -77,7 +79,7 @@ class ClusterPool:
     def rounds_under_way(self) -> float:
         return 0.0 if self._has_result else self._under_way
 
-    def submit(self, task: Callable[..., Any], job: Job | None, *args: Any) -> "Future[Any]":
+    def submit(self, task: Callable[..., Any], job: Roster | None, *args: Any) -> "Future[Any]":
         if job is None:
             return self._local.submit(task, None, *args)
         future: Future[Any] = Future()
@@ -112,7 +114,7 @@ class ClusterPool:
             self._client.set_metadata([cluster_worker.JOBS, self._key], None)
             self._client.run(cluster_worker.dismiss, self._key, on_error="ignore")
 
-    def _publish(self, job: Job) -> None:
+    def _publish(self, job: Roster) -> None:
         """Once, to the scheduler, whence each worker fetches it. As a dependency it would tie tasks to one worker."""
         if job.key in self._published:
             return

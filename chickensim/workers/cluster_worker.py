@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from chickensim import __version__
+from chickensim.engine import ENGINE_VERSION
 from chickensim.errors import ChickensimError, InputError
-from chickensim.store.run import ENGINE_VERSION
-from chickensim.tournament.job import Job
+from chickensim.roster.roster import Roster
 from chickensim.workers.supervisor import Supervisor
 
 VERSION = f"{__version__} (engine {ENGINE_VERSION})"
@@ -101,7 +101,7 @@ def dismiss(pool_key: str) -> None:
 
 
 @functools.lru_cache(maxsize=4)
-def _job(pool_key: str, job_key: str) -> Job:
+def _job(pool_key: str, job_key: str) -> Roster:
     from distributed import get_client
 
     try:

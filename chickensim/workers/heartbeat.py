@@ -1,4 +1,4 @@
-"""Memory that a worker shares with its supervisor, so that even a hung or dead worker shows what it was doing."""
+"""The heartbeat: memory that a worker shares with its supervisor, so that even a dead one shows what it was doing."""
 
 import contextlib
 import ctypes
@@ -17,7 +17,7 @@ PLACE_BYTES = 1024
 
 
 @layout
-class Board(Struct):
+class Heartbeat(Struct):
     is_shared: Int  # once the worker has mapped it, and needs its file no more
     activity: Int
     entrant: Int  # the one being imported
@@ -26,43 +26,44 @@ class Board(Struct):
     traced: Annotated[bytes, ctypes.c_char * PLACE_BYTES]  # the line that is running, while LOCATING
 
 
-def create_board(path: Path) -> Board:
+def create(path: Path) -> Heartbeat:
     # Written out in full, so that a full disk is an error here and not a crash later. It appears whole or not at all.
     draft = path.with_suffix(".new")
-    draft.write_bytes(bytes(ctypes.sizeof(Board)))
-    board = _map_board(draft.replace(path))
-    board.is_shared = True
-    return board
+    draft.write_bytes(bytes(ctypes.sizeof(Heartbeat)))
+    heartbeat = _mapped(draft.replace(path))
+    heartbeat.is_shared = True
+    return heartbeat
 
 
-def claim_board(path: Path) -> Board | None:
-    """The worker's board, if it is ready. Its file goes, so that it is not left behind if this process is killed."""
+def claim(path: Path) -> Heartbeat | None:
+    """The worker's heartbeat, if it is ready. Its file is removed, so that a kill cannot leave that behind."""
     try:
-        board = _map_board(path)
+        heartbeat = _mapped(path)
     except OSError:
         return None
-    if not board.is_shared:
+    if not heartbeat.is_shared:
         return None
     with contextlib.suppress(OSError):
         path.unlink()
-    return board
+    return heartbeat
 
 
-def _map_board(path: Path) -> Board:
+def _mapped(path: Path) -> Heartbeat:
     with path.open("r+b") as file:
-        return Board.from_buffer(mmap.mmap(file.fileno(), ctypes.sizeof(Board)))
+        return Heartbeat.from_buffer(mmap.mmap(file.fileno(), ctypes.sizeof(Heartbeat)))
 
 
 # A worker replaces this with the shared one. Elsewhere, nobody is watching.
-board = Board()
+current = Heartbeat()
 
 
 @contextlib.contextmanager
 def doing(activity: int, entrant: int = 0) -> Iterator[None]:
-    before = board.activity
-    board.activity, board.entrant = activity, entrant
-    board.changes += 1
+    """Show the supervisor what kind of work is under way, which sets its time limit."""
+    before = current.activity
+    current.activity, current.entrant = activity, entrant
+    current.changes += 1
     try:
         yield
     finally:
-        board.activity = before
+        current.activity = before

@@ -1,14 +1,12 @@
 """The pipe between a worker and its supervisor, which carries pickled messages."""
 
 import pickle
-import sys
 from collections.abc import Iterator
 from typing import IO, Any
 
-RESULT, ERROR, NOTE = "result", "error", "note"
+from chickensim.text.progress import Display
 
-# Set in a worker.
-replies: IO[bytes] | None = None
+RESULT, ERROR, NOTE = "result", "error", "note"
 
 
 def send(pipe: IO[bytes], message: object) -> None:
@@ -25,9 +23,11 @@ def receive_all(pipe: IO[bytes]) -> Iterator[Any]:
             return
 
 
-def note(text: str) -> None:
-    """Tell the user something from inside a task."""
-    if replies is None:
-        print(text, file=sys.stderr)
-    else:
-        send(replies, (NOTE, text))
+class NotesToSupervisor(Display):
+    """A worker's display."""
+
+    def __init__(self, replies: IO[bytes]) -> None:
+        self._replies = replies
+
+    def note(self, text: str) -> None:
+        send(self._replies, (NOTE, text))

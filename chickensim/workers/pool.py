@@ -1,17 +1,22 @@
-"""Somewhere to run tasks."""
+"""A pool runs tasks in supervised worker processes, here or on a cluster."""
 
 import contextlib
+import math
 import os
-import queue
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future, InvalidStateError
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import Any, Protocol
 
-from chickensim.workers.supervisor import Limits, Supervisor
+from chickensim.errors import InputError
+from chickensim.limits import MAX_JOBS
+from chickensim.roster.roster import Roster
+from chickensim.text.numbers import parse_whole
+from chickensim.text.progress import display
+from chickensim.workers.cluster import cluster_pool
+from chickensim.workers.local import LocalPool
+from chickensim.workers.supervisor import DEFAULT_MEMORY_MB, Limits
 
-if TYPE_CHECKING:
-    from chickensim.tournament.job import Job
+Cluster = Any  # a Dask scheduler's address, or a `distributed.Client`
 
 
 class Pool(Protocol):
@@ -23,8 +28,8 @@ class Pool(Protocol):
     def batch_seconds(self) -> float:
         """How long a task should take, for the cost of sending it to vanish."""
 
-    def submit(self, task: Callable[..., Any], job: "Job | None", *args: Any) -> "Future[Any]":
-        """As `Supervisor.run`. The future can be cancelled even while its task runs."""
+    def submit(self, task: Callable[..., Any], job: Roster | None, *args: Any) -> Future[Any]:
+        """Run `task(job, *args)`, or `task(*args)` with no job. The future can be cancelled even while it runs."""
 
     def rounds_under_way(self) -> float:
         """The finished rounds of unfinished batches, as far as they are known."""
@@ -34,43 +39,16 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class LocalPool:
-    """Worker processes on this machine, each watched by a thread. They start at once, and end with the `with`."""
-
-    batch_seconds = 0.2
-
-    def __init__(self, slots: int, limits: Limits, note: Callable[[str], None]) -> None:
-        self.slots = slots
-        self._tasks: queue.SimpleQueue[tuple[Future[Any], Any] | None] = queue.SimpleQueue()
-        with contextlib.ExitStack() as unless_all_start:
-            self._supervisors = [
-                unless_all_start.enter_context(contextlib.closing(Supervisor(limits, note))) for _ in range(slots)
-            ]
-            unless_all_start.pop_all()
-        for supervisor in self._supervisors:
-            threading.Thread(target=self._serve, args=(supervisor,), daemon=True).start()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        for supervisor in self._supervisors:
-            supervisor.close()
-            self._tasks.put(None)
-
-    def submit(self, task: Callable[..., Any], job: "Job | None", *args: Any) -> "Future[Any]":
-        future: Future[Any] = Future()
-        self._tasks.put((future, (task, job, args)))
-        return future
-
-    def rounds_under_way(self) -> float:
-        return sum(supervisor.rounds_under_way() for supervisor in self._supervisors)
-
-    def _serve(self, supervisor: Supervisor) -> None:
-        for future, (task, job, args) in iter(self._tasks.get, None):
-            if not future.cancelled():
-                with contextlib.suppress(InvalidStateError):
-                    try:
-                        future.set_result(supervisor.run(task, job, args, future.cancelled))
-                    except BaseException as error:
-                        future.set_exception(error)
+@contextlib.contextmanager
+def open_pool(jobs: object, move_timeout: float, cluster: Cluster = None) -> Iterator[Pool]:
+    """The pool that `--jobs`, `--move-timeout` and `--cluster` ask for."""
+    slots = usable_cores() if jobs is None else parse_whole(jobs, "--jobs", 1, MAX_JOBS)
+    if isinstance(move_timeout, bool) or not (isinstance(move_timeout, int | float) and 0 < move_timeout < math.inf):
+        raise InputError(f"--move-timeout must be a number of seconds above 0, not {move_timeout!r}.")
+    memory_mb = parse_whole(os.environ.get("CHICKENSIM_MEMORY_MB", DEFAULT_MEMORY_MB), "CHICKENSIM_MEMORY_MB", 256)
+    limits, note = Limits(move_timeout, memory_mb), display().note
+    with (
+        LocalPool(slots, limits, note) as local,
+        contextlib.nullcontext(local) if cluster is None else cluster_pool(cluster, local, limits, note) as pool,
+    ):
+        yield pool

@@ -7,6 +7,7 @@ crashes. Workers are always fresh interpreters, so there is one path for every s
 import contextlib
 import ctypes
 import faulthandler
+import importlib
 import os
 import pickle
 import queue
@@ -20,9 +21,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from chickensim.errors import ChickensimError
-from chickensim.workers import messages
+from chickensim.text.progress import shown_on
+from chickensim.workers import heartbeat, messages
 
-BOARD_FILE = "board"
+HEARTBEAT_FILE = "heartbeat"
 STACK_FILE = "stack"
 
 _SET_PARENT_DEATH_SIGNAL = 1
@@ -34,17 +36,16 @@ def main() -> None:
     # Then a SIGINT meant for this process ends it, and is not taken for a bot's exception.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     requests, replies = _take_pipes()
-    messages.replies = replies
     tempfile.tempdir = str(folder)
     waiting: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, waiting, folder), daemon=True).start()
     _die_with_parent()
-
-    from chickensim.workers import heartbeat as board
+    # Most tasks need this, and the first may not come at once.
+    importlib.import_module("chickensim.tournament.batch")
 
     try:
         _leave_stack_traces(folder / STACK_FILE)
-        board.board = board.create_board(folder / BOARD_FILE)
+        heartbeat.current = heartbeat.create(folder / HEARTBEAT_FILE)
     except OSError as error:
         refusal = ChickensimError(f"a worker cannot write to {folder.parent}: {error.strerror}.")
         while waiting.get():
@@ -53,7 +54,8 @@ def main() -> None:
     while True:
         task, takes_job, new_job, args = pickle.loads(waiting.get())
         job = new_job or job
-        messages.send(replies, _run(task, (job, *args) if takes_job else args))
+        with shown_on(messages.NotesToSupervisor(replies)):
+            messages.send(replies, _run(task, (job, *args) if takes_job else args))
 
 
 def _run(task: Any, args: tuple[Any, ...]) -> tuple[str, object]:

@@ -14,15 +14,13 @@ import time
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from chickensim.errors import ChickensimError
+from chickensim.roster.roster import Roster
 from chickensim.workers import messages
-from chickensim.workers.process import BOARD_FILE, STACK_FILE
-
-if TYPE_CHECKING:
-    from chickensim.tournament.job import Job
-    from chickensim.workers.heartbeat import Board
+from chickensim.workers.heartbeat import CHECKING, HARNESS, LOCATING, PLAYING, Heartbeat, claim
+from chickensim.workers.process import HEARTBEAT_FILE, STACK_FILE
 
 DEFAULT_MOVE_TIMEOUT = 10.0
 DEFAULT_MEMORY_MB = 2048
@@ -42,8 +40,6 @@ class Limits:
     memory_mb: int = DEFAULT_MEMORY_MB
 
     def seconds_for(self, activity: int) -> float:
-        from chickensim.workers.heartbeat import CHECKING, LOCATING, PLAYING
-
         seconds = {PLAYING: self.move_seconds, CHECKING: max(5.0, self.move_seconds), LOCATING: _LOCATING_SECONDS}
         return seconds.get(activity, max(5.0, 3 * self.move_seconds))
 
@@ -97,13 +93,13 @@ class Supervisor:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._replies: queue.SimpleQueue[tuple[str, Any] | None] = queue.SimpleQueue()
-        self._job: Job | None = None
+        self._job: Roster | None = None
         self._is_killed = False
-        self._board: Board | None = None
+        self._heartbeat: Heartbeat | None = None
         threading.Thread(target=_forward, args=(self._process, self._replies), daemon=True).start()
 
     def run(
-        self, task: Callable[..., Any], job: "Job | None", args: tuple[Any, ...], unwanted: Callable[[], bool] = bool
+        self, task: Callable[..., Any], job: Roster | None, args: tuple[Any, ...], unwanted: Callable[[], bool] = bool
     ) -> Any:
         """`task(job, *args)`, or `task(*args)` with no job. Raises what it raises, or WorkerLost."""
         with self._lock:
@@ -123,13 +119,11 @@ class Supervisor:
 
     def rounds_under_way(self) -> float:
         """How much of its present batch is over. Slow bots make many moves before any round ends, so those count."""
-        from chickensim.workers.heartbeat import PLAYING
-
-        board, job = self._board, self._job
-        if board is None or job is None or board.activity != PLAYING:
+        heartbeat, job = self._heartbeat, self._job
+        if heartbeat is None or job is None or heartbeat.activity != PLAYING:
             return 0.0
-        by_moves = board.batch.questions / (_CHOICES_PER_TILE * job.rules.tile_count)
-        return max(board.batch.rounds_done, min(by_moves, board.batch.game_count * len(job.rules.doubles)))
+        by_moves = heartbeat.batch.questions / (_CHOICES_PER_TILE * job.rules.tile_count)
+        return max(heartbeat.batch.rounds_done, min(by_moves, heartbeat.batch.game_count * len(job.rules.doubles)))
 
     def close(self) -> None:
         with self._lock:
@@ -176,32 +170,28 @@ class Supervisor:
                 return reply
             self._note(reply[1])
 
-    def _open_board(self) -> "Board | None":
-        from chickensim.workers.heartbeat import claim_board
-
-        if self._board is None:
-            self._board = claim_board(Path(self._folder.name, BOARD_FILE))
-        return self._board
+    def _open_heartbeat(self) -> Heartbeat | None:
+        if self._heartbeat is None:
+            self._heartbeat = claim(Path(self._folder.name, HEARTBEAT_FILE))
+        return self._heartbeat
 
     def _progress(self) -> object:
-        board = self._open_board()
-        if board is None:
+        heartbeat = self._open_heartbeat()
+        if heartbeat is None:
             return None
-        batch = board.batch
-        return (board.activity, board.changes, batch.asked, batch.questions, batch.rounds_done)
+        batch = heartbeat.batch
+        return (heartbeat.activity, heartbeat.changes, batch.asked, batch.questions, batch.rounds_done)
 
     def _enforce_limits(self, stalled: float) -> None:
-        from chickensim.workers.heartbeat import HARNESS, PLAYING
-
-        board = self._open_board()
-        activity = board.activity if board else HARNESS
+        heartbeat = self._open_heartbeat()
+        activity = heartbeat.activity if heartbeat else HARNESS
         if activity == HARNESS:
             return
         if stalled > (allowed := self.limits.seconds_for(activity)):
             over = " over one move (--move-timeout)" if activity == PLAYING else ""
             raise self._lost(f"took more than {allowed:g} s{over}", "time") from None
 
-        import psutil
+        import psutil  # slow to import, and not needed before a bot runs
 
         with contextlib.suppress(psutil.Error):
             if psutil.Process(self._process.pid).memory_info().rss > self.limits.memory_mb * 2**20:
@@ -229,11 +219,13 @@ class Supervisor:
         with contextlib.suppress(OSError):
             trace = Path(self._folder.name, STACK_FILE).read_text(errors="replace")
         stack = [(_unescaped(file), int(line)) for file, line in re.findall(r'File "(.*)", line (\d+)', trace)]
-        board = self._open_board()
-        if board is None:
+        heartbeat = self._open_heartbeat()
+        if heartbeat is None:
             return WorkerLost(what, cause)
-        table, traced = bytes(board.batch.tables[board.batch.asked]), board.traced.decode(errors="replace")
-        return WorkerLost(what, cause, board.activity, board.entrant, table, stack, traced, self.limits.move_seconds)
+        table, traced = bytes(heartbeat.batch.tables[heartbeat.batch.asked]), heartbeat.traced.decode(errors="replace")
+        return WorkerLost(
+            what, cause, heartbeat.activity, heartbeat.entrant, table, stack, traced, self.limits.move_seconds
+        )
 
 
 def _unescaped(file: str) -> str:

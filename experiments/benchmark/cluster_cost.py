@@ -20,11 +20,10 @@ import psutil
 from chickensim.roster.spec import parse_bots
 from chickensim.rules import load_rules
 from chickensim.store.run import Options, Plan
-from chickensim.store.run_folder import Folder
-from chickensim.text.progress import Observer
-from chickensim.tournament.api import workers
-from chickensim.tournament.runner import enter_run, play_run
+from chickensim.store.run_folder import RunFolder
+from chickensim.tournament.runner import Runner, load_bots
 from chickensim.workers.cluster import ClusterPool, batch_seconds_for
+from chickensim.workers.pool import open_pool
 
 CORES = 1000
 
@@ -81,19 +80,19 @@ class Cost:
 
 
 def measure(bots: int = 8, batches: int = 3000) -> Cost:
-    rules, observer = load_rules(), Observer()
+    rules = load_rules()
     specs = tuple(parse_bots(["heaviest", "random_move"] * (bots // 2)))
     plan = Plan(rules, 1, batches * bots * len(rules.doubles), specs, None, Options())
     with loopback_cluster() as cluster:
         cluster.add_worker()
         with (
-            workers(1, plan.options.move_timeout, observer, cluster=cluster.address) as pool,
-            Folder.create(cluster.folder / "run") as folder,
+            open_pool(1, plan.options.move_timeout, cluster.address) as pool,
+            RunFolder.create(cluster.folder / "run") as folder,
             mock.patch.multiple(ClusterPool, slots=CORES, batch_seconds=0.0),
         ):
-            run = enter_run(plan, pool, observer)
+            run = load_bots(plan, pool)
             processes = psutil.Process(), psutil.Process(cluster.scheduler.pid)
             before = [sum(process.cpu_times()[:2]) for process in processes]
-            play_run(run, pool, observer, folder)
+            Runner(run, pool, folder).play()
             costs = [(sum(each.cpu_times()[:2]) - was) / batches for each, was in zip(processes, before, strict=True)]
     return Cost(*costs)

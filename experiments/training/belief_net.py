@@ -17,8 +17,9 @@ from chickensim.bots.search import _belief_net
 from chickensim.bots.search._belief_net import CONTEXT_FEATURES, ITEM_FEATURES, describe_plays, held_groups
 from chickensim.bots.search._pooling import Groups, Pooling
 from chickensim.core.values import build
+from chickensim.engine.driver import advance
 from chickensim.engine.table import OVER, SEATS
-from chickensim.engine.turn import advance, play
+from chickensim.engine.turn import play
 from experiments.training.learner import Networks
 from experiments.training.pooling import PoolingPass, new_pooling
 from experiments.training.rounds import (

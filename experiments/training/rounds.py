@@ -14,8 +14,8 @@ from chickensim.bots import _evidence, _features, _network
 from chickensim.compiler.backend.extending import share
 from chickensim.compiler.backend.structs import StructType
 from chickensim.engine.deal import begin_game, deal_round
+from chickensim.engine.driver import advance
 from chickensim.engine.table import Table, new_table
-from chickensim.engine.turn import advance
 from chickensim.rules import load_rules
 
 MASK_WORDS = 1

@@ -15,8 +15,9 @@ from chickensim.compiler.frontend.capture import capture
 from chickensim.compiler.native import native_bot, program_key
 from chickensim.core.values import build
 from chickensim.engine.batch import call_bot
+from chickensim.engine.driver import advance
 from chickensim.engine.table import OVER, Table
-from chickensim.engine.turn import advance, play
+from chickensim.engine.turn import play
 from chickensim.tiles import CODES_PER_TILE
 from experiments.training import critic
 from experiments.training.critic import HIDDEN_FEATURES, describe_hidden

@@ -22,8 +22,9 @@ from chickensim.bots.search._value_net import (
     place_of,
 )
 from chickensim.core.values import build
+from chickensim.engine.driver import advance
 from chickensim.engine.table import OVER, SEATS
-from chickensim.engine.turn import advance, play
+from chickensim.engine.turn import play
 from experiments.training.learner import Networks
 from experiments.training.pooling import PoolingPass, new_pooling
 from experiments.training.rounds import (

@@ -20,7 +20,7 @@ FIELD = ["random_move", "random_move", "heaviest", "doubles_first", "heaviest"]
 
 def standings_of(job, seed, deals):
     job = dataclasses.replace(job, seed=seed)
-    return Standings(play_stretch(job, 0, deals).tally, job.rules, job.schedule)
+    return Standings(play_stretch(job, 0, deals).tally, job.rules, job.schedule.alone)
 
 
 @pytest.fixture(scope="module")

@@ -18,10 +18,11 @@ from chickensim.bots.search._belief_net import infer_beliefs, log_likelihood, sa
 from chickensim.bots.search._endgame import UNSOLVED, solve
 from chickensim.bots.search._greed import chance_of_greed
 from chickensim.bots.search._value_net import predict_margin
+from chickensim.engine import driver
+from chickensim.records.position import code_of
 from chickensim.records.tables import table_at_start
 from chickensim.roster.shipped import shipped_bots, shipped_folder
 from chickensim.rules import load_rules
-from chickensim.tournament import table as asking
 from chickensim.tournament.batch import play_deals
 from chickensim.tournament.players import player_of
 
@@ -55,7 +56,7 @@ def test_a_shipped_bot_makes_the_same_move_wherever_the_unseen_tiles_are(bot):
     job = job_for([bot], players=2)
     player = player_of(job.entrants[0], job.rules)
     for table in choices(job.rules, 3, rounds=2):
-        assert player.ask(copy_of(table)) == player.ask(redealt(table, 1))
+        assert player.ask_native(copy_of(table)) == player.ask_native(redealt(table, 1))
 
 
 def test_the_shipped_bots_use_only_the_public_interface():
@@ -73,7 +74,7 @@ def test_the_weights_are_small():
 )
 def test_a_strong_bot_keeps_its_margin(bot, players, least):
     job = job_for([bot], against="heaviest", players=players, seed=77)
-    assert Standings(play_deals(job, 0, 600).tally, job.rules, job.schedule).estimate("margin").low[0] > least
+    assert Standings(play_deals(job, 0, 600).tally, job.rules, job.schedule.alone).estimate("margin").low[0] > least
 
 
 @pytest.mark.parametrize("players", [2, 5])
@@ -113,12 +114,10 @@ def test_greed_is_told_from_skill():
         return [chance_of_greed(view) for table, turns in tables for view in views_of(table, turns)]
 
     def views_of(table, turns):
-        for seat in asking.choices(table):
+        for seat in driver.choices(table):
             view = view_of(table, seat)
             yield view
-            asking.make_move(
-                table, next(m for m in view.moves if (m.covers, m.leaves) == turns[table.turn_count].played)
-            )
+            driver.answer(table, code_of(turns[table.turn_count].played))
 
     greedy, skilled = chances("heaviest"), chances("tuned")
     assert min(greedy) > 0

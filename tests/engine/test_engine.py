@@ -17,9 +17,10 @@ from chickensim.analysis.standings import Standings
 from chickensim.bot.view import view_of
 from chickensim.core.numbering import tile_index
 from chickensim.engine.deal import begin_game, deal_from_yard, deal_round
+from chickensim.engine.driver import advance
 from chickensim.engine.score import close_round
 from chickensim.engine.table import OVER, new_table
-from chickensim.engine.turn import advance, play
+from chickensim.engine.turn import play
 from chickensim.records.tables import record_of
 from chickensim.rules import PRESETS, load_rules
 from chickensim.tournament.batch import play_deals
@@ -139,7 +140,7 @@ def test_reference_figures(rules, players, points, points_reach, blocked):
     """From a separate implementation, with its 95% intervals. 1.5 times their reach is three standard errors."""
     job = job_for(["heaviest"], rules=rules, players=players)
     tally = play_deals(job, 0, 60_000).tally
-    assert Standings(tally, job.rules, job.schedule).estimate("points").mean[0] == pytest.approx(
+    assert Standings(tally, job.rules, job.schedule.alone).estimate("points").mean[0] == pytest.approx(
         points, abs=1.5 * points_reach
     )
     assert tally.blocked / tally.rounds == pytest.approx(blocked, abs=0.006)

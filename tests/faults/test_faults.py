@@ -15,7 +15,7 @@ from processes import GATED, ending, figures, is_gone, running, wait_until
 import chickensim
 from chickensim import BotError
 from chickensim.store.run_folder import read_run
-from chickensim.workers import heartbeat as board
+from chickensim.workers import heartbeat
 
 HEAD = "import ctypes, os, sys, time\n\ndef deeper(n):\n    return 1 + 3 * deeper(n + 1) % 7\n\n"
 # Each starts on line 8 of its bot: what it does there, what is said of it, and the line that is named.
@@ -194,16 +194,16 @@ def test_a_machine_that_slept_is_no_fault(write_bot, tmp_path):
     assert "lost" not in errors
 
 
-def test_a_supervisor_that_looks_too_early_leaves_the_worker_its_board(tmp_path, monkeypatch):
-    path, replace, early = tmp_path / "board", type(tmp_path).replace, []
+def test_a_supervisor_that_looks_too_early_leaves_the_worker_its_heartbeat(tmp_path, monkeypatch):
+    path, replace, early = tmp_path / "heartbeat", type(tmp_path).replace, []
 
     def replace_and_look(draft, target):
         replaced = replace(draft, target)
-        early.append(board.claim_board(path))
+        early.append(heartbeat.claim(path))
         return replaced
 
     monkeypatch.setattr(type(tmp_path), "replace", replace_and_look)
-    board.create_board(path).entrant = 7
+    heartbeat.create(path).entrant = 7
     assert early == [None]
-    assert board.claim_board(path).entrant == 7
+    assert heartbeat.claim(path).entrant == 7
     assert not path.exists()

@@ -48,7 +48,7 @@ def text_of(findings):
 
 
 def written(findings, path, format=None):
-    return write_report(findings, Destination.of(path, format, None))
+    return write_report(lambda: findings, path, format, None)
 
 
 @pytest.fixture(scope="module")

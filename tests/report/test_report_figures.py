@@ -18,7 +18,7 @@ from scipy import stats
 from chickensim.report import sample as replaying
 from chickensim.report.charts import draw_charts
 from chickensim.report.findings import Findings
-from chickensim.report.formats import Destination, write_report
+from chickensim.report.formats import write_report
 from chickensim.report.page import compose
 from chickensim.store.run import Run
 from chickensim.tournament.batch import play_deals
@@ -61,7 +61,7 @@ def run_of(job, deals):
 def findings_of(run, **settings):
     """Replayed without a worker, and with no limit of time."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(replaying, "workers", lambda *_: contextlib.nullcontext(InProcessPool()))
+        patch.setattr(replaying, "open_pool", lambda *_: contextlib.nullcontext(InProcessPool()))
         for name, value in {"SECONDS": (math.inf, math.inf), **settings}.items():
             patch.setattr(replaying, name, value)
         return Findings(run)
@@ -129,7 +129,7 @@ def case(request, tmp_path_factory):
     per_deal = job.schedule.games_per_deal * len(job.rules.doubles)
     findings = findings_of(run_of(job, deals), SCORED_ROUNDS=scored * per_deal, FOLLOWED_ROUNDS=followed * per_deal)
     seats = naive_seats(job, deals)
-    path = write_report(findings, Destination(tmp_path_factory.mktemp("report") / "report.html", "html"))
+    path = write_report(lambda: findings, tmp_path_factory.mktemp("report") / "report.html", None, None)
     return SimpleNamespace(
         findings=findings, tables=findings.tables, names=findings.names, html=path.read_text(encoding="utf-8"),
         whole=seats, scored=[seat for seat in seats if seat.deal < scored],

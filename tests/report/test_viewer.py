@@ -10,7 +10,7 @@ import pytest
 import referee
 from browser import PHONE, chromium, open_page  # noqa: F401
 
-from chickensim.errors import InputError
+from chickensim.records.reading import parse_record
 from chickensim.report import layout
 from chickensim.report.scene import scene
 from chickensim.report.viewer import ShownRound, viewer_fragment, viewer_page
@@ -47,7 +47,7 @@ def random_record(seed, players=4, **changes):
 
 
 def shown(record, title="A round"):
-    return ShownRound(title, NAMES[: len(record["hands"])], record)
+    return ShownRound(title, NAMES[: len(record["hands"])], parse_record(record))
 
 
 def short_record():
@@ -136,13 +136,13 @@ def test_the_overlap_check_finds_overlaps(slot, expected):
 )
 def test_no_tiles_overlap(rounds, players, changes):
     for seed in range(rounds):
-        assert overlaps(polygons(scene(random_record(seed, players, **changes)))) == [], seed
+        assert overlaps(polygons(scene(parse_record(random_record(seed, players, **changes))))) == [], seed
 
 
 @pytest.mark.parametrize("arms", range(1, 9))
 def test_no_tiles_overlap_with_any_arms_and_toes(arms):
     for toes in range(1, 5):
-        assert overlaps(polygons(scene(random_record(toes, hand=13, arms=arms, toes=toes)))) == [], toes
+        assert overlaps(polygons(scene(parse_record(random_record(toes, hand=13, arms=arms, toes=toes))))) == [], toes
 
 
 def test_no_tiles_overlap_when_ends_are_walled_in():
@@ -163,7 +163,7 @@ def test_no_tiles_overlap_when_ends_are_walled_in():
 def test_tiles_lie_against_the_ones_they_cover():
     gaps = []
     for seed in range(40):
-        drawn = scene(random_record(seed))
+        drawn = scene(parse_record(random_record(seed)))
         shapes = polygons(drawn)
         gaps += [distance(shapes[index], shapes[slot[3]]) for index, slot in enumerate(drawn["slots"]) if index]
     assert len(gaps) > 1000
@@ -259,7 +259,7 @@ def test_the_turns_are_told_in_sentences(open_page):
 
 def test_a_round_without_turns_and_a_shared_win(open_page):
     record = short_record() | {"hands": [["4-1"], ["4-1"]], "yard": [], "turns": [], "end": "blocked", "points": [5, 5]}
-    page = open_page(viewer_page([ShownRound("Stuck", ["twin", "twin"], record)]))
+    page = open_page(viewer_page([ShownRound("Stuck", ["twin", "twin"], parse_record(record))]))
     expected = "The round is blocked: twin (seat 0) and twin (seat 1) share the win with 5 points."
     assert page.inner_text(".rv-result") == expected
 
@@ -282,7 +282,7 @@ def test_keys_buttons_slider_and_selector(open_page):
 
 
 def test_names_and_titles_stay_text(open_page):
-    round_ = ShownRound(AWKWARD, [AWKWARD, "bob"], short_record())
+    round_ = ShownRound(AWKWARD, [AWKWARD, "bob"], parse_record(short_record()))
     page = open_page(viewer_page([round_]))
     assert page.title() == page.inner_text(".rv-title") == AWKWARD
     assert page.locator(".rv-name").all_inner_texts() == [AWKWARD, "bob"]
@@ -291,7 +291,7 @@ def test_names_and_titles_stay_text(open_page):
 
 
 def test_fragments_share_a_page_and_take_colours(open_page):
-    awkward = ShownRound(AWKWARD, [AWKWARD, "bob"], short_record())
+    awkward = ShownRound(AWKWARD, [AWKWARD, "bob"], parse_record(short_record()))
     fragments = viewer_fragment([awkward] * 2, {AWKWARD: "#010203"}) + viewer_fragment([shown(short_record())])
     page = open_page(f"<!doctype html><meta charset=utf-8>{fragments}")
     assert page.locator("option").all_text_contents() == [AWKWARD] * 2
@@ -303,7 +303,7 @@ def test_fragments_share_a_page_and_take_colours(open_page):
 
 def test_a_phone_follows_the_last_tile_and_can_pan_and_zoom(open_page):
     record = random_record(0, 8, highest=18, hand=22, arms=8)
-    page = open_page(viewer_page([ShownRound("x" * 200, ["y" * 200] * 8, record)] * 2), PHONE)
+    page = open_page(viewer_page([ShownRound("x" * 200, ["y" * 200] * 8, parse_record(record))] * 2), PHONE)
     page.get_by_label("Last turn").click()
 
     def hidden(selector):
@@ -336,27 +336,3 @@ def test_the_browser_fixture_notices_errors_and_requests(open_page):
 
 def test_sixty_rounds_are_small():
     assert len(viewer_fragment([shown(random_record(seed)) for seed in range(60)])) < 150_000
-
-
-@pytest.mark.parametrize(
-    ("changes", "cause"),
-    [
-        ({"rules": {"arms": 2}}, "its record has no 'toes'"),
-        ({"rules": {"arms": "players", "toes": 3}}, "arms must be 1 to 8"),
-        ({"points": [0]}, "2 hands but 1 scores"),
-        ({"end": None}, "'out' or 'blocked'"),
-        ({"hands": [["19-1"], []]}, "'19-1' is not a tile"),
-        ({"hands": [["3-1", "1-0", "2-2"], [], []], "points": [0, 0, 0]}, "3 hands but 2 names"),
-        ({"turns": [{"seat": -1, "drew": [], "played": None}]}, "turn 1 is by seat -1"),
-        ({"turns": [{"seat": 1, "drew": [], "played": "3-1"}]}, "seat 1 does not hold"),
-        ({"turns": [{"seat": 0, "drew": [], "played": "1-3"}]}, "no 1 can be covered"),
-    ],
-)
-def test_a_record_that_cannot_be_drawn_is_refused(changes, cause):
-    with pytest.raises(InputError, match=f"Cannot show 'Mine': .*{cause}"):
-        viewer_page([ShownRound("Mine", NAMES[:2], short_record() | changes)])
-
-
-def test_no_rounds_is_refused():
-    with pytest.raises(InputError, match="no rounds"):
-        viewer_fragment([])

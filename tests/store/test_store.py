@@ -14,10 +14,10 @@ from processes import figures
 import chickensim
 from chickensim import InputError
 from chickensim.analysis.tally import Tally
+from chickensim.engine import ENGINE_VERSION
 from chickensim.limits import MAX_BOTS
-from chickensim.store import parquet as store_tables
+from chickensim.store import parquet
 from chickensim.store import run_folder as store
-from chickensim.store.run import ENGINE_VERSION
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SOUND = ["heaviest", "random_move"]
@@ -74,9 +74,9 @@ def test_the_largest_tallies_are_small_and_come_back_exactly(result):
     arrays = [random.integers(-(2**62), 2**62, array.shape) for array in dataclasses.astuple(empty)[4:]]
     bots = tuple(dataclasses.replace(run.bots[0], name=f"bot {number}") for number in range(MAX_BOTS))
     run = dataclasses.replace(run, bots=bots, tally=Tally(10**8, 10**11, 5, 6, *arrays))
-    content = store_tables.tallies_file(run)
+    content = parquet.tallies_file(run)
     assert len(content) < 5 * 2**20
-    back = store_tables.with_tallies(dataclasses.replace(run, tally=empty), content).tally
+    back = parquet.with_tallies(dataclasses.replace(run, tally=empty), content).tally
     assert all(map(np.array_equal, dataclasses.astuple(back), dataclasses.astuple(run.tally)))
 
 
@@ -85,14 +85,14 @@ def test_out_never_overwrites(copy, result, tmp_path):
     cases = {copy: "already holds a run", tmp_path: "is not empty", tmp_path / "notes.txt": "it is a file"}
     for out, message in (cases | {tmp_path / "notes.txt" / "run": "Not a directory"}).items():
         with pytest.raises(InputError, match=message):
-            store.Folder.create(out)
+            store.RunFolder.create(out)
     assert figures(chickensim.load(copy)) == figures(result)
     assert sorted([path.name for path in tmp_path.iterdir()]) == ["notes.txt", "run"]
 
 
 def test_runs_that_start_together_get_their_own_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with store.Folder.create(None) as one, store.Folder.create(None) as other:
+    with store.RunFolder.create(store.NEW_RUN) as one, store.RunFolder.create(store.NEW_RUN) as other:
         assert one.path != other.path
 
 
@@ -115,7 +115,7 @@ def edit_manifest(**changes):
     [
         (store.MANIFEST, lambda content: content[:200], "manifest.json is damaged"),
         (store.MANIFEST, lambda content: b"[]", "manifest.json is damaged"),
-        (store.MANIFEST, lambda content: b'{"format": 1}', "it lacks 'rules'"),
+        (store.MANIFEST, lambda content: b'{"format": 1}', "missing required field `rules`"),
         (store.MANIFEST, edit_manifest(format=2), "Upgrade chickensim"),
         (store.MANIFEST, edit_manifest(seed=10), "do not belong to the rules, seed and bots"),
         (store.MANIFEST, edit_manifest(rules={"blank": 5}), "do not belong to the rules, seed and bots"),
@@ -141,8 +141,8 @@ def test_a_path_that_is_no_run(tmp_path):
 
 def test_a_kill_in_the_middle_of_a_drop_leaves_no_old_figures_under_new_names(copy, monkeypatch):
     run = store.read_run(copy)
-    monkeypatch.setattr(store.Folder, "describe", lambda *arguments: None)
-    with store.Folder(copy) as folder:
+    monkeypatch.setattr(store.RunFolder, "describe", lambda *arguments: None)
+    with store.RunFolder(copy) as folder:
         folder.start_afresh(dataclasses.replace(run, bots=run.bots[:1], tally=Tally.empty(1)))
     assert chickensim.load(copy).deals == 0
     assert not list(copy.glob("rounds/*"))

@@ -10,8 +10,8 @@ from in_process import job_for
 
 import chickensim
 from chickensim import InputError
-from chickensim.store.study_folder import Folder
-from chickensim.study import runner as playing
+from chickensim.store.study_folder import StudyFolder
+from chickensim.study import runner
 from chickensim.study.measures import measure_named
 from chickensim.study.plan import read_study
 from chickensim.study.totals import Totals, details_for
@@ -50,13 +50,13 @@ def write_study(tmp_path):
 @pytest.fixture
 def spans(monkeypatch):
     """The stretches of deals that studies ask for."""
-    asked, deals_in_portion = [], playing.deals_in_portion
+    asked, deals_in_order = [], runner.deals_in_order
 
-    def noting(pool, job, deals, observer):
+    def noting(pool, job, deals):
         asked.append(deals)
-        return deals_in_portion(pool, job, deals, observer)
+        return deals_in_order(pool, job, deals)
 
-    monkeypatch.setattr(playing, "deals_in_portion", noting)
+    monkeypatch.setattr(runner, "deals_in_order", noting)
     return asked
 
 
@@ -217,21 +217,21 @@ def test_parts_take_what_they_lack_from_the_study_and_scale_together(write_study
 def test_a_folder_replaces_and_removes_only_what_the_study_wrote(tmp_path):
     (tmp_path / "README.md").write_text("mine")
     with pytest.raises(InputError, match=r"README\.md was not written by this study"):
-        Folder(tmp_path, "a.toml", ["README.md"])
+        StudyFolder(tmp_path, "a.toml", ["README.md"])
     with pytest.raises(InputError, match="is a file"):
-        Folder(tmp_path / "README.md", "a.toml", [])
+        StudyFolder(tmp_path / "README.md", "a.toml", [])
     for chart in ("old.svg", "new.svg"):
-        folder = Folder(tmp_path, "a.toml", [chart])
+        folder = StudyFolder(tmp_path, "a.toml", [chart])
         folder.claim()
         folder.publish({chart: b"chart"})
     assert {path.name for path in tmp_path.iterdir()} == {"README.md", "new.svg", "study.json"}
     assert (tmp_path / "README.md").read_text() == "mine"
     with pytest.raises(InputError, match=r"holds the results of a\.toml"):
-        Folder(tmp_path, "b.toml", [])
+        StudyFolder(tmp_path, "b.toml", [])
 
 
 def test_damaged_progress_is_not_believed(tmp_path):
-    folder, notes = Folder(tmp_path, "a.toml", []), []
+    folder, notes = StudyFolder(tmp_path, "a.toml", []), []
     folder.save_progress({"cell": [1234]})
     assert folder.load_progress(notes.append) == {"cell": [1234]}
     saved = tmp_path / "progress.json"

@@ -15,8 +15,8 @@ from processes import GATED, ending, figures, is_gone, running, wait_until
 
 import chickensim
 from chickensim import InputError
+from chickensim.engine import ENGINE_VERSION
 from chickensim.store import run_folder as store
-from chickensim.store.run import ENGINE_VERSION
 
 RUN = {"rounds": 4000, "seed": 11, "keep_rounds": True}
 TOURNEY = ("tourney", "heaviest", "gated.py", "--rounds", 4000, "--seed", 11, "--keep-rounds", "--out", "run", "--json")

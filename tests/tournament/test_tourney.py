@@ -19,7 +19,7 @@ from chickensim import InputError
 from chickensim.cli.resume import command as resume_command
 from chickensim.cli.tourney import command as tourney_command
 from chickensim.compiler import cache
-from chickensim.text import progress as observer
+from chickensim.text import progress
 
 SOUND = ["heaviest", "random_move"]
 
@@ -103,14 +103,14 @@ def test_heavy_libraries_stay_out_of_workers_and_off_the_way_to_the_first_round(
     write_bot("spy", f"import sys\ndef choose(view):\n    assert not {heavy}\n    return view.moves[0]")
     script = f"""
 import sys
-from chickensim.running import run_tourney, tourney
-from chickensim.tournament.observer import Observer
+from chickensim import tourney
+from chickensim.text.progress import Display, shown_on
 seen = []
-class Spy(Observer):
+class Spy(Display):
     def progress(self, fraction):
         seen.append({heavy})
-options = {{**tourney.__kwdefaults__, "rounds": 10, "jobs": 1, "plain": True, "keep_rounds": True}}
-run_tourney("spy.py", Spy(), 0, saves=True, **options)
+with shown_on(Spy()):
+    tourney("spy.py", rounds=10, jobs=1, plain=True, keep_rounds=True, out="run")
 print(seen[0], {heavy})
 """
     chickensim.tourney(SOUND, rounds=1, jobs=1, plain=True)  # numba, compiling the engine, would import scipy
@@ -142,8 +142,8 @@ def test_a_terminal_shows_the_time_left_before_any_deal_of_slow_bots_is_over(wri
 
 def test_the_pace_leaves_out_start_up_and_what_was_played_before(monkeypatch):
     clock = iter([100.0, 110.0])
-    monkeypatch.setattr(observer.time, "monotonic", lambda: next(clock))
-    pace = observer.Pace()
+    monkeypatch.setattr(progress.time, "monotonic", lambda: next(clock))
+    pace = progress.Pace()
     found = [pace.seconds_left(fraction) for fraction in (0.5, 0.5, 0.6, 0.7)]
     monkeypatch.undo()
     assert found == [None, None, None, pytest.approx(30)]

@@ -4,7 +4,7 @@ import pytest
 
 import chickensim
 from chickensim import BotError, InputError
-from chickensim.records.position import Moment
+from chickensim.records.position import Position
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_no_hidden_tile_is_shown_before_the_end(person):
     (record,) = chickensim.play("heaviest", seed=3, hint="heaviest")
     during = re.split("Out:|Blocked:", shown())[0].partition("leaves a 4.")[2]
     seen = {tuple(sorted(map(int, pair), reverse=True)) for pair in re.findall(r"(\d)-(\d)", during)}
-    hidden = set().union(*Moment(record, len(record.turns)).hands[1:])
+    hidden = set().union(*Position(record, len(record.turns)).hands[1:])
     assert hidden
     assert seen
     assert not seen & hidden

@@ -4,8 +4,9 @@ import chickensim
 from chickensim import InputError, Tile, TileSet, position
 from chickensim.bot.view import view_of
 from chickensim.bots import heaviest
+from chickensim.engine.driver import choices
 from chickensim.records.tables import table_at_start
-from chickensim.tournament.table import choices, make_move
+from chickensim.tournament.table import make_move
 
 
 def moves(view):

@@ -5,12 +5,15 @@ import sys
 
 import numpy as np
 import pytest
+from in_process import job_for
 
 import chickensim
 from chickensim import InputError
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.source import BotSource
-from chickensim.workbench import search
+from chickensim.tournament.batch import play_deals
+from chickensim.tournament.dispatcher import deals_in_order
+from chickensim.workbench import search, tune
 from chickensim.workbench.search_space import axes_of, parse_ranges
 
 # Each parameter holds the bot back until it is changed. A `divisor` of 0 or less breaks it.
@@ -44,18 +47,14 @@ def test_floats_ints_and_bools_are_all_tuned_past_candidates_that_break(cli, wri
 
 
 def test_the_gain_is_that_of_the_printed_bot_on_deals_that_the_search_never_played(monkeypatch):
-    from in_process import job_for
+    spans = []
 
-    from chickensim.tournament import portion
-    from chickensim.tournament.batch import play_deals
+    def noting(pool, job, deals):
+        spans.append((deals.start, deals.stop))
+        return deals_in_order(pool, job, deals)
 
-    spans, deals_in_order = [], portion.deals_in_order
-
-    def noting(pool, job, start, stop, observer):
-        spans.append((start, stop))
-        return deals_in_order(pool, job, start, stop, observer)
-
-    monkeypatch.setattr(portion, "deals_in_order", noting)
+    for module in (search, tune):
+        monkeypatch.setattr(module, "deals_in_order", noting)
     state = np.random.get_state()[1].copy()
     found = chickensim.tune("variety:breadth=-9", range={"breadth": (-9, 1)}, rounds="100k", seed=2, jobs=1)
     assert (np.random.get_state()[1] == state).all()

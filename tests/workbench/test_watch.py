@@ -11,10 +11,11 @@ from in_process import job_for
 import chickensim
 from chickensim import BotError, InputError
 from chickensim.bot.view import view_of
-from chickensim.records.position import Moment
+from chickensim.engine.driver import choices
+from chickensim.records.position import Position
 from chickensim.records.tables import record_of, table_at_start
 from chickensim.tournament.batch import play_deals
-from chickensim.tournament.table import choices, make_move
+from chickensim.tournament.table import make_move
 
 MINDS_THE_SCORE = """
     import random
@@ -68,11 +69,11 @@ def test_the_display_agrees_with_the_engine_at_every_choice(rules):
         table = table_at_start(record)
         for seat in choices(table):
             view, so_far = view_of(table, seat), record_of(table)
-            moment, turn = Moment(so_far, len(so_far.turns)), record.turns[len(so_far.turns)]
-            assert moment.ends == [number for number in range(10) for _ in range(view.ends(number))]
-            assert (moment.toes_left, tuple(moment.wanted)) == (view.toes_left, view.wanted)
-            assert moment.hands[seat] | set(turn.drew) == {(tile.high, tile.low) for tile in view.hand}
-            assert moment.yard_size - len(turn.drew) == view.yard_size
+            position, turn = Position(so_far, len(so_far.turns)), record.turns[len(so_far.turns)]
+            assert position.ends == [number for number in range(10) for _ in range(view.ends(number))]
+            assert (position.toes_left, tuple(position.wanted)) == (view.toes_left, view.wanted)
+            assert {*position.hands[seat], *turn.drew} == {(tile.high, tile.low) for tile in view.hand}
+            assert position.yard_size - len(turn.drew) == view.yard_size
             make_move(table, next(move for move in view.moves if (move.covers, move.leaves) == turn.played))
             compared += 1
     assert compared > 50

@@ -12,8 +12,8 @@ from chickensim.core.bits import count_bits
 from chickensim.core.numbering import DOUBLES_FROM, HIGH, LOW, NO_TILE, ONLY, TILES
 from chickensim.core.structs import Int, Mask, Struct, layout, masks
 from chickensim.engine.codes import HIGHEST_HELD, KEEP, UNTIL_PLAYABLE
+from chickensim.engine.moves import tiles_fitting
 from chickensim.engine.table import SEATS, Table
-from chickensim.engine.turn import tiles_fitting
 
 Bytes = Annotated[list[int], ctypes.c_uint8 * (TILES + 1)]
 Masks = Annotated[list[int], masks(TILES)]

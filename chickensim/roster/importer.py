@@ -1,0 +1,118 @@
+"""A bot's own import system. Its file and its siblings become private modules, so no two bots' names can clash."""
+
+import builtins
+import functools
+import importlib
+import importlib.machinery
+import importlib.util
+import itertools
+import linecache
+import operator
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from chickensim.roster.source import BotSource, parse_source, read_source
+
+PRIVATE_PREFIX = "_chickensim_bot"
+_SHIPPED = "chickensim.bots"
+_NEVER_SIBLINGS = {*sys.stdlib_module_names, "chickensim", "numpy"}
+_counter = itertools.count()
+_importers: dict[str, "Importer"] = {}
+
+
+def remember_source(name: str, text: str) -> None:
+    """Tracebacks and the compiler then read the text that ran, even if the file has changed."""
+    linecache.cache[name] = (len(text), None, [f"{line}\n" for line in text.split("\n")], name)
+
+
+def _left_to_right_sum(iterable: Iterable[Any], /, start: Any = 0) -> Any:
+    return functools.reduce(operator.add, iterable, start)
+
+
+_left_to_right_sum.__dict__["builtin"] = sum
+
+
+class Importer:
+    """Serves one bot's imports: of its siblings, and of shipped bots, whose files are then kept with it too."""
+
+    def __init__(self, folder: Path, shipped: Path, source: BotSource) -> None:
+        self.folder, self.shipped, self.source = folder, shipped, source
+        self.namespaces: list[dict[str, Any]] = []
+        self.sources: set[str] = set()
+        self.files: dict[str, bytes] = {}
+        self.builtins = {**vars(builtins), "__import__": self._import}
+        if sys.version_info >= (3, 12):
+            # Python's own sum compensates for rounding from 3.12 on. Compiled code, and a seed's figures, do not.
+            self.builtins["sum"] = _left_to_right_sum
+        self.package, self.shipped_package = self._new_package(folder), self._new_package(shipped)
+        if _Finder not in sys.meta_path:
+            sys.meta_path.insert(0, _Finder)
+
+    def _new_package(self, folder: Path) -> str:
+        package = ModuleType(f"{PRIVATE_PREFIX}{next(_counter)}")
+        package.__path__ = [str(folder)]
+        sys.modules[package.__name__] = package
+        _importers[package.__name__] = self
+        sys.path_importer_cache.pop(str(folder), None)
+        return package.__name__
+
+    def import_main(self, path: Path) -> ModuleType:
+        module = ModuleType(f"{self.package}.{path.stem.replace('.', '_')}")
+        module.__file__, module.__package__ = str(path), self.package
+        sys.modules[module.__name__] = module
+        self.exec_module(module)
+        return module
+
+    def create_module(self, spec: object) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        # Always from source: a .pyc goes by the file's time, and can miss a quick edit.
+        path = Path(str(module.__file__))
+        shown = self._shown(path)
+        content = read_source(path, shown)
+        self.files[str(path)] = path.read_bytes()
+        code = compile(parse_source(content, shown), shown, "exec", dont_inherit=True)
+        remember_source(shown, importlib.util.decode_source(content))
+        self.sources.add(shown)
+        self.namespaces.append(vars(module))
+        vars(module)["__builtins__"] = self.builtins
+        exec(code, vars(module))
+
+    def _shown(self, path: Path) -> str:
+        """The same whether the file is the original or a copy."""
+        if path == self.folder / Path(self.source.path).name:
+            return self.source.shown
+        if path.is_relative_to(self.folder):
+            return str(Path(self.source.shown).parent / path.relative_to(self.folder))
+        if path.is_relative_to(self.shipped):
+            return str(Path(self.source.shipped_folder) / path.relative_to(self.shipped))
+        return str(path)
+
+    def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+        top = name.partition(".")[0]
+        if level == 0 and fromlist and f"{name}.".startswith(f"{_SHIPPED}."):
+            return builtins.__import__(self.shipped_package + name.removeprefix(_SHIPPED), fromlist=fromlist)
+        if level == 0 and top not in _NEVER_SIBLINGS and self._is_sibling(top, globals or {}):
+            module = builtins.__import__(f"{self.package}.{name}", fromlist=fromlist)
+            return module if fromlist else sys.modules[f"{self.package}.{top}"]
+        return builtins.__import__(name, globals, locals, fromlist, level)
+
+    def _is_sibling(self, name: str, importing: dict[str, Any]) -> bool:
+        file, folder = self.folder / f"{name}.py", self.folder / name
+        if file.is_file():
+            return str(file) != importing.get("__file__")
+        return (folder / "__init__.py").is_file() or (folder.is_dir() and importlib.util.find_spec(name) is None)
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> Any:
+        importer = _importers.get(name.partition(".")[0])
+        spec = importer and importlib.machinery.PathFinder.find_spec(name, path)
+        if spec and isinstance(spec.loader, importlib.machinery.SourceFileLoader):
+            spec.loader = importer  # type: ignore[assignment]
+        return spec
