@@ -1,7 +1,8 @@
 """A tournament and simulation harness for Chicken Foot dominoes.
 
 >>> import chickensim
->>> chickensim.tourney(["heaviest", "random_move"], rounds=100_000, seed=7).standings  # doctest: +SKIP
+>>> list(chickensim.tourney(["random_move", "heaviest"], rounds=10_000, seed=7).standings.index)
+['heaviest', 'random_move']
 """
 
 import importlib

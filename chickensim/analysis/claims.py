@@ -27,7 +27,7 @@ def beyond_doubt(difference: Floats, error: Floats, deals: ArrayLike, comparison
 
 
 def clear_of_zero(estimate: Estimate, deals: Any, comparisons: int) -> NDArray[np.bool_]:
-    """`beyond_doubt`, for means with Student's intervals."""
+    """Which estimates surely differ from 0: `beyond_doubt`, for means with Student's intervals."""
     error = (estimate.high - estimate.mean) / critical_value(np.maximum(deals, 2))
     return beyond_doubt(estimate.mean, error, deals, comparisons)
 

@@ -25,7 +25,7 @@ class Ratios:
         return mean_interval(self.mean, self._variance(self._pulls) * self._evidence / self.deals, self._evidence)
 
     def share(self) -> Estimate:
-        """For a ratio from 0 to 1."""
+        """The estimate of a ratio that lies from 0 to 1."""
         variance = self._variance(self._pulls) * self._evidence / self.deals
         columns = [
             share_interval(self.mean[[column]], variance[[column]], deals)
@@ -62,7 +62,7 @@ class Parts:
         self._unexplained = part - np.nan_to_num(share) * whole
 
     def estimate(self) -> Estimate:
-        """Unbounded where the sample holds none of a part that the rest of the run might."""
+        """The part's estimate. It is unbounded where the sample holds none of it, though the run might."""
         variance = self._error(self._part, self._unexplained) ** 2 * self._deals
         mean, low, high = mean_interval(self.mean, variance, np.where(self._part.any(axis=0), self._deals, 0))
         return Estimate(mean, np.maximum(low, 0), high)

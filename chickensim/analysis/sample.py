@@ -42,7 +42,7 @@ class Scores:
         self._blocked = rows["went_out"] == NOBODY
 
     def round_spread(self) -> pd.DataFrame:
-        """`heavy` is the share of a bot's rounds that cost it HEAVY_ROUND points or more."""
+        """Percentiles of each bot's round scores, and as `heavy` the share that reach HEAVY_ROUND."""
         scores = self._by_bot(np.moveaxis(self._points, -1, 2))
         heavy = np.stack([(own.reshape(self.deals, -1) >= HEAVY_ROUND).mean(axis=1) for own in scores], axis=1)
         return _spread(scores).join(with_intervals({"heavy": Ratios(heavy, 1).share()}))
@@ -101,7 +101,7 @@ class Scores:
         return pd.DataFrame(dict(zip(ENDINGS, counts, strict=True))).rename_axis("turns").iloc[turns.min() :]
 
     def _by_bot(self, values: NDArray[Any]) -> list[NDArray[Any]]:
-        """From values by [deal, game, seat, ...]. A bot holds as many seats in each deal, and they stay in order."""
+        """Each bot's values, in the order of the deals, from values by [deal, game, seat, ...]."""
         return [values[self._entrants == bot].ravel() for bot in range(self._bots)]
 
     def _by_opening(self, values: NDArray[Any]) -> Ratios:
@@ -141,7 +141,7 @@ class Play:
 
     @functools.cached_property
     def by_tile(self) -> dict[str, Parts]:
-        """Only the kinds that score under these rules."""
+        """Each bot's points by the kind of tile, for the kinds that score under these rules."""
         free = [option for option in ("double_blank", "out_on_double") if not getattr(self.rules, option)]
         return {kind: self._part(str.startswith, kind) for kind in (*TILE_KINDS, "out_on_double") if kind not in free}
 

@@ -40,7 +40,7 @@ class Standings:
 
     @functools.cached_property
     def difference_variances(self) -> Floats:
-        """Of one deal's margin of a minus that of b, by [a, b]."""
+        """The variance of one deal's margin of a minus that of b, by [a, b]."""
         sums = self._tally.sums[MEASURES.index("margin")]
         covariance = spread(self.deals, sums[:, None], sums[None, :], self._tally.margin_products)
         own = np.diag(covariance) / self._units["margin"] ** 2 + self._unseen_variance
@@ -68,6 +68,8 @@ class Standings:
 
     @functools.cached_property
     def _unseen_variance(self) -> Floats:
-        """Near twins can tie every deal so far, which is no proof that they always will. So a margin's variance is
-        given one more deal's worth of the variance of points. That soon counts for nothing beside a real one."""
+        """What a margin's variance is given beyond its own: one more deal's worth of the variance of points.
+
+        Near twins can tie every deal so far, which is no proof that they always will.
+        """
         return np.where(self._alone, 0.0, self._variance("points") / max(self.deals, 1))

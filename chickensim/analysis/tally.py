@@ -62,7 +62,7 @@ def units(rules: Rules) -> dict[str, int]:
 
 
 def tally_games(games: NDArray[Any], observed: Counts, pairs: Counts, rules: Rules) -> Tally:
-    """From `engine.totals.Game`s by [deal, game], and their observations by [measure, deal, bot]."""
+    """The tally of `engine.totals.Game`s by [deal, game], with their observations by [measure, deal, bot]."""
     margins = observed[MEASURES.index("margin")]
     return Tally(
         deals=len(games),

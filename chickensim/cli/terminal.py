@@ -67,7 +67,7 @@ def progress_bar(label: str = "Playing") -> Iterator[None]:
 
 
 def _process_start() -> float:
-    """On the clock of `time.perf_counter`. Where the system does not tell, when this module was imported."""
+    """When the process started, by `time.perf_counter`. Off Linux, when this module was imported."""
     if sys.platform != "linux":
         return _imported
     ticks = int(Path("/proc/self/stat").read_text().rpartition(")")[2].split()[19])

@@ -125,7 +125,7 @@ def _play_lane(batch: Batch, lane: int) -> bool:
 
 
 def _play_lap(batch: Batch, table: Table) -> None:
-    """Written out, so that each seat's bot is called from a place of its own, whose target the CPU can predict."""
+    """Play up to four turns. Each seat's bot is called from a place of its own, whose target the CPU can predict."""
     _play_turn(batch, table, 0)
     _play_turn(batch, table, 1)
     _play_turn(batch, table, 2)
@@ -160,7 +160,7 @@ def _begin_next_game(batch: Batch, table: Table) -> None:
 
 
 def _deal(batch: Batch, table: Table) -> None:
-    """A deal's games follow one another, so each of its rounds is dealt once, and copied for the other seatings."""
+    """Deal a table its round. A deal's games follow one another, so it is dealt once and copied for the others."""
     dealt = batch.dealt[table.round]
     if dealt.game_key != table.game_key or not dealt.played:
         dealt.rules = table.rules

@@ -33,7 +33,7 @@ class Observation(Struct):
 
 @layout
 class Pair(Struct):
-    """A meeting is a seat of each in one game, and the lead is the other's total minus the bot's."""
+    """Two bots' meetings, each a seat of both in one game, and the lead: the other's totals minus the bot's."""
 
     meetings: Long
     lead: Long
@@ -61,7 +61,7 @@ class Totals(Struct):
 
 
 def add_up(totals: Totals, games: list[Game], players: int) -> None:
-    """`games` are in order of their deals."""
+    """Add finished games, which are in the order of their deals, to the totals."""
     for deal in range(totals.deals):
         for index in range(deal * totals.games_per_deal, (deal + 1) * totals.games_per_deal):
             _observe(totals, games[index], players, deal)

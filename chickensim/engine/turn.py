@@ -83,7 +83,7 @@ def _keeps_drawn_tile(table: Table) -> bool:
 
 
 def _pass(table: Table) -> None:
-    """A seat that could draw nothing, at a table where nobody can play, finds the round blocked instead."""
+    """Pass. If the seat could draw nothing and nobody can play, the round is blocked instead."""
     if rarely((table.drew == 0) & (not table.held & (table.fit_low | table.fit_high))):
         table.step = OVER
     else:

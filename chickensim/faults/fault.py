@@ -90,7 +90,7 @@ def plain_fault(roster: Roster, table: Table, player: Player, error: BaseExcepti
 
 
 def native_fault(roster: Roster, table: Table, player: Player, error: NativeError | None) -> Fault:
-    """A compiled bot raised or, with no `error`, made no legal move. Plain Python can give the line."""
+    """The fault of a compiled bot that raised or made no legal move. It is asked again plain, for the line."""
     table.streams[table.seat].position = table.stream_before_answer
     try:
         with playing([player]):

@@ -69,7 +69,7 @@ class Tracer:
         return self._step
 
     def _stop_in_loop(self, innermost: FrameType) -> None:
-        """At the first repeated line of the outermost function that repeats any."""
+        """Stop the bot at the first repeated line of the outermost function that repeats any."""
         repeated: dict[FrameType, int] = {}
         for (frame, line), count in self._visits.items():
             if count > 1:

@@ -137,7 +137,7 @@ class _Table:
             length += 0.5
 
     def _cost(self, starts: Points, headings: Points, is_double: bool) -> Lengths:
-        """Prefer running straight, with room ahead, near the middle."""
+        """How poor each placing is. The best runs straight, with room ahead, near the middle."""
         ahead = starts + 3.2 * headings
         tiles = self.boxes.centre[: len(self.slots)][self.down[: len(self.slots)]]
         crowding = np.exp(-(np.abs(ahead[:, None] - tiles) ** 2) / 5).sum(axis=1)

@@ -30,7 +30,7 @@ def method_text(findings: Findings) -> list[str]:
 
 
 def deals_text(findings: Findings, deals: int) -> str:
-    """Such as `the first 229 of the run's 14,286 deals (16,030 rounds)`."""
+    """Which deals a figure stands on, such as `the first 229 of the run's 14,286 deals (16,030 rounds)`."""
     rounds = counted(findings.run.tally.rounds // findings.deals * deals, "round")
     if deals == findings.deals:
         return f"the whole run ({rounds}{', counting all tables' if findings.run.against else ''})"

@@ -33,7 +33,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Section:
-    """Its parts come in this order. `remarks` are by bot, and `basis` says which deals it stands on."""
+    """One section, with its parts in this order. `remarks` are by bot, and `basis` names the deals behind it."""
 
     key: str
     title: str

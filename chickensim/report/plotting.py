@@ -57,7 +57,7 @@ def chart_style() -> Iterator[None]:
 
 
 def new_chart(title: str, height: float, width: float = WIDTH) -> tuple[Figure, Axes]:
-    """`height` is in inches, without the title, which is wrapped and escaped here."""
+    """An empty chart with its title wrapped and escaped. `height` is in inches, without the title."""
     lines = textwrap.wrap(title, int(width * _TITLE_CHARACTERS_PER_INCH))
     figure = Chart(figsize=(width, height + 0.2 * len(lines) + 0.1), layout="constrained")
     figure.set_label(title)
@@ -66,7 +66,7 @@ def new_chart(title: str, height: float, width: float = WIDTH) -> tuple[Figure, 
 
 
 def image_bytes(figure: Figure, format: str, dpi: int = 160) -> bytes:
-    """`png` or `svg`. The same figure gives the same bytes."""
+    """A figure as `png` or `svg`. The same figure gives the same bytes."""
     stream = io.BytesIO()
     with chart_style():
         figure.savefig(stream, format=format, dpi=dpi, metadata={"Date": None} if format == "svg" else None)

@@ -34,7 +34,7 @@ _FALSE_ALARM = 1e-9
 
 
 class NoReplay(Exception):
-    """Its message completes "The deals could not be replayed:"."""
+    """A run's deals cannot be played again. The message completes "The deals could not be replayed:"."""
 
 
 @dataclass(frozen=True)

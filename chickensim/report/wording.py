@@ -38,7 +38,7 @@ def heading(name: str) -> str:
 
 
 def roughly(count: float) -> str:
-    """Rounded up to two figures, such as `1.3 million`."""
+    """A count rounded up to two figures, such as `1.3 million`."""
     step = 10 ** max(math.floor(math.log10(count)) - 1, 0)
     count = math.ceil(count / step) * step
     for size, word in ((10**12, "trillion"), (10**9, "billion"), (10**6, "million")):

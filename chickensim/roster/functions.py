@@ -56,7 +56,10 @@ def with_function(source: BotSource, function: Callable[..., Any]) -> BotSource:
 
 
 def _pickle(function: Callable[..., Any], modules: Iterable[ModuleType]) -> tuple[bytes, dict[str, list[CodeType]]]:
-    """These modules go by value: their files may have changed since, and another machine does not have them."""
+    """The function pickled, and its code objects by file.
+
+    The modules go by value: their files may have changed since, and another machine does not have them.
+    """
     pickled = io.BytesIO()
     gatherer = _CodeGatherer(pickled)
     with contextlib.ExitStack() as registered:
@@ -77,7 +80,7 @@ def _modules_beside(module: ModuleType | None) -> list[ModuleType]:
 
 
 def _source_of(file: str, codes: list[CodeType]) -> str | None:
-    """Empty if there is none, and None if it is no longer the text that this code was made from."""
+    """A file's text: empty if it has none, and None if it is no longer the text that this code was made from."""
     for _ in range(2):
         text = "".join(linecache.getlines(file))
         if not text or {_essence(code) for code in codes} <= _essences_in(text, file):
@@ -88,7 +91,7 @@ def _source_of(file: str, codes: list[CodeType]) -> str | None:
 
 
 def _essences_in(text: str, file: str) -> set[object]:
-    """A notebook compiles each statement alone, which can give other bytecode than a whole file does."""
+    """What each function in the text may compile to: as a whole file or, as in a notebook, statement by statement."""
     try:
         tree = ast.parse(text)
     except (SyntaxError, ValueError):

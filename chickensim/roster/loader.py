@@ -89,7 +89,7 @@ def _load_from_copy(source: BotSource) -> LoadedBot:
 
 
 def _link_the_rest(original: Path, copy: Path) -> None:
-    """A bot that reads as it plays may come to want a file that it had not yet asked for when it was saved."""
+    """Link the folder's other files into its copy, for a bot that comes to want one that was not saved."""
     with contextlib.suppress(OSError):
         for entry in original.iterdir():
             if not os.path.lexists(copy / entry.name):
@@ -121,7 +121,7 @@ def _load_files(source: BotSource, place_of: Callable[[str], Path]) -> LoadedBot
 
 
 def _forget_modules_from(paths: Iterable[Path]) -> None:
-    """A user's module that was reached through `sys.path` must be read, and so noticed, by the next bot too."""
+    """Unload a user's modules that came through `sys.path`, so that the next bot is seen to read them too."""
     files = {str(path) for path in paths}
     for name, module in list(sys.modules.items()):
         file = vars(module).get("__file__") if isinstance(module, ModuleType) else None

@@ -82,7 +82,7 @@ def check_parity(player: Player, rules: Rules, positions: int = MOST_POSITIONS, 
     """
     budget, table = _LineBudget(lines), new_table(rules)
     # Under some rules a choice is rare, or never comes.
-    dealt = itertools.islice((each for deal in itertools.count() for each in rounds(table, _SEED, deal)), _MOST_ROUNDS)
+    dealt = (each for deal in range(0, _MOST_ROUNDS, len(rules.doubles)) for each in rounds(table, _SEED, deal))
     compared = 0
     with playing([player]):
         for seat in itertools.islice((seat for _ in dealt for seat in choices(table)), positions):

@@ -17,7 +17,7 @@ from chickensim.tiles import NO_MOVE, Move
 
 
 class Player:
-    """With no `compilation`, or one that has no native code, it plays as plain Python."""
+    """A bot that can be asked. With no native code in its `compilation`, it plays as plain Python."""
 
     def __init__(
         self, loaded: LoadedBot, parameters: Mapping[str, ParameterValue], compilation: Compilation | None = None

@@ -11,7 +11,7 @@ def shipped_folder() -> Path:
 
 
 def shipped_bots() -> dict[str, Path]:
-    """By name, such as `heaviest` or `search/rollout`."""
+    """The file of each shipped bot, by its name, such as `heaviest` or `search/rollout`."""
     folder = shipped_folder()
     paths = [*sorted(folder.glob("[!_.]*.py")), *sorted(folder.glob("*/[!_.]*.py"))]
     return {path.relative_to(folder).with_suffix("").as_posix(): path for path in paths}

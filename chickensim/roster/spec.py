@@ -182,7 +182,7 @@ def _with_distinct_names(specs: Sequence[BotSpec]) -> list[BotSpec]:
 
 
 def _as_given(source: BotSource) -> Path:
-    """Without its suffix. A link keeps its own name."""
+    """A bot's absolute path without its suffix. A link keeps its own name."""
     path = Path(source.shown)
     return path.parent.resolve() / path.stem
 

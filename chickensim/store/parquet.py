@@ -82,7 +82,7 @@ def rounds_file(run: Run, batches: Sequence[KeptRounds]) -> bytes:
 
 
 def _quantities(tally: Tally) -> Iterator[tuple[str, Counts]]:
-    """In the order of the file. Apart from the totals, these are views of the tally's own arrays."""
+    """Each sum with its name, in the order of the file. All but the totals are views of the tally's own arrays."""
     yield from ((name, np.array(getattr(tally, name), np.int64)) for name in _TOTALS)
     yield from zip(MEASURES, tally.sums, strict=True)
     yield from zip((f"{measure}_squared" for measure in MEASURES), tally.squares, strict=True)
@@ -99,7 +99,7 @@ def _places(quantity: int, values: Counts) -> NDArray[np.int32]:
 
 
 def _check(run: Run) -> str:
-    """Ties the figures to what was played, so that neither a flipped bit nor an edited manifest goes unseen."""
+    """A hash of the figures and of what was played, so that no flipped bit or edited manifest goes unseen."""
     bots = [(bot.name, list(bot.parameters.values())) for bot in run.entrants]
     check = hashlib.sha256(json.dumps([run.seed, run.rules.players, bots]).encode())
     check.update(json.dumps([getattr(run.rules, option) for option in _CHECKED_OPTIONS]).encode())

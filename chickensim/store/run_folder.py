@@ -133,7 +133,7 @@ class RunFolder:
             self._put(TALLIES, parquet.tallies_file(run))
 
     def start_afresh(self, run: Run) -> None:
-        """After a drop. The old tallies go first, so that they are never taken for those of the new bots."""
+        """Save a run that has started again. The old tallies go first, so that they are never taken for the new."""
         with self._writing():
             (self._root / TALLIES).unlink(missing_ok=True)
         self.forget_rounds_after(0)

@@ -32,7 +32,9 @@ def experiment(
 ) -> pd.DataFrame:
     """Run the study that a TOML file describes, and return a row for each cell, bot and measure.
 
-    >>> experiment("experiments/ladder.toml", rounds=10_000).query("measure == 'margin'")  # doctest: +SKIP
+    >>> _ = Path("study.toml").write_text('bots = ["heaviest", "variety"]\\nmeasures = ["margin"]')
+    >>> list(experiment("study.toml", rounds=1000)["bot"])
+    ['heaviest', 'variety']
 
     The arguments are the options of `chickensim experiment`. Only with `out` is anything written, or resumed.
     """

@@ -33,7 +33,7 @@ def bot_label(row: Row, without: str = "") -> str:
 
 
 def interval_of(row: Row) -> tuple[float, float]:
-    """A gain is shown with its joint interval, since a study is a hunt through many of them."""
+    """The interval to show. A gain gets its joint one, since a study is a hunt through many of them."""
     return (row["joint_low"], row["joint_high"]) if row["measure"] == GAIN.name else (row["low"], row["high"])
 
 

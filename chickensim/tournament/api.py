@@ -38,7 +38,10 @@ def tourney(
 ) -> Result:
     """Play bots against each other, and rank them.
 
-    >>> tourney(["heaviest", "mine.py:loyalty=2", a_function], players=2, seed=7).standings  # doctest: +SKIP
+    >>> def first_move(view):
+    ...     return view.moves[0]
+    >>> tourney(["long_suit:loyalty=2", first_move], players=2, rounds="10k", seed=7).standings.index[0]
+    'long_suit:loyalty=2'
 
     The arguments are the options of `chickensim tourney`. `rules` may also be a mapping such as a rules file holds,
     `set` maps options to values, and `cluster` may be a `distributed.Client`. `players` is 4 unless given. The run is

@@ -31,7 +31,7 @@ def deals_in_order(pool: Pool, job: Job, deals: range) -> Generator[Played, None
 
 
 class Dispatcher:
-    """Its batches cover the deals exactly. Their sizes follow the clock, so no figure may depend on where they end."""
+    """Has a range of deals played. Batch sizes follow the clock, so no figure may depend on where they end."""
 
     def __init__(self, pool: Pool, job: Job, deals: range) -> None:
         self._pool, self._job, self._deals, self._display = pool, job, deals, display()

@@ -44,7 +44,7 @@ def prepare_bots(
 def prepare_all(
     pool: Pool, specs: Sequence[BotSpec], rules: Rules, plain: bool = False, engine: bool = True
 ) -> tuple[PreparedBot, ...]:
-    """As `prepare_bots`, where every bot is needed: raises FaultError."""
+    """Every bot prepared, as by `prepare_bots`. Raises FaultError if one cannot be."""
     entrants = []
     for outcome in prepare_bots(pool, specs, rules, plain, engine):
         if isinstance(outcome, Fault):

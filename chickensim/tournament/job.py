@@ -63,7 +63,7 @@ class Job(Roster):
 
     @property
     def rounds_per_deal(self) -> int:
-        """As `--rounds` counts them."""
+        """The rounds in a deal, as `--rounds` counts them."""
         return self.schedule.games_asked_for * len(self.rules.doubles)
 
     @property
@@ -76,7 +76,7 @@ class Job(Roster):
 
 
 def deals_left(run: Run) -> range:
-    """Empty once the run is complete."""
+    """The deals that a run has still to play."""
     return range(run.tally.deals, Job.of_run(run).deals_for(run.rounds))
 
 

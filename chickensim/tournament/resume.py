@@ -25,7 +25,9 @@ from chickensim.workers.pool import Cluster, Pool, open_pool
 def load(run: str | os.PathLike[str]) -> Result:
     """The result of a saved run, as far as it has come. None of its bots' code is run.
 
-    >>> load("results/runs/2026-03-01_201500").standings  # doctest: +SKIP
+    >>> from chickensim import tourney
+    >>> load(tourney("heaviest", rounds=1000, out="my-run").out).rounds
+    1000
     """
     path = find_run(run)
     saved = read_run(path)

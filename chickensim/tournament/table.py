@@ -85,5 +85,5 @@ def unheard() -> Iterator[None]:
 
 @functools.cache
 def _nowhere() -> TextIO:
-    """Never closed, since a bot's logger may hold on to it."""
+    """A stream that discards its text. It is never closed, since a bot's logger may hold on to it."""
     return os.fdopen(os.open(os.devnull, os.O_WRONLY), "w", errors="replace", closefd=False)

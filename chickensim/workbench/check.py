@@ -79,7 +79,8 @@ def check(
 ) -> Checked:
     """Test bots before a long run, and print each step unless `quiet`.
 
-    >>> assert check("mine.py")  # doctest: +SKIP
+    >>> check("heaviest", quiet=True)
+    Passed.
 
     The arguments are the options of `chickensim check`. The result is true if no step failed, and lists them all in
     `steps`. Raises InputError for bad input.

@@ -81,7 +81,8 @@ def compare(
 ) -> Comparison:
     """Play until it is clear which bot is better, or that they are within `tolerance` points a round.
 
-    >>> compare("mine.py", "heaviest", seed=7).winner  # doctest: +SKIP
+    >>> compare("random_move", "heaviest", seed=7).winner
+    'heaviest'
 
     The arguments are the options of `chickensim compare`. After `rounds` rounds the verdict is `undecided`.
     """

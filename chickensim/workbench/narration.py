@@ -13,7 +13,7 @@ Write = Callable[[str], None]
 
 
 def say(text: str) -> None:
-    """Flushed, so that it keeps its place among what goes to standard error."""
+    """Print at once, so that the text keeps its place among what goes to standard error."""
     print(text, flush=True)
 
 

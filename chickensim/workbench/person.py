@@ -34,7 +34,7 @@ class Commentator:
             self._position.take(turn)
 
     def ask(self, view: View, hint: Callable[[], str]) -> Move:
-        """Raises Left."""
+        """Show the position, and read the person's move. Raises Left."""
         self._chosen.add(len(view.history))
         held = self._position.hands[self._seat]
         drawn = [tile for tile in view.hand if (tile.high, tile.low) not in held]

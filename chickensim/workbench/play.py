@@ -51,8 +51,6 @@ def play(
 ) -> list[Record]:
     """Sit at the table yourself, for a round or a whole `game`, and return the records of the finished rounds.
 
-    >>> play("heaviest", players=2, game=True)  # doctest: +SKIP
-
     The arguments are the options of `chickensim play`. Moves are read with `input`.
     """
     table_rules = load_rules(rules, players, set)

@@ -20,7 +20,9 @@ Source = str | os.PathLike[str] | GivenRecord | Iterable[GivenRecord]
 def replay(file: Source, *, quiet: bool = False, html: str | os.PathLike[str] | None = None) -> list[Record]:
     """Hold round records against the rules, print them turn by turn, and return them.
 
-    >>> replay("rounds.jsonl", quiet=True)  # doctest: +SKIP
+    >>> from chickensim import watch
+    >>> len(replay(watch("heaviest", count=3, seed=7, quiet=True), quiet=True))
+    3
 
     `file` may also be a record or several, as `Record`s or in their JSON form. Raises InputError for what is not a
     record, and ChickensimError, with the round, the turn and the rule, for the first that breaks the rules.

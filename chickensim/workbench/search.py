@@ -25,7 +25,7 @@ _WIDEST_STEP = 20
 
 
 class Search:
-    """`best` can be asked for at any position. The deals from `fresh_from` on are never played."""
+    """One search, whose `best` can be asked for at any moment. It plays no deal from `fresh_from` on."""
 
     def __init__(
         self, bot: PreparedBot, field: PreparedBot, axes: Sequence[Axis], rules: Rules, seed: int, rounds: int
@@ -69,7 +69,7 @@ class Search:
         return dataclasses.replace(candidate, name=f"{candidate.spec} (candidate)")
 
     def _margins(self, pool: Pool, candidates: list[PreparedBot], deals: range) -> list[float | None]:
-        """None for a candidate that breaks: without ranges, the search may well try values that make no sense."""
+        """Each candidate's margin, or None if it breaks, as values that make no sense may have it do."""
         playing = {candidate.name: candidate for candidate in candidates}
         while True:
             job = Job.of(self._rules, self._seed, tuple(playing.values()), self._field)

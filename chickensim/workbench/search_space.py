@@ -27,7 +27,7 @@ class Axis:
     high: float
 
     def value_at(self, position: float) -> ParameterValue:
-        """Rounded as it will be printed, so that what is measured is what is pasted."""
+        """The parameter's value, rounded as it will be printed, so that what is measured is what is pasted."""
         value = self.start + self.step * float(position)
         if self.kind is not float:
             return self.kind(min(max(round(value), self.low), self.high))
@@ -43,7 +43,7 @@ class Axis:
 
     @property
     def least_step(self) -> float:
-        """Steps much smaller than a whole number would never try its neighbours again."""
+        """The smallest step of the search. One far below a whole number would never try its neighbours again."""
         return 0.0 if self.kind is float else 0.25 / self.step
 
 

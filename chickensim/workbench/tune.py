@@ -94,7 +94,8 @@ def tune(
 ) -> Tuning:
     """Search for the parameters that give a bot the largest margin in a field of `against`, or of itself.
 
-    >>> tune("mine.py", range={"loyalty": (0, 5)}, seed=7).best  # doctest: +SKIP
+    >>> tune("long_suit:loyalty=-9", range={"loyalty": (-9, 5)}, rounds="20k", seed=7).improved
+    True
 
     The arguments are the options of `chickensim tune`. `rounds` is a million for each parameter unless given.
     After Ctrl-C it returns the best so far, with `complete` false.

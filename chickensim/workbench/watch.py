@@ -56,7 +56,9 @@ def watch(
 ) -> list[Record]:
     """Print rounds turn by turn, and return their records.
 
-    >>> watch(["mine.py", "heaviest"], seed=7)  # doctest: +SKIP
+    >>> [record] = watch(["long_suit", "heaviest"], seed=7, quiet=True)
+    >>> record.double
+    9
 
     The arguments are the options of `chickensim watch`; `quiet` prints no rounds. Raises InputError for bad input,
     and BotError when a bot breaks.

@@ -115,7 +115,7 @@ class ClusterPool:
             self._client.run(cluster_worker.dismiss, self._key, on_error="ignore")
 
     def _publish(self, job: Roster) -> None:
-        """Once, to the scheduler, whence each worker fetches it. As a dependency it would tie tasks to one worker."""
+        """Send a job to the scheduler once, for the workers to fetch. As a dependency it would tie tasks to one."""
         if job.key in self._published:
             return
         self._jobs[job.key] = job
@@ -156,7 +156,7 @@ class ClusterPool:
             return {remote: self._waiting[remote] for remote in finished if remote in self._waiting}
 
     def _hand_over(self, futures: dict[Any, "Future[Any]"]) -> None:
-        """One round trip fetches all. A result that went down with its worker is as good as a lost batch."""
+        """Fetch finished tasks' results in one round trip. One that went down with its worker is a lost batch."""
         ready = {remote.key: remote for remote in futures if remote.status == "finished"}
         replies = self._client.gather(ready, errors="skip") if ready else {}
         for remote, future in futures.items():
@@ -242,7 +242,7 @@ def _client_for(cluster: Any) -> Iterator[Any]:
 
 @contextlib.contextmanager
 def _without_dask_logs() -> Iterator[None]:
-    """Its client logs tracebacks for what is reported here in one line."""
+    """Silence Dask's client, which logs tracebacks for what is reported here in one line."""
     logger = logging.getLogger("distributed")
     levels = {each: each.level for each in (logger, logger.getChild("client"))}
     for each in levels:

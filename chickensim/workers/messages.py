@@ -15,7 +15,7 @@ def send(pipe: IO[bytes], message: object) -> None:
 
 
 def receive_all(pipe: IO[bytes]) -> Iterator[Any]:
-    """Until the other end closes, or dies in the middle of a message."""
+    """Each message, until the other end closes or dies in the middle of one."""
     while True:
         try:
             yield pickle.load(pipe)

@@ -87,7 +87,7 @@ def _listen(requests: IO[bytes], waiting: "queue.SimpleQueue[bytes]", folder: Pa
 
 
 def _die_with_parent() -> None:
-    """`_listen` sees the parent go, unless a bot holds the GIL for good. Linux can end the process even then."""
+    """Have Linux end this process with its parent. `_listen` cannot while a bot holds the GIL."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
 

@@ -229,7 +229,7 @@ class Supervisor:
 
 
 def _unescaped(file: str) -> str:
-    """faulthandler writes ASCII only."""
+    """A file's name as it was before faulthandler escaped it to ASCII."""
     escape = r"\\(x[89a-f][0-9a-f]|u[0-9a-f]{4}|U000[0-9a-f]{5})"
     return re.sub(escape, lambda match: chr(int(match[1][1:], 16)), file)
 

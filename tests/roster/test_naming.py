@@ -62,9 +62,9 @@ def test_a_link_keeps_its_own_name(tmp_path):
     assert names("alias.py", "mine.py") == ["alias", "mine"]
 
 
-def test_a_skipped_file_that_could_be_a_bot_is_mentioned():
-    notes = []
-    parse_bots("class", notes.append)
+def test_a_skipped_file_that_could_be_a_bot_is_mentioned(capsys):
+    parse_bots("class")
+    notes = capsys.readouterr().err.splitlines()
     assert [note.split()[0] for note in notes] == ["class/_old.py", "class/shared.py"]
 
 

@@ -230,14 +230,14 @@ def test_a_folder_replaces_and_removes_only_what_the_study_wrote(tmp_path):
         StudyFolder(tmp_path, "b.toml", [])
 
 
-def test_damaged_progress_is_not_believed(tmp_path):
-    folder, notes = StudyFolder(tmp_path, "a.toml", []), []
+def test_damaged_progress_is_not_believed(tmp_path, capsys):
+    folder = StudyFolder(tmp_path, "a.toml", [])
     folder.save_progress({"cell": [1234]})
-    assert folder.load_progress(notes.append) == {"cell": [1234]}
+    assert folder.load_progress() == {"cell": [1234]}
     saved = tmp_path / "progress.json"
     saved.write_text(saved.read_text().replace("[1234]", "[1235]"))
-    assert folder.load_progress(notes.append) == {}
-    assert len(notes) == 1
+    assert folder.load_progress() == {}
+    assert capsys.readouterr().err.count("starts afresh") == 1
 
 
 @pytest.mark.parametrize("against", ["heaviest", None])

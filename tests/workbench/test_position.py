@@ -4,9 +4,8 @@ import chickensim
 from chickensim import InputError, Tile, TileSet, position
 from chickensim.bot.view import view_of
 from chickensim.bots import heaviest
-from chickensim.engine.driver import choices
+from chickensim.engine.driver import answer, choices
 from chickensim.records.tables import table_at_start
-from chickensim.tournament.table import make_move
 
 
 def moves(view):
@@ -72,8 +71,8 @@ def test_every_real_position_can_be_rebuilt_and_plays_on_alike(preset):
             for name in ("moves", "wanted", "played", "unseen", "yard_size", "toes_left", "foot"):
                 assert getattr(view, name) == getattr(real, name)
             move = heaviest.choose(real)
-            make_move(table, move)
-            make_move(view._table, move)
+            answer(table, move._key)
+            answer(view._table, move._key)
             assert (view.wanted, view.moves) == (real.wanted, real.moves)
             rebuilt += 1
     assert rebuilt > 30

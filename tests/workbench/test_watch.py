@@ -11,11 +11,10 @@ from in_process import job_for
 import chickensim
 from chickensim import BotError, InputError
 from chickensim.bot.view import view_of
-from chickensim.engine.driver import choices
+from chickensim.engine.driver import answer, choices
 from chickensim.records.position import Position
 from chickensim.records.tables import record_of, table_at_start
 from chickensim.tournament.batch import play_deals
-from chickensim.tournament.table import make_move
 
 MINDS_THE_SCORE = """
     import random
@@ -74,7 +73,7 @@ def test_the_display_agrees_with_the_engine_at_every_choice(rules):
             assert (position.toes_left, tuple(position.wanted)) == (view.toes_left, view.wanted)
             assert {*position.hands[seat], *turn.drew} == {(tile.high, tile.low) for tile in view.hand}
             assert position.yard_size - len(turn.drew) == view.yard_size
-            make_move(table, next(move for move in view.moves if (move.covers, move.leaves) == turn.played))
+            answer(table, next(move for move in view.moves if (move.covers, move.leaves) == turn.played)._key)
             compared += 1
     assert compared > 50
 
