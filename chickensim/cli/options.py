@@ -19,7 +19,7 @@ players_option = click.option(
     "--players", type=int, default=4, show_default=True, metavar="N", help="Seats at a table."
 )
 seed_option = click.option("--seed", metavar="N", help="Gives the same figures again.  [default: random]")
-jobs_option = click.option("--jobs", metavar="N", help="Worker processes.  [default: one for each core]")
+jobs_option = click.option("--jobs", metavar="N", help="Worker processes.  [default: one for each usable core]")
 against_option = click.option("--against", metavar="BOT", help="Seat each bot alone in a field of this one.")
 plain_option = click.option("--plain", is_flag=True, help="Run the bots as plain Python, without compiling them.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

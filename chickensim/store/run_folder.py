@@ -7,7 +7,6 @@ sound run: sources before the manifest that names them, and kept rounds before t
 import contextlib
 import itertools
 import os
-import shlex
 import shutil
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,6 +19,7 @@ from chickensim.errors import ChickensimError, InputError
 from chickensim.store import manifest, parquet
 from chickensim.store.run import Plan, Run
 from chickensim.text.files import write_whole
+from chickensim.text.wording import command_text
 
 RUNS = Path("results", "runs")
 
@@ -66,7 +66,7 @@ def read_run(path: Path) -> Run | Plan:
 
 
 def command_for(command: str, path: Path, *arguments: str) -> str:
-    return shlex.join(["chickensim", command, f"./{path}" if str(path).startswith("-") else str(path), *arguments])
+    return command_text(command, [str(path)], *arguments)
 
 
 class RunFolder:

@@ -1,7 +1,10 @@
 """Writes files atomically, so that a killed process or a full disk leaves none half written."""
 
 import os
+import time
 from pathlib import Path
+
+_RENAME_PAUSES = (0.01, 0.04, 0.15, 0.3, 0.5, 1.0, 3.0, 5.0)
 
 
 def write_whole(path: Path, content: bytes, draft: Path | None = None) -> None:
@@ -13,6 +16,17 @@ def write_whole(path: Path, content: bytes, draft: Path | None = None) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        _rename(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _rename(draft: Path, path: Path) -> None:
+    """Windows refuses while any other program has either file open, as a virus scanner does for a moment."""
+    for pause in _RENAME_PAUSES:
+        try:
+            draft.replace(path)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    draft.replace(path)

@@ -1,8 +1,10 @@
 """Counts, estimates, tiles, tables and commands as text for a terminal."""
 
 import shlex
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 
+import mslex
 from rich.cells import cell_len
 
 _MOST_LOPSIDED = 0.1
@@ -41,4 +43,9 @@ def tiles_text(tiles: Iterable[object]) -> str:
 
 def command_text(command: str, bots: Iterable[str], *arguments: object) -> str:
     paths = (f"./{bot}" if bot.startswith("-") else bot for bot in bots)
-    return shlex.join(["chickensim", command, *paths, *map(str, arguments)])
+    return " ".join(map(shell_word, ["chickensim", command, *paths, *map(str, arguments)]))
+
+
+def shell_word(word: str) -> str:
+    """The word, quoted if need be for this system's shell: cmd.exe on Windows."""
+    return mslex.quote(word) if sys.platform == "win32" else shlex.quote(word)

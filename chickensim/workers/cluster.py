@@ -13,11 +13,13 @@ import warnings
 import weakref
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, InvalidStateError
+from dataclasses import dataclass
 from typing import Any
 
 from chickensim.errors import ChickensimError, InputError
 from chickensim.roster.roster import Roster
 from chickensim.workers import cluster_worker
+from chickensim.workers.census import Census, Interrupted
 from chickensim.workers.local import LocalPool
 from chickensim.workers.supervisor import Limits, WorkerLost
 
@@ -26,7 +28,7 @@ CONNECT_SECONDS = 5
 MOST_BATCHES_A_SECOND = 50
 LEAST_BATCH_SECONDS = 0.5
 
-_CENSUS_SECONDS = 2.0
+_COUNT_SECONDS = 1.0
 
 
 @contextlib.contextmanager
@@ -42,35 +44,42 @@ def batch_seconds_for(slots: int) -> float:
     return max(LEAST_BATCH_SECONDS, slots / MOST_BATCHES_A_SECOND)
 
 
+@dataclass
+class _Task:
+    call: bytes
+    remote: Any = None  # Dask's future, which is replaced when the task is sent again
+
+
 class ClusterPool:
     """Tasks with a job go to the cluster. The rest load bots from their files, and so stay on this machine."""
 
     def __init__(self, client: Any, local: LocalPool, limits: Limits, note: Callable[[str], None]) -> None:
         self._client, self._local, self._limits, self._note = client, local, limits, note
         self._address = client.scheduler.address
+        self._census = Census(client, note)
         self._key = uuid.uuid4().hex
         self._numbers = itertools.count()
         self._lock = threading.Lock()
-        self._waiting: dict[Any, Future[Any]] = {}  # by Dask's future
-        self._finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._waiting: dict[Future[Any], _Task] = {}
+        self._finished: queue.SimpleQueue[Future[Any] | None] = queue.SimpleQueue()
         self._jobs: weakref.WeakValueDictionary[str, Roster] = weakref.WeakValueDictionary()
         self._published: set[str] = set()
         self._notes: set[str] = set()
         self._failure: ChickensimError | None = None
         self._has_result = self._is_closed = False
-        self._under_way = 0.0
-        self._threads = -1
+        self._under_way = self._counted_at = 0.0
         self._remote = cluster_worker.entry_point()
         with self._talking():
+            self._census.take_if_due()
             self._check_python()
-            self._count_threads()
-            for worker, version in client.run(cluster_worker.version_probe()).items():
+            for worker, version in self._census.broadcast(client.run, cluster_worker.version_probe()).items():
                 cluster_worker.check_version(worker, version, cluster_worker.VERSION)
+        self._placement = self._census.placement
         threading.Thread(target=self._collect, daemon=True).start()
 
     @property
     def slots(self) -> int:
-        return max(self._threads, 1)
+        return max(self._census.threads, 1)
 
     @property
     def batch_seconds(self) -> float:
@@ -79,28 +88,25 @@ class ClusterPool:
     def rounds_under_way(self) -> float:
         return 0.0 if self._has_result else self._under_way
 
-    def submit(self, task: Callable[..., Any], job: Roster | None, *args: Any) -> "Future[Any]":
+    def submit(self, task: Callable[..., Any], job: Roster | None, *args: Any) -> Future[Any]:
         if job is None:
             return self._local.submit(task, None, *args)
         future: Future[Any] = Future()
         with self._talking():
             self._publish(job)
             call = pickle.dumps((self._key, self._limits, task, job.key, args))
-            key = f"chickensim-{self._key}{next(self._numbers):08}"
-            remote = self._client.submit(self._remote, cluster_worker.VERSION, call, key=key, pure=False)
             with self._lock:
                 if self._failure:
                     raise self._failure
-                self._waiting[remote] = future
-            remote.add_done_callback(self._finished.put)
-        future.add_done_callback(lambda _: self._forget(remote))
+                self._waiting[future] = _Task(call, self._send(call, future))
+        future.add_done_callback(self._forget)
         return future
 
     def close(self) -> None:
         self._is_closed = True
         self._finished.put(None)
         with self._lock:
-            waiting = list(self._waiting.values())
+            waiting = list(self._waiting)
         for future in waiting:
             future.cancel()
         if self._failure is None and self._client.status == "running":
@@ -111,55 +117,79 @@ class ClusterPool:
 
     def _tidy(self) -> None:
         with contextlib.suppress(Exception):
-            self._client.set_metadata([cluster_worker.JOBS, self._key], None)
-            self._client.run(cluster_worker.dismiss, self._key, on_error="ignore")
+            self._set_job(None)
+            self._census.broadcast(self._client.run, cluster_worker.dismiss, self._key)
 
     def _publish(self, job: Roster) -> None:
-        """Send a job to the scheduler once, for the workers to fetch. As a dependency it would tie tasks to one."""
+        """Once, to the scheduler, whence each worker fetches it. As a dependency it would tie tasks to one worker."""
         if job.key in self._published:
             return
         self._jobs[job.key] = job
         for key in self._published - set(self._jobs):
-            self._client.set_metadata([cluster_worker.JOBS, self._key, key], None)
-        self._client.set_metadata([cluster_worker.JOBS, self._key, job.key], pickle.dumps(job))
+            self._set_job(None, key)
+        self._set_job(pickle.dumps(job), job.key)
         self._published = set(self._jobs)
 
-    def _forget(self, remote: Any) -> None:
+    def _set_job(self, content: bytes | None, *key: str) -> None:
+        self._census.ask_scheduler(self._client.set_metadata, [cluster_worker.JOBS, self._key, *key], content)
+
+    def _send(self, call: bytes, future: Future[Any]) -> Any:
+        key = f"chickensim-{self._key}{next(self._numbers):08}"
+        remote = self._client.submit(
+            self._remote, cluster_worker.VERSION, call, key=key, pure=False, workers=self._placement
+        )
+        remote.add_done_callback(lambda _: self._finished.put(future))
+        return remote
+
+    def _avoid_frozen_workers(self) -> None:
+        """Every task is sent again, since any of them may be running on a frozen worker, or queued for one."""
+        if self._census.placement == self._placement:
+            return
         with self._lock:
-            self._waiting.pop(remote, None)
-        remote.release()
+            self._placement = self._census.placement
+            for future, task in self._waiting.items():
+                task.remote.release()
+                task.remote = self._send(task.call, future)
+
+    def _forget(self, future: Future[Any]) -> None:
+        with self._lock:
+            self._waiting.pop(future).remote.release()
 
     def _collect(self) -> None:
-        census_at = time.monotonic()
         try:
             with self._talking():
                 while not self._is_closed:
                     self._hand_over(self._next_finished())
                     if self._client.status != "running":
                         raise OSError("the connection was closed")
-                    if time.monotonic() >= census_at and not self._is_closed:
-                        self._take_census()
-                        census_at = time.monotonic() + (_CENSUS_SECONDS if self._has_result else _CENSUS_SECONDS / 2)
+                    self._census.take_if_due()
+                    self._count_rounds_under_way()
+                    self._avoid_frozen_workers()
         except ChickensimError as error:
             with self._lock:
-                self._failure, waiting = error, list(self._waiting.values())
+                self._failure, waiting = error, list(self._waiting)
             for future in waiting:
                 _settle(future, error, None)
 
-    def _next_finished(self) -> dict[Any, "Future[Any]"]:
+    def _next_finished(self) -> dict[Future[Any], Any]:
+        """The futures whose tasks are over, each with Dask's."""
         finished = []
         with contextlib.suppress(queue.Empty):
             finished.append(self._finished.get(timeout=0.25))
             while True:
                 finished.append(self._finished.get_nowait())
         with self._lock:
-            return {remote: self._waiting[remote] for remote in finished if remote in self._waiting}
+            remotes = {future: self._waiting[future].remote for future in finished if future in self._waiting}
+            return {future: remote for future, remote in remotes.items() if remote.done()}
 
-    def _hand_over(self, futures: dict[Any, "Future[Any]"]) -> None:
-        """Fetch finished tasks' results in one round trip. One that went down with its worker is a lost batch."""
-        ready = {remote.key: remote for remote in futures if remote.status == "finished"}
-        replies = self._client.gather(ready, errors="skip") if ready else {}
-        for remote, future in futures.items():
+    def _hand_over(self, remotes: dict[Future[Any], Any]) -> None:
+        """One round trip fetches all. A result that went down with its worker is as good as a lost batch."""
+        ready = {remote.key: remote for remote in remotes.values() if remote.status == "finished"}
+        try:
+            replies = self._census.ask_workers(self._client.gather, ready, errors="skip") if ready else {}
+        except Interrupted:
+            replies = {}
+        for future, remote in remotes.items():
             if not replies.get(remote.key):
                 _settle(future, WorkerLost("of the cluster was lost"), None)
                 continue
@@ -173,22 +203,17 @@ class ClusterPool:
             self._has_result = True
             _settle(future, error, result)
 
-    def _take_census(self) -> None:
-        self._count_threads()
-        if not self._has_result and self._waiting:
-            # Until a batch comes back, this is all that a time estimate has to go on.
-            counts = self._client.run(cluster_worker.rounds_under_way, self._key, on_error="ignore")
-            self._under_way = sum(counts.values())
-
-    def _count_threads(self) -> None:
-        before, self._threads = self._threads, sum(self._client.nthreads().values())
-        if before and not self._threads:
-            self._note(f"The cluster has no worker. Waiting for one: dask worker {self._address}")
+    def _count_rounds_under_way(self) -> None:
+        """Until a batch comes back, this is all that a time estimate has to go on."""
+        if not self._has_result and self._waiting and time.monotonic() > self._counted_at + _COUNT_SECONDS:
+            counts = self._census.broadcast(self._client.run, cluster_worker.rounds_under_way, self._key)
+            self._under_way, self._counted_at = sum(counts.values()), time.monotonic()
 
     def _check_python(self) -> None:
-        versions = self._client.get_versions()
-        members = {"the scheduler": versions["scheduler"]}
-        members |= {f"the worker {address}": each for address, each in versions["workers"].items()}
+        """As `Client.get_versions` would, which waits for every worker."""
+        workers = self._census.broadcast(self._client.scheduler.broadcast, msg={"op": "versions"})
+        members = {"the scheduler": self._census.ask_scheduler(self._client.scheduler.versions)}
+        members |= {f"the worker {address}": each for address, each in workers.items()}
         here = "{}.{}".format(*sys.version_info)
         for member, each in members.items():
             there = ".".join(each["packages"]["python"].split(".")[:2])

@@ -27,10 +27,9 @@ class Heartbeat(Struct):
 
 
 def create(path: Path) -> Heartbeat:
-    # Written out in full, so that a full disk is an error here and not a crash later. It appears whole or not at all.
-    draft = path.with_suffix(".new")
-    draft.write_bytes(bytes(ctypes.sizeof(Heartbeat)))
-    heartbeat = _mapped(draft.replace(path))
+    # Written out in full, so that a full disk is an error here and not a crash later.
+    path.write_bytes(bytes(ctypes.sizeof(Heartbeat)))
+    heartbeat = _mapped(path)
     heartbeat.is_shared = True
     return heartbeat
 
@@ -38,6 +37,8 @@ def create(path: Path) -> Heartbeat:
 def claim(path: Path) -> Heartbeat | None:
     """The worker's heartbeat, if it is ready. Its file is removed, so that a kill cannot leave that behind."""
     try:
+        if path.stat().st_size < ctypes.sizeof(Heartbeat):
+            return None
         heartbeat = _mapped(path)
     except OSError:
         return None

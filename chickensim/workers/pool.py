@@ -36,7 +36,10 @@ class Pool(Protocol):
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may use, within its affinity and its container's quota."""
+    import loky  # slow to import, and not needed with --jobs
+
+    return loky.cpu_count()
 
 
 @contextlib.contextmanager

@@ -27,6 +27,7 @@ DEFAULT_MEMORY_MB = 2048
 
 _TICK = 0.05
 _LOCATING_SECONDS = 1.5
+_STOPPED_SECONDS = 5.0
 # A task that nobody wants any more may finish for this long, which is cheaper than starting another worker.
 _GRACE_SECONDS = 0.5
 _CHOICES_PER_TILE = 0.4  # in a typical round
@@ -83,11 +84,12 @@ class Supervisor:
         self._folder = tempfile.TemporaryDirectory(prefix="chickensim-", ignore_cleanup_errors=True)
         # A fixed hash seed gives a plain bot's sets the same order in every process.
         environment = {**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": "0", "NUMBA_DISABLE_JIT": "0"}
+        interpreter, its_environment = _interpreter()
         self._process = subprocess.Popen(
-            [sys.executable, "-c", _START, self._folder.name, *map(str, sys.path)],
+            [interpreter, "-c", _START, self._folder.name, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=environment,
+            env=environment | its_environment,
             # Out of reach of Ctrl-C, which the parent alone handles.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -134,6 +136,8 @@ class Supervisor:
         self._kill()
         with contextlib.suppress(OSError):
             self._process.stdin.close()  # type: ignore[union-attr]
+        # Windows does not remove a file that is still mapped.
+        self._heartbeat = None
         self._folder.cleanup()
 
     def _kill(self) -> None:
@@ -185,16 +189,20 @@ class Supervisor:
     def _enforce_limits(self, stalled: float) -> None:
         heartbeat = self._open_heartbeat()
         activity = heartbeat.activity if heartbeat else HARNESS
-        if activity == HARNESS:
+        if activity == HARNESS and stalled < _STOPPED_SECONDS:
             return
-        if stalled > (allowed := self.limits.seconds_for(activity)):
+        if activity != HARNESS and stalled > (allowed := self.limits.seconds_for(activity)):
             over = " over one move (--move-timeout)" if activity == PLAYING else ""
             raise self._lost(f"took more than {allowed:g} s{over}", "time") from None
 
         import psutil  # slow to import, and not needed before a bot runs
 
         with contextlib.suppress(psutil.Error):
-            if psutil.Process(self._process.pid).memory_info().rss > self.limits.memory_mb * 2**20:
+            process = psutil.Process(self._process.pid)
+            if activity == HARNESS:
+                if process.status() == psutil.STATUS_STOPPED:
+                    raise self._lost("was stopped from outside", "killed") from None
+            elif process.memory_info().rss > self.limits.memory_mb * 2**20:
                 raise self._lost(f"used more than {self.limits.memory_mb} MB of memory", "memory") from None
 
     def _died(self) -> WorkerLost:
@@ -226,6 +234,16 @@ class Supervisor:
         return WorkerLost(
             what, cause, heartbeat.activity, heartbeat.entrant, table, stack, traced, self.limits.move_seconds
         )
+
+
+def _interpreter() -> tuple[str, dict[str, str]]:
+    """The program to start, and what it needs in its environment.
+
+    On Windows a venv's python.exe only launches the real one, which is the one to watch. multiprocessing skips it so.
+    """
+    if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+        return sys._base_executable, {"__PYVENV_LAUNCHER__": sys.executable}
+    return sys.executable, {}
 
 
 def _unescaped(file: str) -> str:

@@ -1,6 +1,7 @@
 """Against a real `dask scheduler` and `dask worker`s on 127.0.0.1."""
 
 import contextlib
+import os
 import shutil
 import signal
 import socket
@@ -10,7 +11,8 @@ import pytest
 from processes import GATED, ending, figures, is_gone, running, wait_until
 
 import chickensim
-from chickensim import BotError, InputError
+from chickensim import BotError, ChickensimError, InputError
+from chickensim.workers import census
 from chickensim.workers import cluster as clustering
 from experiments.benchmark.cluster_cost import loopback_cluster
 
@@ -93,6 +95,43 @@ def test_a_worker_of_another_version_is_refused(client):
             chickensim.tourney(SOUND, cluster=client, jobs=1)
     finally:
         client.run(pretend, clustering.cluster_worker.VERSION, workers=one)
+
+
+@pytest.mark.parametrize("when", ["before", "during"])
+def test_a_frozen_worker_is_named_and_its_batches_go_to_the_others(cluster, client, monkeypatch, capsys, when):
+    def freeze_once(pool, remotes):
+        if remotes and not frozen:
+            freeze()
+        hand_over(pool, remotes)
+
+    def freeze():
+        frozen.append(cluster.workers[0])
+        frozen[0].send_signal(signal.SIGSTOP)
+
+    frozen, hand_over = [], clustering.ClusterPool._hand_over
+    address = next(address for address, pid in client.run(os.getpid).items() if pid == cluster.workers[0].pid)
+    monkeypatch.setattr(census, "SILENT_SECONDS", 2.0)
+    monkeypatch.setattr(clustering.ClusterPool, "_hand_over", freeze_once)
+    run = {"bots": SOUND, "rounds": 200_000, "seed": 2, "jobs": 1}
+    try:
+        if when == "before":
+            freeze()
+        result = chickensim.tourney(cluster=client, **run)
+    finally:
+        cluster.workers[0].send_signal(signal.SIGCONT)
+    assert f"The worker {address} has been frozen for 2 s. Its batches go to the others." in capsys.readouterr().err
+    assert figures(result) == figures(chickensim.tourney(**run))
+    assert len(client.nthreads()) == 2
+
+
+def test_a_frozen_scheduler_counts_as_lost(cluster, client, monkeypatch):
+    monkeypatch.setattr(census, "SCHEDULER_SECONDS", 0.5)
+    cluster.scheduler.send_signal(signal.SIGSTOP)
+    try:
+        with pytest.raises(ChickensimError, match=f"scheduler at {cluster.address} was lost"):
+            chickensim.tourney(SOUND, cluster=client, jobs=1)
+    finally:
+        cluster.scheduler.send_signal(signal.SIGCONT)
 
 
 def test_an_unreachable_scheduler_is_one_clear_error(monkeypatch, tmp_path):
