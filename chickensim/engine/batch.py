@@ -1,13 +1,13 @@
 """The driver at many tables: a batch of games in one native call.
 
-Compiled bots are called by their address. A table at which a plain bot has a choice waits in its lane while the next
-lane plays, so that Python is entered once for many questions.
+Compiled bots are called by their address. A table that needs Python, as for a plain bot's choice, waits in its lane
+while the next lane plays, so that Python is entered once for many questions.
 """
 
 import ctypes
 from typing import Annotated
 
-from chickensim.core.bits import rarely
+from chickensim.core.bits import pick, rarely
 from chickensim.core.numbering import TILES
 from chickensim.core.structs import Int, Long, Struct, layout
 from chickensim.engine.codes import MOST_ROUNDS
@@ -15,7 +15,8 @@ from chickensim.engine.deal import begin_game, deal_round
 from chickensim.engine.driver import answer
 from chickensim.engine.moves import write_move_codes
 from chickensim.engine.score import close_round, round_score
-from chickensim.engine.table import CHOICE, NOBODY, SEATS, UNDER_WAY, Table, copy_dealt_round, copy_table
+from chickensim.engine.stream import derive
+from chickensim.engine.table import CHOICE, NOBODY, OVER, SEATS, UNDER_WAY, Table, copy_dealt_round, copy_table
 from chickensim.engine.totals import Game, Totals, add_up
 from chickensim.engine.turn import take_turn
 from chickensim.limits import MAX_BOTS
@@ -24,6 +25,10 @@ LANES = 128
 ENTRANTS = MAX_BOTS + 1  # and a field to play against
 
 FINISHED, WAITING, ILLEGAL_MOVE = range(3)
+# Why a lane waits. A negative reason is the code with which a compiled bot handed its choice back to Python.
+TO_CHOOSE, TO_AUDIT, ROUND_OVER = range(3)
+# About one turn in so many is followed by an audit. `tournament.audit` says what that costs.
+TURNS_PER_AUDIT = 2**18
 
 
 @layout
@@ -46,6 +51,7 @@ class Question(Struct):
     lane: Int
     seat: Int
     entrant: Int
+    reason: Int
     moves_end: Int  # in `Batch.offered`
 
 
@@ -67,7 +73,10 @@ class Batch(Struct):
     rows: Annotated[list[RoundRow], ctypes.POINTER(RoundRow)]
     kept_tables: Annotated[list[Table], ctypes.POINTER(Table)]
 
-    # The lanes that wait for a plain bot, whose answers the caller fills in.
+    audits: Int  # whether a sample of the compiled bots' choices waits TO_AUDIT
+    tells_of_rounds: Int  # whether each finished round waits with ROUND_OVER, which takes no answer
+
+    # The lanes that wait, whose answers the caller fills in.
     waiting_count: Int
     waiting: Annotated[list[Question], Question * LANES]
     answers: Annotated[list[int], ctypes.c_int32 * LANES]
@@ -82,46 +91,67 @@ class Batch(Struct):
 
 
 def call_bot(address: int, table: Table, parameters: int) -> int:
-    """The code of the move that a compiled bot chooses. The compiler supplies this."""
+    """The code of a compiled bot's move, or a negative one if Python must be asked. The compiler supplies this."""
     raise NotImplementedError("only compiled code calls a bot by its address")
 
 
 def play_batch(batch: Batch) -> int:
-    """Play until the games are FINISHED, or WAITING for plain bots' answers, or one of them has an ILLEGAL_MOVE."""
+    """Play until the games are FINISHED, or are WAITING for answers, or one of those is an ILLEGAL_MOVE."""
     answered, batch.waiting_count, batch.offered_count = batch.waiting_count, 0, 0
     # A lane may wait again meanwhile, since it takes a place that has been read.
     for place in range(answered):
         lane = batch.asked = batch.waiting[place].lane
+        table = batch.tables[lane]
         batch.last_answer = batch.answers[place]
-        if not (answer(batch.tables[lane], batch.last_answer) and _play_lane(batch, lane)):
+        if table.step == OVER:
+            if not _finish_round(batch, table):
+                continue
+        elif not answer(table, batch.last_answer):
             return ILLEGAL_MOVE
+        _play_lane(batch, lane)
     while batch.games_begun < batch.game_count and batch.lanes_used < LANES:
         lane = batch.lanes_used
         batch.lanes_used += 1
         _begin_next_game(batch, batch.tables[lane])
-        if not _play_lane(batch, lane):
-            return ILLEGAL_MOVE
+        _play_lane(batch, lane)
     if batch.waiting_count:
         return WAITING
     add_up(batch.totals, batch.games, batch.tables[0].rules.players)
     return FINISHED
 
 
-def _play_lane(batch: Batch, lane: int) -> bool:
-    """Play game after game, until a plain bot has a choice or no game is left. False for an illegal move."""
+def _play_lane(batch: Batch, lane: int) -> None:
+    """Play game after game, until the lane must wait or no game is left."""
     table = batch.tables[lane]
     batch.asked = lane
     while True:
-        while table.step == UNDER_WAY:
+        batch.last_answer = 0
+        audited_turn = _audited_turn(batch, table)
+        while (table.step == UNDER_WAY) & (table.turn_count < audited_turn):
             _play_lap(batch, table)
-        if table.step == CHOICE:
-            # A compiled bot leaves its choice open only by an illegal answer.
-            if batch.bots[table.entrants[table.seat]].address:
-                return False
-            _wait_for_python(batch, lane)
-            return True
+        if rarely(table.step != OVER):
+            reason = TO_AUDIT if table.step == UNDER_WAY else min(batch.last_answer, TO_CHOOSE)
+            _advance_aside(table)
+            if table.step == CHOICE:
+                _wait_for_python(batch, lane, reason)
+                return
+        if rarely(batch.tells_of_rounds):
+            _wait_for_python(batch, lane, ROUND_OVER)
+            return
         if not _finish_round(batch, table):
-            return True
+            return
+
+
+def _audited_turn(batch: Batch, table: Table) -> int:
+    """The turn after which the next choice is audited. It follows from the seed, and few rounds last so long."""
+    turn = derive(table.game_key, table.round * ENTRANTS + table.entrants[0]) % TURNS_PER_AUDIT
+    return pick((batch.audits != 0) & (turn >= table.turn_count), turn, TURNS_PER_AUDIT)
+
+
+def _advance_aside(table: Table) -> None:
+    """`advance`, in a function of its own, so that it stays out of the way of the laps."""
+    while table.step == UNDER_WAY:
+        take_turn(table)
 
 
 def _play_lap(batch: Batch, table: Table) -> None:
@@ -139,14 +169,21 @@ def _play_turn(batch: Batch, table: Table, place: int) -> None:
     bot = batch.bots[table.entrants[table.seat]]
     if table.step == CHOICE and not rarely(bot.address == 0):
         batch.questions += 1
-        answer(table, call_bot(bot.address, table, bot.parameters))
+        stream = table.streams[table.seat]
+        position = stream.position
+        code = call_bot(bot.address, table, bot.parameters)
+        if rarely(code < 0) or not answer(table, code):
+            stream.position, batch.last_answer = position, code
 
 
-def _wait_for_python(batch: Batch, lane: int) -> None:
+def _wait_for_python(batch: Batch, lane: int, reason: int) -> None:
     table, question = batch.tables[lane], batch.waiting[batch.waiting_count]
     batch.waiting_count += 1
     question.lane, question.seat, question.entrant = lane, table.seat, table.entrants[table.seat]
-    batch.offered_count = question.moves_end = write_move_codes(table, table.seat, batch.offered, batch.offered_count)
+    question.reason = reason
+    if reason != ROUND_OVER:
+        batch.offered_count = write_move_codes(table, table.seat, batch.offered, batch.offered_count)
+    question.moves_end = batch.offered_count
 
 
 def _begin_next_game(batch: Batch, table: Table) -> None:

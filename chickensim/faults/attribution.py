@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from chickensim.engine.codes import encode_rules
-from chickensim.engine.table import CHOICE, Table
+from chickensim.engine.table import UNDER_WAY, Table
 from chickensim.faults.fault import Fault, FaultError, fault_at
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
@@ -41,7 +41,7 @@ def suspicion(failure: Failure, bots: Sequence[PreparedBot | BotSpec], roster: R
     table.rules = encode_rules(roster.rules)
     seated = table.entrants[: roster.rules.players]
     # A worker that was killed from outside may have been anywhere, even half way through a move.
-    if table.step != CHOICE or table.seat >= len(seated) or max(seated) >= len(bots):
+    if table.step == UNDER_WAY or table.seat >= len(seated) or max(seated) >= len(bots):
         return None
     try:
         fault = fault_at(roster, table, failure.what, _place(failure, bots[seated[table.seat]]))

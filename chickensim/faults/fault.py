@@ -1,19 +1,20 @@
 """What a broken bot did, told so that its author can find it."""
 
 import dataclasses
+import os
 import reprlib
 from dataclasses import dataclass
+from pathlib import Path
 
 from chickensim.bot.position_text import position_text
 from chickensim.bot.view import view_of
-from chickensim.compiler import NativeError
-from chickensim.engine.moves import is_legal_code
 from chickensim.engine.table import Table
 from chickensim.errors import BotError
 from chickensim.records.record import Record
 from chickensim.records.tables import record_of
-from chickensim.roster.player import Player, code_of_answer, place_of, playing
+from chickensim.roster.player import Player, place_of
 from chickensim.roster.roster import Roster
+from chickensim.roster.source import BotSource
 from chickensim.rules.spelling import rules_arguments
 from chickensim.text.escaping import printable_lines
 from chickensim.text.wording import command_text
@@ -85,19 +86,18 @@ def describe_answer(answer: object) -> str:
     return f"returned the {type(answer).__name__} {reprlib.repr(answer)}, which is not a move from view.moves"
 
 
+def advice_on(error: BaseException, source: BotSource) -> str:
+    """For a bot that looked in the working folder for a file that lies beside it, a sentence with the cure."""
+    if not (isinstance(error, OSError) and source.path):
+        return ""
+    # NumPy's text readers give the name only in their message.
+    name = str(error.filename or str(error).removesuffix(" not found."))
+    if Path(name).is_absolute() or os.path.exists(name) or not os.path.exists(Path(source.path).parent / name):  # noqa: PTH110
+        return ""
+    return f". It lies beside the bot, so write: Path(__file__).parent / {name!r}, after `from pathlib import Path`"
+
+
 def plain_fault(roster: Roster, table: Table, player: Player, error: BaseException) -> Fault:
-    return fault_at(roster, table, describe_error(error), place_of(error, player.loaded.sources.__contains__))
-
-
-def native_fault(roster: Roster, table: Table, player: Player, error: NativeError | None) -> Fault:
-    """The fault of a compiled bot that raised or made no legal move. It is asked again plain, for the line."""
-    table.streams[table.seat].position = table.stream_before_answer
-    try:
-        with playing([player]):
-            answer = player.ask_plain(table)
-    except BaseException as plain_error:
-        return plain_fault(roster, table, player, plain_error)
-    if not is_legal_code(table, code_of_answer(answer)):
-        return fault_at(roster, table, describe_answer(answer))
-    what = f"raised {error}" if error else "returned no legal move"
-    return fault_at(roster, table, f"{what} when compiled, though as plain Python it plays {answer}; try --plain")
+    """The fault of the bot that is to move, which has raised."""
+    what = describe_error(error) + advice_on(error, roster.entrants[table.entrants[table.seat]].source)
+    return fault_at(roster, table, what, place_of(error, player.loaded.sources.__contains__))

@@ -59,6 +59,13 @@ class Importer:
         sys.path_importer_cache.pop(str(folder), None)
         return package.__name__
 
+    def unload(self) -> None:
+        packages = (self.package, self.shipped_package)
+        for name in [name for name in list(sys.modules) if name.partition(".")[0] in packages]:
+            sys.modules.pop(name, None)
+        for package in packages:
+            _importers.pop(package, None)
+
     def import_main(self, path: Path) -> ModuleType:
         module = ModuleType(f"{self.package}.{path.stem.replace('.', '_')}")
         module.__file__, module.__package__ = str(path), self.package

@@ -2,11 +2,13 @@
 
 import contextlib
 import functools
+import inspect
 import os
 import pickle
 import random
 import sys
 import tempfile
+import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
@@ -22,16 +24,20 @@ from chickensim.roster.importer import (
     Importer,
     remember_source,
 )
+from chickensim.roster.parameters import is_bot_class
 from chickensim.roster.source import BotSource, changed_files
 
 
 @dataclass
 class LoadedBot:
-    choose: Callable[..., Any]
+    """One copy of a bot's modules. They are unloaded once nothing holds this."""
+
+    strategy: Callable[..., Any]  # a function `choose`, or a class with such a method
     description: str
     namespaces: list[dict[str, Any]]  # the globals of its modules
     sources: set[str]  # the file names that its code objects carry
     files: dict[str, bytes]
+    folder: Path | None = None  # where it must play, if it reads files from a saved copy as it does so
 
 
 def load(source: BotSource) -> LoadedBot:
@@ -84,7 +90,7 @@ def _load_from_copy(source: BotSource) -> LoadedBot:
                 f"{source.shown} reads {path} by its full path, and that file has changed since the run began."
             )
     if source.reads_while_playing:
-        loaded.choose = _in_folder(loaded.choose, copy_of(source.working_folder))
+        loaded.folder = copy_of(source.working_folder)
     return loaded
 
 
@@ -96,28 +102,23 @@ def _link_the_rest(original: Path, copy: Path) -> None:
                 (copy / entry.name).symlink_to(entry)
 
 
-def _in_folder(choose: Callable[..., Any], folder: Path) -> Callable[..., Any]:
-    @functools.wraps(choose)
-    def choose_there(*args: Any, **kwargs: Any) -> Any:
-        with contextlib.chdir(folder):
-            return choose(*args, **kwargs)
-
-    return choose_there
-
-
 def _load_files(source: BotSource, place_of: Callable[[str], Path]) -> LoadedBot:
     main = place_of(source.path)
     importer = Importer(main.parent, place_of(source.shipped_folder), source)
     with files_read([main.parent, importer.shipped]) as paths:
         module = importer.import_main(main)
     _forget_modules_from(paths)
-    choose = getattr(module, "choose", None)
-    if not callable(choose):
-        raise InputError(f"{source.shown} has no function `choose`. A bot defines choose(view), which returns a move.")
+    strategy = getattr(module, "choose", None)
+    if not callable(strategy) and not is_bot_class(strategy := getattr(module, "Bot", None)):
+        raise InputError(
+            f"{source.shown} has no function `choose`. A bot defines choose(view), which returns a move, "
+            "or a class `Bot` with such a method."
+        )
     files = {str(path): path.read_bytes() for path in paths} | importer.files
-    return LoadedBot(
-        choose, _first_line(module.__doc__ or choose.__doc__), importer.namespaces, importer.sources, files
-    )
+    description = _first_line(module.__doc__ or strategy.__doc__)
+    loaded = LoadedBot(strategy, description, importer.namespaces, importer.sources, files)  # type: ignore[arg-type]
+    weakref.finalize(loaded, importer.unload)
+    return loaded
 
 
 def _forget_modules_from(paths: Iterable[Path]) -> None:
@@ -133,10 +134,13 @@ def _forget_modules_from(paths: Iterable[Path]) -> None:
 def _load_function(source: BotSource) -> LoadedBot:
     for name, content in source.files.items():
         remember_source(name, content.decode())
-    choose = pickle.loads(source.pickled)
-    namespaces = [choose.__globals__] if hasattr(choose, "__globals__") else []
-    description = _first_line(choose.__doc__) if namespaces else ""
-    return LoadedBot(choose, description, namespaces, set(source.files), dict(source.files))
+    strategy = pickle.loads(source.pickled)
+    functions = [member for _, member in inspect.getmembers(strategy)] if is_bot_class(strategy) else [strategy]
+    namespaces = list(
+        {id(each.__globals__): each.__globals__ for each in functions if inspect.isfunction(each)}.values()
+    )
+    description = _first_line(strategy.__doc__) if namespaces else ""
+    return LoadedBot(strategy, description, namespaces, set(source.files), dict(source.files))
 
 
 def _first_line(docstring: object) -> str:

@@ -1,8 +1,9 @@
-"""A bot's parameters: the arguments of `choose` after the view, typed by their defaults."""
+"""A bot's parameters: the arguments of `choose` after the view, or of its class, typed by their defaults."""
 
+import dataclasses
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -16,14 +17,25 @@ _TAKES: dict[type, str] = {bool: "true or false", float: "a finite number"}
 _TAKES[int] = "a whole number, since its default is one; write the default with a point, like 2.0, to allow fractions"
 
 
-def defaults_of(choose: Callable[..., Any], shown: str) -> dict[str, ParameterValue]:
-    code = getattr(inspect.unwrap(choose), "__code__", None)
-    place = f"{code.co_filename}:{code.co_firstlineno}" if code else shown
-    arguments = list(inspect.signature(choose).parameters.values())
-    if not arguments or arguments[0].kind in (inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.VAR_KEYWORD):
+def is_bot_class(strategy: object) -> bool:
+    return inspect.isclass(strategy) and callable(getattr(strategy, "choose", None))
+
+
+def defaults_of(strategy: Any, shown: str) -> dict[str, ParameterValue]:
+    """Each parameter's default, in order. Raises InputError for a signature that no bot can have."""
+    is_class = is_bot_class(strategy)
+    code = getattr(inspect.unwrap(strategy.__init__ if is_class else strategy), "__code__", None)
+    place = f"{code.co_filename}:{code.co_firstlineno}" if code and code.co_filename != "<string>" else shown
+    arguments = list(inspect.signature(strategy).parameters.values())
+    if is_class:
+        # A dataclass's field with a factory is its memory, and nothing to set.
+        fields = dataclasses.fields(strategy) if dataclasses.is_dataclass(strategy) else ()
+        made = {field.name for field in fields if field.default_factory is not dataclasses.MISSING}
+        arguments = [argument for argument in arguments if argument.name not in made]
+    elif not arguments or arguments.pop(0).kind in (inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.VAR_KEYWORD):
         raise InputError(f"{place}: choose must take the view as its first argument.")
     defaults: dict[str, ParameterValue] = {}
-    for argument in arguments[1:]:
+    for argument in arguments:
         if argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):
             continue
         default = argument.default.item() if isinstance(argument.default, np.generic) else argument.default

@@ -19,6 +19,7 @@ class PreparedBot:
     parameters: Mapping[str, ParameterValue]  # every one, in the order of `choose`
     compiled: bool
     why_plain: str = ""  # "mine.py:12: ...", unless it is compiled or was asked to play plain
+    differs: bool = False  # whether an audit has found its compiled code to differ from plain Python
 
     @property
     def spec(self) -> str:

@@ -1,40 +1,34 @@
 """In a worker: plays a batch of deals on the compiled engine. Local and remote workers all run `play_stretch`."""
 
-import contextlib
 import ctypes
-import functools
-import operator
-import struct
 import time
+from collections import Counter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chickensim.analysis.tally import MEASURES, PAIR_MOMENTS, tally_games
-from chickensim.bot import draws
-from chickensim.bot.sequences import MovesByCode, moves_by_code
-from chickensim.bot.view import View, asked_view_of, offer_moves
-from chickensim.compiler import NativeError
+from chickensim.bot.sequences import moves_by_code
 from chickensim.core.structs import Struct
-from chickensim.engine.batch import FINISHED, WAITING, Batch, Question, RoundRow
+from chickensim.engine.batch import FINISHED, WAITING, Batch, RoundRow
 from chickensim.engine.codes import encode_rules
-from chickensim.engine.table import SEATS, Table
+from chickensim.engine.table import Table
 from chickensim.engine.totals import Game, Observation, Pair, PairMoments, Totals
-from chickensim.faults.fault import FaultError, describe_answer, fault_at, native_fault, plain_fault
+from chickensim.errors import ChickensimError
+from chickensim.faults.fault import FaultError, describe_answer, fault_at
 from chickensim.records.tables import record_of
 from chickensim.roster.player import Player, playing
-from chickensim.tiles import Move
+from chickensim.tournament.answers import Answerer
 from chickensim.tournament.job import Detail, Job, Played
 from chickensim.tournament.players import native_engine, players_of
 from chickensim.tournament.schedule import Mixed
+from chickensim.tournament.table import ask
 from chickensim.workers import heartbeat
 
 # These bound a worker's memory.
 _MOST_GAMES = 20_000
 _MOST_TABLES = 2_000
-
-_WAITING = struct.Struct(f"{len(Question.offsets)}i")
 
 
 def deals_at_once(job: Job) -> int:
@@ -49,7 +43,8 @@ def play_stretch(job: Job, start: int, stop: int) -> Played:
     total = play_deals(job, start, min(start + step, stop))
     while total.stop < stop:
         piece = play_deals(job, total.stop, min(total.stop + step, stop))
-        total = Played(start, piece.stop, total.tally + piece.tally, {}, total.seconds + piece.seconds)
+        seconds, handed_back = total.seconds + piece.seconds, total.handed_back + piece.handed_back
+        total = Played(start, piece.stop, total.tally + piece.tally, {}, seconds, handed_back)
     return total
 
 
@@ -72,7 +67,7 @@ def play_deals(job: Job, start: int, stop: int) -> Played:
     batch = _new_batch(job, players, games, rows, tables)
     pointers = _pointer(by_deal, Observation), _pointer(by_pair, PairMoments), _pointer(scratch, Pair)
     batch.totals = Totals(*games.shape, bots, isinstance(job.schedule, Mixed), *pointers)
-    _play(job, players, batch)
+    handed_back = _play(job, players, batch)
 
     observed = np.moveaxis(by_deal, -1, 0)
     tally = tally_games(games, observed, np.moveaxis(by_pair, -1, 0).copy(), job.rules)
@@ -81,7 +76,8 @@ def play_deals(job: Job, start: int, stop: int) -> Played:
         details["records"] = [record_of(table) for table in tables]
     if job.summarise:
         details["tables"] = job.summarise(job, Played(start, stop, tally, details, 0.0))
-    return Played(start, stop, tally, {name: details[name] for name in job.details}, time.perf_counter() - began)
+    wanted = {name: details[name] for name in job.details}
+    return Played(start, stop, tally, wanted, time.perf_counter() - began, handed_back)
 
 
 def _keeps_tables(job: Job) -> bool:
@@ -93,6 +89,7 @@ def _new_batch(job: Job, players: list[Player], games: NDArray[Any], rows: NDArr
     ctypes.memset(ctypes.addressof(batch), 0, Batch.offsets["tables"])
     batch.seed = job.seed
     batch.game_count = games.size
+    batch.audits, batch.tells_of_rounds = True, any(player.hears_of_rounds for player in players)
     batch.games = _pointer(games, Game)
     batch.keeps_rows, batch.keeps_tables = rows.size > 0, len(tables) > 0
     batch.rows = _pointer(rows, RoundRow)
@@ -112,46 +109,20 @@ def _pointer(array: NDArray[Any], item: type[Struct]) -> Any:
     return array.ctypes.data_as(ctypes.POINTER(item))
 
 
-def _play(job: Job, players: list[Player], batch: Batch) -> None:
-    engine = native_engine(job.rules)
-    plain = [player for player in players if not player.native]
-    moves = moves_by_code(encode_rules(job.rules))
-    error = None
-    with heartbeat.doing(heartbeat.PLAYING), playing(plain) if plain else contextlib.nullcontext():
+def _play(job: Job, players: list[Player], batch: Batch) -> Counter[tuple[str, str]]:
+    """Play the batch to its end, and count the choices that compiled bots handed back."""
+    engine, answerer = native_engine(job.rules), Answerer(job, players, batch)
+    with heartbeat.doing(heartbeat.PLAYING), playing(players):
         try:
             while (status := engine(ctypes.addressof(batch))) == WAITING:
-                _answer_waiting(job, players, batch, moves)
-            if status == FINISHED:
-                return
-        except NativeError as raised:
-            error = raised
-        table = batch.tables[batch.asked]
-        player = players[table.entrants[table.seat]]
-        if player.native:
-            raise FaultError(native_fault(job, table, player, error))
-        raise FaultError(fault_at(job, table, describe_answer(moves[batch.last_answer])))
-
-
-@functools.cache
-def _views() -> list[list[View]]:
-    return [[asked_view_of(table, seat) for seat in range(SEATS)] for table in heartbeat.current.batch.tables]
-
-
-def _answer_waiting(job: Job, players: list[Player], batch: Batch, moves: MovesByCode) -> None:
-    """`Player.ask_plain` for each waiting lane, spelled out because a plain bot's speed is this loop's."""
-    views, asked, count = _views(), draws.asked, batch.waiting_count
-    offered = operator.itemgetter(*batch.offered[: batch.offered_count])(moves)
-    codes, start = [], 0
-    batch.questions += count
-    for lane, seat, entrant, end in _WAITING.iter_unpack(memoryview(batch.waiting)[:count]):  # type: ignore[arg-type]
-        view = views[lane][seat]
-        offer_moves(view, offered[start:end])
-        start, batch.asked, asked[0] = end, lane, view._table
-        try:
-            answer = players[entrant].choose(view)
-        except BaseException as error:
-            raise FaultError(plain_fault(job, view._table, players[entrant], error)) from None
-        if type(answer) is not Move:
-            raise FaultError(fault_at(job, view._table, describe_answer(answer)))
-        codes.append(answer._key)
-    batch.answers[:count] = codes
+                answerer.answer_waiting()
+        except Exception as error:
+            if isinstance(error, ChickensimError):
+                raise
+            table = batch.tables[batch.asked]
+            ask(job, table, players[table.entrants[table.seat]])
+            raise
+    if status != FINISHED:
+        move = moves_by_code(encode_rules(job.rules))[batch.last_answer]
+        raise FaultError(fault_at(job, batch.tables[batch.asked], describe_answer(move)))
+    return answerer.handed_back

@@ -12,6 +12,7 @@ from chickensim.faults.attribution import Failure, is_proven, suspicion, weight
 from chickensim.faults.fault import Fault, FaultError
 from chickensim.text.progress import display
 from chickensim.tournament.batch import deals_at_once, play_stretch
+from chickensim.tournament.hand_backs import HandBacks
 from chickensim.tournament.job import Job, Played
 from chickensim.tournament.reenactment import with_traced_line
 from chickensim.workers.pool import Pool
@@ -46,6 +47,7 @@ class Dispatcher:
         self._suspects: dict[int, list[tuple[Fault, int]]] = {}  # each fault and its weight, by the deal
         self._blameless: collections.Counter[int] = collections.Counter()
         self._excused: set[str] = set()
+        self._hand_backs = HandBacks(pool)
 
     @property
     def is_done(self) -> bool:
@@ -59,7 +61,7 @@ class Dispatcher:
     def next_batches(self) -> Iterator[Played]:
         """Wait a moment, and give the batches that are next in order, if any.
 
-        Raises FaultError on reaching the first deal whose fault recurs.
+        Raises FaultError on reaching the first deal whose fault recurs, and Mismatch if a bot fails an audit.
         """
         self._hand_out()
         self._collect()
@@ -117,6 +119,7 @@ class Dispatcher:
     def _succeed(self, played: Played) -> None:
         count = played.stop - played.start
         self._ready[played.start] = played
+        self._hand_backs.add(played)
         self._deals_played += count
         fitting = int(count * self._pool.batch_seconds / max(played.seconds, 1e-6))
         self._batch_size = max(

@@ -11,6 +11,7 @@ from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import Rules
 from chickensim.text.progress import note
+from chickensim.tournament.audit import as_trusted
 from chickensim.tournament.players import player_of, prepare_bot, prepare_engine
 from chickensim.tournament.reenactment import with_traced_line
 from chickensim.workers import heartbeat
@@ -81,7 +82,7 @@ def _prepared(
     on_import = in_trial = 0
     for attempts_left in reversed(range(_ATTEMPTS)):
         try:
-            return future.result()
+            return as_trusted(future.result())
         except (FaultError, WorkerLost) as failure:
             fault = suspicion(failure, [spec])
             on_import += weight(failure) if fault else 0

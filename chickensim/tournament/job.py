@@ -2,6 +2,7 @@
 
 import dataclasses
 import secrets
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -33,6 +34,8 @@ class Played:
     tally: Tally
     details: dict[Detail, Any]
     seconds: float
+    # How often compiled bots left a choice to Python, by the bot's name and the reason with its place.
+    handed_back: Counter[tuple[str, str]] = dataclasses.field(default_factory=Counter)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,12 +7,12 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from chickensim.compiler import Compilation, NativeFunction, cache, digest, native_function
+from chickensim.compiler import NativeFunction, cache, digest, native_function
 from chickensim.engine.batch import Batch, play_batch
 from chickensim.engine.codes import mask_words
 from chickensim.errors import InputError
-from chickensim.faults.fault import Fault, FaultError, describe_error
-from chickensim.limits import MAX_BOT_BYTES
+from chickensim.faults.fault import Fault, FaultError, advice_on, describe_error
+from chickensim.limits import MAX_BOT_BYTES, MAX_BOTS
 from chickensim.roster.files_read import files_read
 from chickensim.roster.loader import LoadedBot, load
 from chickensim.roster.parameters import apply_settings, defaults_of
@@ -26,9 +26,13 @@ from chickensim.rules import Rules
 from chickensim.text.progress import note
 from chickensim.workers import heartbeat
 
+HOW_TO_REMEMBER = (
+    "Read the round's past from view.history, or keep it in a `class Bot`, which is made anew for each game."
+)
+
 _PLAIN_TRIAL_POSITIONS = 20
 
-_loaded: dict[str, LoadedBot] = {}
+_players: dict[object, Player] = {}
 
 
 def native_engine(rules: Rules) -> NativeFunction:
@@ -46,19 +50,22 @@ def prepare_bot(spec: BotSpec, rules: Rules, plain: bool = False, trial: bool = 
     """
     loaded = _load(spec.name, spec.source, 0)
     source = dataclasses.replace(spec.source, files={**spec.source.files} or loaded.files)
-    _loaded[source.digest] = loaded
-    defaults = defaults_of(loaded.choose, source.shown)
+    defaults = defaults_of(loaded.strategy, source.shown)
     parameters = apply_settings(defaults, spec.settings, source.shown)
     entrant = PreparedBot(spec.name, spec.argument, source, loaded.description, defaults, parameters, compiled=False)
 
+    player = Player(loaded, parameters)
+    parity = Parity(0)
     if not plain:
-        compilation = compilation_of(entrant, rules)
-        why_plain = compilation.obstacle
-        if compilation.native and trial and (difference := parity_of(entrant, rules).difference):
-            why_plain = f"{compilation.place}: {difference}"
+        _compile(player, entrant, rules)
+        parity = parity_of(player, rules) if player.native and trial else parity
+        why_plain = player.obstacle or _why_not_to_use(player, parity)
         entrant = dataclasses.replace(entrant, compiled=not why_plain, why_plain=why_plain)
-    if trial and not entrant.compiled and not spec.source.files:
-        entrant = _after_plain_trial(entrant, rules)
+    if trial and (parity.handed_back or not entrant.compiled):
+        # The trials may leave state behind, which another worker's copy would not have, so this one is not kept.
+        entrant = entrant if spec.source.files else _after_plain_trial(entrant, loaded, rules)
+    elif entrant.compiled or not player.compilation:
+        _keep(entrant, rules, player)
     if sum(map(len, entrant.source.files.values())) > MAX_BOT_BYTES:
         raise InputError(
             f"the files of {entrant.name} come to more than {MAX_BOT_BYTES // 2**20} MB, the limit for a bot."
@@ -68,31 +75,61 @@ def prepare_bot(spec: BotSpec, rules: Rules, plain: bool = False, trial: bool = 
 
 def player_of(entrant: PreparedBot, rules: Rules, index: int = 0) -> Player:
     """A prepared bot's player. `index` is its place in the roster, by which the supervisor knows it."""
-    if entrant.source.digest not in _loaded:
-        _loaded[entrant.source.digest] = _load(entrant.name, entrant.source, index)
-    compilation = compilation_of(entrant, rules) if entrant.compiled else None
-    return Player(_loaded[entrant.source.digest], entrant.parameters, compilation)
+    if _key(entrant, rules) not in _players:
+        _keep(entrant, rules, new_player(entrant, rules, index))
+    return _players[_key(entrant, rules)]
+
+
+def new_player(entrant: PreparedBot, rules: Rules, index: int = 0) -> Player:
+    """A player with a copy of the bot's modules that nobody else has."""
+    player = Player(_load(entrant.name, entrant.source, index), entrant.parameters)
+    if entrant.compiled:
+        _compile(player, entrant, rules, index)
+    return player
 
 
 @functools.lru_cache(maxsize=1)
 def players_of(roster: Roster) -> list[Player]:
+    """A roster's players. Any others are let go."""
+    for key in _players.keys() - {_key(entrant, roster.rules) for entrant in roster.entrants}:
+        del _players[key]
     return [player_of(entrant, roster.rules, index) for index, entrant in enumerate(roster.entrants)]
 
 
-def compilation_of(entrant: PreparedBot, rules: Rules) -> Compilation:
-    choose = _loaded[entrant.source.digest].choose
-    return Compilation(choose, entrant.parameters, mask_words(rules), lambda: _say_compiling(entrant.name))
-
-
-def parity_of(entrant: PreparedBot, rules: Rules) -> Parity:
-    key = digest("parity", compilation_of(entrant, rules).key, rules, dict(entrant.parameters))
+def parity_of(player: Player, rules: Rules) -> Parity:
+    """The outcome of a compiled player's trial, which is kept in the cache."""
+    assert player.compilation
+    key = digest("parity", player.compilation.key, player.compilation.place, rules, dict(player.parameters))
     if stored := cache.get(key):
         return Parity(*json.loads(stored))
-    player = player_of(dataclasses.replace(entrant, compiled=True), rules)
     with _trial():
         parity = check_parity(player, rules)
     cache.put(key, json.dumps(dataclasses.astuple(parity)).encode())
     return parity
+
+
+def _key(entrant: PreparedBot, rules: Rules) -> object:
+    """What a player may be used again for. A memo that it has filled would be wrong for any other entry or rules."""
+    return entrant.source.digest, entrant.name, tuple(entrant.parameters.items()), entrant.compiled, rules
+
+
+def _keep(entrant: PreparedBot, rules: Rules, player: Player) -> None:
+    _players[_key(entrant, rules)] = player
+    if len(_players) > MAX_BOTS + 1:
+        del _players[next(iter(_players))]
+
+
+def _compile(player: Player, entrant: PreparedBot, rules: Rules, index: int = 0) -> None:
+    with heartbeat.doing(heartbeat.IMPORTING, index):
+        player.find_what_to_compile(rules)
+    player.compile(rules, lambda: _say_compiling(entrant.name))
+
+
+def _why_not_to_use(player: Player, parity: Parity) -> str:
+    """Why a bot that has compiled is to play as plain Python all the same, if it is."""
+    if parity.difference and player.compilation:
+        return f"{player.compilation.place}: {parity.difference}"
+    return parity.why_handed_back if parity.handed_back > parity.positions else ""
 
 
 @contextlib.contextmanager
@@ -101,18 +138,16 @@ def _trial() -> Iterator[None]:
         yield
 
 
-def _after_plain_trial(entrant: PreparedBot, rules: Rules) -> PreparedBot:
+def _after_plain_trial(entrant: PreparedBot, loaded: LoadedBot, rules: Rules) -> PreparedBot:
     """The bot with any files that it reads as it plays. It is warned of if it keeps state."""
     source = entrant.source
     with files_read(own_folders(source)) as paths, _trial():
-        difference = check_parity(player_of(entrant, rules), rules, _PLAIN_TRIAL_POSITIONS).difference
+        difference = check_parity(Player(loaded, entrant.parameters), rules, _PLAIN_TRIAL_POSITIONS).difference
     if difference:
         note(
-            f"Warning: {entrant.name} keeps state or reads the clock: {difference}. So this run cannot be repeated, "
-            "and its intervals may be wrong. Read the past from view.history."
+            f"Warning: {entrant.name} keeps state or reads the clock: it gave two answers to one position. So this run "
+            f"cannot be repeated, and its intervals may be wrong. {HOW_TO_REMEMBER}"
         )
-    # The trial may have left state behind, which another worker's copy would not have.
-    del _loaded[source.digest]
     if not paths:
         return entrant
     files = {str(path): Path(path).read_bytes() for path in paths} | dict(source.files)
@@ -130,7 +165,9 @@ def _load(name: str, source: BotSource, index: int) -> LoadedBot:
     except BaseException as error:
         folder = Path(source.shown).parent
         place = place_of(error, lambda file: file == source.shown or (Path(file).parent == folder and file[0] != "<"))
-        raise FaultError(Fault(name, f"{describe_error(error)}, while it was imported", place)) from None
+        raise FaultError(
+            Fault(name, f"{describe_error(error)}, while it was imported{advice_on(error, source)}", place)
+        ) from None
 
 
 def _say_compiling(what: str) -> None:

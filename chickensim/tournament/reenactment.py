@@ -15,7 +15,7 @@ from chickensim.roster.roster import Roster
 from chickensim.roster.source import BotSource
 from chickensim.roster.spec import BotSpec
 from chickensim.tournament.players import players_of
-from chickensim.tournament.table import ask, supervised_table
+from chickensim.tournament.table import ask, supervised_table, tell_round_over
 from chickensim.workers import heartbeat
 from chickensim.workers.pool import Pool
 from chickensim.workers.supervisor import WorkerLost
@@ -31,7 +31,7 @@ def with_traced_line(
     if roster and fault.deal:
         table = Table.from_buffer_copy(lost.table)
         seating = table.entrants[: roster.rules.players]
-        future = pool.submit(_place_in_play, roster, seating, table.deal, table.round, table.turn_count)
+        future = pool.submit(_place_in_play, roster, seating, table.deal, table.round, table.turn_count, table.seat)
     else:
         future = pool.submit(_place_on_import, None, bot.source)
     try:
@@ -50,14 +50,21 @@ def _place_on_import(source: BotSource) -> str:
     return Tracer(source).place_of(lambda: load(source))
 
 
-def _place_in_play(roster: Roster, seating: list[int], deal: int, round: int, turn: int) -> str:
+def _place_in_play(roster: Roster, seating: list[int], deal: int, round: int, turn: int, suspect: int) -> str:
     """The game is played from its start, since the lost table's random streams have moved on."""
     players, table = players_of(roster), supervised_table(roster)
     table.entrants[: len(seating)] = seating
+    for player in players:
+        player.forget_games()
     with playing(players):
-        for seat in (seat for _ in rounds(table, roster.seed, deal) for seat in choices(table)):
-            bot, player = roster.entrants[seating[seat]], players[seating[seat]]
-            if (table.round, table.turn_count) == (round, turn):
-                return Tracer(bot.source).place_of(functools.partial(player.ask_plain, table))
-            answer(table, ask(roster, table, player)._key)
+        for _ in rounds(table, roster.seed, deal):
+            for seat in choices(table):
+                bot, player = roster.entrants[seating[seat]], players[seating[seat]]
+                if (table.round, table.turn_count) == (round, turn):
+                    return Tracer(bot.source).place_of(functools.partial(player.ask_plain, table))
+                answer(table, ask(roster, table, player)._key)
+            if table.round == round:
+                bot, player = roster.entrants[seating[suspect]], players[seating[suspect]]
+                return Tracer(bot.source).place_of(functools.partial(player.tell_round_over, table, suspect))
+            tell_round_over(roster, table, players)
     return ""

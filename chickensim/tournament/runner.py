@@ -2,15 +2,18 @@
 
 import contextlib
 import time
+from collections.abc import Sequence
 
 from chickensim.analysis.tally import Tally
 from chickensim.errors import BotError, ChickensimError, InputError
 from chickensim.faults.fault import Fault, FaultError
+from chickensim.roster.prepared import PreparedBot
 from chickensim.store.checkpoints import Checkpoints, uninterrupted
 from chickensim.store.parquet import KeptRounds
 from chickensim.store.run import Plan, Run
 from chickensim.store.run_folder import RunFolder, command_for
 from chickensim.text.progress import Pace, duration_text, note, portion
+from chickensim.tournament.audit import Mismatch, as_trusted, distrust
 from chickensim.tournament.dispatcher import Dispatcher
 from chickensim.tournament.entries import prepare_bots
 from chickensim.tournament.job import Job, Played, deals_left
@@ -98,6 +101,9 @@ class Runner:
                     if self._run.options.on_fault == "stop" or not _can_drop(self._run, error.fault):
                         raise
                     self._drop(error.fault)
+                except Mismatch as mismatch:
+                    distrust(mismatch)
+                    self._restart(self._run.bots, self._run.dropped)
 
     def _play_deals(self, deals: range) -> None:
         job = Job.of_run(self._run, "games", "rows") if self._run.options.keep_rounds else Job.of_run(self._run)
@@ -126,11 +132,15 @@ class Runner:
         self._unsaved = []
 
     def _drop(self, fault: Fault) -> None:
-        """Rounds with that bot at the table would colour the others' figures, so they start afresh."""
-        run = self._run
         note(f"{fault}\n{fault.bot} is dropped, and the run starts again without it.")
+        self._restart([bot for bot in self._run.bots if bot.name != fault.bot], (*self._run.dropped, fault))
+
+    def _restart(self, bots: Sequence[PreparedBot], dropped: tuple[Fault, ...]) -> None:
+        """Start from the first deal, since rounds with a dropped or distrusted bot would colour all the figures."""
+        run = self._run
         with uninterrupted():
-            run.bots, run.dropped = tuple(bot for bot in run.bots if bot.name != fault.bot), (*run.dropped, fault)
+            run.bots, run.dropped = tuple(map(as_trusted, bots)), dropped
+            run.against = run.against and as_trusted(run.against)
             run.restart()
             self._unsaved = []
             if self._folder:

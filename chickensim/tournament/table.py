@@ -11,11 +11,11 @@ from time import perf_counter
 from typing import TextIO
 
 from chickensim.bot.sequences import moves_by_code
-from chickensim.compiler import NativeError
 from chickensim.engine.codes import encode_rules
+from chickensim.engine.driver import choices
 from chickensim.engine.moves import is_legal_code
 from chickensim.engine.table import Table, new_table
-from chickensim.faults.fault import FaultError, describe_answer, fault_at, native_fault, plain_fault
+from chickensim.faults.fault import FaultError, describe_answer, fault_at, plain_fault
 from chickensim.roster.player import Player, code_of_answer
 from chickensim.roster.roster import Roster
 from chickensim.tiles import Move
@@ -42,23 +42,50 @@ def ask(roster: Roster, table: Table, player: Player) -> Move:
 
 def timed_ask(roster: Roster, table: Table, player: Player) -> tuple[Move, float]:
     """`ask`, with the seconds that the bot took."""
-    answer: object = None
-    with heartbeat.doing(heartbeat.PLAYING):
+    stream = table.streams[table.seat]
+    stream_before = stream.position
+    with _running_a_bot(roster, table, player):
         began = perf_counter()
-        try:
-            code = player.ask_native(table) if player.native else code_of_answer(answer := player.ask_plain(table))
-        except NativeError as error:
-            raise FaultError(native_fault(roster, table, player, error)) from None
-        except BaseException as error:
-            if isinstance(error, KeyboardInterrupt | bdb.BdbQuit) and not heartbeat.current.is_shared:
-                raise KeyboardInterrupt from None
-            raise FaultError(plain_fault(roster, table, player, error)) from None
+        code = player.ask_native(table) if player.native else -1
         seconds = perf_counter() - began
-        if is_legal_code(table, code):
+        if code >= 0 and is_legal_code(table, code):
             return moves_by_code(table.rules)[code], seconds
-        if player.native:
-            raise FaultError(native_fault(roster, table, player, None))
+        stream.position = stream_before
+        answer = player.ask_plain(table)
+        seconds = perf_counter() - began
+    if not is_legal_code(table, code_of_answer(answer)):
         raise FaultError(fault_at(roster, table, describe_answer(answer)))
+    return moves_by_code(table.rules)[code_of_answer(answer)], seconds
+
+
+def tell_round_over(roster: Roster, table: Table, players: Sequence[Player]) -> None:
+    """Show a finished round to each seated bot that has a `round_over`. Raises FaultError."""
+    to_move = table.seat
+    for seat in range(roster.rules.players):
+        player = players[table.entrants[seat]]
+        if player.hears_of_rounds:
+            table.seat = seat  # by which a fault is put down to this bot
+            with _running_a_bot(roster, table, player):
+                player.tell_round_over(table, seat)
+    table.seat = to_move
+
+
+def seated_choices(roster: Roster, table: Table, players: Sequence[Player]) -> Iterator[int]:
+    """`choices`, after which the bots are told that the round is over."""
+    yield from choices(table)
+    tell_round_over(roster, table, players)
+
+
+@contextlib.contextmanager
+def _running_a_bot(roster: Roster, table: Table, player: Player) -> Iterator[None]:
+    """Under the time limit of a move. Whatever is raised meanwhile is the fault of the bot that is to move."""
+    try:
+        with heartbeat.doing(heartbeat.PLAYING):
+            yield
+    except BaseException as error:
+        if isinstance(error, KeyboardInterrupt | bdb.BdbQuit) and not heartbeat.current.is_shared:
+            raise KeyboardInterrupt from None
+        raise FaultError(plain_fault(roster, table, player, error)) from None
 
 
 def ask_aside(roster: Roster, table: Table, players: Sequence[Player], index: int) -> Move:

@@ -31,6 +31,7 @@ _Finding = tuple[str, Outcome, str]
 _SEED = 1
 # Calling a compiled bot from Python takes a few microseconds by itself, so no less can be measured here.
 _SHORTEST_MEASURABLE = 10e-6
+_MANY_HANDED_BACK = 0.01
 _QUICK_AS_PLAIN_PYTHON = 50  # positions compared in the time allowed
 
 
@@ -130,13 +131,16 @@ def _findings(pool: Pool, spec: BotSpec, rules: Rules) -> Iterator[_Finding]:
             comparison = _compared_with_plain(pool, rosters[0], positions)
             quick = comparison.positions >= _QUICK_AS_PLAIN_PYTHON
             if comparison.difference:
-                advice = "Compiled code differs on 64-bit overflow, round(), math errors and the order of a set."
+                advice = "That is a fault in chickensim's compiler. --plain gives the right figures."
                 yield step, "failed", f"{comparison.difference}\n{advice}"
                 quick = False
             else:
                 yield _agreement(
                     step, comparison, "compiled and plain", "it is too slow as plain Python", rules, positions
                 )
+            if comparison.share_handed_back >= _MANY_HANDED_BACK:
+                share = f"{comparison.share_handed_back:.0%} of its moves are made as plain Python, which is slower"
+                yield "compiles", "warning", f"{share}\n{comparison.why_handed_back}"
 
         step = "repeatable"
         # Plain where that is quick enough: compiling freezes what a file took from the clock as it was imported.

@@ -17,6 +17,7 @@ from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note
+from chickensim.tournament.audit import restarting_plain
 from chickensim.tournament.dispatcher import deals_in_order
 from chickensim.tournament.entries import prepare_all
 from chickensim.tournament.job import Job, seed_or_random
@@ -64,6 +65,7 @@ class Comparison:
         return f"{rules_name(self.rules)}, seed {self.seed}\n{sentence}"
 
 
+@restarting_plain
 def compare(
     a: Bot,
     b: Bot,

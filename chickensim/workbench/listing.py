@@ -13,7 +13,7 @@ def describe_shipped_bots() -> list[dict[str, Any]]:
     bots = []
     for name, path in shipped_bots().items():
         loaded = load(parse_bot(name, "bots").source)
-        parameters = defaults_of(loaded.choose, name)
+        parameters = defaults_of(loaded.strategy, name)
         bots.append({"name": name, "description": loaded.description, "parameters": parameters, "file": str(path)})
     return bots
 

@@ -1,6 +1,8 @@
 """In a worker: the trials that `check` puts a bot through. Each roster has the one entrant, in every seat."""
 
 import contextlib
+import dataclasses
+import itertools
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,17 +10,16 @@ from time import perf_counter
 
 from chickensim.bot.position_text import position_text
 from chickensim.bot.view import view_of
-from chickensim.engine.driver import answer, choices, rounds
-from chickensim.faults.fault import Fault, FaultError, describe_error
-from chickensim.roster.loader import load
-from chickensim.roster.parity import difference_at
+from chickensim.engine.driver import answer, rounds
+from chickensim.engine.table import Table
+from chickensim.roster.parity import difference_from_plain
 from chickensim.roster.player import Player, playing
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
 from chickensim.rules import Rules
 from chickensim.tiles import Move
-from chickensim.tournament.players import compilation_of, parity_of, player_of, players_of
-from chickensim.tournament.table import ask, supervised_table, timed_ask, unheard
+from chickensim.tournament.players import HOW_TO_REMEMBER, new_player, parity_of, player_of, players_of
+from chickensim.tournament.table import ask, seated_choices, supervised_table, timed_ask, unheard
 from chickensim.workbench.clocks import Clocks
 from chickensim.workers import heartbeat
 
@@ -42,11 +43,15 @@ class Play:
 class Comparison:
     positions: int
     difference: str = ""
+    share_handed_back: float = 0.0
+    why_handed_back: str = ""
 
 
 def obstacle_to_compiling(entrant: PreparedBot, rules: Rules) -> str:
-    player_of(entrant, rules)
-    return compilation_of(entrant, rules).obstacle
+    player = player_of(dataclasses.replace(entrant, compiled=True), rules)
+    if player.compilation and getattr(player.compilation, "keeps_state", False) and not player.is_class:
+        return f"{player.obstacle}\n{HOW_TO_REMEMBER}"
+    return player.obstacle
 
 
 def play_alone(roster: Roster, keep_positions: bool) -> Play:
@@ -54,7 +59,7 @@ def play_alone(roster: Roster, keep_positions: bool) -> Play:
     (player,), table, play = players_of(roster), supervised_table(roster), Play()
     deadline = perf_counter() + (_SECONDS_A_PASS if keep_positions else _SECONDS_A_TABLE)
     with playing([player]), unheard():
-        for _ in (seat for deal in range(_GAMES) for _ in rounds(table, roster.seed, deal) for seat in choices(table)):
+        for _ in _choices_of_games(roster, table, player):
             if keep_positions and len(play.positions) < _KEPT_POSITIONS:
                 play.positions.append(bytes(table))
             move, seconds = timed_ask(roster, table, player)
@@ -66,49 +71,48 @@ def play_alone(roster: Roster, keep_positions: bool) -> Play:
 
 
 def compare_with_plain(roster: Roster, positions: Sequence[bytes]) -> Comparison:
-    """The check that a tournament makes, and then these positions, where a fault of the plain bot counts too."""
-    parity, (player,) = parity_of(roster.entrants[0], roster.rules), players_of(roster)
+    """The trial that a tournament makes, and then these positions, with no budget but of time."""
+    (player,) = players_of(roster)
+    parity = parity_of(player, roster.rules)
     compared, deadline = 0, perf_counter() + _SECONDS_A_PASS
-    with playing([player]), unheard():
-        for saved in positions:
+    with playing([player]), unheard(), heartbeat.doing(heartbeat.PLAYING):
+        for saved in itertools.takewhile(lambda _: perf_counter() < deadline, positions):
             table = supervised_table(roster, saved)
             stream_before = table.streams[table.seat].position
-            try:
-                move = ask(roster, table, Player(player.loaded, roster.entrants[0].parameters))
-            except FaultError as error:
-                return Comparison(
-                    compared, _at(roster, saved, f"compiled, it plays on, but plain, {error.fault.headline}")
-                )
-            if difference := difference_at(player, table, move, stream_before):
-                return Comparison(compared, _at(roster, saved, difference))
-            compared += 1
-            if perf_counter() > deadline:
-                break
-    return Comparison(parity.positions + compared, parity.difference)
+            heartbeat.current.changes += 1
+            if (code := player.ask_native(table)) >= 0:
+                if difference := difference_from_plain(player, table, code, stream_before, None):
+                    return Comparison(compared, _at(roster, saved, difference))
+                compared += 1
+    share = parity.handed_back / max(parity.positions + parity.handed_back, 1)
+    return Comparison(parity.positions + compared, parity.difference, share, parity.why_handed_back)
 
 
 def compare_with_itself(roster: Roster, positions: Sequence[bytes]) -> Comparison:
     """Ask in the order of play, then each position twice running, then a newly loaded copy in other orders.
 
-    Every question has the same random stream as the first time, and another time on the clock.
+    Every question has the same random stream as the first time, and another time on the clock. An instance of a class
+    needs its game's past, so a class is only ever asked in the order of play.
     """
     clocks, chance = Clocks(), random.Random(0)
 
     def answers(player: Player, order: Sequence[int]) -> Iterator[tuple[int, Move]]:
+        table = supervised_table(roster)
+        in_play = _choices_of_games(roster, table, player)
         with playing([player]):
-            for index in order:
+            for index in range(len(set(order))) if player.is_class else order:
                 clocks.ahead = chance.uniform(0, _TEN_YEARS)
-                yield index, ask(roster, supervised_table(roster, positions[index]), player)
+                if not player.is_class:
+                    supervised_table(roster, positions[index])
+                elif next(in_play, None) is None:
+                    return
+                move = ask(roster, table, player)
+                yield index, move
+                answer(table, move._key)
 
     def newly_loaded() -> Player:
-        (entrant,) = roster.entrants
-        compilation = player_of(entrant, roster.rules).compilation
         clocks.ahead = chance.uniform(0, _TEN_YEARS)
-        try:
-            with heartbeat.doing(heartbeat.IMPORTING):
-                return Player(load(entrant.source), entrant.parameters, compilation)
-        except BaseException as error:
-            raise FaultError(Fault(entrant.name, f"{describe_error(error)}, while it was imported again")) from None
+        return new_player(roster.entrants[0], roster.rules)
 
     with clocks.installed(), unheard():
         player, first = newly_loaded(), []
@@ -125,10 +129,17 @@ def compare_with_itself(roster: Roster, positions: Sequence[bytes]) -> Compariso
             for index, move in list(answers(asked, order)):
                 if move != first[index]:
                     cause = "It reads the clock" if clocks.were_read else "It keeps state, or has randomness of its own"
-                    advice = "read the past from view.history, and draw on view.random()"
-                    what = f"it played {first[index]} and later {move} in one position. {cause}: {advice}"
+                    advice = f"Draw on view.random(). {HOW_TO_REMEMBER}"
+                    what = f"it played {first[index]} and later {move} in one position. {cause}.\n{advice}"
                     return Comparison(len(first), _at(roster, positions[index], what))
     return Comparison(len(first))
+
+
+def _choices_of_games(roster: Roster, table: Table, player: Player) -> Iterator[int]:
+    player.forget_games()
+    for deal in range(_GAMES):
+        for _ in rounds(table, roster.seed, deal):
+            yield from seated_choices(roster, table, [player])
 
 
 def _at(roster: Roster, saved: bytes, what: str) -> str:

@@ -21,6 +21,7 @@ from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note, portion
 from chickensim.text.wording import estimate_text
+from chickensim.tournament.audit import restarting_plain
 from chickensim.tournament.dispatcher import deals_in_order
 from chickensim.tournament.entries import prepare_all
 from chickensim.tournament.job import Job, seed_or_random
@@ -77,6 +78,7 @@ class Tuning:
         return f"{rules_name(self.rules)}: {played}, seed {self.seed}\n{outcome}"
 
 
+@restarting_plain
 def tune(
     bot: Bot,
     *,

@@ -1,0 +1,89 @@
+"""In a worker: Python's answers to the lanes of a batch that wait for them."""
+
+import ctypes
+import functools
+import operator
+import struct
+from collections import Counter
+from sys import getrefcount
+
+from chickensim.bot import draws
+from chickensim.bot.sequences import moves_by_code
+from chickensim.bot.view import View, asked_view_of, offer_moves
+from chickensim.engine.batch import ROUND_OVER, TO_AUDIT, Batch, Question
+from chickensim.engine.codes import encode_rules
+from chickensim.engine.table import SEATS, Table
+from chickensim.faults.fault import FaultError, describe_answer, fault_at, plain_fault
+from chickensim.roster.player import Player, freeze
+from chickensim.roster.roster import Roster
+from chickensim.tiles import Move
+from chickensim.tournament.audit import audited_code
+from chickensim.tournament.table import tell_round_over
+
+_QUESTION = struct.Struct(f"{len(Question.offsets)}i")
+
+
+class Answerer:
+    """Asks the bots of one batch. Call it inside `playing`. Raises FaultError and Mismatch."""
+
+    def __init__(self, roster: Roster, players: list[Player], batch: Batch) -> None:
+        self._roster, self._players, self._batch = roster, players, batch
+        self._moves = moves_by_code(encode_rules(roster.rules))
+        self._views = _views_at(ctypes.addressof(batch.tables), len(batch.tables))  # type: ignore[arg-type]
+        self._handed_back: Counter[tuple[int, int]] = Counter()
+        for player in players:
+            player.forget_games()
+
+    @property
+    def handed_back(self) -> Counter[tuple[str, str]]:
+        """How many choices compiled bots have left to Python, by the bot's name and the reason."""
+        counts: Counter[tuple[str, str]] = Counter()
+        for (entrant, code), count in self._handed_back.items():
+            if compilation := self._players[entrant].compilation:
+                counts[self._roster.entrants[entrant].name, getattr(compilation, "why_handed_back", str)(code)] += count
+        return counts
+
+    def answer_waiting(self) -> None:
+        """Answer every waiting lane. This spells `Player.ask_plain` out, because a plain bot's speed is this loop's."""
+        batch, players, views, asked = self._batch, self._players, self._views, draws.asked
+        count, codes, start = batch.waiting_count, [], 0
+        offered = operator.itemgetter(*batch.offered[: batch.offered_count])(self._moves) if batch.offered_count else ()
+        batch.questions += count
+        for lane, seat, entrant, reason, end in _QUESTION.iter_unpack(memoryview(batch.waiting)[:count]):  # type: ignore[arg-type]
+            view = views[lane][seat]
+            offer_moves(view, offered[start:end])
+            start, batch.asked, asked[0] = end, lane, view._table
+            if reason and (code := self._settled(view._table, entrant, reason)) is not None:
+                codes.append(code)
+                continue
+            references = getrefcount(view)
+            try:
+                answer = players[entrant].choose(view)
+            except BaseException as error:
+                fault = plain_fault(self._roster, view._table, players[entrant], error)
+                raise FaultError(fault) from None
+            finally:
+                if getrefcount(view) > references:
+                    views[lane][seat] = asked_view_of(view._table, seat)
+                    freeze(view)
+            if type(answer) is not Move:
+                raise FaultError(fault_at(self._roster, view._table, describe_answer(answer)))
+            codes.append(answer._key)
+        batch.answers[:count] = codes
+
+    def _settled(self, table: Table, entrant: int, reason: int) -> int | None:
+        """The answer to a question that is no plain bot's ordinary choice, or None if Python must still choose."""
+        if reason == ROUND_OVER:
+            tell_round_over(self._roster, table, self._players)
+            return 0
+        if reason != TO_AUDIT:
+            self._handed_back[entrant, reason] += 1
+        elif self._players[entrant].native:
+            return audited_code(self._roster.entrants[entrant], self._players[entrant], table)
+        return None
+
+
+@functools.lru_cache(maxsize=1)
+def _views_at(address: int, count: int) -> list[list[View]]:
+    """A view for each seat of each table in an array, made once, since making one takes as long as a simple choice."""
+    return [[asked_view_of(table, seat) for seat in range(SEATS)] for table in (Table * count).from_address(address)]

@@ -1,0 +1,83 @@
+"""The audit: while a run plays, a sample of the compiled bots' choices is asked of plain Python too.
+
+The engine picks the choices by the seed, so a difference is found at any `--jobs`. Each may run so many lines of
+Python, drawn such that a move of N lines is seen through with a chance of about _USUAL_LINES / N. So a slow bot's
+audit costs little more than a quick one's.
+"""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+from chickensim.engine.moves import is_legal_code
+from chickensim.engine.stream import derive
+from chickensim.engine.table import Table
+from chickensim.errors import ChickensimError
+from chickensim.roster.parity import MOST_LINES, LineBudget, difference_from_plain
+from chickensim.roster.player import Player
+from chickensim.roster.prepared import PreparedBot
+from chickensim.text.progress import note
+from chickensim.workers import heartbeat
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_USUAL_LINES = 200
+
+_distrusted: dict[str, str] = {}  # the difference, by the digest of a bot's source
+
+
+class Mismatch(ChickensimError):
+    """A compiled bot has departed from plain Python, so every round that it played is in doubt."""
+
+    def __init__(self, bot: str, digest: str, difference: str) -> None:
+        super().__init__(bot, digest, difference)
+        self.bot, self.digest, self.difference = bot, digest, difference
+
+    def __str__(self) -> str:
+        return f"{self.bot} failed an audit: {self.difference}. That is a fault in chickensim's compiler."
+
+
+def audited_code(bot: PreparedBot, player: Player, table: Table) -> int | None:
+    """In a worker: the compiled bot's legal move, or None if Python must be asked. Raises Mismatch."""
+    stream = table.streams[table.seat]
+    stream_before = stream.position
+    code = player.ask_native(table)
+    if code < 0 or not is_legal_code(table, code):
+        stream.position = stream_before
+        return None
+    lines = _USUAL_LINES * MOST_LINES // (1 + derive(stream_before, table.turn_count) % MOST_LINES)
+    with heartbeat.doing(heartbeat.CHECKING):
+        difference = difference_from_plain(player, table, code, stream_before, LineBudget(min(lines, MOST_LINES)))
+    if difference:
+        raise Mismatch(
+            bot.name, bot.source.digest, f"in round {table.round + 1} of deal {table.deal + 1}, {difference}"
+        )
+    return code
+
+
+def distrust(mismatch: Mismatch) -> None:
+    """Tell the user, and have `as_trusted` make that bot plain from now on."""
+    note(f"{mismatch} Its rounds are played again in plain Python.")
+    _distrusted[mismatch.digest] = mismatch.difference
+
+
+def as_trusted(bot: PreparedBot) -> PreparedBot:
+    """The bot, made plain if it has failed an audit."""
+    difference = _distrusted.get(bot.source.digest)
+    return dataclasses.replace(bot, compiled=False, why_plain=difference, differs=True) if difference else bot
+
+
+def restarting_plain(command: Callable[P, T]) -> Callable[P, T]:
+    """Have a command that prepares its own bots start again whenever one of them fails an audit."""
+
+    @functools.wraps(command)
+    def restarting(*args: P.args, **kwargs: P.kwargs) -> T:
+        while True:
+            try:
+                return command(*args, **kwargs)
+            except Mismatch as mismatch:
+                distrust(mismatch)
+
+    return restarting
