@@ -1,19 +1,19 @@
-"""Each part of the benchmark yields rows. A ratio is the median over several pairs of runs that follow each other."""
+"""The parts of the benchmark, each of which yields rows."""
 
 import hashlib
+import itertools
 import json
-import math
-import statistics
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from experiments.benchmark import cluster_cost
-from experiments.benchmark.commands import CHICKENSIM, Workshop
+from experiments.benchmark.commands import CHICKENSIM, EXPERIMENTS, Workshop
+from experiments.benchmark.rows import Row, ratios
 
 HEURISTICS = ("blocker", "double_guard", "doubles_first", "heaviest", "kitchen_table", "long_suit", "variety")
 SIGNATURE_ROUNDS = 100_000
+BOTS = EXPERIMENTS.parent / "bots"
 
 _ROUNDS = 6_000_000
 _CPU_OF_PARENT = """
@@ -23,48 +23,10 @@ print(time.process_time(), result.to_dict()["timing"]["play"])
 """
 
 
-@dataclass(frozen=True)
-class Row:
-    """`must` and `aim` are floors, or with `at_most` ceilings."""
-
-    what: str
-    samples: Sequence[float]
-    unit: str = ""
-    must: float | None = None
-    aim: float | None = None
-    at_most: bool = False
-
-    @property
-    def value(self) -> float:
-        return statistics.median(self.samples)
-
-    def meets(self, target: float | None) -> bool:
-        return target is None or (self.value <= target if self.at_most else self.value >= target)
-
-    def __str__(self) -> str:
-        spread = f"({min(self.samples):.3g} to {max(self.samples):.3g})" if len(self.samples) > 1 else ""
-        targets = [
-            f"{name} {target:g}{'' if self.meets(target) else ' MISSED'}"
-            for name, target in (("must", self.must), ("aim", self.aim))
-            if target is not None
-        ]
-        return f"{self.what:<58}{self.value:>7.3g} {self.unit:<4}{spread:<20}{', '.join(targets)}".rstrip()
-
-
 def signature(result: Mapping[str, Any]) -> str:
     """Of what `tourney --json` printed. It changes with any round's length, end or scores."""
     means = {bot["name"]: bot["points"]["mean"] for bot in result["bots"]}
     return hashlib.sha256(json.dumps([result["turns"], result["blocked"], means]).encode()).hexdigest()[:12]
-
-
-def _ratios(repeats: int, measure: Callable[[], float], reference: Callable[[], float]) -> list[float]:
-    """Each measure stands between two references, so that a drift in the machine's speed cancels."""
-    references, ratios = [reference()], []
-    for _ in range(repeats):
-        measured = measure()
-        references.append(reference())
-        ratios.append(measured / math.sqrt(references[-2] * references[-1]))
-    return ratios
 
 
 def start(shop: Workshop, repeats: int) -> Iterator[Row]:
@@ -85,7 +47,7 @@ def start(shop: Workshop, repeats: int) -> Iterator[Row]:
 
     yield Row("start to first round, nothing cached", [startup()], "s", must=30, at_most=True)
     yield Row("start to first round, all cached", [startup() for _ in range(repeats)], "s", 1.5, 0.8, True)
-    yield Row("the same after editing one bot", [after_an_edit(edit) for edit in range(repeats)], "s", 3, 1.5, True)
+    yield Row("the same after editing one bot", [after_an_edit(edit) for edit in range(repeats)], "s", 1.5, 1, True)
     yield Row("chickensim --help", seconds_of(*CHICKENSIM, "--help"), "s", 0.2, 0.1, True)
     yield Row('python -c "import numba"', seconds_of(sys.executable, "-c", "import numba"), "s")
 
@@ -101,23 +63,55 @@ def speed(shop: Workshop, repeats: int) -> Iterator[Row]:
         rates.append(shop.tourney(shop.kinds, _ROUNDS).rate)
         return rates[-1]
 
-    # A `global` statement does not compile, and changes no move.
+    # A bot that changes a global does not compile.
     source = (shop.folder / shop.kinds[0]).read_text()
-    (shop.folder / "uncompiled.py").write_text(source.replace("    return", "    global unused\n    return"))
+    (shop.folder / "uncompiled.py").write_text(
+        source.replace("    return", "    global asked\n    asked = True\n    return")
+    )
 
     def one_plain() -> float:
         finished = shop.tourney(["uncompiled.py", *shop.kinds[1:]], _ROUNDS // 20)
         assert sum(bot["compiled"] for bot in finished.result["bots"]) == 3
         return finished.rate
 
+    def plain() -> float:
+        return shop.tourney(["long_suit"], _ROUNDS // 200, "--plain").rate
+
+    def champion() -> float:
+        return shop.tourney(["champion"], _ROUNDS // 100).rate
+
     def heuristics() -> float:
         return shop.tourney(HEURISTICS, _ROUNDS).rate
 
-    yield Row("four kinds of heaviest, one core, against C", _ratios(repeats, kinds, yardstick), "", 0.6, 1.0)
+    yield Row("four kinds of heaviest, one core, against C", ratios(repeats, kinds, yardstick), "", 0.8, 1.0)
     yield Row("  their rounds a second", [rate / 1e6 for rate in rates], "M")
     yield Row("  the yardstick's", [rate / 1e6 for rate in yardstick_rates], "M")
-    yield Row("the shipped heuristic bots, against C", _ratios(repeats, heuristics, yardstick), "", 0.4, 0.7)
-    yield Row("one uncompiled seat among four, against C", _ratios(repeats, one_plain, yardstick), "", 0.03, 0.06)
+    yield Row("the shipped heuristic bots, against C", ratios(repeats, heuristics, yardstick), "", 0.6, 0.8)
+    yield Row("one uncompiled seat among four, against C", ratios(repeats, one_plain, yardstick), "", 0.03, 0.06)
+    yield Row("long_suit in every seat, plain, against C", ratios(repeats, plain, yardstick), "", 0.006, 0.012)
+    yield Row("champion in every seat, against C", ratios(repeats, champion, yardstick), "", 0.02, 0.04)
+
+
+def waits(shop: Workshop, repeats: int) -> Iterator[Row]:
+    weights = itertools.count(1)
+
+    def seconds_with_new_values(count: int) -> Callable[[], float]:
+        def seconds() -> float:
+            bots = [f"long_suit:loyalty={next(weights) / 64}" for _ in range(count)]
+            return shop.tourney(bots, 1000, cores=2).seconds
+
+        return seconds
+
+    shop.tourney(["long_suit"], 1000, cores=2)
+    samples = ratios(repeats, seconds_with_new_values(100), seconds_with_new_values(1))
+    yield Row("100 new values of a parameter, against one", samples, "", 3, 1.5, True)
+
+    startup = shop.tourney(["search/master"], 1, "--players", 2).result["timing"]["startup"]
+    yield Row("start to first round, compiling search/master", [startup], "s", 20, 10, True)
+
+    run = shop.tourney(list(map(str, sorted(BOTS.glob("[!_]*.py")))), 1_000_000, cores=2).result["out"]
+    seconds = [shop.run([*CHICKENSIM, "report", run], cores=2).seconds for _ in range(min(repeats, 3))]
+    yield Row("report on a run of bots/*.py", seconds, "s", 15, 8, True)
 
 
 def scale(shop: Workshop, repeats: int) -> Iterator[Row]:
@@ -127,13 +121,13 @@ def scale(shop: Workshop, repeats: int) -> Iterator[Row]:
     def turn_rate(highest: int, rounds: int) -> Callable[[], float]:
         return lambda: shop.tourney(shop.kinds, rounds, "--set", f"highest={highest}").turn_rate
 
-    yield Row("two cores against one", _ratios(repeats, rate(rounds=2 * _ROUNDS, cores=2), rate()), "", 1.8, 1.95)
+    yield Row("two cores against one", ratios(repeats, rate(rounds=2 * _ROUNDS, cores=2), rate()), "", 1.8, 1.95)
     for highest in (12, 18):
-        ratios = _ratios(repeats, turn_rate(highest, _ROUNDS // 3), turn_rate(9, _ROUNDS // 2))
-        yield Row(f"double-{highest} against double-9, per turn", ratios, "", 0.5, 0.8)
+        samples = ratios(repeats, turn_rate(highest, _ROUNDS // 3), turn_rate(9, _ROUNDS // 2))
+        yield Row(f"double-{highest} against double-9, per turn", samples, "", 0.5, 0.8)
     fifty = (shop.kinds * 13)[:50]
-    yield Row("50 bots against 2", _ratios(repeats, rate(fifty), rate(shop.kinds[:2])))
-    yield Row("ten times the rounds", _ratios(1, rate(rounds=10 * _ROUNDS), rate()))
+    yield Row("50 bots against 2", ratios(repeats, rate(fifty), rate(shop.kinds[:2])))
+    yield Row("ten times the rounds", ratios(1, rate(rounds=10 * _ROUNDS), rate()))
 
 
 def long_run(shop: Workshop, repeats: int) -> Iterator[Row]:
@@ -160,4 +154,4 @@ def cluster(shop: Workshop, repeats: int) -> Iterator[Row]:
         yield Row(f"  its load with {cluster_cost.CORES:,} cores", [100 * cost.load(seconds)], "%", 100, at_most=True)
 
 
-PARTS = {"start": start, "speed": speed, "scale": scale, "long-run": long_run, "cluster": cluster}
+PARTS = {"start": start, "speed": speed, "waits": waits, "scale": scale, "long-run": long_run, "cluster": cluster}

@@ -2,7 +2,8 @@ import pytest
 
 import chickensim
 from experiments.benchmark.commands import KINDS_OF_HEAVIEST, new_workshop
-from experiments.benchmark.measures import SIGNATURE_ROUNDS, Row, signature
+from experiments.benchmark.measures import SIGNATURE_ROUNDS, signature
+from experiments.benchmark.rows import Row
 
 
 def test_the_signature():
