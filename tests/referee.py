@@ -1,6 +1,6 @@
 """A slow, obvious Chicken Foot, to hold the engine against. It shares no code with the package.
 
-`options` is a plain dict of every option, resolved for the table, as `Rules.options()` gives it.
+`options` is a plain dict of the options, resolved for the table, as `Rules.options()` gives it.
 A tile is (high, low). A move is (covers, leaves).
 """
 
@@ -27,7 +27,9 @@ def tile_points(options, tile):
 def game_doubles(options):
     up = list(range(options["highest"] + 1))
     down = list(reversed(up))
-    return {"down": down, "up": up, "down-and-up": down + up}[options["order"]]
+    doubles = {"down": down, "up": up, "down-and-up": down + up}[options["order"]]
+    length = options.get("game_length", "all")
+    return doubles if length == "all" else doubles[:length]
 
 
 class Start(NamedTuple):
@@ -170,7 +172,8 @@ class Round:
         high, low = self.played[-1]
         foot_just_begun = high == low and not self.in_opening
         foot_is_dead = foot_just_begun and sum(high in tile for tile in held + self.yard) < self.options["toes"]
-        stuck = not self.can_draw() and not self.fitting(held)
+        deciding = self.hands[self.seat] if self.options.get("blocked") == "first-stuck" else held
+        stuck = not self.can_draw() and not self.fitting(deciding)
         if [] in self.hands:
             self.end = "out"
         elif stuck or (foot_is_dead and self.options["dead_foot"] == "end-round"):

@@ -11,6 +11,7 @@ WORDS = {
     "drawn_in_open": ["play", "keep"],
     "dead_foot": ["drain", "end-round"],
     "order": ["down", "up", "down-and-up"],
+    "blocked": ["all-stuck", "first-stuck"],
 }
 
 
@@ -20,14 +21,16 @@ def tables(draw, highest_range=(3, 18)):
     lowest, top = min(highest_range), max(highest_range)
     options = {option: draw(st.sampled_from(words)) for option, words in WORDS.items()}
     highest = options["highest"] = draw(st.integers(lowest, top))
-    players = draw(st.integers(2, 8))
     tiles = (highest + 1) * (highest + 2) // 2 - (options["opening"] == "set-aside")
+    players = draw(st.integers(2, min(12, tiles)))
     biggest_hand = tiles // players
     options["hand"] = draw(st.integers(1, biggest_hand) | st.sampled_from([min(7, biggest_hand), biggest_hand, 1]))
     yard = tiles - players * options["hand"]
     options["reserve"] = draw(st.integers(0, 3) | st.integers(0, yard) | st.sampled_from([0, yard, yard + 1, 190]))
-    options["arms"] = draw(st.integers(1, min(8, highest)))
+    options["arms"] = draw(st.integers(1, min(12, highest)))
     options["toes"] = draw(st.integers(1, 4))
+    rounds = (highest + 1) * (2 if options["order"] == "down-and-up" else 1)
+    options["game_length"] = draw(st.just("all") | st.integers(1, rounds))
     for option in ("double_blank", "blank", "out_on_double"):
         options[option] = draw(st.sampled_from([0, 25, 50, 1000]) | st.integers(0, 1000))
     return options, players

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chickensim.engine.totals import WIN, Observation, PairMoments
+from chickensim.engine.totals import Observation, PairMoments, win_unit
 from chickensim.errors import ChickensimError
 from chickensim.rules import Rules
 
@@ -56,7 +56,7 @@ def units(rules: Rules) -> dict[str, int]:
     return {
         "points": seat_rounds,
         "margin": seat_rounds * (rules.players - 1),
-        "wins": rules.players * WIN,
+        "wins": rules.players * win_unit(rules.players),
         "outs": seat_rounds,
     }
 

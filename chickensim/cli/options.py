@@ -16,7 +16,7 @@ set_option = click.option(
     "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change one option of the rules."
 )
 players_option = click.option(
-    "--players", type=int, default=4, show_default=True, metavar="N", help="Seats at a table."
+    "--players", type=int, metavar="N", help="Seats at a table.  [default: as in the rules file, or 4]"
 )
 seed_option = click.option("--seed", metavar="N", help="Gives the same figures again.  [default: random]")
 jobs_option = click.option("--jobs", metavar="N", help="Worker processes.  [default: one for each usable core]")

@@ -9,6 +9,7 @@ from chickensim.core.numbering import HIGH, LOW, NUMBERS, TILES
 from chickensim.core.structs import Int, Mask, Struct, layout, masks
 from chickensim.rules import CHOICES, Rules
 from chickensim.rules.options import MOST_POINTS
+from chickensim.rules.resolved import every_option
 from chickensim.tiles import move_code
 
 SET_ASIDE, DRAW_LAPS, DRAW_IN_TURN, HIGHEST_HELD = (
@@ -18,6 +19,7 @@ RANDOM_LEADER = CHOICES["leader"].index("random")
 UNTIL_PLAYABLE = CHOICES["draw"].index("until-playable")
 KEEP = CHOICES["drawn_in_open"].index("keep")
 END_ROUND = CHOICES["dead_foot"].index("end-round")
+FIRST_STUCK = CHOICES["blocked"].index("first-stuck")
 
 MOST_ROUNDS = 2 * NUMBERS
 
@@ -40,7 +42,10 @@ class MoveFacts(Struct):
 
 @layout
 class RuleCodes(Struct):
-    """Every option under its own name, a word as its place in `CHOICES`, and what follows from them."""
+    """Every option under its own name, a word as its place in `CHOICES`, and what follows from them.
+
+    `game_length` may be a word or a number, which no one field can hold, so it is here only as `round_count`.
+    """
 
     players: Int
     highest: Int
@@ -59,6 +64,7 @@ class RuleCodes(Struct):
     dead_foot: Int
     out_on_double: Int
     order: Int
+    blocked: Int
 
     number: Int  # from 1, and different for any other rules in this process
     tile_count: Int
@@ -97,8 +103,9 @@ def mask_words(rules: Rules) -> int:
 def _encoded(rules: Rules) -> RuleCodes:
     codes = RuleCodes(players=rules.players, tile_count=rules.tile_count, round_count=len(rules.doubles))
     codes.number = next(_NUMBERS)
-    for option, value in rules.options().items():
-        setattr(codes, option, CHOICES[option].index(str(value)) if option in CHOICES else value)
+    for option, value in every_option(rules).items():
+        if option != "game_length":
+            setattr(codes, option, CHOICES[option].index(str(value)) if option in CHOICES else value)
     codes.whole_set = (1 << rules.tile_count) - 1
     codes.round_doubles[: codes.round_count] = rules.doubles
     codes.tile_points[:] = [rules.points(high, low) for high, low in zip(HIGH, LOW, strict=True)]

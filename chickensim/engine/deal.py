@@ -8,8 +8,8 @@ from chickensim.engine.stream import derive
 from chickensim.engine.table import NOBODY, OVER, SEATS, UNDER_WAY, Table, next_seat
 from chickensim.engine.turn import lay_from_hand, take_from_yard
 
-# Branches of a round's key, after one for each seat's own stream.
-_SHUFFLE, _LEADER = SEATS, SEATS + 1
+# Branches of a round's key, which saved seeds depend on. The seats' own streams take the others, in order.
+_SHUFFLE, _LEADER = 8, 9
 
 # One random word places four tiles. That leaves a bias under one part in ten million, with the largest set.
 _TILES_PER_WORD = 4
@@ -29,7 +29,7 @@ def deal_round(table: Table) -> None:
     rules = table.rules
     key = derive(table.game_key, table.round)
     for seat in range(rules.players):
-        table.streams[seat].position = derive(key, seat)
+        table.streams[seat].position = derive(key, seat if seat < _SHUFFLE else seat + 2)
     double = rules.round_doubles[table.round]
     set_aside = tile_index(double, double) if rules.opening == SET_ASIDE else NO_TILE
     _shuffle(table, derive(key, _SHUFFLE), set_aside)

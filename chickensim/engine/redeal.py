@@ -3,6 +3,7 @@
 from chickensim.core.numbering import NO_TILE, ONLY
 from chickensim.engine.driver import advance
 from chickensim.engine.table import OVER, UNDER_WAY, Table, can_draw
+from chickensim.engine.turn import can_play, is_stuck
 
 
 def resume(table: Table) -> bool:
@@ -15,7 +16,7 @@ def resume(table: Table) -> bool:
         table.held |= table.hands[seat]
     table.drew = max(table.drew - 1, 0)
     table.step = UNDER_WAY
-    return can_draw(table) or bool(table.held & (table.fit_low | table.fit_high))
+    return can_draw(table) or can_play(table) or not is_stuck(table)
 
 
 def advance_world(table: Table) -> None:

@@ -8,8 +8,9 @@ from chickensim.core.structs import Byte, Int, Long, Mask, Struct, copy_struct, 
 from chickensim.engine.codes import RuleCodes, encode_rules
 from chickensim.engine.stream import Stream
 from chickensim.rules import Rules
+from chickensim.rules.options import MOST_PLAYERS
 
-SEATS = 8
+SEATS = MOST_PLAYERS
 NOBODY = -1
 
 # Each tile is drawn at most once and played at most once, and fewer than a lap of seats pass between two plays.

@@ -6,7 +6,10 @@ from typing import Annotated
 from chickensim.core.structs import Int, Long, Struct, layout
 from chickensim.engine.table import SEATS
 
-WIN = 840  # splits evenly among up to eight tied seats
+
+def win_unit(players: int) -> int:
+    """What a game won counts: a number that any tie splits evenly. Saved tallies of up to eight seats hold 840."""
+    return 840 if players <= 8 else 2520 if players <= 10 else 27720
 
 
 @layout
@@ -83,7 +86,7 @@ def _observe(totals: Totals, game: Game, players: int, deal: int) -> None:
             observed, points = totals.observations[deal * totals.bots + game.entrants[seat]], game.totals[seat]
             observed.points += points
             observed.margin += everybody - players * points
-            observed.wins += (points == lowest) * (WIN // winners)
+            observed.wins += (points == lowest) * (win_unit(players) // winners)
             observed.outs += game.outs[seat]
 
 

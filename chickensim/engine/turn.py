@@ -14,16 +14,16 @@ from chickensim.core.numbering import (
     SHOWING,
 )
 from chickensim.core.values import inlined
-from chickensim.engine.codes import END_ROUND, KEEP, UNTIL_PLAYABLE
+from chickensim.engine.codes import END_ROUND, FIRST_STUCK, KEEP, UNTIL_PLAYABLE
 from chickensim.engine.moves import legal_moves, update_wanted
 from chickensim.engine.table import CHOICE, OVER, UNDER_WAY, Table, can_draw, in_opening, next_seat
 
 
 def take_turn(table: Table) -> None:
     """Draw if need be, and then pass or make the only move. With more moves, leave the turn at its CHOICE."""
-    if not _can_play(table):
+    if not can_play(table):
         _draw(table)
-        if not _can_play(table) or rarely(_keeps_drawn_tile(table)):
+        if not can_play(table) or rarely(_keeps_drawn_tile(table)):
             _pass(table)
             return
     low, high = legal_moves(table, table.seat)
@@ -63,7 +63,12 @@ def lay_from_hand(table: Table, seat: int, tile: int) -> None:
     table.played |= only
 
 
-def _can_play(table: Table) -> bool:
+def is_stuck(table: Table) -> bool:
+    """Whether the round is blocked, if the seat to move can neither play nor draw."""
+    return (table.rules.blocked == FIRST_STUCK) | (not table.held & (table.fit_low | table.fit_high))
+
+
+def can_play(table: Table) -> bool:
     return bool(table.hands[table.seat] & (table.fit_low | table.fit_high))
 
 
@@ -72,7 +77,7 @@ def _draw(table: Table) -> None:
     while can_draw(table):
         take_from_yard(table, table.seat)
         table.drew += 1
-        if not rarely(table.rules.draw == UNTIL_PLAYABLE) or _can_play(table):
+        if not rarely(table.rules.draw == UNTIL_PLAYABLE) or can_play(table):
             return
 
 
@@ -83,8 +88,8 @@ def _keeps_drawn_tile(table: Table) -> bool:
 
 
 def _pass(table: Table) -> None:
-    """Pass. If the seat could draw nothing and nobody can play, the round is blocked instead."""
-    if rarely((table.drew == 0) & (not table.held & (table.fit_low | table.fit_high))):
+    """Pass. If the seat could draw nothing and play is stuck, the round is blocked instead."""
+    if rarely((table.drew == 0) & is_stuck(table)):
         table.step = OVER
     else:
         _finish_turn(table, table.wanted, NO_TILE, 0)

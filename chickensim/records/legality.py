@@ -27,7 +27,8 @@ def first_breach(record: Record) -> Breach | None:
     count = min(len(record.turns), len(true.turns))
     ending = "a seat has gone out" if true.end == "out" else "the round is blocked"
     if len(record.turns) > count:
-        return Breach(f"turn {count + 1}", f"{ending}, so no turn may follow.", count)
+        rule = " under blocked = first-stuck" * (true.end == "blocked" and record.rules.blocked == "first-stuck")
+        return Breach(f"turn {count + 1}", f"{ending}{rule}, so no turn may follow.", count)
     if len(true.turns) > count:
         rule = f"the record stops, but the round is not over: it is the turn of seat {true.turns[count].seat}."
         return Breach(f"turn {count + 1}", rule, count)

@@ -29,7 +29,8 @@ def listed(items: Sequence[str], most: int = 5) -> str:
 
 
 def ordinal(place: int) -> str:
-    return ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")[place - 1]
+    words = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+    return words.split()[place - 1]
 
 
 def heading(name: str) -> str:

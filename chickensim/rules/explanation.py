@@ -3,10 +3,11 @@
 import textwrap
 from typing import Any
 
-from chickensim.errors import InputError
-from chickensim.rules.loading import DEFAULT_PRESET, PRESETS, load_rules, preset_file
+from chickensim.rules.loading import DEFAULT_PRESET, PRESETS, preset_file
 from chickensim.rules.options import CHOICES, FEWEST_PLAYERS, MOST_PLAYERS
-from chickensim.rules.resolved import Rules
+from chickensim.rules.resolved import Rules, every_option
+from chickensim.rules.spelling import can_seat
+from chickensim.text.wording import counted
 
 _WIDTH = 100
 
@@ -19,6 +20,7 @@ _NUMBER_MEANINGS = {
     "double_blank": "Points for being left with 0-0.",
     "blank": "Points for the blank half of any other tile.",
     "out_on_double": "Points for going out with a double.",
+    "game_length": "Rounds in a game: all the doubles of order, or only the first so many.",
 }
 _WORD_MEANINGS = {
     "set-aside": "The opening double is laid before the deal, and the leader plays first.",
@@ -36,6 +38,8 @@ _WORD_MEANINGS = {
     "down": "A game has a round for each double, from the highest down to 0-0.",
     "up": "A game has a round for each double, from 0-0 up to the highest.",
     "down-and-up": "A game has two rounds for each double: down to 0-0, then up from 0-0.",
+    "all-stuck": "A round is blocked when nothing may be drawn and no seat has a move.",
+    "first-stuck": "A round is blocked as soon as a seat begins its turn with no move and nothing to draw.",
 }
 _PHASES = {"drawn_in_opening": "during the opening", "drawn_in_foot": "during a foot", "drawn_in_open": "in open play"}
 
@@ -46,7 +50,7 @@ def describe_presets() -> list[dict[str, Any]]:
         {
             "name": name,
             "description": preset_file(name).text.partition("\n")[0].removeprefix("# "),
-            "players": [players for players in range(FEWEST_PLAYERS, MOST_PLAYERS + 1) if _seats(name, players)],
+            "players": [players for players in range(FEWEST_PLAYERS, MOST_PLAYERS + 1) if can_seat(name, players)],
         }
         for name in PRESETS
     ]
@@ -64,8 +68,9 @@ def list_presets() -> str:
 
 def explain(rules: Rules, title: str) -> str:
     """A table of text that gives every option's value, what it means, and what else it could be."""
-    lines = [f"{title}, for {rules.players} players: {rules.tile_count} tiles, {len(rules.doubles)} rounds a game", ""]
-    for option, value in rules.options().items():
+    rounds = counted(len(rules.doubles), "round")
+    lines = [f"{title}, for {rules.players} players: {rules.tile_count} tiles, {rounds} a game", ""]
+    for option, value in every_option(rules).items():
         lead = f"{option:<18}{value:<16}"
         lines += textwrap.wrap(
             _meaning(option, value),
@@ -78,15 +83,7 @@ def explain(rules: Rules, title: str) -> str:
 
 
 def _meaning(option: str, value: int | str) -> str:
-    if isinstance(value, int):
+    if option not in CHOICES:
         return _NUMBER_MEANINGS[option]
     others = ", ".join(word for word in CHOICES[option] if word != value)
-    return f"{_WORD_MEANINGS[value].format(phase=_PHASES.get(option))} (Or: {others}.)"
-
-
-def _seats(preset: str, players: int) -> bool:
-    try:
-        load_rules(preset, players)
-    except InputError:
-        return False
-    return True
+    return f"{_WORD_MEANINGS[str(value)].format(phase=_PHASES.get(option))} (Or: {others}.)"

@@ -1,5 +1,6 @@
 """Makes checked `Rules` from a preset, a file or a mapping, and any options that override it."""
 
+import dataclasses
 import functools
 import os
 import tomllib
@@ -7,16 +8,16 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from chickensim.errors import InputError, did_you_mean, located, shown
-from chickensim.rules.options import FEWEST_PLAYERS, MOST_PLAYERS, OPTIONS, Value, check_value
+from chickensim.errors import InputError, did_you_mean, errors_at, located, shown
+from chickensim.rules.options import OPTIONS, Value, check_value
 from chickensim.rules.resolved import Rules
 from chickensim.text.names import match_keys, match_name
-from chickensim.text.numbers import parse_whole
 from chickensim.text.toml import TomlFile, read_toml
 
 PRESETS = ("texas", "trains", "double-six")
 DEFAULT_PRESET = "texas"
-DEFAULT_PLAYERS = 4
+
+_KEYS = (*OPTIONS, "players")
 
 RulesSource = str | os.PathLike[str] | Mapping[str, Any] | Rules
 
@@ -32,16 +33,20 @@ def load_rules(
     """Check rules and resolve them for a table: `load_rules("trains", 3, {"arms": 4})`.
 
     `rules` is a preset's name, a TOML file, or a mapping such as a file holds, and `options` override it.
-    `players` is 4 unless given. A `Rules` is already resolved, so it keeps its own number of players.
+    `players` is the file's unless given, and otherwise 4. A `Rules` is already resolved, so it keeps its own.
     """
-    if players is None:
-        players = rules.players if isinstance(rules, Rules) else DEFAULT_PLAYERS
-    players = parse_whole(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
-    if isinstance(rules, Rules) and rules.players != players:
+    given = {} if players is None else {"players": _Setting(check_value("players", players), "")}
+    if isinstance(rules, Rules) and given and rules.players != given["players"].value:
         raise InputError(f"These rules were resolved for {rules.players} players, not {players}. Load them again.")
     if not isinstance(options, Mapping | None):
         raise InputError(f"options must be a mapping such as {{'arms': 4}}, not {shown(options)}.")
-    return _resolve(_settings_of(rules) | _check_options(options or {}), players)
+    return _resolve(_settings_of(rules) | _check_changes(options or {}) | given)
+
+
+def preset_options(name: str, players: int) -> dict[str, int | str]:
+    """A preset's options at a table that it may be unable to seat. One that lacks an entry for it is left out."""
+    values = {option: _at_table(value, players) for option, (value, _) in _preset(name).items()}
+    return {option: value for option, value in values.items() if option in OPTIONS and value is not None}
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, object]:
@@ -51,7 +56,7 @@ def parse_settings(settings: Iterable[str]) -> dict[str, object]:
         key, equals, text = setting.partition("=")
         if not equals:
             raise InputError(f"--set takes KEY=VALUE, such as arms=4, not {shown(setting)}.")
-        checked = _check_options({key.strip(): _typed_value(text.strip())}, lambda key: "--set")
+        checked = _check_changes({key.strip(): _typed_value(text.strip())}, lambda key: "--set")
         options |= {option: value for option, (value, _) in checked.items()}
     return options
 
@@ -74,7 +79,7 @@ def _typed_value(text: str) -> object:
 def _settings_of(rules: RulesSource) -> dict[str, _Setting]:
     """Every option's setting, from whichever kind of source `rules` is."""
     if isinstance(rules, Rules):
-        return _check_options(rules.options())
+        return _check_options(dataclasses.asdict(rules))
     if isinstance(rules, Mapping):
         return _laid_over_base(rules)
     if not isinstance(rules, str | os.PathLike):
@@ -105,8 +110,7 @@ def _nowhere(key: str) -> str:
 
 def _laid_over_base(mapping: Mapping[str, Any], place: Callable[[str], str] = _nowhere) -> dict[str, _Setting]:
     """The settings of the preset that the mapping names as its `base`, overridden by the mapping's own."""
-    _refuse_players(mapping, place)
-    key = match_keys(mapping, ("base", *OPTIONS), "option", place).get("base")
+    key = match_keys(mapping, ("base", *_KEYS), "option", place).get("base")
     base = DEFAULT_PRESET
     if key is not None:
         named = mapping[key]
@@ -117,39 +121,49 @@ def _laid_over_base(mapping: Mapping[str, Any], place: Callable[[str], str] = _n
 
 
 def _check_options(mapping: Mapping[str, Any], place: Callable[[str], str] = _nowhere) -> dict[str, _Setting]:
-    _refuse_players(mapping, place)
     settings = {}
-    for option, key in match_keys(mapping, OPTIONS, "option", place).items():
-        try:
+    for option, key in match_keys(mapping, _KEYS, "option", place).items():
+        with errors_at(place(key)):
             settings[option] = _Setting(check_value(option, mapping[key]), place(key))
-        except InputError as error:
-            raise located(place(key), str(error)) from None
     return settings
 
 
-def _refuse_players(mapping: Mapping[str, Any], place: Callable[[str], str]) -> None:
+def _check_changes(mapping: Mapping[str, Any], place: Callable[[str], str] = _nowhere) -> dict[str, _Setting]:
     for key in mapping:
         if key not in OPTIONS and match_name(key, ["players"]):
             raise located(place(key), "players is not an option of the rules. Give it on its own, as with --players.")
+    return _check_options(mapping, place)
 
 
-def _resolve(settings: Mapping[str, _Setting], players: int) -> Rules:
-    """The rules for this many players. Raises InputError if the options do not fit together."""
+def _at_table(value: Value, players: int) -> int | str | None:
+    return value.get(players) if isinstance(value, dict) else players if value == "players" else value
+
+
+def _resolve(settings: Mapping[str, _Setting]) -> Rules:
+    """The rules that these settings give. Raises InputError if they do not fit together."""
 
     def refusal(message: str, *causes: str) -> InputError:
         return located(next((settings[option].place for option in causes if settings[option].place), ""), message)
 
-    values: dict[str, Any] = {}
-    for option, (value, _) in settings.items():
-        if isinstance(value, dict) and players not in value:
-            raise refusal(f"the table for {option} has no entry for {players} players.", option)
-        values[option] = value[players] if isinstance(value, dict) else players if value == "players" else value
-    rules = Rules(players=players, **values)
+    players: Any = settings["players"].value
+    values: dict[str, Any] = {option: _at_table(value, players) for option, (value, _) in settings.items()}
+    for option, value in values.items():
+        if value is None:
+            raise refusal(f"the table for {option} has no entry for {players} players.", option, "players")
+    rules = Rules(**values)
 
+    if isinstance(rules.game_length, int) and rules.game_length > len(rules.doubles):
+        raise refusal(
+            f"game_length is {rules.game_length}, but highest = {rules.highest} and order = {rules.order} give only "
+            f"{len(rules.doubles)} rounds. Lower game_length.",
+            "game_length",
+            "highest",
+            "order",
+        )
     if rules.arms > rules.highest:
         arms = f"{rules.arms} (one for each player)" if settings["arms"].value == "players" else rules.arms
         message = f"arms is {arms}, but with highest = {rules.highest} only {rules.highest} tiles fit a double."
-        raise refusal(f"{message} Lower arms or raise highest.", "arms", "highest")
+        raise refusal(f"{message} Lower arms or raise highest.", "arms", "highest", "players")
     aside = rules.opening == "set-aside"
     if players * rules.hand > rules.tile_count - aside:
         raise refusal(
@@ -158,5 +172,6 @@ def _resolve(settings: Mapping[str, _Setting], players: int) -> Rules:
             "Lower players or hand, or raise highest.",
             "hand",
             "highest",
+            "players",
         )
     return rules

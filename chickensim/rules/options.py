@@ -11,7 +11,7 @@ from chickensim.text.numbers import parse_whole
 Value = int | str | dict[int, int]
 
 FEWEST_PLAYERS = 2
-MOST_PLAYERS = 8
+MOST_PLAYERS = 12
 HIGHEST_NUMBER = 18
 MOST_POINTS = 1000
 
@@ -26,32 +26,37 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "drawn_in_open": ("play", "keep"),
     "dead_foot": ("drain", "end-round"),
     "order": ("down", "up", "down-and-up"),
+    "blocked": ("all-stuck", "first-stuck"),
 }
 
 RANGES: dict[str, tuple[int, int | None]] = {
     "highest": (3, HIGHEST_NUMBER),
     "hand": (1, None),
-    "arms": (1, 8),
+    "arms": (1, MOST_PLAYERS),
     "toes": (1, 4),
     "reserve": (0, 190),
     "double_blank": (0, MOST_POINTS),
     "blank": (0, MOST_POINTS),
     "out_on_double": (0, MOST_POINTS),
+    "game_length": (1, 2 * (HIGHEST_NUMBER + 1)),
 }
 
 BY_PLAYER_COUNT = ("hand", "reserve")
+NUMBER_OR_WORD = {"arms": "players", "game_length": "all"}
 
 
 def check_value(option: str, value: object) -> Value:
     """An option's value in its standard form, or an error that says what the option takes."""
+    if option == "players":
+        return parse_whole(value, option, FEWEST_PLAYERS, MOST_PLAYERS)
     if option in CHOICES:
         return _check_word(option, value, CHOICES[option])
     if option in BY_PLAYER_COUNT and isinstance(value, Mapping):
         return _check_table(option, value)
-    if option == "arms" and isinstance(value, str) and value.strip()[:1].isalpha():
-        if match_name(value, ["players"]):
-            return "players"
-        raise InputError(f"arms must be a whole number or 'players', not {shown(value)}.")
+    if option in NUMBER_OR_WORD and isinstance(value, str) and value.strip()[:1].isalpha():
+        if word := match_name(value, [NUMBER_OR_WORD[option]]):
+            return word
+        raise InputError(f"{option} must be a whole number or '{NUMBER_OR_WORD[option]}', not {shown(value)}.")
     return parse_whole(value, option, *RANGES[option])
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Rules:
     """Every option, resolved for a number of players. `load_rules` makes and checks one."""
 
@@ -24,16 +24,30 @@ class Rules:
     dead_foot: str
     out_on_double: int
     order: str
+    # An option that is added takes as its default what was played before it existed.
+    game_length: int | str = "all"
+    blocked: str = "all-stuck"
+
+    def __repr__(self) -> str:
+        """Saved studies are filed under a hash of this."""
+        values = {"players": self.players, **self.options()}
+        return f"Rules({', '.join(f'{name}={value!r}' for name, value in values.items())})"
 
     def options(self) -> dict[str, int | str]:
-        """Every option by name, as a rules file could hold them."""
-        return {field.name: getattr(self, field.name) for field in fields(self) if field.name != "players"}
+        """The options by name, as a rules file could hold them.
+
+        `game_length` and `blocked` are left out at their defaults, so that records and runs which do not use them
+        stay as every version reads them.
+        """
+        defaults = {field.name: field.default for field in fields(self)}
+        return {option: value for option, value in every_option(self).items() if value != defaults[option]}
 
     @property
     def doubles(self) -> tuple[int, ...]:
         """The opening number of each round of a game. Under `highest-held` only their count matters."""
         up = tuple(range(self.highest + 1))
-        return {"down": up[::-1], "up": up, "down-and-up": up[::-1] + up}[self.order]
+        doubles = {"down": up[::-1], "up": up, "down-and-up": up[::-1] + up}[self.order]
+        return doubles[: self.game_length] if isinstance(self.game_length, int) else doubles
 
     @property
     def tile_count(self) -> int:
@@ -45,3 +59,8 @@ class Rules:
         if high == low == 0:
             return self.double_blank
         return high + low + (self.blank if 0 in (high, low) else 0)
+
+
+def every_option(rules: Rules) -> dict[str, int | str]:
+    """The value of each option, default or not."""
+    return {field.name: getattr(rules, field.name) for field in fields(rules) if field.name != "players"}

@@ -1,10 +1,9 @@
 """The shortest way to write a set of rules: a preset, and the options that differ from it."""
 
-import contextlib
 from typing import NamedTuple
 
 from chickensim.errors import InputError
-from chickensim.rules.loading import PRESETS, load_rules
+from chickensim.rules.loading import PRESETS, load_rules, preset_options
 from chickensim.rules.resolved import Rules
 
 
@@ -19,14 +18,22 @@ class Spelling(NamedTuple):
 
 
 def spelling_of(rules: Rules) -> Spelling:
+    """The rules as changes to the nearest preset, and to one that seats their players if any does."""
     spellings = []
-    for preset in PRESETS:
-        with contextlib.suppress(InputError):
-            base = load_rules(preset, rules.players).options()
-            spellings.append(
-                Spelling(preset, {key: value for key, value in rules.options().items() if base[key] != value})
-            )
+    for preset in [preset for preset in PRESETS if can_seat(preset, rules.players)] or PRESETS:
+        base = preset_options(preset, rules.players)
+        spellings.append(
+            Spelling(preset, {key: value for key, value in rules.options().items() if base.get(key) != value})
+        )
     return min(spellings, key=lambda spelling: len(spelling.changes))
+
+
+def can_seat(preset: str, players: int) -> bool:
+    try:
+        load_rules(preset, players)
+    except InputError:
+        return False
+    return True
 
 
 def rules_arguments(rules: Rules) -> list[str]:

@@ -102,17 +102,10 @@ def _check(run: Run) -> str:
     """A hash of the figures and of what was played, so that no flipped bit or edited manifest goes unseen."""
     bots = [(bot.name, list(bot.parameters.values())) for bot in run.entrants]
     check = hashlib.sha256(json.dumps([run.seed, run.rules.players, bots]).encode())
-    check.update(json.dumps([getattr(run.rules, option) for option in _CHECKED_OPTIONS]).encode())
+    check.update(json.dumps(list(run.rules.options().values())).encode())
     for _, values in _quantities(run.tally):
         check.update(values.astype("<i8").tobytes())
     return check.hexdigest()[:16]
-
-
-# Those of format 1, spelled out so that a later option leaves the checks of earlier runs as they are.
-_CHECKED_OPTIONS = (
-    "highest", "hand", "opening", "leader", "arms", "toes", "reserve", "draw", "drawn_in_opening", "drawn_in_foot",
-    "drawn_in_open", "double_blank", "blank", "dead_foot", "out_on_double", "order",
-)  # fmt: skip
 
 
 def _numbers(values: NDArray[Any], present: NDArray[np.bool_] | None = None) -> Any:

@@ -112,6 +112,9 @@ def _part(section: Section, untitled: str) -> Part:
 
     options = section.read("set", lambda value: normalise_keys(as_table(value, "set"), OPTIONS, "option"))
     grid, parameters = read_grid(section, options)
+    cells = cells_of(section, options, grid)
+    # Rules files may each bring their own number of players.
+    varied = [*grid, *["players"] * (len({cell.rules.players for cell in cells}) > 1)]
     return Part(
         title=section.read("title", as_text) or untitled,
         question=section.read("question", as_text, ""),
@@ -122,9 +125,9 @@ def _part(section: Section, untitled: str) -> Part:
         parameters=parameters,
         measures=tuple(dict.fromkeys(measures)),
         rounds=section.read("rounds", lambda value: parse_count(value, "rounds")),
-        varied=tuple(grid),
+        varied=tuple(dict.fromkeys(varied)),
         options=tuple(option for option in OPTIONS if option in options or option in grid),
-        cells=cells_of(section, options, grid),
+        cells=cells,
     )
 
 

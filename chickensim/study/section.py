@@ -12,7 +12,7 @@ from chickensim.text.toml import TomlFile
 _SHARED_KEYS = ("bots", "against", "baseline", "rules", "set", "players", "rounds", "measures", "vary")
 _STUDY_KEYS = ("format", "title", "question", "seed", "part", *_SHARED_KEYS)
 _PART_KEYS = ("title", "question", *_SHARED_KEYS)
-_DEFAULTS = {"rules": "texas", "players": 4, "set": {}, "vary": {}, "rounds": 1_000_000}
+_DEFAULTS = {"rules": "texas", "set": {}, "vary": {}, "rounds": 1_000_000}
 
 
 class Section:

@@ -47,7 +47,10 @@ def setting_text(part: Part, rows: list[Row]) -> str:
     """What all the rows have in common."""
     first = part.cells[0]
     words = [first.rules_label] * ("rules" not in part.varied)
-    words += [f"{option}={getattr(first.rules, option)}" for option in part.options if option not in part.varied]
+    for option in part.options:
+        # One that is fixed may still follow the number of players.
+        values = dict.fromkeys(str(getattr(cell.rules, option)) for cell in part.cells)
+        words += [f"{option}={'/'.join(values)}"] * (option not in part.varied)
     words += [f"{first.rules.players} players"] * ("players" not in part.varied)
     words += [f"each bot alone in a field of {part.against.name}"] if part.against else []
     words += [f"gains over {part.baseline.name}"] if part.baseline and GAIN in part.measures else []

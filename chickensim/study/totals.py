@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from chickensim.analysis.intervals import Estimate, ratio_interval, share_interval, spread
 from chickensim.analysis.standings import Standings
 from chickensim.analysis.tally import MEASURES, Counts, Tally
-from chickensim.engine.totals import WIN
+from chickensim.engine.totals import win_unit
 from chickensim.study.measures import Measure
 from chickensim.tournament.job import Detail, Job, Played
 
@@ -31,7 +31,7 @@ def _round_wins(played: Played, job: Job) -> Ratio:
     went_out = played.details["rows"]["went_out"][..., None] == np.arange(job.rules.players)
     points = _round_points(played, job)
     won = np.where(went_out.any(axis=-1, keepdims=True), went_out, points == points.min(axis=-1, keepdims=True))
-    return _shared_out(won).sum(axis=2), WIN * len(job.rules.doubles)
+    return _shared_out(won).sum(axis=2), win_unit(job.rules.players) * len(job.rules.doubles)
 
 
 def _margin_when_first(played: Played, job: Job) -> Ratio:
@@ -54,7 +54,7 @@ def _round_points(played: Played, job: Job) -> Counts:
 
 
 def _shared_out(won: NDArray[np.bool_]) -> Counts:
-    return won * (WIN // won.sum(axis=-1, keepdims=True))
+    return won * (win_unit(won.shape[-1]) // won.sum(axis=-1, keepdims=True))
 
 
 _RATIOS: dict[str, tuple[Callable[[Played, Job], Ratio], tuple[Detail, ...]]] = {
@@ -95,7 +95,7 @@ class Totals:
                 totals = played.details["games"]["totals"][..., : job.rules.players]
                 so_far = unfinished.get(measure.name, 0)
                 matches, unfinished[measure.name] = _matches(totals, so_far, played.start, measure.match_games)
-                ratio = _shared_out(matches == matches.min(axis=-1, keepdims=True)), WIN
+                ratio = _shared_out(matches == matches.min(axis=-1, keepdims=True)), win_unit(job.rules.players)
             elif measure.name in _RATIOS:
                 ratio = _RATIOS[measure.name][0](played, job)
             else:

@@ -83,6 +83,12 @@ def test_a_dead_foot(dead_foot, count, points):
     assert (round_.end, len(round_.history), round_.points()) == ("blocked", count, points)
 
 
+@pytest.mark.parametrize(("blocked", "end", "count"), [("all-stuck", "out", 3), ("first-stuck", "blocked", 1)])
+def test_a_seat_that_is_stuck(blocked, end, count):
+    round_ = position("3-1 1-0", "2-2 0-0", "2-0 1-1 2-1 3-0 3-2", reserve=5, blocked=blocked).play_out(heaviest)
+    assert (round_.end, len(round_.history)) == (end, count)
+
+
 def test_going_out_with_a_double_wins_even_on_a_dead_foot():
     round_ = position("3-1 1-0", "1-1", "0-0 2-0 2-1 2-2 3-0 3-2", dead_foot="end-round", out_on_double=30, blank=25)
     turns(round_, (3, 1), (1, 1))

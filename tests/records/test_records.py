@@ -102,7 +102,7 @@ def changed(**changes):
         (changed(rules={"toes": 9}), "rules: toes must be from 1 to 4"),
         (changed(rules="mine.toml"), "rules: base must be a preset"),
         (changed(rules=None), "rules must be an object"),
-        (changed(hands=[["3-1"]]), "hands must list from 2 to 8 hands, not 1"),
+        (changed(hands=[["3-1"]]), "hands must list from 2 to 12 hands, not 1"),
         (changed(hands=[[], ["3"]]), "the hand of seat 1: '3' is not a tile"),
         (changed(yard="2-0"), "a round record has the wrong shape. Expected `array`, got `str` - at `$.yard`"),
         (changed(double=4), "double must be from 0 to 3, not 4"),

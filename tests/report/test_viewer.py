@@ -160,6 +160,11 @@ def test_no_tiles_overlap_when_ends_are_walled_in():
     assert overlaps(polygons(drawn)) == []
 
 
+@pytest.mark.parametrize("arms", range(9, 13))
+def test_no_tiles_overlap_at_a_large_table(arms):
+    assert overlaps(polygons(scene(parse_record(random_record(arms, arms, highest=12, arms=arms))))) == []
+
+
 def test_tiles_lie_against_the_ones_they_cover():
     gaps = []
     for seed in range(40):

@@ -9,8 +9,10 @@ from hypothesis import given, settings
 from strategies import WORDS, tables
 
 from chickensim.errors import InputError
-from chickensim.rules import CHOICES, PRESETS, load_rules, parse_settings
+from chickensim.rules import CHOICES, PRESETS, Rules, load_rules, parse_settings
 from chickensim.rules.explanation import describe_presets, explain, list_presets
+from chickensim.rules.resolved import every_option
+from chickensim.rules.spelling import spelling_of
 
 TEXAS = {
     "highest": 9,
@@ -59,7 +61,7 @@ def test_any_valid_table_loads_and_agrees_with_the_referee(table):
     options, players = table
     rules = load_rules(options, players)
     tiles = referee.whole_set(rules.highest)
-    assert rules.options() == options
+    assert every_option(rules) == options
     assert {rules} == {load_rules(rules)}
     assert rules.tile_count == len(tiles)
     assert list(rules.doubles) == referee.game_doubles(options)
@@ -86,7 +88,7 @@ def test_options_override_a_file_and_a_file_its_base(file):
         ("highest = 19", "highest must be from 3 to 18, not 19."),
         ("highest = 2", "highest must be from 3 to 18, not 2."),
         ("hand = 0", "hand must be at least 1, not 0."),
-        ("arms = 9", "arms must be from 1 to 8, not 9."),
+        ("arms = 13", "arms must be from 1 to 12, not 13."),
         ('arms = "player"', "arms must be a whole number or 'players', not 'player'."),
         ("toes = 5", "toes must be from 1 to 4, not 5."),
         ("toes = true", "toes must be a whole number, not true."),
@@ -97,12 +99,16 @@ def test_options_override_a_file_and_a_file_its_base(file):
         ("out_on_double = 1001", "out_on_double must be from 0 to 1000, not 1001."),
         ("hand = {2 = 9}", "the table for hand has no entry for 4 players."),
         ("hand = {4 = 9, 2 = 0}", "hand for 2 players must be at least 1, not 0."),
-        ("hand = {4 = 9, 9 = 1}", "a player count in the table for hand must be from 2 to 8, not 9."),
+        ("hand = {4 = 9, 13 = 1}", "a player count in the table for hand must be from 2 to 12, not 13."),
         ("hand = {4 = 9, 04 = 8}", "the table for hand gives 4 players twice."),
         ("hand = 14", "4 players with hand = 14 need 56 tiles, but a double-9 set has 54 besides the opening double."),
         ("highest = 5", "arms is 6, but with highest = 5 only 5 tiles fit a double."),
         ("Blank = 25", "blank is given twice, as 'blank' and 'Blank'."),
-        ("players = 3", "players is not an option of the rules."),
+        ("players = 13", "players must be from 2 to 12, not 13."),
+        ("players = 8", "8 players with hand = 7 need 56 tiles"),
+        ("game_length = 0", "game_length must be from 1 to 38, not 0."),
+        ("game_length = 11", "game_length is 11, but highest = 9 and order = down give only 10 rounds."),
+        ("game_length = half", "game_length must be a whole number or 'all', not 'half'."),
     ],
 )
 def test_a_bad_line_is_named(file, line, message):
@@ -117,8 +123,9 @@ def test_a_bad_line_is_named(file, line, message):
         (("texs",), "Did you mean 'texas'"),
         (("absent.toml",), "no such file"),
         ((7,), "rules must be"),
-        (("texas", 1), "players must be from 2 to 8, not 1"),
-        (("texas", 9), "players must be from 2 to 8, not 9"),
+        (("texas", 1), "players must be from 2 to 12, not 1"),
+        (("texas", 13), "players must be from 2 to 12, not 13"),
+        (("texas", 4, {"players": 3}), "players is not an option of the rules"),
         (("texas", 8), "need 56 tiles"),
         (("trains", 8, {"highest": 7, "hand": 2}), r"arms is 8 \(one for each player\)"),
         (("texas", 4, {"base": "trains"}), "unknown option 'base'"),
@@ -129,6 +136,32 @@ def test_a_bad_line_is_named(file, line, message):
 def test_bad_arguments(arguments, message):
     with pytest.raises(InputError, match=message):
         load_rules(*arguments)
+
+
+def test_a_files_players_hold_unless_others_are_given(file):
+    file.write_text("base = trains\nPlayers = 3\n")
+    assert load_rules(file) == load_rules("trains", 3) == load_rules(load_rules(file))
+    assert load_rules(file, 5) == load_rules("trains", 5)
+
+
+def test_a_whole_game_stays_whole_when_its_set_is_changed():
+    assert len(load_rules(load_rules(), options={"highest": 12}).doubles) == 13
+    assert load_rules(options={"order": "down-and-up", "game_length": 12}).doubles[-4:] == (1, 0, 0, 1)
+
+
+def test_rules_are_built_and_shown_as_before_the_later_options():
+    released = {"players": 4} | TEXAS
+    assert Rules(*released.values()) == load_rules()
+    assert repr(load_rules()) == f"Rules({', '.join(f'{key}={value!r}' for key, value in released.items())})"
+    assert repr(load_rules(options={"game_length": 3})).endswith("order='down', game_length=3)")
+
+
+@settings(max_examples=40)
+@given(tables())
+def test_any_rules_can_be_spelled_from_a_preset(table):
+    rules = load_rules(*table)
+    spelling = spelling_of(rules)
+    assert load_rules(spelling.preset, rules.players, parse_settings(spelling.settings)) == rules
 
 
 def test_an_empty_file_is_not_taken_for_the_default(file):
@@ -173,7 +206,7 @@ def test_each_word_has_its_own_explanation():
 
 def test_the_manual_names_everything_and_its_example_loads(file):
     manual = MANUAL.read_text()
-    names = [*PRESETS, *TEXAS, *(word for words in CHOICES.values() for word in words)]
+    names = [*PRESETS, *every_option(load_rules()), *(word for words in CHOICES.values() for word in words)]
     assert [name for name in names if f"`{name}`" not in manual] == []
     file.write_text(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])
     assert load_rules(file, 3).hand == 10

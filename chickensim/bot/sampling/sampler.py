@@ -14,8 +14,9 @@ from chickensim.core.bits import count_bits, drop_lowest, lowest_bit, nth_bit
 from chickensim.core.memory import scratch
 from chickensim.core.numbering import NO_TILE, ONLY, TILES
 from chickensim.core.structs import Int, Struct, layout
+from chickensim.engine.codes import FIRST_STUCK
 from chickensim.engine.stream import Stream, below
-from chickensim.engine.table import Table
+from chickensim.engine.table import Table, can_draw
 
 # Counting such deals is as hard as a matrix's permanent, so no exact method is quick for all evidence.
 MOST_ATTEMPTS = 2000
@@ -39,6 +40,7 @@ class Plan(Struct):
 
 def deal_unseen(target: Table, source: Table, viewer: int, stream: Stream, attempts: int, greedy: bool) -> None:
     """Give `target` other hands and a yard. `greedy` is dropped if `attempts` find no deal that agrees with it."""
+    _refuse_if_blocked(source, viewer)
     evidence, plan = scratch(Evidence, source), scratch(Plan, source)
     while True:
         gather(evidence, source, viewer, greedy)
@@ -51,6 +53,17 @@ def deal_unseen(target: Table, source: Table, viewer: int, stream: Stream, attem
             break
         greedy = False
     _deal_the_rest(target, evidence, stream)
+
+
+def _refuse_if_blocked(table: Table, viewer: int) -> None:
+    """A position that was built by hand may be blocked however the unseen tiles lie."""
+    rules = table.rules
+    if table.drew or can_draw(table):
+        return
+    is_up_to_viewer = rules.blocked == FIRST_STUCK and viewer == table.seat
+    tiles = rules.whole_set & (table.hands[viewer] if is_up_to_viewer else ~table.played)
+    if not tiles & (table.fit_low | table.fit_high):
+        raise ValueError("the round is blocked, so there is nothing to look ahead to")
 
 
 def _make_plan(plan: Plan, evidence: Evidence, players: int) -> bool:
