@@ -4,13 +4,15 @@ import dataclasses
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chickensim.analysis.tally import MEASURES, PAIR_MOMENTS, Counts, Tally
 from chickensim.store.run import Run
+
+MOST_ROWS = 500_000  # of kept rounds, before they are written to a file
 
 _TOTALS = ("deals", "rounds", "blocked", "turns")
 _METADATA = b"chickensim"
@@ -79,6 +81,24 @@ def rounds_file(run: Run, batches: Sequence[KeptRounds]) -> bytes:
         columns[f"bot_{seat}"] = _labels(spread(games["entrants"][..., seat, None], np.int32), names)
         columns[f"points_{seat}"] = _numbers(spread(rows["points"][..., seat], np.int32))
     return _file(columns, {})
+
+
+def count_rows(file: BinaryIO) -> int:
+    """How many rows a file holds, or 0 if it is cut short or is not Parquet. Only its end is read."""
+    import pyarrow.parquet as pq
+
+    try:
+        return pq.read_metadata(file).num_rows
+    except (OSError, ValueError):
+        return 0
+
+
+def count_turns(file: BinaryIO) -> int:
+    """The turns of all the rounds in a file."""
+    import pyarrow.compute as pc
+    import pyarrow.parquet as pq
+
+    return pc.sum(pq.ParquetFile(file).read(["turns"], use_threads=False)["turns"]).as_py()
 
 
 def _quantities(tally: Tally) -> Iterator[tuple[str, Counts]]:

@@ -16,6 +16,7 @@ from typing import Self
 import msgspec
 
 from chickensim.errors import ChickensimError, InputError
+from chickensim.limits import MAX_ROUNDS
 from chickensim.store import manifest, parquet
 from chickensim.store.run import Plan, Run
 from chickensim.text.files import write_whole
@@ -125,12 +126,14 @@ class RunFolder:
 
     def save(self, run: Run, unsaved: Sequence[parquet.KeptRounds]) -> None:
         """Write the tallies, after any rounds that have been kept since the last save."""
+        if unsaved:
+            self.save_rounds(run, unsaved)
         with self._writing():
-            if unsaved:
-                self._put(
-                    f"{ROUNDS}/{unsaved[0].games['deal'][0, 0] + 1:012}.parquet", parquet.rounds_file(run, unsaved)
-                )
             self._put(TALLIES, parquet.tallies_file(run))
+
+    def save_rounds(self, run: Run, batches: Sequence[parquet.KeptRounds]) -> None:
+        with self._writing():
+            self._put(f"{ROUNDS}/{batches[0].games['deal'][0, 0] + 1:012}.parquet", parquet.rounds_file(run, batches))
 
     def start_afresh(self, run: Run) -> None:
         """Save a run that has started again. The old tallies go first, so that they are never taken for the new."""
@@ -141,10 +144,32 @@ class RunFolder:
 
     def forget_rounds_after(self, deals: int) -> None:
         """A kill may have left kept rounds that the tallies do not count. They will be played again."""
+        self.forget_rounds(range(deals, MAX_ROUNDS))
+
+    def forget_rounds(self, deals: range) -> None:
+        """Remove the files of kept rounds that begin in these deals."""
         with self._writing():
-            for part in (self._root / ROUNDS).glob("*.parquet"):
-                if part.stem.isdecimal() and int(part.stem) > deals:
-                    part.unlink()
+            for _, part in self._parts(deals):
+                part.unlink()
+
+    def deals_without_rounds(self, deals: int, rows_per_deal: int) -> list[range]:
+        """The stretches of the first `deals` deals that no whole file of kept rounds holds."""
+        gaps, held = [], 0
+        for start, part in self._parts(range(deals)):
+            with _reading(part), part.open("rb") as file:
+                count, rest = divmod(parquet.count_rows(file), rows_per_deal)
+            if count and not rest and held <= start <= deals - count:
+                gaps.append(range(held, start))
+                held = start + count
+        return [gap for gap in (*gaps, range(held, deals)) if gap]
+
+    def kept_turns(self, deals: int) -> int:
+        """The turns in the kept rounds of the first `deals` deals."""
+        turns = 0
+        for _, part in self._parts(range(deals)):
+            with _reading(part), part.open("rb") as file:
+                turns += parquet.count_turns(file)
+        return turns
 
     def discard(self) -> None:
         """Undo `create`, for a run that never began."""
@@ -155,6 +180,11 @@ class RunFolder:
             (self._root / _LOCK).unlink(missing_ok=True)
             if self._was_made:
                 self._root.rmdir()
+
+    def _parts(self, deals: range) -> list[tuple[int, Path]]:
+        """The files of kept rounds that begin in these deals, in order, each with its first deal."""
+        parts = (part for part in (self._root / ROUNDS).glob("*.parquet") if part.stem.isdecimal())
+        return sorted((int(part.stem) - 1, part) for part in parts if int(part.stem) - 1 in deals)
 
     def _remove_sources_but(self, files: Mapping[str, bytes]) -> None:
         """A bot's files move to another folder once they are all known."""
@@ -205,6 +235,14 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, msgspec.ValidationError) as error:
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+        msgspec.ValidationError,
+    ) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else getattr(error, "strerror", None) or error
         raise InputError(f"{path} is damaged or cannot be read: {str(cause).rstrip('.')}.") from error

@@ -56,7 +56,7 @@ class StudyFolder:
                 return saved["cells"]
         except FileNotFoundError:
             return {}
-        except (OSError, ValueError, LookupError, TypeError):
+        except (OSError, ValueError, LookupError, TypeError, RecursionError):
             pass
         note(f"{self.path / _PROGRESS} is damaged or from another version, so the study starts afresh.")
         return {}
@@ -71,7 +71,7 @@ class StudyFolder:
             version, study, files = msgspec.structs.astuple(
                 msgspec.convert(json.loads((self.path / _MANIFEST).read_bytes()), _Manifest)
             )
-        except (ValueError, msgspec.ValidationError):
+        except (ValueError, RecursionError, msgspec.ValidationError):
             raise self._in_the_way(_MANIFEST) from None
         if any(Path(name).name != name for name in files):
             raise self._in_the_way(_MANIFEST)

@@ -17,6 +17,7 @@ from chickensim.text.progress import display, note
 from chickensim.tournament.dispatcher import deals_in_order
 from chickensim.tournament.entries import warm_up
 from chickensim.tournament.job import Job, deals_left
+from chickensim.tournament.kept_rounds import lost_deals, restore_rounds
 from chickensim.tournament.result import Result
 from chickensim.tournament.runner import finish
 from chickensim.workers.pool import Cluster, Pool, open_pool
@@ -58,12 +59,14 @@ def resume(
         if rounds is not None:
             saved.rounds = parse_count(rounds, "--rounds")
 
+        lost = [] if isinstance(saved, Plan) else lost_deals(saved, folder)
         if isinstance(saved, Plan):
             saved.bots = tuple(_as_named(bot) for bot in saved.bots)
             saved.against = saved.against and _as_named(saved.against)
-        elif not deals_left(saved):
-            return _already_complete(saved, folder, rounds is not None)
         else:
+            _refuse_fewer_rounds(saved)
+            if not deals_left(saved) and not lost:
+                return _already_complete(saved, folder, rounds is not None)
             _refuse_another_engine(saved)
             _tell_of_edits(saved)
 
@@ -72,19 +75,24 @@ def resume(
                 folder.forget_rounds_after(saved.tally.deals)
                 warm_up(pool, saved.entrants, saved.rules)
                 _tell_if_play_differs(saved, pool)
+                if lost:
+                    restore_rounds(saved, folder, pool, lost)
             return finish(saved, folder, pool, began, cluster)
 
 
-def _already_complete(run: Run, folder: RunFolder, has_new_total: bool) -> Result:
-    result = Result(run)
+def _refuse_fewer_rounds(run: Run) -> None:
     if run.tally.deals > Job.of_run(run).deals_for(run.rounds):
+        played = Result(run).rounds
         raise InputError(
-            f"--rounds is the new total, and this run has already played {result.rounds:,}, more than {run.rounds:,}."
+            f"--rounds is the new total, and this run has already played {played:,}, more than {run.rounds:,}."
         )
+
+
+def _already_complete(run: Run, folder: RunFolder, has_new_total: bool) -> Result:
     if has_new_total:
         folder.describe(run)
     note("This run is complete. A larger --rounds extends it.")
-    return result
+    return Result(run)
 
 
 def _refuse_another_engine(run: Run) -> None:

@@ -132,6 +132,30 @@ def test_damage_is_one_clear_error(copy, file, damage, message):
             function(copy)
 
 
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:-9])])
+@pytest.mark.parametrize(("part", "rounds"), [(0, None), (1, 3000)])
+def test_kept_rounds_that_are_lost_are_played_again(copy, result, damage, part, rounds, capsys):
+    chickensim.resume(copy, rounds=2400, jobs=1)
+    kept = pd.read_parquet(copy / store.ROUNDS)
+    damage(sorted(copy.glob("rounds/*"))[-part])
+    resumed = chickensim.resume(copy, rounds=rounds, jobs=1)
+    errors = capsys.readouterr().err
+    assert "are missing or damaged" in errors and "Warning" not in errors
+    again = pd.read_parquet(copy / store.ROUNDS)
+    pd.testing.assert_frame_equal(again[:2400], kept)
+    assert len(again) == resumed.rounds == (rounds or 2400)
+
+
+def test_kept_rounds_that_come_out_differently_are_warned_of(write_bot, tmp_path, monkeypatch, capsys):
+    bot = write_bot("moody", "import os\ndef choose(view):\n    return view.moves[int(os.environ['MOOD'])]")
+    monkeypatch.setenv("MOOD", "0")
+    chickensim.tourney(bot, rounds=200, seed=1, jobs=1, plain=True, out=tmp_path / "run", keep_rounds=True)
+    shutil.rmtree(tmp_path / "run" / store.ROUNDS)
+    monkeypatch.setenv("MOOD", "1")
+    chickensim.resume(tmp_path / "run", jobs=1)
+    assert "the kept rounds no longer add up to the standings" in capsys.readouterr().err
+
+
 def test_a_path_that_is_no_run(tmp_path):
     for path, message in ((tmp_path, "it has no manifest.json"), (tmp_path / "typo", "there is no such folder")):
         with pytest.raises(InputError, match=message):
