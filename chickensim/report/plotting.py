@@ -1,6 +1,7 @@
 """One look for every chart. No pyplot, so no window opens and a user's own settings stay as they are."""
 
 import contextlib
+import functools
 import io
 import textwrap
 import warnings
@@ -8,10 +9,13 @@ from collections.abc import Iterator
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 
+from chickensim.report.fonts import OWN_FONT, lend_fonts
 from chickensim.report.palette import INK, MUTED, RULE
 from chickensim.text.escaping import chart_text
+from chickensim.text.progress import note
 
 WIDTH = 5.0  # inches: readable on a phone, and two abreast on a desktop
 
@@ -19,7 +23,7 @@ _TITLE_CHARACTERS_PER_INCH = 9.6
 _STYLE = {
     "font.size": 10,
     # An SVG names these in turn. None is wider than the first, by which the chart was laid out.
-    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "font.sans-serif": [OWN_FONT, "Helvetica", "Arial"],
     "text.color": INK,
     "axes.labelcolor": MUTED,
     "axes.labelsize": 9.5,
@@ -42,6 +46,10 @@ _STYLE = {
 
 class Chart(Figure):
     """A Figure that shows itself in a notebook."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        lend_fonts(self)
+        super().draw(renderer)
 
     def _repr_png_(self) -> bytes:
         return image_bytes(self, "png", dpi=110)
@@ -70,4 +78,12 @@ def image_bytes(figure: Figure, format: str, dpi: int = 160) -> bytes:
     stream = io.BytesIO()
     with chart_style():
         figure.savefig(stream, format=format, dpi=dpi, metadata={"Date": None} if format == "svg" else None)
+        if format == "png" and (lacking := lend_fonts(figure)):
+            _tell_of_boxes(lacking)
     return stream.getvalue()
+
+
+@functools.cache
+def _tell_of_boxes(letters: str) -> None:
+    """Once, and not for every chart."""
+    note(f"No font here has {letters}, so PNG charts show boxes. Install one, such as Noto Sans, or use HTML or SVG.")

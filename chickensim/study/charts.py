@@ -11,7 +11,7 @@ from chickensim.report.plotting import chart_style, new_chart
 from chickensim.study.findings import PARAMETER_PREFIX
 from chickensim.study.plan import Part
 from chickensim.study.tables import Row, bot_label, interval_of, parameters_of
-from chickensim.text.escaping import chart_text
+from chickensim.text.escaping import chart_text, left_to_right
 
 _WIDTH = 7.0
 _MOST_LINES = 8
@@ -48,11 +48,13 @@ def _numeric_column(part: Part, rows: list[Row]) -> str:
 def _cell_label(part: Part, row: Row, without: str = "") -> str:
     forms = {"rules": "{value}", "players": "{value} players"}
     names = (name for name in part.varied if name != without)
-    return ", ".join(forms.get(name, "{name}={value}").format(name=name, value=row[name]) for name in names)
+    return ", ".join(
+        forms.get(name, "{name}={value}").format(name=name, value=left_to_right(str(row[name]))) for name in names
+    )
 
 
 def _series_label(part: Part, row: Row, along: str) -> str:
-    bot = bot_label(row, without=along.removeprefix(PARAMETER_PREFIX))
+    bot = left_to_right(bot_label(row, without=along.removeprefix(PARAMETER_PREFIX)))
     return ", ".join(filter(None, [bot, _cell_label(part, row, without=along)]))
 
 

@@ -1,6 +1,7 @@
 """Keeps users' text as text in Markdown, in a spreadsheet and in a chart. Jinja2 does the same for HTML."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,12 @@ if TYPE_CHECKING:
 _MARKDOWN_INLINE = re.compile(r"[\\`*\[\]<>|~&#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
 _MARKDOWN_BLOCK = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=]+(?:\s|$)))")
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_LEFT_TO_RIGHT_MARK = "\u200e"
+# Python calls these unprintable, but names hold them: other scripts' spaces, the joiners of Persian and of emoji, the
+# marks of direction that reach no further than their neighbours, emoji that are newer than it is, and flags' tags.
+_PARTS_OF_WORDS = re.compile(
+    r"[\xa0\u2000-\u200a\u202f\u205f\u3000\u061c\u200c-\u200f\U0001f300-\U0001faff\U000e0020-\U000e007f]"
+)
 
 
 def markdown_text(text: str) -> str:
@@ -53,11 +60,19 @@ def csv_text(frame: "pd.DataFrame", index: bool = True) -> str:
 
 def chart_text(text: str) -> str:
     """For any text that matplotlib draws, which would read `$x$` as mathematics. Line breaks are kept."""
-    return "\n".join(printable(line).replace("$", r"\$") for line in text.split("\n"))
+    return "\n".join(left_to_right(printable(line)).replace("$", r"\$") for line in text.split("\n"))
+
+
+def left_to_right(text: str) -> str:
+    """Text in Hebrew or Arabic between invisible marks, so that it cannot pull the numbers beside it into its order."""
+    if text.isascii() or not any(unicodedata.bidirectional(character) in ("R", "AL") for character in text):
+        return text
+    return f"{_LEFT_TO_RIGHT_MARK}{text}{_LEFT_TO_RIGHT_MARK}"
 
 
 def printable(text: str) -> str:
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+    """The text with an escape for each character that could move the cursor, hide text or reorder it."""
+    return "".join(each if each.isprintable() or _PARTS_OF_WORDS.match(each) else ascii(each)[1:-1] for each in text)
 
 
 def printable_lines(text: str) -> str:

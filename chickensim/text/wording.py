@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import mslex
 from rich.cells import cell_len
 
+from chickensim.text.escaping import left_to_right
+
 _MOST_LOPSIDED = 0.1
 
 
@@ -20,7 +22,7 @@ def columns_text(rows: Sequence[Sequence[str]], left: Sequence[int]) -> str:
 
     def padded(index: int, cell: str) -> str:
         padding = " " * (widths[index] - cell_len(cell))
-        return cell + padding if index in left else padding + cell
+        return left_to_right(cell) + padding if index in left else padding + left_to_right(cell)
 
     return "\n".join("  ".join(padded(*item) for item in enumerate(row)).rstrip() for row in rows)
 
