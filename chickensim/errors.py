@@ -21,10 +21,10 @@ class BotError(ChickensimError):
     """A bot broke: it raised, made no legal move, ran out of time or memory, or crashed its process."""
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: object, known: Iterable[str]) -> str:
     """The sentence that follows "unknown name": the nearest known one, or else all of them."""
     names = list(known)
-    nearest = difflib.get_close_matches(name.lower(), names, n=1)
+    nearest = difflib.get_close_matches(name.lower(), names, n=1) if isinstance(name, str) else []
     if nearest:
         return f"Did you mean '{nearest[0]}'?"
     return f"Choose from: {', '.join(names)}." if names else "There are none."
@@ -39,7 +39,10 @@ def shown(value: object) -> str:
         return str(value).lower()
     if isinstance(value, int) and abs(value) >= 10**_LONGEST_SHOWN:
         return f"a number of over {_LONGEST_SHOWN} digits"
-    text = "null" if value is None else repr(value)
+    try:
+        text = "null" if value is None else repr(value)
+    except (RecursionError, ValueError):
+        return f"a {type(value).__name__} too large to show"
     return text if len(text) <= _LONGEST_SHOWN else text[: _LONGEST_SHOWN - 3] + "..."
 
 

@@ -1,6 +1,7 @@
 """The `chickensim` command. Each subcommand is a thin module here, with a `command`, that imports late."""
 
 import contextlib
+import errno
 import importlib
 import os
 import sys
@@ -12,6 +13,7 @@ from chickensim import __version__
 from chickensim.errors import ChickensimError, did_you_mean
 
 INTERRUPTED = 130
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 
 # In the order of the help, with its one line for each, so that `--help` imports none of them.
 COMMANDS = {
@@ -67,4 +69,18 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # This process only adds up tallies, so it has no use for a pool of BLAS threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    cli(prog_name="chickensim", windows_expand_args=False)
+    try:
+        try:
+            cli(prog_name="chickensim", windows_expand_args=False)
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in (*_CANNOT_WRITE, errno.EPIPE):
+            raise
+        with contextlib.suppress(OSError):
+            if error.errno != errno.EPIPE:
+                click.echo(f"Error: {error.filename or 'the output'} cannot be written: {error.strerror}.", err=True)
+        # Or Python would try the rest again as it exits, and complain.
+        sys.stdout = sys.stderr = None
+        sys.exit(ChickensimError.exit_status)

@@ -17,7 +17,7 @@ from chickensim.rules import Rules, load_rules
 from chickensim.rules.options import FEWEST_PLAYERS, HIGHEST_NUMBER, MOST_PLAYERS
 from chickensim.text.decoding import read_standard_input, read_text
 from chickensim.text.names import match_name, normalise_keys
-from chickensim.text.numbers import parse_whole
+from chickensim.text.numbers import parse_whole, typed_float
 
 _TILE = re.compile(r"([0-9]{1,2})\s*[-\u2010-\u2015\u2212|:/]\s*([0-9]{1,2})")
 _BETWEEN_RECORDS = re.compile(r"(?:[\s,\u200b]+|(?:#|//).*)*+")
@@ -70,7 +70,7 @@ def parse_record(mapping: object) -> Record:
     rules = _rules(given.rules, players)
     end = match_name(given.end, ENDS)
     if end is None:
-        raise InputError(f"end cannot be {shown(given.end)}. {did_you_mean(str(given.end), ENDS)}")
+        raise InputError(f"end cannot be {shown(given.end)}. {did_you_mean(given.end, ENDS)}")
     points = tuple(parse_whole(score, "a score in points") for score in given.points)
     if len(points) != players:
         raise InputError(f"points must hold a score for each of the {players} hands, but holds {len(points)}.")
@@ -94,7 +94,7 @@ def read_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, Record]]:
     piped = os.fspath(path) == "-"
     name = "standard input" if piped else os.fspath(path)
     text = read_standard_input(MAX_RECORDS_BYTES) if piped else read_text(path, MAX_RECORDS_BYTES)
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=typed_float)
     position = counted = rounds = 0
     line = 1
     in_array = False

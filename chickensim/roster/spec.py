@@ -5,6 +5,7 @@ import collections
 import contextlib
 import dataclasses
 import glob
+import itertools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from chickensim.errors import InputError, did_you_mean
-from chickensim.limits import MAX_BOTS
+from chickensim.limits import MAX_BOT_FILES, MAX_BOTS
 from chickensim.roster.functions import with_function
 from chickensim.roster.parameters import with_settings
 from chickensim.roster.prepared import PreparedBot
@@ -42,7 +43,10 @@ def parse_bots(bots: Iterable[Bot] | Bot) -> list[BotSpec]:
     if isinstance(bots, set | frozenset):
         # Its order, and with it the seatings, would differ from one process to the next.
         given.sort(key=lambda bot: getattr(bot, "__name__", str(bot)))
-    specs = _without_helpers([spec for bot in given for spec in _expand(bot)])
+    named = list(itertools.islice((spec for bot in given for spec in _expand(bot)), MAX_BOT_FILES + 1))
+    if len(named) > MAX_BOT_FILES:
+        raise InputError(f"a run takes at most {MAX_BOTS} bots, and more than {MAX_BOT_FILES:,} are named.")
+    specs = _without_helpers(named)
     if not specs:
         raise InputError("there is no bot to play. Name a file, a folder or a shipped bot: see `chickensim bots`.")
     if len(specs) > MAX_BOTS:
@@ -65,7 +69,7 @@ def field_for(against: Bot, challengers: Sequence[BotSpec | PreparedBot]) -> Bot
     return dataclasses.replace(field, name=field.name + FIELD_MARK) if is_taken else field
 
 
-def _expand(bot: Bot) -> list[BotSpec]:
+def _expand(bot: Bot) -> Iterable[BotSpec]:
     if callable(bot):
         name = getattr(getattr(bot, "func", bot), "__name__", type(bot).__name__).strip("<>")
         if name == "choose" and getattr(bot, "__module__", None) not in (None, "__main__"):
@@ -74,10 +78,10 @@ def _expand(bot: Bot) -> list[BotSpec]:
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"a bot is a name, a path or a function, not {bot!r}.")
     place, settings = _split_settings(os.fspath(bot))
-    return [
+    return (
         BotSpec(path.stem, argument, _source(str(path.resolve()), _shown(path)), settings)
         for argument, path in _find(place)
-    ]
+    )
 
 
 def _source(path: str, shown: str) -> BotSource:
@@ -135,7 +139,7 @@ def _without_helpers(specs: Sequence[BotSpec]) -> list[BotSpec]:
     hidden = [spec for spec in specs if several and Path(spec.source.path).name.startswith("_")]
     trees = {}
     for spec in specs:
-        if path := spec.source.path:
+        if (path := spec.source.path) and path not in trees:
             try:
                 trees[path] = parse_source(read_source(Path(path), spec.source.shown), spec.source.shown)
             except InputError:

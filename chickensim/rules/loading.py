@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import os
-import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from chickensim.errors import InputError, did_you_mean, errors_at, located, show
 from chickensim.rules.options import OPTIONS, Value, check_value
 from chickensim.rules.resolved import Rules
 from chickensim.text.names import match_keys, match_name
-from chickensim.text.toml import TomlFile, read_toml
+from chickensim.text.toml import TomlFile, parse_toml, read_toml
 
 PRESETS = ("texas", "trains", "double-six")
 DEFAULT_PRESET = "texas"
@@ -71,8 +70,8 @@ def _typed_value(text: str) -> object:
     if not text.startswith("{"):
         return text.strip("\"'")
     try:
-        return tomllib.loads(f"table = {text.replace(':', '=')}")["table"]
-    except (ValueError, RecursionError):
+        return parse_toml(f"table = {text.replace(':', '=')}", "--set")["table"]
+    except InputError:
         raise InputError(f"--set: {shown(text)} is not a table by player count, such as '{{2=21,3=14}}'.") from None
 
 
@@ -116,7 +115,7 @@ def _laid_over_base(mapping: Mapping[str, Any], place: Callable[[str], str] = _n
         named = mapping[key]
         base = match_name(named, PRESETS) or ""
         if not base:
-            raise located(place(key), f"base must be a preset, not {shown(named)}. {did_you_mean(str(named), PRESETS)}")
+            raise located(place(key), f"base must be a preset, not {shown(named)}. {did_you_mean(named, PRESETS)}")
     return _preset(base) | _check_options({other: mapping[other] for other in mapping if other != key}, place)
 
 

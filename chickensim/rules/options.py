@@ -63,7 +63,7 @@ def check_value(option: str, value: object) -> Value:
 def _check_word(option: str, value: object, choices: tuple[str, ...]) -> str:
     word = match_name(value, choices)
     if word is None:
-        raise InputError(f"{option} cannot be {shown(value)}. {did_you_mean(str(value), choices)}")
+        raise InputError(f"{option} cannot be {shown(value)}. {did_you_mean(value, choices)}")
     return word
 
 

@@ -13,7 +13,7 @@ from chickensim.study.page import file_names, files_of
 from chickensim.study.plan import Study, read_study
 from chickensim.study.runner import play_cells
 from chickensim.text.numbers import parse_count
-from chickensim.text.progress import note
+from chickensim.text.progress import each_note_once, note
 from chickensim.tournament.job import seed_or_random
 from chickensim.workers.pool import Cluster, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
@@ -46,7 +46,8 @@ def run_study(
     jobs: object, cluster: Cluster, plain: bool, move_timeout: float,
 ) -> tuple[Study, pd.DataFrame]:  # fmt: skip
     """The study as it was played, and its findings."""
-    study = read_study(file)
+    with each_note_once():
+        study = read_study(file)
     if rounds is not None:
         study = study.scaled_to(parse_count(rounds, "--rounds"))
     if seed is not None:

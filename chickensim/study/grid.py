@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from chickensim.errors import InputError, errors_at, located, shown
+from chickensim.limits import MAX_BOTS, MAX_PART_CELLS
 from chickensim.rules import PRESETS, Rules, load_rules
 from chickensim.rules.options import OPTIONS
 from chickensim.rules.spelling import spelling_of
 from chickensim.study.section import Section, as_list, as_table
 from chickensim.text.names import match_keys, match_name
-
-MOST_CELLS = 2000
 
 
 @dataclass(frozen=True)
@@ -38,20 +37,24 @@ def read_grid(section: Section, options: Mapping[str, Any]) -> tuple[dict[str, l
             fixed = name in section.own or ("set" in section.own and name in options)
             if name == "parameters":
                 listed = as_table(vary[key], "parameters").items()
-                parameters = {parameter: [_setting(value) for value in as_list(each)] for parameter, each in listed}
+                parameters = {parameter: _settings(as_list(each)) for parameter, each in listed}
             elif not fixed:
                 grid[name] = as_list(vary[key])
             elif "vary" in section.own:
                 raise InputError(f"{name} is both fixed and varied. Keep one.")
-    if math.prod(map(len, grid.values())) > MOST_CELLS:
-        raise located(section.place("vary"), f"this grid has more than {MOST_CELLS:,} cells, which is the limit.")
+    if cell_count(grid) > MAX_PART_CELLS:
+        raise located(section.place("vary"), f"this grid has more than {MAX_PART_CELLS:,} cells, which is the limit.")
     return grid, parameters
+
+
+def cell_count(grid: Mapping[str, list[Any]]) -> int:
+    return math.prod(map(len, grid.values()))
 
 
 def cells_of(section: Section, options: Mapping[str, Any], grid: Mapping[str, list[Any]]) -> tuple[Cell, ...]:
     """A cell for each combination of the grid's values, laid over the section's rules and its fixed `options`."""
     fixed = {key: section.read(key, _single) for key in ("rules", "players")}
-    cells: list[Cell] = []
+    cells: dict[Cell, None] = {}
     for values in itertools.product(*grid.values()):
         point = dict(zip(grid, values, strict=True))
         changes = {**fixed, **options, **point}
@@ -63,7 +66,7 @@ def cells_of(section: Section, options: Mapping[str, Any], grid: Mapping[str, li
             cell = Cell(_rules_label(source, rules), rules)
             if cell in cells:
                 raise InputError("the same table comes up twice.")
-        cells.append(cell)
+        cells[cell] = None
     return tuple(cells)
 
 
@@ -85,6 +88,12 @@ def _single(value: Any) -> Any:
     if isinstance(value, list):
         raise InputError("this takes one value. To try several, put the list under [vary].")
     return value
+
+
+def _settings(values: list[Any]) -> list[str]:
+    if len(values) > MAX_BOTS:
+        raise InputError(f"a part takes at most {MAX_BOTS} bots, counting each value of a parameter.")
+    return [_setting(value) for value in values]
 
 
 def _setting(value: Any) -> str:

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from chickensim.errors import InputError, errors_at, located, shown
-from chickensim.limits import MAX_SEED
+from chickensim.limits import MAX_BOTS, MAX_PARTS, MAX_SEED, MAX_STUDY_CELLS
 from chickensim.roster.shipped import shipped_bots
 from chickensim.roster.spec import BotSpec, parse_bot, parse_bots
 from chickensim.rules.options import OPTIONS
-from chickensim.study.grid import Cell, cells_of, read_grid
+from chickensim.study.grid import Cell, cell_count, cells_of, read_grid
 from chickensim.study.measures import GAIN, Measure, measure_named
 from chickensim.study.section import Section, as_list, as_table, as_text
 from chickensim.text.names import normalise, normalise_keys
@@ -24,7 +24,8 @@ from chickensim.text.toml import TomlFile, read_toml
 
 FORMAT = 1
 
-_PART_HEADER = re.compile(r"^(?=[ \t]*\[\[)", re.MULTILINE)
+_PART_HEADER = re.compile(r"^(?=[ \t]*+\[\[)", re.MULTILINE)
+_FREE_TEXT = ("title", "question", "bots", "against", "baseline")
 
 
 @dataclass(frozen=True)
@@ -64,18 +65,19 @@ class Study:
 
 def read_study(path: str | os.PathLike[str]) -> Study:
     """The study that a TOML file describes. Raises InputError, with the file and the line, for any mistake in it."""
-    file = read_toml(path)
-    # Blank lines stand in for the text before each part, so that a key's line is looked for in its own part.
-    head, *tails = _PART_HEADER.split(file.text)
-    before = itertools.accumulate(text.count("\n") for text in [head, *tails])
-    part_texts = ["\n" * lines + text for lines, text in zip(before, tails, strict=False)]
-
+    file = read_toml(path, _FREE_TEXT)
     _check_format(file)
+    # A key's line is looked for in the text of its own part.
+    head, *tails = _PART_HEADER.split(file.text, maxsplit=MAX_PARTS)
     top = Section(TomlFile(file.name, head, file.data))
     title = top.read("title", as_text) or Path(file.name).stem
     listed = top.read("part", _part_tables, [])
-    part_texts = part_texts if len(part_texts) == len(listed) else [file.text] * len(listed)
-    sections = [Section(TomlFile(file.name, text, data), top) for text, data in zip(part_texts, listed, strict=True)]
+    first_lines = itertools.accumulate((text.count("\n") for text in tails), initial=head.count("\n") + 1)
+    texts = zip(tails, first_lines, strict=False) if len(tails) == len(listed) else itertools.repeat((file.text, 1))
+    sections = [
+        Section(TomlFile(file.name, text, data, line), top) for data, (text, line) in zip(listed, texts, strict=False)
+    ]
+    _check_size(sections)
     parts = [_part(section, f"Part {number}") for number, section in enumerate(sections, 1)]
     parts = parts or [dataclasses.replace(_part(top, title), question="")]
     for index, part in enumerate(parts):
@@ -96,6 +98,21 @@ def _check_format(file: TomlFile) -> None:
                     )
 
 
+def _check_size(sections: list[Section]) -> None:
+    """Refuse a study of too many cells, before any is made."""
+    cells = 0
+    for section in sections:
+        cells += cell_count(read_grid(section, _fixed_options(section))[0])
+        if cells > MAX_STUDY_CELLS:
+            raise located(
+                section.place("vary"), f"the parts have more than {MAX_STUDY_CELLS:,} cells in all, which is the limit."
+            )
+
+
+def _fixed_options(section: Section) -> dict[str, Any]:
+    return section.read("set", lambda value: normalise_keys(as_table(value, "set"), OPTIONS, "option"))
+
+
 def _part(section: Section, untitled: str) -> Part:
     bots = section.read("bots", lambda value: _bots(value, section.folder))
     if not bots:
@@ -110,7 +127,7 @@ def _part(section: Section, untitled: str) -> Part:
         if not against and (matches := [measure.name for measure in measures if measure.match_games]):
             raise InputError(f'{matches[0]} needs players who keep their seats. Name a field: against = "heaviest".')
 
-    options = section.read("set", lambda value: normalise_keys(as_table(value, "set"), OPTIONS, "option"))
+    options = _fixed_options(section)
     grid, parameters = read_grid(section, options)
     cells = cells_of(section, options, grid)
     # Rules files may each bring their own number of players.
@@ -133,6 +150,8 @@ def _part(section: Section, untitled: str) -> Part:
 
 def _bots(value: Any, folder: Path) -> tuple[BotSpec, ...]:
     """The bots that the `bots` key names, in a list or in a table of labels."""
+    if len(value if isinstance(value, dict) else as_list(value)) > MAX_BOTS:
+        raise InputError(f"a part takes at most {MAX_BOTS} bots, not {len(value):,}.")
     if not isinstance(value, dict):
         return tuple(parse_bots([_beside(as_text(bot), folder) for bot in as_list(value)]))
     return tuple(
@@ -161,4 +180,6 @@ def _beside(bot: str, folder: Path) -> str:
 
 
 def _part_tables(value: Any) -> list[dict[str, Any]]:
+    if len(as_list(value)) > MAX_PARTS:
+        raise InputError(f"a study has at most {MAX_PARTS:,} parts, not {len(value):,}.")
     return [as_table(part, "each [[part]]") for part in as_list(value)]

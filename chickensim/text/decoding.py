@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from chickensim.errors import InputError
 from chickensim.limits import MAX_TOML_BYTES
+from chickensim.text.progress import note
 
 _WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
@@ -36,14 +37,16 @@ def read_standard_input(max_bytes: int) -> str:
     return _read_stream(sys.stdin.buffer, "standard input", max_bytes)
 
 
-def decode_text(data: bytes | bytearray, name: str) -> str:
-    """The text that these bytes hold as UTF-8, UTF-16, UTF-32 or Windows-1252. `name` is for the error message."""
+def decode_text(data: bytes | bytearray, name: str, warn: bool = False) -> str:
+    """The text that these bytes hold as UTF-8, UTF-16, UTF-32 or Windows-1252. `name` is for the messages."""
     if b"\0" in data[:4] or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return _decode_wide(data, name)
     # Not left to the detector, which takes some short files in a code page, or even in UTF-8, for UTF-16.
     try:
         return data.decode("utf-8")
     except UnicodeDecodeError:
+        if warn:
+            note(f"{name} is not UTF-8, and is read as Windows-1252. For any other code page, save it as UTF-8.")
         return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
 
 
@@ -63,7 +66,8 @@ def _read_stream(stream: BinaryIO, name: str, max_bytes: int) -> str:
         if len(data) > max_bytes:
             raise InputError(f"{name} is larger than the limit of {max_bytes / 2**20:g} MB.")
     # Files joined with `cat` have a mark at each seam, and DOS tools end a file with Ctrl-Z.
-    text = decode_text(data, name).replace("\ufeff", "").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    text = decode_text(data, name, warn=True)
+    text = text.replace("\ufeff", "").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
     if control := _CONTROL_CHARACTER.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise InputError(f"{name}:{line}: this is not plain text: it holds the control character {control[0]!r}.")

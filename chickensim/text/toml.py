@@ -1,72 +1,64 @@
 """A TOML reader that forgives the slips which have only one meaning."""
 
+import functools
 import os
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from chickensim.errors import InputError, shown
-from chickensim.limits import MAX_TOML_BYTES
 from chickensim.text.decoding import read_text
-from chickensim.text.numbers import WHOLE_NUMBER
+from chickensim.text.loose_toml import strict_toml
+from chickensim.text.numbers import typed_float
 
 _TOML_PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
-_LOOSE_TOML_LINE = re.compile(r"\s*(?P<key>[\w-]+( +[\w-]+)*)\s*=\s*(?P<value>[^#]*?)\s*(#.*)?")
-_BARE_WORDS = re.compile(r"(?!(true|false)$)[^\W\d_][\w -]*")
-_CURLY_QUOTES = str.maketrans("\u201c\u201d\u201e\u2018\u2019", '"""\'\'')
-_MOST_REPAIRS = 100
+_SETS_KEY = re.compile(r"""^[^\S\n]*+\[*+[^\S\n]*+["']?+([^"'=.\]#\n]++)["']?+[^\S\n]*+[=.\]]""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class TomlFile:
-    """A TOML file's content, with the text kept so that a message can point at a line."""
+    """A TOML file's content, or a part of it, with the text kept so that a message can point at a line."""
 
     name: str
     text: str
     data: dict[str, Any]
+    first_line: int = 1
 
     def place(self, key: str) -> str:
         """`mine.toml:3` for the first line that sets a key spelled just so, or else the file's name."""
-        spelled = re.escape(key)
-        sets_key = re.compile(rf"""\s*\[*\s*(["']?){spelled}\1\s*[=.\]]""")
-        for number, line in enumerate(self.text.split("\n"), 1):
-            if sets_key.match(line):
-                return f"{self.name}:{number}"
-        return self.name
+        return f"{self.name}:{self._lines[key]}" if key in self._lines else self.name
+
+    @functools.cached_property
+    def _lines(self) -> dict[str, int]:
+        lines: dict[str, int] = {}
+        line, counted = self.first_line, 0
+        for match in _SETS_KEY.finditer(self.text):
+            line, counted = line + self.text.count("\n", counted, match.start()), match.start()
+            lines.setdefault(match[1].strip(), line)
+        return lines
 
 
-def read_toml(path: str | os.PathLike[str], max_bytes: int = MAX_TOML_BYTES) -> TomlFile:
-    """Read TOML, forgiving what has only one meaning: spaces in a key, a word without quotes, curly quotes."""
-    name = os.fspath(path)
-    text = read_text(path, max_bytes)
-    lines = text.split("\n")
-    repairs = 0
-    while True:
-        try:
-            return TomlFile(name, text, tomllib.loads("\n".join(lines) + "\n"))
-        except tomllib.TOMLDecodeError as error:
-            # Before Python 3.14, tomllib gives the line only in its message.
-            place = _TOML_PLACE.search(str(error))
-            number = min(int(place[1]), len(lines)) if place and place[1] else text.rstrip().count("\n") + 1
-            repaired = _repair_toml_line(lines[number - 1])
-            if repaired == lines[number - 1] or repairs == _MOST_REPAIRS:
-                reason = _TOML_PLACE.sub("", str(error)).replace("Cannot overwrite a value", "A key is given twice")
-                typed = shown(text.split("\n")[number - 1].strip())
-                raise InputError(f"{name}:{number}: {typed} is not valid TOML. {reason}.") from None
-            lines[number - 1] = repaired
-            repairs += 1
-        except (RecursionError, ValueError):
-            raise InputError(f"{name}: a value is too long or too deeply nested to read.") from None
+def read_toml(path: str | os.PathLike[str], free_text: Iterable[str] = ()) -> TomlFile:
+    """Read TOML, forgiving what has only one meaning: spaces in a key, words without quotes, curly quotes.
+
+    `free_text` names the keys whose values might hold a `#`.
+    """
+    name, text = os.fspath(path), read_text(path)
+    return TomlFile(name, text, parse_toml(text, name, free_text))
 
 
-def _repair_toml_line(line: str) -> str:
-    """The line with plain spaces and straight quotes, and with its key and any bare value quoted."""
-    line = re.sub(r"[^\S\t]", " ", line.translate(_CURLY_QUOTES)).replace("\u200b", "")
-    loose = _LOOSE_TOML_LINE.fullmatch(line)
-    if not loose:
-        return line
-    value = loose["value"]
-    if _BARE_WORDS.fullmatch(value) or WHOLE_NUMBER.fullmatch(value):
-        return f'"{loose["key"]}" = "{value}"'
-    return f'"{loose["key"]}" = {line[loose.start("value") :]}'
+def parse_toml(text: str, name: str, free_text: Iterable[str] = ()) -> dict[str, Any]:
+    """What `read_toml` finds in a file of this text and name."""
+    strict = strict_toml(text, name, free_text)
+    try:
+        return tomllib.loads(strict + "\n", parse_float=typed_float)
+    except tomllib.TOMLDecodeError as error:
+        # Before Python 3.14, tomllib gives the line only in its message.
+        place, lines = _TOML_PLACE.search(str(error)), text.rstrip().split("\n")
+        number = min(int(place[1]), len(lines)) if place and place[1] else len(lines)
+        reason = _TOML_PLACE.sub("", str(error)).replace("Cannot overwrite a value", "A key is given twice")
+        hint = " Write a path with /, or in 'single quotes'." * ("\\" in lines[number - 1])
+        typed = shown(lines[number - 1].strip())
+        raise InputError(f"{name}:{number}: {typed} is not valid TOML. {reason}.{hint}") from None

@@ -119,3 +119,8 @@ def test_files_that_cannot_be_bots(tmp_path):
 def test_the_field_is_one_bot():
     with pytest.raises(InputError, match="--against takes one bot, but class names 2"):
         parse_bot("class", "--against")
+
+
+def test_thousands_of_bots_are_refused_before_any_is_read():
+    with pytest.raises(InputError, match="at most 200 bots, and more than 1,000 are named"):
+        parse_bots(["heaviest"] * 10_000 + ["nobody"])

@@ -167,6 +167,12 @@ def test_a_bad_parameter_in_the_last_part_is_found_before_any_play(write_study, 
     [
         ("format = 2\nnovelty = 1", "study.toml:2: this study is in format 2"),
         ("round = 5", "study.toml:2: unknown key 'round'. Did you mean 'rounds'"),
+        ("rounds = 200.000", "study.toml:2: rounds is ambiguous: 200.000 may mean 200000 or 200"),
+        ("title = Study #3", "study.toml:2: the # after 'Study' may be part of the text"),
+        pytest.param("[[part]]\n" * 2000, "at most 1,000 parts, not 2,000", id="parts"),
+        pytest.param(f"vary.blank = {list(range(1000))}\n" + "[[part]]\n" * 11, "10,000 cells in all", id="cells"),
+        pytest.param(f"[[part]]\nbots = {['variety'] * 10_000}", "at most 200 bots, not 10,000", id="bots"),
+        pytest.param(f"vary.parameters.x = {list(range(201))}", "at most 200 bots", id="values"),
         ("rounds = 0", "study.toml:2: rounds must be"),
         ("arms = 4", "study.toml:2: arms is an option of the rules"),
         ("players = [2, 3]", r"study.toml:2: .*under \[vary\]"),
@@ -188,6 +194,22 @@ def test_a_bad_parameter_in_the_last_part_is_found_before_any_play(write_study, 
 def test_a_bad_file_gets_its_place_and_cause(write_study, text, message):
     with pytest.raises(InputError, match=message):
         read_study(write_study(f'bots = ["heaviest"]\n{text}'))
+
+
+@pytest.mark.parametrize("rounds", ["2k", "2,000", "2 000", "2000.0"])
+def test_a_study_needs_no_quotes(write_study, rounds):
+    text = f"""
+        question = Does it pay?  # we doubt it
+        rounds = {rounds}
+        bots = [variety, long_suit:loyalty=2]
+        vary.draw = [one, until playable]
+        vary.parameters.breadth = [1.250, 2]
+    """
+    study = read_study(write_study(text))
+    [part] = study.parts
+    assert (study.question, part.rounds, part.parameters) == ("Does it pay?", 2000, {"breadth": ["1.250", "2"]})
+    assert [bot.name for bot in part.bots] == ["variety", "long_suit:loyalty=2"]
+    assert [cell.rules.draw for cell in part.cells] == ["one", "until-playable"]
 
 
 def test_parts_take_what_they_lack_from_the_study_and_scale_together(write_study):
