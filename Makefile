@@ -1,9 +1,16 @@
 # Every target sets up .venv first. `make test PYTHON=python3.13 VENV=.venv-3.13` tries another Python.
-PYTHON ?= python3
 VENV ?= .venv
-BIN = $(VENV)/bin
+OLDEST = .venv-oldest
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+SCRIPTS = Scripts
+else
+PYTHON ?= python3
+SCRIPTS = bin
+endif
+BIN = $(VENV)/$(SCRIPTS)
 
-.PHONY: tourney test test-oldest lint bench train results
+.PHONY: tourney test test-oldest lint bench train results venv
 
 tourney: $(VENV)/.installed
 	$(BIN)/chickensim tourney bots/*.py $(ARGS)
@@ -11,10 +18,16 @@ tourney: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto --dist loadfile $(ARGS)
 
-# The compiler leans on numba's internals, so its tests also run on the oldest numba that pyproject.toml allows.
-test-oldest:
-	$(MAKE) test VENV=.venv-oldest PINS=numba==0.65.0 \
-		ARGS="tests/engine/test_engine.py tests/compiler tests/bot/test_lookahead.py"
+# A few tests that between them use every dependency, each at the oldest version that pyproject.toml allows.
+OLDEST_TESTS = tests/text tests/rl tests/workers/test_machines.py \
+	tests/compiler/test_idioms.py::test_an_idiom_compiles \
+	tests/released/test_saved_runs.py::test_kept_rounds_are_added_to \
+	"tests/released/test_saved_runs.py::test_a_run_is_reported[kept-rounds]" \
+	tests/workbench/test_tune.py::test_it_says_when_it_found_nothing_better \
+	"tests/workers/test_cluster.py::test_a_frozen_worker_is_named_and_its_batches_go_to_the_others[during]"
+
+test-oldest: $(OLDEST)/.installed
+	$(OLDEST)/$(SCRIPTS)/pytest -q -n auto --dist loadfile $(OLDEST_TESTS) $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -31,13 +44,31 @@ train: $(VENV)/.installed
 results: $(VENV)/.installed
 	$(BIN)/python -m experiments.results $(ARGS)
 
-$(BIN)/pip:
-	$(PYTHON) -m venv $(VENV)
+IS_SUPPORTED = -c "import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))" 2>/dev/null
 
-$(VENV)/.installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check -e . $(PINS)
+# A venv whose own Python will not do is made afresh.
+venv:
+	@$(BIN)/python $(IS_SUPPORTED) || { \
+		$(PYTHON) $(IS_SUPPORTED) || { \
+			echo "chickensim needs Python 3.11 to 3.14, and $(PYTHON) is: $$($(PYTHON) --version 2>&1)" >&2; \
+			echo "Install one of those, and name it: make PYTHON=python3.13" >&2; \
+			exit 1; \
+		}; \
+		$(PYTHON) -m venv $(if $(wildcard $(VENV)/pyvenv.cfg),--clear) $(VENV); \
+	}
+	@test -e $(BIN)/pip || $(BIN)/python -m ensurepip --default-pip
+
+$(VENV)/.installed: pyproject.toml | venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -e .
 	touch $@
 
-$(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev]' $(PINS)
+$(VENV)/.installed-dev: pyproject.toml | venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev]'
 	touch $@ $(VENV)/.installed
+
+$(OLDEST)/.installed: pyproject.toml | $(VENV)/.installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --only-binary :all: \
+		-r pyproject.toml --extra cluster --extra rl
+	$(BIN)/uv pip install --quiet --python $(OLDEST) -e . hypothesis pytest pytest-xdist
+	touch $@

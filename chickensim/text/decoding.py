@@ -53,7 +53,7 @@ def decode_text(data: bytes | bytearray, name: str, warn: bool = False) -> str:
 def _decode_wide(data: bytes | bytearray, name: str) -> str:
     import charset_normalizer  # few files need it, and every command and worker would wait for it
 
-    match = charset_normalizer.from_bytes(data, cp_isolation=_WIDE_ENCODINGS, threshold=math.inf).best()
+    match = charset_normalizer.from_bytes(bytes(data), cp_isolation=_WIDE_ENCODINGS, threshold=math.inf).best()
     if match is None:
         raise InputError(f"{name} begins as UTF-32 or UTF-16 text, but is damaged or cut short.")
     return str(match)

@@ -1,10 +1,8 @@
 """Whole numbers and counts, read as people type them."""
 
-import operator
 import re
 import unicodedata
 from decimal import Decimal
-from typing import SupportsIndex
 
 from chickensim.errors import InputError, shown
 from chickensim.limits import MAX_NUMBER_LENGTH, MAX_ROUNDS
@@ -32,13 +30,15 @@ def typed_float(text: str) -> float:
 
 def parse_whole(value: object, name: str, low: int = 0, high: int | None = None) -> int:
     """The integer from `low` to `high` that `4`, `"4"` or `4.0` stands for. Booleans and fractions are refused."""
+    if getattr(value, "ndim", None) == 0 and hasattr(value, "item"):
+        value = value.item()  # one of NumPy's
     text = _ungrouped(str(value), name) if isinstance(value, str | _PointedFloat) else ""
     if len(text) <= MAX_NUMBER_LENGTH and (digits := _WHOLE_NUMBER.fullmatch(text)):
         number = int(digits[1])
     elif isinstance(value, float) and value.is_integer() and abs(value) < _FLOATS_EXACT_BELOW:
         number = int(value)
-    elif isinstance(value, SupportsIndex) and not isinstance(value, bool) and getattr(value, "ndim", 0) == 0:
-        number = operator.index(value)
+    elif isinstance(value, int) and not isinstance(value, bool):
+        number = value
     else:
         raise InputError(f"{name} must be a whole number, not {shown(value)}.")
     if number < low or (high is not None and number > high):
