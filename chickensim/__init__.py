@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from chickensim.errors import BotError as BotError
     from chickensim.errors import ChickensimError as ChickensimError
     from chickensim.errors import InputError as InputError
+    from chickensim.learning.dataset import dataset as dataset
+    from chickensim.learning.train import train as train
     from chickensim.rules import Rules as Rules
     from chickensim.study import experiment as experiment
     from chickensim.tiles import Move as Move
@@ -51,6 +53,7 @@ _HOMES = {
     "check": "workbench.check",
     "compare": "workbench.compare",
     "experiment": "study",
+    "dataset": "learning.dataset",
     "load": "tournament.resume",
     "new": "workbench.new",
     "play": "workbench.play",
@@ -58,6 +61,7 @@ _HOMES = {
     "replay": "workbench.replay",
     "resume": "tournament.resume",
     "tourney": "tournament.api",
+    "train": "learning.train",
     "tune": "workbench.tune",
     "watch": "workbench.watch",
 }

@@ -28,6 +28,8 @@ COMMANDS = {
     "play": "Sit at the table yourself.",
     "replay": "Hold round records against the rules, and show them.",
     "experiment": "Run a study that a TOML file describes.",
+    "dataset": "Write bots' choices to a Parquet file.",
+    "train": "Learn a bot for your rules and table.",
     "rules": "List and explain the rules.",
     "bots": "List the shipped bots.",
 }
