@@ -154,6 +154,12 @@ def _advance_aside(table: Table) -> None:
         take_turn(table)
 
 
+def play_compiled_seats(batch: Batch, table: Table) -> None:
+    """Play until the round is over, or until a choice is left that no compiled bot has made."""
+    while table.step == UNDER_WAY:
+        _play_lap(batch, table)
+
+
 def _play_lap(batch: Batch, table: Table) -> None:
     """Play up to four turns. Each seat's bot is called from a place of its own, whose target the CPU can predict."""
     _play_turn(batch, table, 0)

@@ -1,13 +1,20 @@
 """A record played back on the engine, turn by turn."""
 
+from collections.abc import Iterator
+
+from chickensim.bot.sequences import moves_by_code
+from chickensim.bot.snapshot import snapshot_of
+from chickensim.bot.view import View
 from chickensim.core.numbering import tile_index
-from chickensim.engine.driver import answer
+from chickensim.engine.driver import answer, choices
 from chickensim.engine.moves import move_codes
+from chickensim.engine.stream import derive
 from chickensim.engine.table import CHOICE, count_ends, in_opening
 from chickensim.engine.turn import take_turn
+from chickensim.errors import InputError
 from chickensim.records.record import Pair, Record, TurnRecord, tile_of
 from chickensim.records.tables import pairs_in, table_at_start
-from chickensim.tiles import move_code
+from chickensim.tiles import Move, move_code
 
 
 class Position:
@@ -60,6 +67,21 @@ class Position:
     @property
     def in_opening(self) -> bool:
         return in_opening(self.table)
+
+
+def views_of(record: Record) -> Iterator[tuple[View, Move]]:
+    """`Record.views`. Raises InputError on reaching a choice at which the record has no legal move."""
+    table, doubles = table_at_start(record), record.rules.doubles
+    table.round = doubles.index(record.double) if record.double in doubles else 0
+    for seat in choices(table):
+        if (number := table.turn_count) >= len(record.turns):
+            return
+        # A record keeps no random streams, so each choice is given one.
+        table.streams[seat].position = derive(table.held % 2**62, number)
+        view, turn = snapshot_of(table, seat), record.turns[number]
+        if turn.seat != seat or not (turn.played and answer(table, code_of(turn.played))):
+            raise InputError(f"the record breaks the rules by turn {number + 1}. `chickensim replay` tells how.")
+        yield view, moves_by_code(table.rules)[code_of(turn.played)]
 
 
 def code_of(move: Pair) -> int:

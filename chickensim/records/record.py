@@ -1,11 +1,15 @@
 """`Record`, a round as plain data: the deal, every turn and the scores."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from chickensim.rules import Rules
 from chickensim.text.wording import tiles_text
+
+if TYPE_CHECKING:
+    from chickensim.bot.view import View
+    from chickensim.tiles import Move
 
 FORMAT = 1
 ENDS = ("out", "blocked")
@@ -33,6 +37,16 @@ class Record:
     turns: tuple[TurnRecord, ...]
     end: str
     points: tuple[int, ...]
+
+    def views(self) -> "Iterator[tuple[View, Move]]":
+        """For each choice in the round, what its seat could see and the move that it made. The views never change.
+
+        A record holds no game, so every total is 0, and `rounds_left` follows from the opening double.
+        """
+        # Playing a record back needs this module.
+        from chickensim.records.position import views_of
+
+        return views_of(self)
 
     def to_dict(self) -> dict[str, Any]:
         """The record as JSON holds it."""

@@ -1,67 +1,102 @@
-"""A view as arrays. Nothing here reads a table, so an observation can hold only what a bot may see."""
+"""Observations and actions under one set of rules, and `rl.observe` for many tables in one native call."""
+
+import ctypes
+import functools
+import itertools
+from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from chickensim.bot.view import View
+from chickensim.bot.guests import with_guests
+from chickensim.bot.view import view_of
+from chickensim.bots._observation import Layout, action_of, layout_of, write_observation
+from chickensim.compiler import NativeFunction, native_function
+from chickensim.core.numbering import tile_index
+from chickensim.core.structs import Int, Struct, layout
+from chickensim.engine.codes import mask_words
+from chickensim.engine.table import CHOICE, Table
 from chickensim.rules import Rules
-from chickensim.tiles import Move
+from chickensim.text.progress import note
+from chickensim.tiles import move_code
 
 
 class Encoding:
+    """The sizes and bounds of the arrays that a learner gets, and the move that each action stands for."""
+
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-        numbers, tiles, seats = rules.highest + 1, rules.tile_count, rules.players
-        self._numbers = numbers
-        self.action_count = numbers * numbers
-        set_points = sum(rules.points(high, low) for high in range(numbers) for low in range(high + 1))
-        # Each part's length, and the most that a cell of it can hold.
-        parts = {
-            "hand": (tiles, 1),
-            "played": (tiles, 1),
-            "ends": (numbers, rules.highest),
-            "foot": (numbers, 1),
-            "toes_left": (1, max(rules.arms, rules.toes)),
-            "double": (numbers, 1),
-            "yard_size": (1, tiles),
-            "hand_sizes": (seats, tiles),
-            "played_by": (seats * tiles, 1),
-            "lacked": (seats * numbers, 1),
-            "rounds_left": (1, len(rules.doubles)),
-            "totals": (seats, len(rules.doubles) * max(set_points, rules.out_on_double)),
+        numbers, tiles = rules.highest + 1, rules.tile_count
+        starts = layout_of(numbers, tiles, rules.players, 0)
+        self.size, self.action_count = starts.stop, numbers * numbers
+        self.parts = {
+            name: slice(*cells) for name, cells in zip(Layout._fields, itertools.pairwise(starts), strict=False)
         }
-        self.most = np.concatenate([np.full(length, most, np.float32) for length, most in parts.values()])
-        self.parts: dict[str, slice] = {}
-        start = 0
-        for name, (length, _) in parts.items():
-            self.parts[name] = slice(start, start + length)
-            start += length
+        pairs = itertools.product(range(numbers), repeat=2)
+        self.codes = np.array([move_code(tile_index(max(pair), min(pair)), pair[0]) for pair in pairs], np.int32)
 
-    def action_of(self, move: Move) -> int:
-        return move.covers * self._numbers + move.leaves
+        set_points = sum(rules.points(high, low) for high in range(numbers) for low in range(high + 1))
+        counts = {
+            "ends": rules.highest,
+            "toes_left": max(rules.arms, rules.toes),
+            "yard_size": tiles,
+            "hand_sizes": tiles,
+            "rounds_left": len(rules.doubles),
+            "totals": len(rules.doubles) * max(set_points, rules.out_on_double),
+        }
+        self.most = np.ones(self.size, np.float32)
+        for name, most in counts.items():
+            self.most[self.parts[name]] = most
 
-    def observation(self, view: View) -> NDArray[np.float32]:
-        whole = np.zeros_like(self.most)
-        part = {name: whole[cells] for name, cells in self.parts.items()}
-        players = view.players
-        from_me = [(view.seat + step) % players for step in range(players)]
-        part["hand"][[tile._index for tile in view.hand]] = 1
-        part["played"][[tile._index for tile in view.played]] = 1
-        part["ends"][:] = [view.ends(number) for number in range(self._numbers)]
-        part["foot"][view.foot] = view.toes_left > 0
-        part["toes_left"][0] = view.toes_left
-        part["double"][view.double] = 1
-        part["yard_size"][0] = view.yard_size
-        part["hand_sizes"][:] = [view.hand_size(seat) for seat in from_me]
-        part["rounds_left"][0] = view.rounds_left
-        part["totals"][:] = [view.total(seat) for seat in from_me]
 
-        played_by, lacked = part["played_by"].reshape(players, -1), part["lacked"].reshape(players, -1)
-        for turn in view.history:
-            place, move = (turn.seat - view.seat) % players, turn.move
-            if move is not None:
-                played_by[place, move.tile._index] = 1
-            if turn.drew or move is None:
-                lacked[place] = 0
-                lacked[place, list(turn.wanted)] = 1
-        return whole
+@layout
+class ObservedTables(Struct):
+    count: Int
+    tables: Annotated[list[Table], ctypes.POINTER(Table)]
+    seats: Annotated[list[int], ctypes.POINTER(ctypes.c_int32)]
+    observations: Annotated[list[int], ctypes.POINTER(ctypes.c_int32)]
+    masks: Annotated[list[int], ctypes.POINTER(ctypes.c_int8)]
+
+
+def write_row(table: Table, seat: int, observations: Any, masks: Any, row: int) -> None:
+    """Write what a seat sees, and its legal actions if it is to move, over one row of each flat array."""
+    view, numbers, rules = view_of(table, seat), table.rules.highest + 1, table.rules
+    size = layout_of(numbers, rules.tile_count, rules.players, 0).stop
+    for cell in range(row * size, (row + 1) * size):
+        observations[cell] = 0
+    write_observation(view, observations, layout_of(numbers, rules.tile_count, rules.players, row * size))
+    start = row * numbers * numbers
+    for cell in range(start, start + numbers * numbers):
+        masks[cell] = 0
+    if table.step == CHOICE and table.seat == seat:
+        for move in view.moves:
+            masks[start + action_of(view, move)] = 1
+
+
+def write_rows(observed: ObservedTables) -> int:
+    for row in range(observed.count):
+        write_row(observed.tables[row], observed.seats[row], observed.observations, observed.masks, row)
+    return 0
+
+
+class Observer:
+    """Observes an array of tables, each from the seat in `seats`. Each call overwrites `observations` and `masks`."""
+
+    def __init__(self, rules: Rules, encoding: Encoding, tables: Any) -> None:
+        self.seats = np.zeros(len(tables), np.int32)
+        self.observations = np.zeros((len(tables), encoding.size), np.int32)
+        self.masks = np.zeros((len(tables), encoding.action_count), np.int8)
+        arrays = (self.seats, self.observations, self.masks)
+        self._observed = ObservedTables(len(tables), tables, *map(pointer_to, arrays))
+        self.look = functools.partial(
+            native_entry(write_rows, ObservedTables, mask_words(rules)), ctypes.addressof(self._observed)
+        )
+
+
+def pointer_to(array: np.ndarray) -> Any:
+    """For a struct's field. Whoever sets it must keep the array alive."""
+    return array.ctypes.data_as(ctypes.POINTER(np.ctypeslib.as_ctypes_type(array.dtype)))
+
+
+@functools.cache
+def native_entry(entry: Any, struct: type[Struct], words: int) -> NativeFunction:
+    """One of the learning code's functions, compiled along with the bots' code that it calls."""
+    return native_function(with_guests(entry), struct, words, lambda: note("Compiling the observations..."))

@@ -1,29 +1,31 @@
-"""The environment itself. An agent is asked only when it has a choice, as a bot is."""
+"""`rl.env`: one table as a PettingZoo environment. An agent is asked only when it has a choice, as a bot is."""
 
-import itertools
 import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-from gymnasium import spaces
 from pettingzoo import AECEnv
-from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+from pettingzoo.utils.env import AECIterable
+from pettingzoo.utils.env_logger import EnvLogger
 
 from chickensim.bot.position_text import position_text
-from chickensim.bot.view import View, view_of
-from chickensim.engine.driver import answer, choices, rounds
-from chickensim.engine.score import round_score
-from chickensim.engine.table import OVER, new_table
-from chickensim.errors import InputError
+from chickensim.bot.sequences import moves_by_code
+from chickensim.bot.snapshot import snapshot_of
+from chickensim.bot.view import View
+from chickensim.engine.episodes import ANSWERED, ENDED, TO_BEGIN
+from chickensim.engine.table import OVER
+from chickensim.errors import InputError, shown
 from chickensim.records.tables import record_of
-from chickensim.rl.encoding import Encoding
+from chickensim.rl import spaces
+from chickensim.rl.encoding import Encoding, Observer
+from chickensim.rl.lanes import Lanes, is_whole_game
+from chickensim.rl.opponents import Opponent
+from chickensim.roster.spec import Bot, parse_bot
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.tiles import Move
 from chickensim.tournament.job import seed_or_random
-
-_MOST_DEALS_WITHOUT_A_CHOICE = 1000
 
 
 def env(
@@ -39,14 +41,15 @@ def env(
     An observation holds `observation` and `action_mask`. The action for a move is `covers * (highest + 1) + leaves`.
     Each round rewards a seat with its margin: the other seats' mean score minus its own.
     """
-    if episode not in ("round", "game"):
-        raise InputError(f"episode must be 'round' or 'game', not {episode!r}.")
+    whole_game = is_whole_game(episode)
     if render_mode not in (None, "ansi", "human"):
         raise InputError(f"render_mode must be 'ansi', 'human' or None, not {render_mode!r}.")
-    return OrderEnforcingWrapper(ChickenFoot(load_rules(rules, players, set), episode == "game", render_mode))
+    return ChickenFoot(load_rules(rules, players, set), whole_game, render_mode)
 
 
 class ChickenFoot(AECEnv):
+    """It checks the order of calls itself, since PettingZoo's wrapper for that takes longer than a step."""
+
     metadata: ClassVar[dict[str, Any]] = {
         "name": "chicken_foot_v0",
         "render_modes": ["ansi", "human"],
@@ -55,21 +58,26 @@ class ChickenFoot(AECEnv):
 
     def __init__(self, rules: Rules, whole_game: bool, render_mode: str | None) -> None:
         super().__init__()
-        self._rules, self._whole_game, self.render_mode = rules, whole_game, render_mode
+        self._rules, self.render_mode = rules, render_mode
         self._encoding = encoding = Encoding(rules)
         self.parts = dict(encoding.parts)
         self.possible_agents = [f"seat_{seat}" for seat in range(rules.players)]
-        self.action_spaces = {agent: spaces.Discrete(encoding.action_count) for agent in self.possible_agents}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=spaces.Box(np.zeros_like(encoding.most), encoding.most, dtype=np.float32),
-                action_mask=spaces.Box(0, 1, (encoding.action_count,), np.int8),
-            )
-            for agent in self.possible_agents
-        }
-        self._table = new_table(rules)
-        self._seed, self._next_deal = seed_or_random(None), 0
-        self._margins = np.zeros(rules.players)  # earned, and not yet given as rewards
+        self.action_spaces = {agent: spaces.action_space(encoding) for agent in self.possible_agents}
+        self.observation_spaces = {agent: spaces.observation_space(encoding) for agent in self.possible_agents}
+
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._lanes = Lanes([rules], whole_games=whole_game)
+        self._lane, self._table = self._lanes.lanes[0], self._lanes.tables[0]
+        self._lane.seed = seed_or_random(None)
+        self._observer = Observer(rules, encoding, self._lanes.tables)
+        self._cells, self._mask = self._observer.observations[0], self._observer.masks[0]
+        self._codes: list[int] = encoding.codes.tolist()
+        self._moves = moves_by_code(self._table.rules)
+        self._streams = dict(zip(self.possible_agents, self._table.streams, strict=False))
+        self._observed: str | None = None  # the agent whose observation of this position the observer holds
+        self._views: dict[str, View] = {}  # of this position
+        self._bots: dict[Bot, Opponent] = {}
+        self._was_reset = self._has_moved_on = False
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -77,55 +85,83 @@ class ChickenFoot(AECEnv):
     def action_space(self, agent: str) -> Any:
         return self.action_spaces[agent]
 
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        if not self._was_reset:
+            EnvLogger.error_agent_iter_before_reset()
+        return _Turns(self, max_iter)
+
     def view(self, agent: str) -> View:
-        """What a bot in that seat would be given. It follows the table as play goes on."""
-        return view_of(self._table, self.possible_agents.index(agent))
+        """What a bot in that seat would be given now. It never changes."""
+        if agent not in self._views:
+            seat, moves = self._seat_of(agent), None
+            if agent == self._observed == self.agent_selection:
+                moves = tuple(
+                    map(self._moves.__getitem__, sorted(self._encoding.codes[self._mask.view(bool)].tolist()))
+                )
+            self._views[agent] = snapshot_of(self._table, seat, moves)
+        return self._views[agent]
 
     def action_of(self, move: Move) -> int:
         """The action for one of a view's moves."""
-        return self._encoding.action_of(move)
+        return move.covers * (self._rules.highest + 1) + move.leaves
+
+    def ask(self, bot: Bot) -> int:
+        """The action that a bot takes for the agent to move. It is named as for `tourney`, and plays compiled."""
+        if not self._was_reset or self._lane.state == ENDED:
+            raise InputError("no agent is to move, so there is nothing to ask a bot.")
+        if bot not in self._bots:
+            opponent = Opponent.of(parse_bot(bot, "ask"), self._rules)
+            if opponent.player.hears_of_rounds:
+                raise InputError(f"{opponent.name} has a round_over, which ask cannot call. Seat it in rl.vector.")
+            self._bots[bot] = opponent
+        self._keep_draws()
+        return self.action_of(self._moves[self._bots[bot].ask(self._table)])
 
     def reset(self, seed: int | None = None, options: object = None) -> None:
         if seed is not None:
-            self._seed, self._next_deal = seed_or_random(seed), 0
-        for _ in range(_MOST_DEALS_WITHOUT_A_CHOICE):
-            self._begin_episode()
-            if self._reach_choice():
-                break
-        else:
-            raise InputError(f"under these rules, no seat had a choice in {_MOST_DEALS_WITHOUT_A_CHOICE} deals.")
+            self._lane.seed, self._lane.next_deal = seed_or_random(seed), 0
+        self._was_reset = False
+        self._play(TO_BEGIN)
+        self._was_reset = True
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self.agent_selection = self.agents[self._table.seat]
 
     def step(self, action: Any) -> None:
-        agent = self.agent_selection
+        if not self._was_reset:
+            EnvLogger.error_step_before_reset()
+        self._has_moved_on = True
+        if not self.agents:
+            EnvLogger.warn_step_after_terminated_truncated()
+            return
+        agent, lane = self.agent_selection, self._lane
         if self.terminations[agent]:
             self._was_dead_step(action)
             return
-        move = self._move_for(action)
-        answer(self._table, move._key)
-        goes_on = self._reach_choice()
-        self.rewards = dict(zip(self.agents, self._margins.tolist(), strict=True))
-        self._margins[:] = 0
+        lane.answer = self._code_of(action)
+        self._play(ANSWERED)
         self._cumulative_rewards[agent] = 0.0
-        self._accumulate_rewards()
-        self.terminations = dict.fromkeys(self.agents, not goes_on)
-        self.agent_selection = self.agents[self._table.seat]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if lane.has_earned:
+            margins = lane.margins[: len(self.agents)]
+            self.rewards = {name: margins[seat] / (len(margins) - 1) for name, seat in self._seats.items()}
+            lane.margins[: len(margins)], lane.has_earned = [0] * len(margins), False
+            self._accumulate_rewards()
+        if lane.state == ENDED:
+            self.terminations = dict.fromkeys(self.agents, True)
         if self.render_mode == "human":
             self.render()
 
     def observe(self, agent: str) -> dict[str, Any]:
-        mask = np.zeros(self._encoding.action_count, np.int8)
-        if agent == self.agent_selection:
-            mask[list(self._legal_actions())] = 1
-        return {"observation": self._encoding.observation(self.view(agent)), "action_mask": mask}
+        self._look(agent)
+        return {"observation": self._cells.astype(np.float32), "action_mask": self._mask.copy()}
 
     def render(self) -> str | None:
+        if not self._was_reset:
+            EnvLogger.error_render_before_reset()
         if self.render_mode is None:
             return None
         if self._table.step == OVER:
@@ -141,35 +177,47 @@ class ChickenFoot(AECEnv):
     def close(self) -> None:
         pass
 
-    def _begin_episode(self) -> None:
-        # The seed has a part in this, so that episodes that are each given a seed still meet every double.
-        first = 0 if self._whole_game else (self._seed + self._next_deal) % len(self._rules.doubles)
-        self._choices = self._choices_of_episode(self._next_deal, first)
-        self._next_deal += 1
-        self._margins[:] = 0
+    def _seat_of(self, agent: str) -> int:
+        if not self._was_reset:
+            EnvLogger.error_observe_before_reset()
+        if agent not in self._seats:
+            raise InputError(f"there is no agent {shown(agent)}. They are seat_0 to {self.possible_agents[-1]}.")
+        return self._seats[agent]
 
-    def _choices_of_episode(self, deal: int, first: int) -> Iterator[int]:
-        """The seat to move at each choice. Each round is scored as it ends."""
-        played = len(self._rules.doubles) if self._whole_game else 1
-        for _ in itertools.islice(rounds(self._table, self._seed, deal, first), played):
-            yield from choices(self._table)
-            points = np.array([round_score(self._table, seat) for seat in range(self._rules.players)])
-            self._margins += (points.sum() - points) / (len(points) - 1) - points
+    def _look(self, agent: str) -> None:
+        if agent != self._observed:
+            self._observer.seats[0] = self._seat_of(agent)
+            self._observer.look()
+            self._observed = agent
 
-    def _reach_choice(self) -> bool:
-        """Play on. False once the episode is over."""
-        return next(self._choices, None) is not None
+    def _keep_draws(self) -> None:
+        """Move each seat's random stream on by what was drawn through its view, so that the next view draws afresh."""
+        for agent, view in self._views.items():
+            self._streams[agent].position = view._stream.position
+        self._views.clear()
 
-    def _legal_actions(self) -> dict[int, Move]:
-        moves = () if self._table.step == OVER else view_of(self._table, self._table.seat).moves
-        return {self.action_of(move): move for move in moves}
+    def _play(self, state: int) -> None:
+        if self._views:
+            self._keep_draws()
+        self._lane.state, self._observed, self._has_moved_on = state, None, True
+        self._lanes.play()
+        self.agent_selection = self.possible_agents[self._table.seat]
 
-    def _move_for(self, action: Any) -> Move:
-        legal = self._legal_actions()
+    def _code_of(self, action: Any) -> int:
+        self._look(self.agent_selection)
         try:
-            return legal[operator.index(action)]
-        except (KeyError, TypeError):
-            allowed = ", ".join(map(str, sorted(legal)))
-            raise InputError(
-                f"{self.agent_selection} cannot take action {action!r}. Its mask allows {allowed}."
-            ) from None
+            if (index := operator.index(action)) >= 0 and self._mask[index]:
+                return self._codes[index]
+        except (IndexError, TypeError):
+            pass
+        allowed = ", ".join(map(str, np.flatnonzero(self._mask)))
+        raise InputError(f"{self.agent_selection} cannot take action {action!r}. Its mask allows {allowed}.")
+
+
+class _Turns(AECIterable):
+    def __iter__(self) -> Any:
+        env, turns = self.env, 0
+        while env.agents and turns < self.max_iter:
+            assert env._has_moved_on, "need to call step() or reset() in a loop over `agent_iter`"
+            env._has_moved_on, turns = False, turns + 1
+            yield env.agent_selection

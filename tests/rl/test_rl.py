@@ -1,12 +1,13 @@
 import random
 
+import gymnasium
 import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
 
 import chickensim
 from chickensim import InputError, rl
-from chickensim.bots import heaviest
+from chickensim.bots import heaviest, random_move
 from chickensim.core.numbering import ONLY
 
 TABLES = [
@@ -60,6 +61,7 @@ def test_observations_hold_nothing_hidden():
             for seat, agent in enumerate(env.agents):
                 before, saved = env.observe(agent), bytes(table)
                 redeals += redeal_unseen(table, seat, chance)
+                env.observe(env.agents[seat - 1])  # so that the next is made afresh
                 np.testing.assert_equal(env.observe(agent), before)
                 memoryview(table).cast("B")[:] = saved
             env.step(chance.choice(np.flatnonzero(env.last()[0]["action_mask"])))
@@ -96,3 +98,48 @@ def test_an_illegal_action_is_refused_and_changes_nothing(action):
 def test_rules_that_never_give_a_choice_are_refused():
     with pytest.raises(InputError, match="no seat had a choice"):
         rl.env(players=2, set={"highest": 3, "hand": 1, "arms": 3, "reserve": 9}).reset(seed=1)
+
+
+def test_a_view_stays_as_it_was():
+    env, views = rl.env(), []
+    env.reset(seed=3)
+    while not env.terminations["seat_0"]:
+        view = env.unwrapped.view(env.agent_selection)
+        views.append((view, view.moves, len(view.history), env.last()[0]["observation"]))
+        env.step(env.unwrapped.ask("heaviest"))
+    env.reset()
+    assert len(views) > 3
+    for view, moves, turns, observation in views:
+        assert (view.moves, len(view.history)) == (moves, turns)
+        np.testing.assert_equal(rl.observe(view), observation)
+
+
+@pytest.mark.parametrize("asked", [True, False])
+def test_a_bot_that_draws_at_random_plays_as_it_does_in_watch(asked):
+    env, moves = rl.env(players=2, episode="game"), []
+    env.reset(seed=9)
+    while not env.terminations["seat_0"]:
+        view = env.unwrapped.view(env.agent_selection)
+        moves.append(env.unwrapped.ask("random_move") if asked else rl.action_of(view, random_move.choose(view)))
+        env.step(moves[-1])
+    records = chickensim.watch("random_move", players=2, seed=9, count=10, plain=True, quiet=True)
+    assert moves == [rl.action_of(view, move) for record in records for view, move in record.views()]
+
+
+def test_the_action_space_draws_as_gymnasiums_does():
+    ours, theirs = rl.env().action_space("seat_0"), gymnasium.spaces.Discrete(100, seed=4)
+    ours.seed(4)
+    masks = (np.random.default_rng(0).random((50, 100)) < 0.02).astype(np.int8)
+    assert [ours.sample(mask) for mask in masks] == [theirs.sample(mask) for mask in masks]
+    with pytest.raises(AssertionError):
+        ours.sample(np.full(100, 2, np.int8))
+
+
+def test_calls_out_of_order_are_refused():
+    env = rl.env()
+    for call in (lambda: env.step(0), lambda: env.observe("seat_0"), env.render, env.agent_iter):
+        with pytest.raises(AssertionError, match="reset"):
+            call()
+    env.reset(seed=1)
+    with pytest.raises(AssertionError, match="need to call step"):
+        list(env.agent_iter())

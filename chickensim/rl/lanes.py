@@ -1,0 +1,85 @@
+"""Python's side of `engine.episodes`: the tables behind both environments and behind `train`."""
+
+import ctypes
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from chickensim.compiler import native_function
+from chickensim.engine import episodes
+from chickensim.engine.codes import encode_rules, mask_words
+from chickensim.engine.episodes import Episodes, LearnerLane, play_episodes
+from chickensim.engine.table import Table
+from chickensim.errors import InputError, shown
+from chickensim.rl.opponents import Opponent
+from chickensim.roster.player import playing
+from chickensim.rules import Rules
+from chickensim.text.progress import note
+
+# Each lane's table takes some 20 kB.
+MOST_LANES = 2**17
+
+
+def is_whole_game(episode: object) -> bool:
+    if episode not in ("round", "game"):
+        raise InputError(f"episode must be 'round' or 'game', not {shown(episode)}.")
+    return episode == "game"
+
+
+class Lanes:
+    """A table for each of `rules`, at which the opponents play. With none, the learner has every seat.
+
+    `rows` holds each `engine.episodes.LearnerLane`. The caller sets a lane's state there, and then calls `play`.
+    """
+
+    def __init__(
+        self,
+        rules: Sequence[Rules],
+        opponents: Sequence[Opponent] = (),
+        whole_games: bool = False,
+        keeps_every_deal: bool = False,
+    ) -> None:
+        self.words, self.most_numbers = max(map(mask_words, rules)), max(each.highest for each in rules) + 1
+        self.tables: Any = (Table * len(rules))()
+        for table, table_rules in zip(self.tables, rules, strict=True):
+            table.rules = encode_rules(table_rules)
+        self.lanes: Any = (LearnerLane * len(rules))()
+        self.rows = np.frombuffer(memoryview(self.lanes), np.dtype(LearnerLane))
+        self.rows["state"], self.rows["alone"] = episodes.ENDED, bool(opponents)
+
+        self._opponents = opponents
+        shows_rounds = any(opponent.player.hears_of_rounds for opponent in opponents)
+        self._episodes = Episodes(
+            len(rules), whole_games, keeps_every_deal, len(opponents), shows_rounds, self.lanes, self.tables
+        )
+        for bot, opponent in zip(self._episodes.batch.bots, opponents, strict=False):
+            if (player := opponent.player).native and player.compilation:
+                bot.address, bot.parameters = player.native.address, player.compilation.parameters_address
+        self._address = ctypes.addressof(self._episodes)
+        self._play = native_function(play_episodes, Episodes, self.words, lambda: note("Compiling the engine..."))
+
+    def play(self) -> None:
+        """Play until the learner is to move in each lane, or its episode has ENDED. Raises FaultError."""
+        if not self._play(self._address):
+            return
+        with playing([opponent.player for opponent in self._opponents]):
+            while True:
+                for index in np.flatnonzero(self.rows["state"] > episodes.ENDED).tolist():
+                    self._serve(self.lanes[index], self.tables[index])
+                if not self._play(self._address):
+                    return
+
+    def _serve(self, lane: LearnerLane, table: Table) -> None:
+        if lane.state == episodes.BOT_TO_MOVE:
+            lane.answer = self._opponents[table.entrants[table.seat]].ask_plain(table)
+            lane.state = episodes.ANSWERED
+        elif lane.state == episodes.ROUND_OVER:
+            for seat, entrant in enumerate(table.entrants[: table.rules.players]):
+                if entrant < len(self._opponents):
+                    self._opponents[entrant].tell_round_over(table, seat)
+            lane.state = episodes.TO_CLOSE
+        else:
+            lane.state, lane.skipped = episodes.ENDED, 0
+            who = "the learner never" if lane.alone else "no seat"
+            raise InputError(f"under these rules, {who} had a choice in {episodes.MOST_SKIPPED_DEALS} deals.")

@@ -1,0 +1,178 @@
+"""`rl.vector`: many tables on the compiled engine, as one Gymnasium vector environment."""
+
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from chickensim.bot.snapshot import snapshot_of
+from chickensim.bot.view import View
+from chickensim.engine.episodes import ANSWERED, ENDED, TO_BEGIN
+from chickensim.errors import InputError, shown
+from chickensim.limits import MAX_SEED
+from chickensim.rl import spaces
+from chickensim.rl.encoding import Encoding, Observer
+from chickensim.rl.lanes import MOST_LANES, Lanes, is_whole_game
+from chickensim.rl.opponents import Opponent
+from chickensim.roster.spec import Bot, parse_bots
+from chickensim.rules import Rules, load_rules
+from chickensim.rules.loading import RulesSource
+from chickensim.text.numbers import parse_whole
+
+Arrays = dict[str, Any]
+
+
+def vector(
+    num_envs: int,
+    *,
+    opponents: Iterable[Bot] | Bot | None = "heaviest",
+    rules: RulesSource = "texas",
+    set: Mapping[str, object] | None = None,
+    players: int | None = None,
+    episode: Literal["round", "game"] = "round",
+    autoreset_mode: Any = "NextStep",
+) -> Any:
+    """A `gymnasium.vector.VectorEnv` of `num_envs` tables, with the observations, actions and rewards of `rl.env`.
+
+    The learner has one seat at each, and `opponents`, a bot or several, have the others. With None it has every seat.
+    """
+    count = parse_whole(num_envs, "num_envs", 1, MOST_LANES)
+    table_rules, whole_games = load_rules(rules, players, set), is_whole_game(episode)
+    try:
+        mode = AutoresetMode(autoreset_mode)
+    except ValueError:
+        modes = ", ".join(repr(mode.value) for mode in AutoresetMode)
+        raise InputError(f"autoreset_mode must be one of {modes}, not {shown(autoreset_mode)}.") from None
+    bots = [] if opponents is None else [Opponent.of(spec, table_rules) for spec in parse_bots(opponents)]
+    return ChickenFootVector(table_rules, Lanes([table_rules] * count, bots, whole_games), mode)
+
+
+class ChickenFootVector(VectorEnv):
+    def __init__(self, rules: Rules, lanes: Lanes, mode: AutoresetMode) -> None:
+        self._players, self._lanes, self._rows, self._mode = rules.players, lanes, lanes.rows, mode
+        self._encoding = encoding = Encoding(rules)
+        self._observer = Observer(rules, encoding, lanes.tables)
+        self.parts = dict(encoding.parts)
+        self.num_envs = len(lanes.rows)
+        self.metadata = {"name": "chicken_foot_v0", "render_modes": [], "autoreset_mode": mode}
+        self.single_observation_space = spaces.observation_space(encoding)
+        self.single_action_space = spaces.action_space(encoding)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._every_table = np.arange(self.num_envs)
+        self._rows["seed"] = secrets.randbits(62) + self._every_table
+        self._is_ready = False
+
+    def view(self, index: int) -> View:
+        """What a bot in the learner's seat at one table would be given now. It never changes."""
+        self._require_reset()
+        index = parse_whole(index, "the table's index", 0, self.num_envs - 1)
+        return snapshot_of(self._lanes.tables[index], self._lanes.lanes[index].seat)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[Arrays, Arrays]:
+        seeds, chosen = self._seeds_of(seed), self._chosen_by(options)
+        if seeds and seeds[0] is not None:
+            super().reset(seed=seeds[0])
+        for index, own in enumerate(seeds):
+            if own is not None and chosen[index]:
+                self._lanes.lanes[index].seed, self._lanes.lanes[index].next_deal = own, 0
+        self._rows["state"][chosen] = TO_BEGIN
+        return self._play(), self._infos()
+
+    def step(self, actions: Any) -> tuple[Arrays, np.ndarray, np.ndarray, np.ndarray, Arrays]:
+        self._require_reset()
+        rows = self._rows
+        acting, actors = rows["state"] != ENDED, rows["seat"].copy()
+        if self._mode is AutoresetMode.DISABLED and not acting.all():
+            raise ResetNeeded(f"table {acting.argmin()} has ended: reset it with options={{'reset_mask': terminated}}")
+        rows["answer"] = self._codes_of(actions, acting)
+        rows["state"] = np.where(acting, ANSWERED, TO_BEGIN)
+        observations = self._play()
+
+        # What is earned before an episode's first choice is kept for its first step.
+        margins = rows["margins"][:, : self._players]
+        earned = margins * acting[:, None]
+        margins -= earned
+        by_seat = earned / (self._players - 1)
+        terminated, infos = rows["state"] == ENDED, self._infos(rewards=by_seat)
+        if self._mode is AutoresetMode.SAME_STEP and terminated.any():
+            final = self._finals(observations, infos, terminated)
+            rows["state"][terminated] = TO_BEGIN
+            observations = self._play()
+            infos = self._infos(rewards=by_seat) | final
+        return observations, by_seat[self._every_table, actors], terminated, np.zeros_like(terminated), infos
+
+    def _require_reset(self) -> None:
+        if not self._is_ready:
+            raise ResetNeeded("call reset() first, and again after an opponent has broken or been interrupted")
+
+    def _play(self) -> Arrays:
+        self._is_ready = False
+        self._lanes.play()
+        self._observer.seats[:] = self._rows["seat"]
+        self._observer.look()
+        self._is_ready = True
+        return {
+            "observation": self._observer.observations.astype(np.float32),
+            "action_mask": self._observer.masks.copy(),
+        }
+
+    def _infos(self, **more: np.ndarray) -> Arrays:
+        infos = {"seat": self._rows["seat"].astype(np.int64), "deal": self._rows["next_deal"].copy(), **more}
+        return infos | {f"_{name}": np.ones(self.num_envs, bool) for name in infos}
+
+    def _finals(self, observations: Arrays, infos: Arrays, ended: np.ndarray) -> Arrays:
+        final = np.full(self.num_envs, None)
+        final[ended] = [
+            {"observation": observation, "action_mask": mask}
+            for observation, mask in zip(
+                observations["observation"][ended], observations["action_mask"][ended], strict=True
+            )
+        ]
+        final_infos = {name: ended.copy() if name.startswith("_") else values for name, values in infos.items()}
+        return {"final_obs": final, "_final_obs": ended.copy(), "final_info": final_infos, "_final_info": ended.copy()}
+
+    def _codes_of(self, actions: Any, acting: np.ndarray) -> np.ndarray:
+        """Each table's move. An action at a table whose episode has ended is ignored."""
+        wanted = f"step takes {self.num_envs} whole numbers, an action for each table"
+        try:
+            given = np.asarray(actions)
+        except ValueError:
+            raise InputError(f"{wanted}, not {shown(actions)}.") from None
+        if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
+            raise InputError(f"{wanted}, not an array of {given.dtype} with the shape {given.shape}.")
+        given, masks = given.astype(np.int64, copy=False), self._observer.masks
+        within = np.clip(given, 0, self._encoding.action_count - 1)
+        refused = acting & ((within != given) | (masks[self._every_table, within] == 0))
+        if refused.any():
+            index = refused.argmax()
+            allowed = ", ".join(map(str, np.flatnonzero(masks[index])))
+            raise InputError(f"table {index} cannot take action {given[index]}. Its mask allows {allowed}.")
+        return self._encoding.codes[within]
+
+    def _seeds_of(self, seed: object) -> list[int | None]:
+        if seed is None:
+            return []
+        if np.ndim(seed) == 0:  # type: ignore[arg-type]
+            first = parse_whole(seed, "seed", 0, MAX_SEED)
+            return [(first + index) % (MAX_SEED + 1) for index in range(self.num_envs)]
+        seeds = [None if own is None else parse_whole(own, "a seed", 0, MAX_SEED) for own in seed]  # type: ignore[attr-defined]
+        if len(seeds) != self.num_envs:
+            raise InputError(f"a list of seeds needs one for each of the {self.num_envs} tables, not {len(seeds)}.")
+        return seeds
+
+    def _chosen_by(self, options: Mapping[str, Any] | None) -> np.ndarray:
+        if not options or "reset_mask" not in options:
+            return np.ones(self.num_envs, bool)
+        chosen = np.asarray(options["reset_mask"])
+        if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
+            raise InputError(f"reset_mask must be {self.num_envs} truth values, one for each table.")
+        if not chosen.all():
+            self._require_reset()
+        return chosen
