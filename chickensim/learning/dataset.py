@@ -1,0 +1,177 @@
+"""`dataset`: play bots against each other, and write each choice to a Parquet file."""
+
+import contextlib
+import dataclasses
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from chickensim.engine import ENGINE_VERSION
+from chickensim.errors import ChickensimError, InputError
+from chickensim.learning.choices import Chunks, trimmed_tables
+from chickensim.learning.paths import output_path
+from chickensim.rl.encoding import Encoding
+from chickensim.roster.spec import Bot, field_for, parse_bots
+from chickensim.rules import Rules, load_rules
+from chickensim.rules.loading import RulesSource
+from chickensim.rules.spelling import rules_name
+from chickensim.store.checkpoints import uninterrupted
+from chickensim.text.escaping import printable
+from chickensim.text.numbers import parse_count
+from chickensim.text.progress import note
+from chickensim.tournament.audit import restarting_plain
+from chickensim.tournament.dispatcher import deals_in_order
+from chickensim.tournament.entries import prepare_all
+from chickensim.tournament.job import Job, seed_or_random
+from chickensim.workers.pool import Pool, open_pool
+from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
+
+FORMAT = 1
+METADATA_KEY = "chickensim"
+
+
+@dataclass(frozen=True, repr=False)
+class Dataset:
+    """What `dataset` wrote."""
+
+    out: str
+    rows: int
+    rounds: int
+    deals: int
+    bots: list[str]
+    against: str | None
+    rules: Rules
+    seed: int
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        table = {"rules": self.rules.options(), "players": self.rules.players}
+        return {"format": FORMAT, **dataclasses.asdict(self), **table}
+
+    def __repr__(self) -> str:
+        written = f"Wrote {self.rows:,} choices from {self.rounds:,} rounds to {printable(self.out)}."
+        return f"{rules_name(self.rules)}, seed {self.seed}\n{written}"
+
+
+@restarting_plain
+def dataset(
+    bots: Iterable[Bot] | Bot,
+    *,
+    out: str | os.PathLike[str],
+    rules: RulesSource = "texas",
+    set: Mapping[str, object] | None = None,
+    players: int | None = None,
+    against: Bot | None = None,
+    rounds: int | str = 10_000,
+    seed: int | None = None,
+    jobs: int | None = None,
+    plain: bool = False,
+    move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+) -> Dataset:
+    """Play the rounds that `tourney` would, and write a row for each choice to the Parquet file `out`.
+
+    >>> dataset("champion", out="champion.parquet", rounds="100k", seed=7).rows  # doctest: +SKIP
+
+    The arguments are the options of `chickensim dataset`. After Ctrl-C, the file holds the deals that were finished.
+    """
+    table_rules, path = load_rules(rules, players, set), output_path(out, ".parquet")
+    round_count, chosen_seed = parse_count(rounds, "--rounds"), seed_or_random(seed)
+    if path.exists():
+        raise InputError(f"{path} already exists. Name another file, or delete it.")
+    specs = parse_bots(bots)
+    field = [] if against is None else [field_for(against, specs)]
+    with open_pool(jobs, move_timeout) as pool:
+        entrants = prepare_all(pool, [*specs, *field], table_rules, plain)
+        job = Job.of(table_rules, chosen_seed, entrants[: len(specs)], entrants[-1] if field else None)
+        try:
+            return _write(pool, job.summarising(trimmed_tables), job.deals_for(round_count), path)
+        except OSError as error:
+            raise ChickensimError(f"{path} cannot be written: {error.strerror or error}.") from None
+
+
+def _write(pool: Pool, job: Job, deals: int, path: Path) -> Dataset:
+    encoding, names, ranked = Encoding(job.rules), [bot.name for bot in job.entrants], job.schedule.ranked
+    chunks, schema = Chunks(job, encoding), _schema(job, encoding)
+    done = Dataset(str(path), 0, 0, 0, names[:ranked], names[-1] if names[ranked:] else None, job.rules, job.seed)
+    rows, stopped = 0, False
+
+    def write(choices: Any, observations: np.ndarray, masks: np.ndarray) -> None:
+        nonlocal rows
+        if len(choices):
+            writer.write_table(pa.table(_columns(job, choices, observations, masks), schema=schema))
+            rows += len(choices)
+
+    with _draft_of(path) as draft, pq.ParquetWriter(draft, schema, compression="zstd") as writer:
+        try:
+            with contextlib.closing(deals_in_order(pool, job, range(deals))) as batches:
+                for played in batches:
+                    with uninterrupted():
+                        for chunk in chunks.add(played.details["tables"]):
+                            write(*chunk)
+                        done = dataclasses.replace(done, deals=played.stop)
+        except KeyboardInterrupt:
+            if not done.deals:
+                raise
+            stopped = True
+        write(*chunks.taken())
+    done = dataclasses.replace(done, rows=rows, rounds=done.deals * job.all_rounds_per_deal)
+    if stopped:
+        note(repr(done))
+        raise KeyboardInterrupt
+    return done
+
+
+@contextlib.contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the path's name only once it is whole."""
+    draft = path.with_name(f".{os.getpid()}.draft")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _schema(job: Job, encoding: Encoding) -> Any:
+    about = {
+        "format": FORMAT,
+        "engine": ENGINE_VERSION,
+        "rules": job.rules.options(),
+        "players": job.rules.players,
+        "seed": job.seed,
+        "bots": [bot.name for bot in job.entrants],
+        "parts": {name: [cells.start, cells.stop] for name, cells in encoding.parts.items()},
+    }
+    fields = {
+        "observation": pa.list_(pa.float32(), encoding.size),
+        "action_mask": pa.list_(pa.int8(), encoding.action_count),
+        "action": pa.int32(),
+        "bot": pa.string(),
+        "seat": pa.int32(),
+        "deal": pa.int64(),
+        "seating": pa.int32(),
+        "round": pa.int32(),
+        "margin": pa.float64(),
+    }
+    return pa.schema(fields, {METADATA_KEY: json.dumps(about)})
+
+
+def _columns(job: Job, choices: Any, observations: np.ndarray, masks: np.ndarray) -> dict[str, Any]:
+    return {
+        "observation": pa.FixedSizeListArray.from_arrays(observations.ravel(), observations.shape[1]),
+        "action_mask": pa.FixedSizeListArray.from_arrays(masks.ravel(), masks.shape[1]),
+        "action": choices["action"].copy(),
+        "bot": pa.array([bot.name for bot in job.entrants]).take(choices["entrant"].copy()),
+        "seat": choices["seat"].copy(),
+        "deal": choices["deal"] + 1,
+        "seating": choices["seating"] + 1,
+        "round": choices["round"] + 1,
+        "margin": choices["margin"] / (job.rules.players - 1),
+    }
