@@ -1,16 +1,19 @@
-"""`champion`'s policy network: two hidden layers that rate one move at a time.
+"""The policy network of `champion` and of the bots that `train` writes: two hidden layers that rate one move at a time.
 
-Every sum is taken in one fixed order, in float32, so compiled and plain Python agree to the last bit.
+Those bots import `load_network` and `best_move`, so both must stay, and must keep reading every earlier FORMAT.
 """
 
+import os
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from chickensim import View
-from chickensim.bots._features import Features
+from chickensim import InputError, Move, View
+from chickensim.bots._dense import load_weights
+from chickensim.bots._features import MOVE_FEATURES, NUMBER_FEATURES, TABLE_FEATURES, Features, describe
 
+FORMAT = 1  # of a file of weights, and so of the features that they read
 WIDE = 64
 NARROW = 32
 
@@ -28,6 +31,33 @@ class Network(NamedTuple):
     narrow: np.ndarray
     narrow_bias: np.ndarray
     rating: np.ndarray
+
+
+SHAPES = {
+    "table": (TABLE_FEATURES, WIDE),
+    "covered": (NUMBER_FEATURES, WIDE),
+    "left": (NUMBER_FEATURES, WIDE),
+    "move": (MOVE_FEATURES, WIDE),
+    "wide_bias": (1, WIDE),
+    "narrow": (WIDE, NARROW),
+    "narrow_bias": (1, NARROW),
+    "rating": (NARROW, 1),
+}
+
+
+def load_network(path: str | os.PathLike[str]) -> Network:
+    """The network in an `.npz` file."""
+    arrays = load_weights(path)
+    if np.any(arrays.pop("format", FORMAT) != FORMAT):
+        raise InputError(f"{path} is from a later chickensim. Upgrade this one to play it.")
+    if {name: array.shape for name, array in arrays.items()} != SHAPES:
+        raise InputError(f"{path} does not hold the weights of a bot from `chickensim train`.")
+    return Network(**arrays)
+
+
+def best_move(network: Network, view: View) -> Move:
+    """The move that the network rates highest."""
+    return view.moves[int(np.argmax(rate_moves(network, view, describe(view))))]
 
 
 def rate_moves(network: Network, view: View, features: Features) -> np.ndarray:

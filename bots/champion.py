@@ -9,10 +9,9 @@ import numpy as np
 
 from chickensim import Move, View
 from chickensim.bots._features import describe
-from chickensim.bots._network import Network, rate_moves
+from chickensim.bots._network import best_move, load_network, rate_moves
 
-with np.load(Path(__file__).with_name("champion.npz"), allow_pickle=False) as weights:
-    NETWORK = Network(**weights)
+NETWORK = load_network(Path(__file__).with_name("champion.npz"))
 
 
 def ratings_of(view: View) -> np.ndarray:
@@ -21,4 +20,4 @@ def ratings_of(view: View) -> np.ndarray:
 
 
 def choose(view: View) -> Move:
-    return view.moves[int(np.argmax(ratings_of(view)))]
+    return best_move(NETWORK, view)

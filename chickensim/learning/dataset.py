@@ -77,7 +77,7 @@ def dataset(
 ) -> Dataset:
     """Play the rounds that `tourney` would, and write a row for each choice to the Parquet file `out`.
 
-    >>> dataset("champion", out="champion.parquet", rounds="100k", seed=7).rows  # doctest: +SKIP
+    For example: `dataset("champion", out="champion.parquet", rounds="100k", seed=7).rows`
 
     The arguments are the options of `chickensim dataset`. After Ctrl-C, the file holds the deals that were finished.
     """

@@ -1,41 +1,47 @@
 """The command behind `make train`: `python -m experiments.training`."""
 
+import hashlib
 import sys
 import time
 from pathlib import Path
 
 import click
 
-from chickensim.errors import InputError
-from experiments.training.configs import CONFIGS, FORMER_NAMES, new_learner
-from experiments.training.learner import save_arrays
+from chickensim.bots import champion
+from chickensim.bots._network import Network, load_network
+from chickensim.errors import ChickensimError
+from chickensim.learning.checkpoint import npz_bytes, read_checkpoint, save_checkpoint, write_file
+from experiments.training.configs import CONFIGS, FORMER_NAMES
 
 _PROJECT = Path(__file__).parents[2]
-_STEPS_PER_CHECKPOINT = 500
+_STEPS_PER_CHECKPOINT = 100
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def train(name: str, seed: int, steps: int | None, checkpoints: Path, out: Path) -> None:
     """Train one network, from its checkpoint if it has one, and write its weights under `out`."""
-    learner, checkpoint = new_learner(name, seed, steps, out), _checkpoint_path(name, checkpoints)
-    steps, started = learner.recipe.steps, time.process_time()
-    if checkpoint.exists():
-        learner.load_checkpoint(checkpoint)
-        click.echo(f"Continuing {checkpoint} from step {learner.steps_done:,}.", err=True)
-    learner.save_checkpoint(checkpoint)
-    while learner.steps_done < steps:
-        learner.step()
-        if learner.steps_done % _STEPS_PER_CHECKPOINT == 0 or learner.steps_done == steps:
-            learner.save_checkpoint(checkpoint)
-            seconds = time.process_time() - started
-            click.echo(f"{name}: step {learner.steps_done:,} of {steps:,}, {seconds:.0f} s of CPU", err=True)
-    save_arrays(out / CONFIGS[name].file, learner.networks[0]._asdict())
-    click.echo(f"Wrote {out / CONFIGS[name].file}.")
+    config, checkpoint, player = CONFIGS[name], checkpoints / f"{name}.checkpoint.npz", _latest_champion(out)
+    digest = hashlib.sha256(b"".join(matrix.tobytes() for matrix in player)).hexdigest()[:12]
+    settings = {"seed": seed} if name == "champion" else {"seed": seed, "champion": digest}
+    saved = read_checkpoint(checkpoint) if checkpoint.exists() else None
+    if saved:
+        saved.require(settings)
+    learner, done, steps, started = config.new_learner(seed, player), 0, steps or config.steps, time.process_time()
+    if saved:
+        learner.state, done = saved.restored(learner.state), saved.progress["steps"]
+        click.echo(f"Continuing {checkpoint} from step {done:,}.", err=True)
+    for number in range(done + 1, steps + 1):
+        learner.state = learner.step(number)
+        if number % _STEPS_PER_CHECKPOINT == 0 or number == steps:
+            save_checkpoint(checkpoint, settings, {"steps": number}, learner.state)
+            click.echo(f"{name}: step {number:,} of {steps:,}, {time.process_time() - started:.0f} s of CPU", err=True)
+    write_file(out / config.file, npz_bytes(learner.network._asdict()))
+    click.echo(f"Wrote {out / config.file}.")
 
 
-def _checkpoint_path(name: str, folder: Path) -> Path:
-    former = folder / f"{FORMER_NAMES.get(name, name)}.npz"
-    return former if former.exists() else folder / f"{name}.npz"
+def _latest_champion(out: Path) -> Network:
+    path = out / CONFIGS["champion"].file
+    return load_network(path) if path.exists() else champion.NETWORK
 
 
 @click.command()
@@ -50,9 +56,9 @@ def command(networks: tuple[str, ...], seed: int, steps: int | None, checkpoints
         for name in CONFIGS:
             if name in networks or FORMER_NAMES.get(name) in networks or not networks:
                 train(name, seed, steps, checkpoints, out)
-    except InputError as error:
+    except ChickensimError as error:
         click.echo(error, err=True)
-        sys.exit(2)
+        sys.exit(error.exit_status)
     except KeyboardInterrupt:
         click.echo("Stopped. The same command continues from the last checkpoint.", err=True)
         sys.exit(130)

@@ -4,119 +4,90 @@ The net rates a world by a sum over the tiles that the others hold. The sum that
 logarithm of how much likelier than a sampled one it is.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
-import numba
+import jax
+import jax.numpy as jnp
 import numpy as np
 
-from chickensim import World
 from chickensim.bot.view import view_of
-from chickensim.bots._features import describe
-from chickensim.bots._network import NARROW, Network, rate_moves
-from chickensim.bots.search import _belief_net
+from chickensim.bot.world import World
+from chickensim.bots._network import NARROW, Network
 from chickensim.bots.search._belief_net import CONTEXT_FEATURES, ITEM_FEATURES, describe_plays, held_groups
-from chickensim.bots.search._pooling import Groups, Pooling
 from chickensim.core.values import build
-from chickensim.engine.driver import advance
-from chickensim.engine.table import OVER, SEATS
-from chickensim.engine.turn import play
-from experiments.training.learner import Networks
-from experiments.training.pooling import PoolingPass, new_pooling
-from experiments.training.rounds import (
-    MOST_TILES,
-    Tables,
-    copy_rows,
-    deal_random_round,
-    draw_by_rating,
-    random_table,
-    share_functions,
-)
-from experiments.training.value_net import CROWDS, DUELS
+from chickensim.learning.descent import State, in_numpy, padded, runs_of, shuffled_batches
+from chickensim.learning.sheets import Describer, Sheet, Sheets, append_rows, append_whole, has_next, next_table
+from experiments.training.pooling import CROWDS, DUELS, PoolingLearner, new_pooling, outputs_of
 
-_BATCH_SIZE = 64  # line-ups a step
+_RATE = 0.004
 _LINE_UP = 32  # worlds, the real one first
+_LINE_UPS_AN_UPDATE = 64
 _KEPT_SHARE = 0.15  # of a round's positions, which are much alike
+_TABLES = (*DUELS, *CROWDS) * 10
+_GROUPS_A_SHAPE, _ITEMS_A_SHAPE, _HELD_A_SHAPE = 4096, 8192, 1024
 
 
-class LineUps(NamedTuple):
-    """Sets of worlds that look the same to one seat: the real one first, and then samples."""
-
-    held: np.ndarray  # by line-up and world, the groups whose seat holds their tile
-    held_count: np.ndarray
-
-
-def new_belief_net(rng: np.random.Generator) -> tuple[Pooling]:
-    """A belief net with random weights."""
-    return (new_pooling(rng, ITEM_FEATURES, CONTEXT_FEATURES, NARROW, NARROW, 1),)
-
-
-class BeliefBatch:
-    """Line-ups from the champion's rounds, and the gradient that they give the belief net."""
-
-    def __init__(self, champion: Network) -> None:
-        self._champion, self._tables = champion, Tables((*DUELS, *CROWDS))
-        self._groups = Groups(
-            contexts=np.zeros((_BATCH_SIZE * SEATS * MOST_TILES, CONTEXT_FEATURES), np.float32),
-            items=np.zeros((_BATCH_SIZE * MOST_TILES**2, ITEM_FEATURES), np.float32),
-            owners=np.zeros(_BATCH_SIZE * MOST_TILES**2, np.int64),
-        )
-        self._line_ups = LineUps(
-            np.zeros((_BATCH_SIZE, _LINE_UP, MOST_TILES), np.int64), np.zeros(_BATCH_SIZE, np.int64)
-        )
-
-    def gradients(self, networks: Networks, seed: int, progress: float) -> Pooling:
-        count, item_count = _play_rounds(self._champion, self._tables.addresses, seed, self._groups, self._line_ups)
-        contexts, items, owners = self._groups
-        forward = PoolingPass(networks[0], Groups(contexts[:count], items[:item_count], owners[:item_count]))
-        _, at_beliefs = line_up_loss(self._line_ups, forward.outputs)
-        return forward.gradient(at_beliefs)
+def write_line_ups(sheets: Sheets) -> int:
+    while has_next(sheets):
+        table = next_table(sheets)
+        view = view_of(table, table.seat)
+        groups, real = describe_plays(view), held_groups(view, build(World, None, table))
+        append_rows(sheets.each[0], groups.contexts)
+        append_rows(sheets.each[1], groups.items)
+        _append_all(sheets.each[2], groups.owners)
+        held = np.empty((len(real), _LINE_UP), np.int64)
+        for suspect in range(_LINE_UP):
+            for place, group in enumerate(held_groups(view, view.sample()) if suspect else real):
+                held[place, suspect] = group
+        _append_all(sheets.each[3], held.ravel())
+        for count in (len(groups.contexts), len(groups.items), len(real)):
+            append_whole(sheets.each[4], count)
+    return 0
 
 
-@numba.njit
-def line_up_loss(line_ups: LineUps, beliefs: np.ndarray) -> tuple[float, np.ndarray]:
-    """The mean cross-entropy of picking the real world, and its gradient at the beliefs."""
-    loss, gradient = 0.0, np.zeros_like(beliefs)
-    for line_up, held_count in enumerate(line_ups.held_count):
-        held = line_ups.held[line_up, :, :held_count]
-        ratings = np.zeros(len(held))
-        for world in range(len(held)):
-            for group in held[world]:
-                ratings[world] += beliefs[group, 0]
-        chances = np.exp(ratings - ratings.max())
-        chances /= chances.sum()
-        loss -= np.log(chances[0])
-        for world in range(len(held)):
-            for group in held[world]:
-                gradient[group, 0] += (chances[world] - (world == 0)) / len(line_ups.held)
-    return loss / len(line_ups.held), gradient
+def _append_all(sheet: Sheet, numbers: np.ndarray) -> None:
+    for number in numbers:
+        append_whole(sheet, number)
 
 
-@numba.njit
-def _play_rounds(champion: Network, tables: np.ndarray, seed: int, kept: Groups, line_ups: LineUps) -> tuple[int, int]:
-    np.random.seed(seed & 0xFFFFFFFF)
-    line_up = count = item_count = deal = 0
-    while line_up < _BATCH_SIZE:
-        table = random_table(tables)
-        deal_random_round(table, seed, deal)
-        while table.step != OVER and line_up < _BATCH_SIZE:
-            view = view_of(table, table.seat)
-            if np.random.random() < _KEPT_SHARE:
-                contexts, items, owners = describe_plays(view)
-                copy_rows(contexts, kept.contexts[count : count + len(contexts)])
-                copy_rows(items, kept.items[item_count : item_count + len(items)])
-                for item, owner in enumerate(owners):
-                    kept.owners[item_count + item] = count + owner
-                for suspect in range(_LINE_UP):
-                    held = held_groups(view, view.sample()) if suspect else held_groups(view, build(World, None, table))
-                    for place, group in enumerate(held):
-                        line_ups.held[line_up, suspect, place] = count + group
-                    line_ups.held_count[line_up] = len(held)
-                line_up, count, item_count = line_up + 1, count + len(contexts), item_count + len(items)
-            move = view.moves[draw_by_rating(rate_moves(champion, view, describe(view)))]
-            play(table, move.tile._index, move.covers)
-            advance(table)
-        deal += 1
-    return count, item_count
+class BeliefLearner(PoolingLearner):
+    def __init__(self, seed: int, champion: Network) -> None:
+        weights = new_pooling(seed, ITEM_FEATURES, CONTEXT_FEATURES, NARROW, NARROW, 1)
+        super().__init__(champion, _TABLES, weights, line_up_loss, _RATE)
+        shapes = [(CONTEXT_FEATURES,), (ITEM_FEATURES,), None, None, None]
+        self._seed, self._describer = seed, Describer(write_line_ups, self.rollouts.lanes, shapes)
+
+    def step(self, number: int) -> State:
+        state = self.state
+        for batch in self.batches(number):
+            state = self.descent.update(state, *batch)
+        return in_numpy(state)
+
+    def batches(self, number: int) -> Iterator[tuple[np.ndarray, ...]]:
+        """A step's line-ups, as `line_up_loss` takes them."""
+        rng = np.random.default_rng([self._seed, number])
+        described = [
+            self._describer.describe(wave.lanes[rng.random(len(wave.lanes)) < _KEPT_SHARE])
+            for wave in self.rollouts.play(self.policy, rng)
+        ]
+        contexts, items, owners, held, counts = map(np.concatenate, zip(*described, strict=True))
+        held, (group_counts, item_counts, held_counts) = held.reshape(-1, _LINE_UP), counts.reshape(-1, 3).T
+        for chosen in shuffled_batches(rng, len(group_counts), _LINE_UPS_AN_UPDATE):
+            firsts = np.cumsum(group_counts[chosen]) - group_counts[chosen]
+            own_contexts = contexts[padded(runs_of(group_counts, chosen)[0], _GROUPS_A_SHAPE)]
+            (own_items, of_items), (own_held, of_held) = runs_of(item_counts, chosen), runs_of(held_counts, chosen)
+            yield (
+                own_contexts,
+                items[padded(own_items, _ITEMS_A_SHAPE)],
+                padded(owners[own_items] + firsts[of_items], _ITEMS_A_SHAPE, len(own_contexts)),
+                padded(held[own_held] + firsts[of_held, None], _HELD_A_SHAPE),
+                padded(of_held, _HELD_A_SHAPE, len(chosen)),
+            )
 
 
-share_functions(_belief_net)
+def line_up_loss(weights: Any, contexts: Any, items: Any, owners: Any, held: Any, line_ups: Any) -> Any:
+    """The mean cross-entropy of picking the real world. A row of `held` has a held tile's group for each world."""
+    beliefs = outputs_of(weights, contexts, items, owners)[:, 0]
+    ratings = jax.ops.segment_sum(beliefs[held], line_ups, _LINE_UPS_AN_UPDATE)
+    return -jnp.mean(jax.nn.log_softmax(ratings)[:, 0])

@@ -1,29 +1,22 @@
-"""Training for the champion's policy network: actor-critic policy gradient on a round's margin."""
+"""Training for the champion: the learner of `chickensim train`, from nothing, at a mix of tables."""
 
-import numpy as np
+from chickensim.bots._network import Network
+from chickensim.engine.codes import mask_words
+from chickensim.learning.actor_critic import ActorCritic, Seating
+from chickensim.rl.opponents import Opponent
+from chickensim.roster.spec import parse_bot
+from chickensim.rules import load_rules
 
-from experiments.training.gradients import CriticPass, PolicyPass, lambda_returns
-from experiments.training.learner import Networks
-from experiments.training.selfplay import SelfPlay
+TABLES = (
+    *[load_rules("texas", players) for players in (2, 2, 2, 2, 2, 3, 3, 4, 4, 4, 4, 4, 5, 7)],
+    *[load_rules("trains", players) for players in (2, 4, 6)],
+    *[load_rules("double-six", players) for players in (2, 3, 4)],
+    *[load_rules("texas", players, {"highest": 12}) for players in (4, 6, 6)],
+)
+# Three rounds in four are self-play. In the fourth it sits alone, so that it learns to notice and punish `heaviest`.
+_ALONE = (False, False, False, True)
 
-_BATCH_SIZE = 1024  # decisions a step
-_HEAVIEST_SHARE = 0.25  # of the rounds, in which one seat learns and `heaviest` holds the others
-_LAMBDA = 0.65
-_FIRST_ENTROPY_BONUS = 0.06
-_LAST_ENTROPY_BONUS = 0.01
 
-
-class ChampionBatch:
-    """Decisions from self-play, and the gradients that they give the policy and the critic."""
-
-    def __init__(self) -> None:
-        self.self_play = SelfPlay(_BATCH_SIZE, _HEAVIEST_SHARE)
-
-    def gradients(self, networks: Networks, seed: int, progress: float) -> tuple[np.ndarray, ...]:
-        policy, critic_weights = networks
-        decisions = self.self_play.play(policy, seed)
-        critic = CriticPass(critic_weights, decisions)
-        returns = lambda_returns(decisions, critic.values, _LAMBDA)
-        bonus = _FIRST_ENTROPY_BONUS + progress * (_LAST_ENTROPY_BONUS - _FIRST_ENTROPY_BONUS)
-        policy_gradient = PolicyPass(policy, decisions).gradient(returns - critic.values, bonus)
-        return (*policy_gradient, *critic.gradient(returns))
+def new_champion(seed: int, start: Network | None = None) -> ActorCritic:
+    heaviest = Opponent.of(parse_bot("heaviest", "the field"), max(TABLES, key=mask_words))
+    return ActorCritic([Seating(rules, alone) for rules in TABLES for alone in _ALONE], [heaviest], seed, start)

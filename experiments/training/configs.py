@@ -1,62 +1,42 @@
-"""The networks that the bots load, and how each is trained. These settings made the shipped weights."""
+"""The recipes: the networks that the bots load, and how each is trained."""
 
-import hashlib
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
-from chickensim.bots import champion
 from chickensim.bots._network import Network
-from experiments.training.belief_net import BeliefBatch, new_belief_net
-from experiments.training.champion import ChampionBatch
-from experiments.training.gradients import new_actor_critic
-from experiments.training.learner import Batch, Learner, Networks, Recipe
-from experiments.training.value_net import CROWDS, DUELS, ValueBatch, new_value_net
+from experiments.training.belief_net import BeliefLearner
+from experiments.training.champion import new_champion
+from experiments.training.pooling import CROWDS, DUELS
+from experiments.training.value_net import ValueLearner
+
+
+class Learner(Protocol):
+    state: Any
+
+    @property
+    def network(self) -> Any:
+        """The named tuple of weights that a bot loads."""
+
+    def step(self, number: int) -> Any:
+        """The state after one more step, which depends only on this state, the seed and the step's number."""
 
 
 class TrainingConfig(NamedTuple):
     """How one network is trained, and where its weights go."""
 
     file: str  # in bots/
-    new_networks: Callable[[np.random.Generator], Networks]
-    new_batch: Callable[..., Batch]
+    new_learner: Callable[[int, Network], Learner]  # from the seed, and the champion whose play it learns from
     steps: int
-    rate: float  # the peak learning rate
 
 
 # The champion comes first, since the others learn from its play.
 CONFIGS = {
-    "champion": TrainingConfig("champion.npz", new_actor_critic, ChampionBatch, steps=60_000, rate=0.003),
-    "belief_net": TrainingConfig("search/belief_net.npz", new_belief_net, BeliefBatch, steps=25_000, rate=0.004),
-    "duel_value_net": TrainingConfig(
-        "search/duel_value_net.npz", new_value_net, partial(ValueBatch, settings=DUELS), steps=45_000, rate=0.003
-    ),
-    "crowd_value_net": TrainingConfig(
-        "search/crowd_value_net.npz", new_value_net, partial(ValueBatch, settings=CROWDS), steps=90_000, rate=0.003
-    ),
+    "champion": TrainingConfig("champion.npz", lambda seed, _: new_champion(seed), steps=7500),
+    "belief_net": TrainingConfig("search/belief_net.npz", BeliefLearner, steps=3000),
+    "duel_value_net": TrainingConfig("search/duel_value_net.npz", partial(ValueLearner, tables=DUELS), steps=4000),
+    "crowd_value_net": TrainingConfig("search/crowd_value_net.npz", partial(ValueLearner, tables=CROWDS), steps=12_000),
 }
 
-# The names in 0.1.0, which scripts may still pass and checkpoints may still bear.
+# The names in 0.1.0, which scripts may still pass.
 FORMER_NAMES = {"belief_net": "reader", "duel_value_net": "duel_judge", "crowd_value_net": "crowd_judge"}
-
-
-def new_learner(name: str, seed: int, steps: int | None, out: Path) -> Learner:
-    """The named network's learner at step 0. Any champion in `out` plays its rounds, or else the shipped one."""
-    config = CONFIGS[name]
-    steps = steps or config.steps
-    if name == "champion":
-        return Learner(config.new_networks, config.new_batch(), Recipe(seed, steps, config.rate))
-    player = _latest_champion(out)
-    digest = hashlib.sha256(b"".join(matrix.tobytes() for matrix in player)).hexdigest()[:12]
-    return Learner(config.new_networks, config.new_batch(player), Recipe(seed, steps, config.rate, digest))
-
-
-def _latest_champion(out: Path) -> Network:
-    path = out / CONFIGS["champion"].file
-    if not path.exists():
-        return champion.NETWORK
-    with np.load(path, allow_pickle=False) as weights:
-        return Network(**weights)

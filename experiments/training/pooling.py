@@ -1,85 +1,60 @@
-"""The forward and backward passes of a pooling network, such as the value net or the belief net, over a batch."""
+"""What the belief net and the value nets share in training: the pooling network in JAX, and the champion's rounds."""
 
-import numba
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
 import numpy as np
 
-from chickensim.bots.search._pooling import POOLING, Groups, Pooling
-from experiments.training.optimiser import new_weights
+from chickensim.bots._network import Network
+from chickensim.bots.search._pooling import POOLING, Pooling
+from chickensim.learning.actor_critic import weights_of
+from chickensim.learning.descent import descent_on, new_weights
+from chickensim.learning.rollouts import Rollouts, Weights
+from chickensim.rl.lanes import Lanes
+from chickensim.rules import Rules, load_rules
+
+DUELS = (*[load_rules("texas", 2)] * 3, load_rules("trains", 2), load_rules("double-six", 2))
+CROWDS = (
+    *[load_rules("texas", players) for players in (3, 3, 4, 4, 4, 4, 4, 4, 4, 4, 5, 7)],
+    *[load_rules("trains", players) for players in (3, 4, 4, 6)],
+    *[load_rules("double-six", players) for players in (3, 4, 4, 5)],
+)
 
 
-def new_pooling(rng: np.random.Generator, item: int, context: int, width: int, pooled: int, outputs: int) -> Pooling:
-    return Pooling(
-        item=new_weights(rng, item, width, 1),
-        item_context=new_weights(rng, context, width, 0.5),
-        deep=new_weights(rng, width, width, 1),
-        deep_bias=new_weights(rng, 1, width, 0),
-        pooled=new_weights(rng, width, pooled, 1),
-        pooled_context=new_weights(rng, context, pooled, 0.7),
-        last=new_weights(rng, pooled, width, 1),
-        output=new_weights(rng, width, outputs, 0.1),
-    )
+class PoolingLearner:
+    """A pooling network that learns from self-play. Search asks about second-best moves too, so moves are drawn."""
+
+    def __init__(
+        self, champion: Network, tables: Sequence[Rules], weights: Weights, loss: Callable[..., Any], rate: float
+    ) -> None:
+        self.policy, self.rollouts, self.descent = weights_of(champion), Rollouts(Lanes(tables)), descent_on(loss, rate)
+        self.state = self.descent.start(weights)
+
+    @property
+    def network(self) -> Pooling:
+        return Pooling(**{**self.state.average, "deep_bias": self.state.average["deep_bias"][None]})
 
 
-class PoolingPass:
-    """A pooling network's outputs for a batch of groups, with the activations that its gradient needs."""
-
-    def __init__(self, network: Pooling, groups: Groups) -> None:
-        self._network, self._groups = network, groups
-        contexts, items, owners = groups
-        self._first = _add_and_rectify(items @ network.item, contexts @ network.item_context, owners)
-        self._deep = _add_and_rectify(self._first @ network.deep, network.deep_bias, np.zeros_like(owners))
-        self._sums = POOLING * _sum_by_owner(self._deep, owners, len(contexts))
-        self._pooled = np.maximum(self._sums @ network.pooled + contexts @ network.pooled_context, 0)
-        self._last = np.maximum(self._pooled @ network.last, 0)
-        self.outputs: np.ndarray = self._last @ network.output
-
-    def gradient(self, at_outputs: np.ndarray) -> Pooling:
-        """A loss's gradient at the weights, given its gradient at the outputs."""
-        network, (contexts, items, owners) = self._network, self._groups
-        at_last = at_outputs @ network.output.T * (self._last > 0)
-        at_pooled = at_last @ network.last.T * (self._pooled > 0)
-        at_deep = _where_active(self._deep, POOLING * (at_pooled @ network.pooled.T), owners)
-        at_first = _where_active(self._first, at_deep @ network.deep.T, np.arange(len(owners)))
-        return Pooling(
-            item=items.T @ at_first,
-            item_context=contexts.T @ _sum_by_owner(at_first, owners, len(contexts)),
-            deep=self._first.T @ at_deep,
-            deep_bias=_sum_by_owner(at_deep, np.zeros_like(owners), 1),
-            pooled=self._sums.T @ at_pooled,
-            pooled_context=contexts.T @ at_pooled,
-            last=self._pooled.T @ at_last,
-            output=self._last.T @ at_outputs,
-        )
+def new_pooling(seed: int, item: int, context: int, width: int, pooled: int, outputs: int) -> Weights:
+    rng = np.random.default_rng([seed, 0])
+    return {
+        "item": new_weights(rng, 1, item, width),
+        "item_context": new_weights(rng, 0.5, context, width),
+        "deep": new_weights(rng, 1, width, width),
+        "deep_bias": new_weights(rng, 0, width),
+        "pooled": new_weights(rng, 1, width, pooled),
+        "pooled_context": new_weights(rng, 0.7, context, pooled),
+        "last": new_weights(rng, 1, pooled, width),
+        "output": new_weights(rng, 0.1, width, outputs),
+    }
 
 
-# NumPy would take several passes for each of these, and longer than for the products.
-
-
-@numba.njit
-def _add_and_rectify(values: np.ndarray, added: np.ndarray, owners: np.ndarray) -> np.ndarray:
-    for row in range(len(values)):
-        target, source = values[row], added[owners[row]]
-        for unit in range(len(target)):
-            target[unit] = max(target[unit] + source[unit], np.float32(0))
-    return values
-
-
-@numba.njit
-def _sum_by_owner(values: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:
-    sums = np.zeros((count, values.shape[1]), values.dtype)
-    for row in range(len(values)):
-        target, source = sums[owners[row]], values[row]
-        for unit in range(len(target)):
-            target[unit] += source[unit]
-    return sums
-
-
-@numba.njit
-def _where_active(activations: np.ndarray, gradients: np.ndarray, owners: np.ndarray) -> np.ndarray:
-    """Each row's owner's gradient, and 0 for the units that were cut off."""
-    passed = np.empty_like(activations)
-    for row in range(len(passed)):
-        target, active, source = passed[row], activations[row], gradients[owners[row]]
-        for unit in range(len(target)):
-            target[unit] = source[unit] * np.float32(active[unit] > 0)
-    return passed
+def outputs_of(weights: Any, contexts: Any, items: Any, owners: Any) -> Any:
+    """`rate_groups`, with every output. An item whose owner is past the last group is padding."""
+    shared = jax.numpy.take(contexts @ weights["item_context"], owners, axis=0, mode="clip")
+    first = jax.nn.relu(items @ weights["item"] + shared)
+    deep = jax.nn.relu(first @ weights["deep"] + weights["deep_bias"])
+    sums = POOLING * jax.ops.segment_sum(deep, owners, len(contexts))
+    pooled = jax.nn.relu(sums @ weights["pooled"] + contexts @ weights["pooled_context"])
+    return jax.nn.relu(pooled @ weights["last"]) @ weights["output"]

@@ -1,25 +1,14 @@
-"""The critic that trains the champion: a network that sees every hand, and predicts the margin of the seat to move."""
+"""What the critic is told beside the policy's features: what the other hands hold."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from chickensim import View, World
-from chickensim.bots._features import fitting_tiles, store
+from chickensim.bot.view import View
+from chickensim.bot.world import World
+from chickensim.bots._features import fitting_tiles, set_scale, store
 
 HIDDEN_FEATURES = 8  # for the table, and again for each number
-POOLING = 0.25
-POINTS_PER_UNIT = 20
-
-
-class Critic(NamedTuple):
-    """One layer for each number, summed, and then two more. The last row of `number_context` and `wide` is a bias."""
-
-    number: np.ndarray
-    number_context: np.ndarray
-    wide: np.ndarray
-    narrow: np.ndarray
-    value: np.ndarray
 
 
 class HiddenTableFeatures(NamedTuple):
@@ -48,9 +37,10 @@ class HiddenNumberFeatures(NamedTuple):
     next_holds_double: float
 
 
-def describe_hidden(view: View, world: World, rows: int) -> tuple[np.ndarray, np.ndarray]:
+def describe_hidden(view: View, world: World) -> tuple[np.ndarray, np.ndarray]:
     """What the other hands hold: a row for the table, and one for each number. The view is the mover's."""
     others, (fitting, _) = view.players - 1, fitting_tiles(view)
+    rows, scale = view.rules.highest + 1, set_scale(view)
     after, before = world.hand((view.seat + 1) % view.players), world.hand(view.seat - 1)
     held, can_finish, nearness = after, 0.0, 0.0
     for step in range(1, view.players):
@@ -60,10 +50,10 @@ def describe_hidden(view: View, world: World, rows: int) -> tuple[np.ndarray, np
         nearness += 1 / (len(hand) + len(hand - fitting) + len(hand.doubles))
     table, numbers = np.empty((1, HIDDEN_FEATURES), np.float32), np.empty((rows, HIDDEN_FEATURES), np.float32)
     for_table = HiddenTableFeatures(
-        mean_other_points=view.points(held) / others / 60,
-        mean_other_stranded_points=view.points(held - fitting) / others / 30,
-        my_stranded_points=view.points(view.hand - fitting) / 30,
-        next_points=view.points(after) / 60,
+        mean_other_points=view.points(held) * scale / others / 60,
+        mean_other_stranded_points=view.points(held - fitting) * scale / others / 30,
+        my_stranded_points=view.points(view.hand - fitting) * scale / 30,
+        next_points=view.points(after) * scale / 60,
         next_fitting=len(after & fitting) / 4,
         next_has_none_fitting=1.0 * (len(after & fitting) == 0),
         can_finish=can_finish,
@@ -75,12 +65,12 @@ def describe_hidden(view: View, world: World, rows: int) -> tuple[np.ndarray, np
         showing = held.showing(number) - double
         for_number = HiddenNumberFeatures(
             tiles=len(showing) / 3,
-            mean_points=view.points(showing) / others / 20,
+            mean_points=view.points(showing) * scale / others / 20,
             next_tiles=len(after & showing) / 2,
             next_has_none=1.0 * (len(after & showing) == 0),
             previous_has_none=1.0 * (len(before & showing) == 0),
             double_is_held=1.0 * len(double),
-            double_points=view.points(double) / 20,
+            double_points=view.points(double) * scale / 20,
             next_holds_double=1.0 * len(after & double),
         )
         store(numbers, number, for_number)
