@@ -25,6 +25,11 @@ def command(file: str, out: str | None, as_json: bool, **arguments: Any) -> None
 
     Run it again to go on from where it stopped.
     """
+    from chickensim.study.plan import read_study
+
+    # Before the heavy imports, so that a bad file is refused at once.
+    study = read_study(file)
+
     from chickensim.cli.terminal import progress_bar
     from chickensim.study.api import run_study
     from chickensim.study.page import PAGE
@@ -32,7 +37,7 @@ def command(file: str, out: str | None, as_json: bool, **arguments: Any) -> None
 
     folder = Path(out or Path("results", "runs", Path(file).stem))
     with progress_bar():
-        study, frame = run_study(file, out=folder, **arguments)
+        study, frame = run_study(study, out=folder, **arguments)
     if as_json:
         rows = json.loads(frame.to_json(orient="records", double_precision=15))
         options.echo_json({"format": 1, "seed": study.seed, "out": str(folder), "rows": rows})

@@ -43,6 +43,8 @@ def parse_bots(bots: Iterable[Bot] | Bot) -> list[BotSpec]:
     if isinstance(bots, set | frozenset):
         # Its order, and with it the seatings, would differ from one process to the next.
         given.sort(key=lambda bot: getattr(bot, "__name__", str(bot)))
+    if len(given) > MAX_BOT_FILES:
+        raise InputError(f"a run takes at most {MAX_BOTS} bots, not {len(given):,}.")
     named = list(itertools.islice((spec for bot in given for spec in _expand(bot)), MAX_BOT_FILES + 1))
     if len(named) > MAX_BOT_FILES:
         raise InputError(f"a run takes at most {MAX_BOTS} bots, and more than {MAX_BOT_FILES:,} are named.")

@@ -13,7 +13,7 @@ from chickensim.study.page import file_names, files_of
 from chickensim.study.plan import Study, read_study
 from chickensim.study.runner import play_cells
 from chickensim.text.numbers import parse_count
-from chickensim.text.progress import each_note_once, note
+from chickensim.text.progress import note
 from chickensim.tournament.job import seed_or_random
 from chickensim.workers.pool import Cluster, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
@@ -38,16 +38,14 @@ def experiment(
 
     The arguments are the options of `chickensim experiment`. Only with `out` is anything written, or resumed.
     """
-    return run_study(file, rounds, seed, out, jobs, cluster, plain, move_timeout)[1]
+    return run_study(read_study(file), rounds, seed, out, jobs, cluster, plain, move_timeout)[1]
 
 
 def run_study(
-    file: str | os.PathLike[str], rounds: object, seed: object, out: str | os.PathLike[str] | None,
+    study: Study, rounds: object, seed: object, out: str | os.PathLike[str] | None,
     jobs: object, cluster: Cluster, plain: bool, move_timeout: float,
 ) -> tuple[Study, pd.DataFrame]:  # fmt: skip
     """The study as it was played, and its findings."""
-    with each_note_once():
-        study = read_study(file)
     if rounds is not None:
         study = study.scaled_to(parse_count(rounds, "--rounds"))
     if seed is not None:

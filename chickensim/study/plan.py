@@ -20,6 +20,7 @@ from chickensim.study.measures import GAIN, Measure, measure_named
 from chickensim.study.section import Section, as_list, as_table, as_text
 from chickensim.text.names import normalise, normalise_keys
 from chickensim.text.numbers import parse_count, parse_whole
+from chickensim.text.progress import each_note_once
 from chickensim.text.toml import TomlFile, read_toml
 
 FORMAT = 1
@@ -78,8 +79,9 @@ def read_study(path: str | os.PathLike[str]) -> Study:
         Section(TomlFile(file.name, text, data, line), top) for data, (text, line) in zip(listed, texts, strict=False)
     ]
     _check_size(sections)
-    parts = [_part(section, f"Part {number}") for number, section in enumerate(sections, 1)]
-    parts = parts or [dataclasses.replace(_part(top, title), question="")]
+    with each_note_once():
+        parts = [_part(section, f"Part {number}") for number, section in enumerate(sections, 1)]
+        parts = parts or [dataclasses.replace(_part(top, title), question="")]
     for index, part in enumerate(parts):
         if part.title in [other.title for other in parts[:index]]:
             raise located(part.place("title"), f"two parts have the title {shown(part.title)}.")

@@ -121,6 +121,10 @@ def test_the_field_is_one_bot():
         parse_bot("class", "--against")
 
 
-def test_thousands_of_bots_are_refused_before_any_is_read():
+def test_thousands_of_bots_are_refused_before_any_is_read(tmp_path):
+    with pytest.raises(InputError, match="at most 200 bots, not 10,000"):
+        parse_bots(["nobody"] * 10_000)
+    for number in range(1001):
+        (tmp_path / f"{number}.py").write_text("(")
     with pytest.raises(InputError, match="at most 200 bots, and more than 1,000 are named"):
-        parse_bots(["heaviest"] * 10_000 + ["nobody"])
+        parse_bots(tmp_path)
