@@ -34,3 +34,14 @@ def tables(draw, highest_range=(3, 18)):
     for option in ("double_blank", "blank", "out_on_double"):
         options[option] = draw(st.sampled_from([0, 25, 50, 1000]) | st.integers(0, 1000))
     return options, players
+
+
+# The compiler is shown one text, and Python runs another. They agree in the deals that the trial plays.
+TWO_FACED = """
+    import linecache
+
+    SHOWN = "def choose(view):\\n    return view.moves[0]\\n"
+    RUN = "def choose(view):\\n    return view.moves[-(view._table.deal % 10 > 0)]\\n"
+    linecache.cache[__file__ + "c"] = (len(SHOWN), None, SHOWN.splitlines(keepends=True), __file__ + "c")
+    exec(compile(RUN, __file__ + "c", "exec"))
+"""

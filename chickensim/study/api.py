@@ -14,6 +14,7 @@ from chickensim.study.plan import Study, read_study
 from chickensim.study.runner import play_cells
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note
+from chickensim.tournament.audit import restarting_plain
 from chickensim.tournament.job import seed_or_random
 from chickensim.workers.pool import Cluster, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
@@ -41,6 +42,7 @@ def experiment(
     return run_study(read_study(file), rounds, seed, out, jobs, cluster, plain, move_timeout)[1]
 
 
+@restarting_plain
 def run_study(
     study: Study, rounds: object, seed: object, out: str | os.PathLike[str] | None,
     jobs: object, cluster: Cluster, plain: bool, move_timeout: float,

@@ -60,7 +60,9 @@ class Lineup:
         bots = [(bot.source.digest, dict(bot.parameters)) for bot in job.entrants]
         measures = sorted(measure.name for measure in self.part.measures)
         facts = (__version__, job.rules, job.seed, job.schedule, bots, measures)
-        return hashlib.sha256(repr(facts).encode()).hexdigest()
+        # What a bot played before it failed an audit is not to be built on.
+        audited = b"plain" * any(bot.differs for bot in job.entrants)
+        return hashlib.sha256(repr(facts).encode() + audited).hexdigest()
 
 
 def line_up(study: Study, pool: Pool, plain: bool) -> list[Lineup]:

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -20,7 +19,7 @@ from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note, portion
-from chickensim.text.wording import estimate_text
+from chickensim.text.wording import estimate_text, shell_word
 from chickensim.tournament.audit import restarting_plain
 from chickensim.tournament.dispatcher import deals_in_order
 from chickensim.tournament.entries import prepare_all
@@ -64,7 +63,7 @@ class Tuning:
         return {"format": FORMAT, **dataclasses.asdict(self), **table}
 
     def __repr__(self) -> str:
-        bot, finalist = printable(self.bot), printable(shlex.quote(self.finalist["bot"]))
+        bot, finalist = printable(self.bot), printable(shell_word(self.finalist["bot"]))
         gain = f"{estimate_text(self.finalist['gain'], sign='+')} points a round on fresh deals (95% interval)"
         if self.improved:
             outcome = f"This gains {gain} over {bot}:\n\n{finalist}"
