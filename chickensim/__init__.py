@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from chickensim.bot.sequences import Turn as Turn
     from chickensim.bot.view import View as View
     from chickensim.bot.world import World as World
+    from chickensim.coaching.advise import advise as advise
+    from chickensim.coaching.coach import coach as coach
+    from chickensim.coaching.review import review as review
     from chickensim.errors import BotError as BotError
     from chickensim.errors import ChickensimError as ChickensimError
     from chickensim.errors import InputError as InputError
@@ -50,7 +53,9 @@ _HOMES = {
     "Turn": "bot.sequences",
     "View": "bot.view",
     "World": "bot.world",
+    "advise": "coaching.advise",
     "check": "workbench.check",
+    "coach": "coaching.coach",
     "compare": "workbench.compare",
     "experiment": "study",
     "dataset": "learning.dataset",
@@ -60,6 +65,7 @@ _HOMES = {
     "position": "workbench.position",
     "replay": "workbench.replay",
     "resume": "tournament.resume",
+    "review": "coaching.review",
     "tourney": "tournament.api",
     "train": "learning.train",
     "tune": "workbench.tune",
