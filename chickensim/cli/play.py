@@ -15,6 +15,7 @@ from chickensim.cli import options
 @click.option("--game", is_flag=True, help="Play a whole game, not just one round.")
 @click.option("--hint", default="double_guard", show_default=True, metavar="BOT", help="The bot that gives hints.")
 @click.option("--save", metavar="FILE", help="Add each finished round to a file of records.")
+@click.option("--review/--no-review", default=True, show_default=True, help="End with a review of your own moves.")
 @options.move_timeout_option
 def command(bots: tuple[str, ...], settings: tuple[str, ...], **arguments: Any) -> None:
     """Sit at the table yourself.

@@ -15,6 +15,7 @@ from chickensim.cli import options
 @click.option("--round", default="1", show_default=True, metavar="R", help="Which round of that game, from 1.")
 @click.option("--count", metavar="N", help="Rounds to show, game after game.  [default: 1; with --differs, a game's]")
 @click.option("--differs", is_flag=True, help="Show only the positions where two bots choose differently.")
+@click.option("--top", default="20", show_default=True, metavar="N", help="With --differs: how many, costliest first.")
 @click.option("--plain", is_flag=True, help="Run the bots in this process, so that print and breakpoint() work.")
 @click.option("--html", metavar="FILE", help="Write the rounds as a page to step through.")
 @click.option("--json", "as_json", is_flag=True, help="Print round records, one a line.")

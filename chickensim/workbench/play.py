@@ -3,10 +3,13 @@
 import dataclasses
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from chickensim.bot.view import view_of
+from chickensim.coaching.judge import Judge
+from chickensim.coaching.review import mistakes_text, review_records
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.table import new_table
 from chickensim.errors import InputError
@@ -29,11 +32,13 @@ from chickensim.tiles import Move
 from chickensim.tournament.entries import prepare_all
 from chickensim.tournament.job import seed_or_random
 from chickensim.tournament.players import players_of
-from chickensim.tournament.table import ask, supervised_table, unheard
+from chickensim.tournament.table import ask, supervised_table, tell_round_over, unheard
 from chickensim.workbench.narration import lowest_text, outcome_text, say
 from chickensim.workbench.person import Commentator, Left
 from chickensim.workers.pool import Pool, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
+
+_MOST_MISTAKES = 5
 
 
 def play(
@@ -47,11 +52,13 @@ def play(
     game: bool = False,
     hint: Bot = "double_guard",
     save: str | os.PathLike[str] | None = None,
+    review: bool = True,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
 ) -> list[Record]:
     """Sit at the table yourself, for a round or a whole `game`, and return the records of the finished rounds.
 
-    The arguments are the options of `chickensim play`. Moves are read with `input`.
+    The arguments are the options of `chickensim play`. Moves are read with `input`. With `review`, the sitting ends
+    with a judgement of your own choices.
     """
     table_rules = load_rules(rules, players, set)
     own_seat, run_seed = parse_whole(seat, "--seat", 0, table_rules.players - 1), seed_or_random(seed)
@@ -81,7 +88,20 @@ def play(
             say("\nYou leave the table.")
     if file and records:
         note(f"Added {counted(len(records), 'round')} to {file}.")
+    if review and records:
+        say(f"\n{_review_text(records, own_seat, run_seed)}")
     return records
+
+
+def _review_text(records: list[Record], seat: int, seed: int) -> str:
+    with open_pool(None, DEFAULT_MOVE_TIMEOUT) as pool:
+        found = review_records(Judge(pool, seed), records, [seat], seed)
+    (own,) = found.seats
+    if not own.choices:
+        return "You had no choice to make, so there is nothing to review."
+    lost = f"{own.loss['mean']:.1f} points{' a round' if own.rounds > 1 else ''}"
+    verdict = f"Review: going by what you could see, your {counted(own.choices, 'choice')} gave up {lost}."
+    return f"{verdict}\n\n{mistakes_text(found.mistakes, _MOST_MISTAKES)}"
 
 
 class _Sitting:
@@ -108,6 +128,7 @@ class _Sitting:
             else:
                 move, table.streams[seat].position = self._ask_bot()
             answer(table, move._key)
+        self._in_worker(_tell_round_over)
         record = record_of(table)
         commentator.catch_up(record)
         self.totals = totals_after(table)
@@ -121,12 +142,15 @@ class _Sitting:
             return f"There is no hint: {error.fault.headline}"
 
     def _ask_bot(self) -> tuple[Move, int]:
+        index, position = self._in_worker(_answer)
+        return view_of(self._table, self._table.seat).moves[index], position
+
+    def _in_worker(self, task: Callable[[Roster, bytes], Any]) -> Any:
         try:
-            index, position = result_of(self._pool.submit(_answer, self._roster, bytes(self._table)), self._roster)
+            return result_of(self._pool.submit(task, self._roster, bytes(self._table)), self._roster)
         except FaultError as error:
             # `watch` cannot repeat a person's moves.
             raise FaultError(dataclasses.replace(error.fault, command="")) from None
-        return view_of(self._table, self._table.seat).moves[index], position
 
 
 def _answer(roster: Roster, saved: bytes) -> tuple[int, int]:
@@ -137,6 +161,12 @@ def _answer(roster: Roster, saved: bytes) -> tuple[int, int]:
     with playing(players), unheard():
         move = ask(roster, table, players[table.entrants[table.seat]])
     return view_of(table, table.seat).moves.index(move), table.streams[table.seat].position
+
+
+def _tell_round_over(roster: Roster, saved: bytes) -> None:
+    players = players_of(roster)
+    with playing(players), unheard():
+        tell_round_over(roster, supervised_table(roster, saved), players)
 
 
 def _records_file(save: str | os.PathLike[str]) -> Path:

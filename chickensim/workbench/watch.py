@@ -11,11 +11,13 @@ from typing import Literal
 
 import numpy as np
 
+from chickensim.coaching.differences import Difference, costliest_texts
 from chickensim.errors import InputError
 from chickensim.faults.attribution import result_of
 from chickensim.faults.fault import FaultError
 from chickensim.limits import MAX_ROUNDS
 from chickensim.records.record import Record
+from chickensim.report.viewer_file import ViewerFile
 from chickensim.roster.roster import Roster
 from chickensim.roster.spec import Bot, BotSpec, parse_bots
 from chickensim.rules import Rules, load_rules
@@ -29,7 +31,6 @@ from chickensim.tournament.entries import prepare_all
 from chickensim.tournament.job import seed_or_random
 from chickensim.tournament.players import prepare_bot
 from chickensim.workbench.narration import Narrator, Write, say, seat_labels
-from chickensim.workbench.pages import Page
 from chickensim.workbench.watched import Watched, watched_round
 from chickensim.workers.pool import open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
@@ -51,6 +52,7 @@ def watch(
     html: str | os.PathLike[str] | None = None,
     plain: bool = False,
     differs: bool = False,
+    top: int = 20,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
     quiet: bool = False,
 ) -> list[Record]:
@@ -65,7 +67,7 @@ def watch(
     """
     shown = show_rounds(
         bots, load_rules(rules, players, set), "none" if quiet else "text", seed=seed, deal=deal, round=round,
-        count=count, html=html, plain=plain, differs=differs, move_timeout=move_timeout,
+        count=count, html=html, plain=plain, differs=differs, top=top, move_timeout=move_timeout,
     )  # fmt: skip
     return list(shown)
 
@@ -82,6 +84,7 @@ def show_rounds(
     html: str | os.PathLike[str] | None,
     plain: bool,
     differs: bool,
+    top: object,
     move_timeout: float,
 ) -> Iterator[Record]:
     """Play and show the rounds, and give each record once it has been shown. None is kept, except for a page."""
@@ -90,16 +93,17 @@ def show_rounds(
     _check_seating(specs, rules, differs)
     if differs and output == "json":
         raise InputError("--differs shows positions and --json prints rounds. Give one of them.")
-    page = None if html is None else Page(html)
+    page = None if html is None else ViewerFile(html)
     if page:
-        Page.check_room(len(numbers))
+        page.check_room(len(numbers))
     run_seed = seed_or_random(seed)
     if seed is None and (output != "text" or page):
         note(f"The seed is {run_seed}.")
     names = [specs[seat % len(specs)].name for seat in range(rules.players)]
     labels = seat_labels(rules.players, names)
     narrates = output == "text" and not differs and not page
-    choice_count = difference_count = 0
+    most_shown, choice_count = parse_count(top, "--top"), 0
+    differences: list[Difference] = []
 
     def title(deal: int, round: int) -> str:
         return f"Round {round + 1} of deal {deal + 1}, seed {run_seed}: {rules_name(rules)}"
@@ -124,17 +128,20 @@ def show_rounds(
             if output == "json":
                 say(json.dumps(watched.record.to_dict(), separators=(",", ":")))
             if output == "text":
-                _show_differences(title(*place), watched, names)
+                differences += watched.differences
             if page:
                 page.add(title(*place), names, watched.record)
             choice_count += watched.choice_count
-            difference_count += len(watched.differences)
             yield watched.record
     if differs and output == "text":
+        if differences:
+            say(f"{rules_name(rules)}, seed {run_seed}\n")
+            say("\n".join(costliest_texts(differences, names[:2], most_shown, run_seed)))
         say(
-            f"{printable(names[0])} and {printable(names[1])} differ at {difference_count:,} of"
+            f"{printable(names[0])} and {printable(names[1])} differ at {len(differences):,} of"
             f" {counted(choice_count, 'choice')} in {counted(len(numbers), 'round')}, seed {run_seed}."
-            + ("" if difference_count else " A larger --count looks further.")
+            + ("" if differences else " A larger --count looks further.")
+            + (f" Those are the {most_shown:,} that cost most: see --top." if len(differences) > most_shown else "")
         )
     if page:
         note(page.write())
@@ -152,14 +159,6 @@ def _check_seating(specs: list[BotSpec], rules: Rules, differs: bool) -> None:
         raise InputError(f"--differs takes two bots, not {len(specs)}.")
     if len(specs) > rules.players:
         raise InputError(f"{len(specs)} bots do not fit {rules.players} seats. Name fewer, or raise --players.")
-
-
-def _show_differences(title: str, watched: Watched, names: list[str]) -> None:
-    if watched.differences:
-        say(f"{title}\n")
-    for difference in watched.differences:
-        choices = [f"  {printable(name)} plays {move}" for name, move in zip(names, difference.moves, strict=False)]
-        say("\n".join([f"Turn {difference.turn}, seat {difference.seat}:", difference.position, *choices, ""]))
 
 
 @contextlib.contextmanager

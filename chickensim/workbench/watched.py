@@ -6,23 +6,17 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from chickensim.bot.position_text import position_text
 from chickensim.bot.view import view_of
+from chickensim.coaching.differences import Difference
+from chickensim.coaching.judge import Choice
 from chickensim.engine.driver import answer, choices, rounds
+from chickensim.engine.table import Table
 from chickensim.records.record import Record
 from chickensim.records.tables import record_of, totals_after
-from chickensim.roster.player import playing
+from chickensim.roster.player import Player, playing
 from chickensim.roster.roster import Roster
 from chickensim.tournament.players import players_of
-from chickensim.tournament.table import ask, ask_aside, supervised_table, unheard
-
-
-@dataclass(frozen=True)
-class Difference:
-    turn: int
-    seat: int
-    position: str
-    moves: tuple[str, ...]  # by entrant
+from chickensim.tournament.table import ask, ask_aside, supervised_table, tell_round_over, unheard
 
 
 @dataclass(frozen=True)
@@ -52,7 +46,7 @@ class _Game:
         with playing(self.players):
             with unheard():
                 while next(self.rounds) < round:
-                    self._play_round(False, None)
+                    self._play_round(differs and any(player.is_class for player in self.players), None)
             return self._play_round(differs, before_choice)
 
     def _play_round(self, differs: bool, before_choice: Callable[[Record], None] | None) -> Watched:
@@ -68,11 +62,24 @@ class _Game:
                 move = ask(roster, table, players[seated])
             if other is not None and other != move:
                 view = view_of(table, seat)
-                moves = (str(other), str(move)) if seated else (str(move), str(other))
-                differences.append(Difference(len(view.history) + 1, seat, position_text(view), moves))
+                first, second = map(view.moves.index, (other, move) if seated else (move, other))
+                place = f"Round {table.round + 1} of deal {table.deal + 1}, turn {table.turn_count + 1}"
+                differences.append(Difference(place, Choice.at(view), (first, second)))
             answer(table, move._key)
+        with contextlib.redirect_stdout(sys.stderr):
+            tell_round_over(roster, table, players)
+            if differs:
+                _tell_the_unseated(roster, table, players)
         record = record_of(table)
         return Watched(record, totals_after(table), choice_count, tuple(differences))
+
+
+def _tell_the_unseated(roster: Roster, table: Table, players: list[Player]) -> None:
+    """Of two bots, the one that is only asked aside at a seat remembers that seat's rounds too."""
+    seated = table.entrants[: roster.rules.players]
+    table.entrants[: len(seated)] = [1 - entrant for entrant in seated]
+    tell_round_over(roster, table, players)
+    table.entrants[: len(seated)] = seated
 
 
 _game = functools.lru_cache(maxsize=1)(_Game)

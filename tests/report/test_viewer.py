@@ -8,7 +8,7 @@ import re
 
 import pytest
 import referee
-from browser import PHONE, chromium, open_page  # noqa: F401
+from browser import DESKTOP, PHONE, chromium, open_page  # noqa: F401
 
 from chickensim.records.reading import parse_record
 from chickensim.report import layout
@@ -222,15 +222,20 @@ def test_every_step_shows_what_the_referee_sees(open_page, changes):
         assert [referee.tile_of(tile) for tile in seen["last"]] == round_.played[-1:]
         assert [sorted(map(tuple, hand)) for hand in seen["hands"]] == [sorted(hand) for hand in round_.hands]
         assert seen["yard"] == f"Yard: {len(round_.yard)}"
+        assert seen["scores"] == (round_.points() if round_.end else [])
+        if round_.end:
+            assert (seen["owed"], seen["ends"], seen["wanted"]) == (0, 0, "The round is over")
+            continue
         assert (seen["owed"], seen["ends"]) == (round_.toes_left, 0 if round_.toes_left else len(round_.ends))
         wanted = [round_.foot, round_.foot, round_.toes_left] if round_.toes_left else round_.wanted()
         assert [int(number) for number in re.findall(r"\d+", seen["wanted"])] == wanted
-        assert seen["scores"] == (round_.points() if round_.end else [])
 
 
 def test_joined_halves_show_the_same_pips_from_0_to_18(open_page):
     record = random_record(0, 8, highest=18, hand=22, arms=8)
-    [seen] = read_steps(open_page(viewer_fragment([shown(record)])), 1)
+    page = open_page(viewer_fragment([shown(record)]))
+    page.keyboard.press("End")
+    [seen] = read_steps(page, 1)
     moves = [list(referee.read_move(turn["played"])) for turn in record["turns"] if turn["played"]]
     assert seen["table"][1:] == moves
     halves = [
@@ -286,6 +291,31 @@ def test_keys_buttons_slider_and_selector(open_page):
         assert page.inner_text(".rv-count") == expected
 
 
+def test_marks_lead_to_their_turns_and_a_reload_keeps_the_place(open_page):
+    marked = ShownRound("Marked", NAMES[:2], parse_record(short_record()), {3: ("bad", AWKWARD)})
+    page = open_page(viewer_page([shown(random_record(2)), marked]))
+    assert "0-0 scores 50" in page.inner_text(".rv-scoring")
+    page.select_option("select", label="Marked")
+    page.get_by_text("3: bad").click()
+    page.reload()
+    assert (page.inner_text(".rv-count"), page.inner_text(".rv-verdict")) == ("3 / 5", AWKWARD)
+    page.keyboard.press("End")
+    assert (page.inner_text(".rv-count"), page.inner_text(".rv-verdict")) == ("5 / 5", "")
+
+
+@pytest.mark.parametrize("size", [DESKTOP, PHONE])
+def test_the_controls_and_the_title_are_in_sight_and_a_swipe_scrolls(open_page, size):
+    title = "kitchen_table at its worst: a margin of -105.3 from seat 2 (deal 1,032, round 10)"
+    page = open_page(viewer_page([shown(random_record(0, 8, highest=18, hand=22, arms=8), title)] * 2), size)
+    page.keyboard.press("End")
+    slider = page.locator(".rv-slider").bounding_box()
+    assert slider["width"] > 300
+    assert slider["y"] + slider["height"] < size[1] / 2
+    assert page.locator(".rv-whole-title").is_visible() == (size == PHONE)
+    assert page.text_content(".rv-whole-title") == title
+    assert "pan-y" in page.locator(".rv-table").evaluate("table => getComputedStyle(table).touchAction")
+
+
 def test_names_and_titles_stay_text(open_page):
     round_ = ShownRound(AWKWARD, [AWKWARD, "bob"], parse_record(short_record()))
     page = open_page(viewer_page([round_]))
@@ -302,8 +332,8 @@ def test_fragments_share_a_page_and_take_colours(open_page):
     assert page.locator("option").all_text_contents() == [AWKWARD] * 2
     assert page.locator("b").count() == 0
     assert page.locator(".rv-seat").first.evaluate("seat => getComputedStyle(seat).borderLeftColor") == "rgb(1, 2, 3)"
-    page.locator(".round-viewer").last.press("ArrowLeft")
-    assert page.locator(".rv-count").all_inner_texts() == ["5 / 5", "4 / 5"]
+    page.locator(".round-viewer").last.press("ArrowRight")
+    assert page.locator(".rv-count").all_inner_texts() == ["0 / 5", "1 / 5"]
 
 
 def test_a_phone_follows_the_last_tile_and_can_pan_and_zoom(open_page):

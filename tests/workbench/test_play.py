@@ -4,6 +4,7 @@ import pytest
 
 import chickensim
 from chickensim import BotError, InputError
+from chickensim.coaching.review import mistakes_text
 from chickensim.records.position import Position
 
 
@@ -26,7 +27,9 @@ def person(monkeypatch, capsys):
 def test_following_the_hints_plays_the_game_that_watch_shows(person, tmp_path):
     shown = person(lambda text: text.split()[-1].rstrip(".") if "would play" in text.splitlines()[-1] else "hint")
     table = {"rules": "double-six", "players": 3, "seed": 4}
-    records = chickensim.play("random_move", **table, seat=1, game=True, hint="heaviest", save=tmp_path / "saved.jsonl")
+    records = chickensim.play(
+        "random_move", **table, seat=1, game=True, hint="heaviest", save=tmp_path / "saved.jsonl", review=False
+    )
     seating = ["random_move", "heaviest", "random_move"]
     assert records == chickensim.watch(seating, **table, count=7, plain=True, quiet=True)
     assert records == chickensim.replay(tmp_path / "saved.jsonl", quiet=True)
@@ -35,15 +38,30 @@ def test_following_the_hints_plays_the_game_that_watch_shows(person, tmp_path):
     assert shown().count("Chickie!") == sum(covers == leaves for covers, leaves in played) > 0
 
 
-def test_no_hidden_tile_is_shown_before_the_end(person):
+def test_no_hidden_tile_is_shown_before_the_end_and_then_comes_the_review(person):
     shown = person(lambda text: "1")
     (record,) = chickensim.play("heaviest", seed=3, hint="heaviest")
-    during = re.split("Out:|Blocked:", shown())[0].partition("leaves a 4.")[2]
+    text = shown()
+    during = re.split("Out:|Blocked:", text)[0].partition("leaves a 4.")[2]
     seen = {tuple(sorted(map(int, pair), reverse=True)) for pair in re.findall(r"(\d)-(\d)", during)}
     hidden = set().union(*Position(record, len(record.turns)).hands[1:])
     assert hidden
     assert seen
     assert not seen & hidden
+
+    found = chickensim.review(record, seat=0, seed=3)
+    ending = text.partition("Review:")[2]
+    assert f"gave up {found.seats[0].loss['mean']:.1f} points" in ending
+    assert ending.endswith(f"{mistakes_text(found.mistakes, 5)}\n")
+
+
+def test_a_class_remembers_from_round_to_round(person, write_bot):
+    source = "class Bot:\n n = 0\n def choose(s, v): return v.moves[s.n % 2]\n def round_over(s, v): s.n += 1"
+    table = {"set": {"game_length": 3}, "players": 2, "seed": 2}
+    first = write_bot("first", "def choose(view): return view.moves[0]")
+    person(lambda text: "1")
+    records = chickensim.play(write_bot("counter", source), **table, game=True, hint=first, review=False)
+    assert records == chickensim.watch([first, write_bot("counter", source)], **table, count=3, plain=True, quiet=True)
 
 
 def test_a_typo_asks_again_and_the_end_of_input_leaves(cli, tmp_path):
@@ -60,7 +78,7 @@ def test_leaving_keeps_the_finished_rounds_after_those_saved_before(person, tmp_
     person(lambda text: "quit" if "Round 3 of" in text.rpartition("You are in seat")[2] else "1")
     file = tmp_path / "saved.jsonl"
     for _ in range(2):
-        records = chickensim.play("heaviest", seed=1, game=True, hint="heaviest", save=file)
+        records = chickensim.play("heaviest", seed=1, game=True, hint="heaviest", save=file, review=False)
         file.write_text(file.read_text().rstrip())
     assert len(records) == 2
     assert chickensim.replay(file, quiet=True) == records * 2

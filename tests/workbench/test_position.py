@@ -55,6 +55,18 @@ def test_a_bot_can_look_ahead_from_it():
     assert world.over
 
 
+@pytest.mark.parametrize("lacks", [{1: [0, 1, 2, 3, 4], 3: "0 1 2 3 4 5 6"}, "1=0,1,2,3,4, 3=0,1,2,3,4,5,6"])
+def test_what_a_seat_lacks_holds_in_every_sample(lacks):
+    view = position("9-4 6-4", [4], hand_sizes="9,2,5", lacks=lacks, totals="40, 12, 77, 0")
+    assert [view.total(seat) for seat in range(4)] == [40, 12, 77, 0]
+    assert view.history[-3].passed
+    assert view.history[-3].wanted == (0, 1, 2, 3, 4)
+    for hand in [view.sample().hand for _ in range(10)] + [lambda seat: view_of(view._table, seat).hand]:
+        assert [len(hand(seat)) for seat in range(4)] == [2, 9, 2, 5]
+        assert min(tile.low for tile in hand(1)) >= 5
+        assert min(tile.low for tile in hand(3)) >= 7
+
+
 @pytest.mark.parametrize("preset", ["texas", "double-six"])
 def test_every_real_position_can_be_rebuilt_and_plays_on_alike(preset):
     rebuilt = 0
@@ -95,6 +107,13 @@ def test_every_real_position_can_be_rebuilt_and_plays_on_alike(preset):
         ({"ends": [2], "toes_left": 1}, "needs a foot"),
         ({"foot": 3, "toes_left": 4}, "toes_left"),
         ({"hand_sizes": [3]}, "each other seat"),
+        ({"lacks": "0=4"}, "a seat in lacks"),
+        ({"lacks": "1"}, "as in 1=4,9"),
+        ({"lacks": {2: [10]}}, "a number in lacks"),
+        ({"lacks": {1: range(9)}}, "too few unseen tiles .* seat 1 lacks 0 1 2"),
+        ({"lacks": {1: range(7), 2: range(7)}, "hand_sizes": [3, 3, 1]}, "too few unseen tiles"),
+        ({"totals": "1,2,3"}, "a score for each seat"),
+        ({"totals": "1,2,3,-4"}, "a score in totals"),
         ({"hand_sizes": [20, 20, 20]}, "unseen"),
         ({"hand": "0-0 1-1 2-2 3-3", "set": {"highest": 3, "hand": 2, "arms": 2}}, "every double"),
     ],

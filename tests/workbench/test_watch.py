@@ -1,12 +1,13 @@
 import json
 import os
 import random
+import re
 import shlex
 import subprocess
 import sys
 
 import pytest
-from in_process import job_for
+from in_process import job_for, records_of
 
 import chickensim
 from chickensim import BotError, InputError
@@ -136,17 +137,36 @@ def test_the_command_in_a_tournaments_fault_meets_that_fault(cli, write_bot):
 def test_differs_shows_both_choices_and_changes_no_play(write_bot, capsys):
     first = write_bot("first", "def choose(view):\n    return view.moves[0]")
     last = write_bot("last", "def choose(view):\n    view.random()\n    return view.moves[-1]")
-    chickensim.watch([first, last], seed=3, count=1, differs=True, plain=True)
+    chickensim.watch([first, last], seed=3, count=1, differs=True, plain=True, top=5)
     *positions, summary = capsys.readouterr().out.split("\n\n")[1:]
+    losses = []
     for lines in map(str.splitlines, positions):
-        moves = lines[-3].split()[1:]
-        assert lines[-2:] == [f"  first plays {moves[0]}", f"  last plays {moves[-1]}"]
-    assert f"differ at {len(positions)} of {len(positions)} choices" in summary
+        moves = lines[-4].split()[1:]
+        assert lines[-3:-1] == [f"  first plays {moves[0]}", f"  last plays {moves[-1]}"]
+        losses.append(float(re.fullmatch(r"  (?:first|last) gives up (\S+) ± \S+ points.", lines[-1])[1]))
+    assert len(losses) == 5
+    assert losses == sorted(losses, reverse=True)
+    assert re.search(r"differ at (\d\d) of \1 choices .* Those are the 5 that cost most", summary)
 
     twins = {"bots": ["random_move", "random_move"], "seed": 3, "count": 2, "plain": True}
     records = chickensim.watch(**twins, differs=True)
     assert "differ at 0 of" in capsys.readouterr().out
     assert records == chickensim.watch(**twins, quiet=True)
+
+
+def test_a_class_hears_of_each_round_as_it_does_in_a_tournament(write_bot):
+    bot = write_bot(
+        "counter",
+        """
+        class Bot:
+            rounds = 0
+            def choose(self, view):
+                return view.moves[self.rounds % 2]
+            def round_over(self, view):
+                self.rounds += 1
+        """,
+    )
+    assert chickensim.watch(bot, seed=1, count=4, quiet=True) == records_of([bot], plain=True)[:4]
 
 
 def test_html_holds_the_rounds(tmp_path):

@@ -64,5 +64,6 @@ class Camera {
     const corner = this.centre.map((value, axis) => value - span[axis] / 2);
     this.element.setAttribute("viewBox", [...corner, ...span].join(" "));
     this.element.classList.toggle("rv-cropped", this.cropped);
+    this.element.classList.toggle("rv-zoomed", this.chosenScale > automatic);
   }
 }

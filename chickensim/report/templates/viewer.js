@@ -3,8 +3,9 @@ const SEAT_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d
 
 const root = document.currentScript.parentElement;
 const part = (name) => root.querySelector(`.rv-${name}`);
-const { rounds, openAtEnd } = JSON.parse(root.querySelector("script[type='application/json']").textContent);
+const { rounds, key } = JSON.parse(root.querySelector("script[type='application/json']").textContent);
 const camera = new Camera(part("table"));
+const selector = root.querySelector("select");
 let round;
 let step;
 
@@ -55,7 +56,7 @@ function pointOn(slot, distance) {
   return [x + distance * Math.cos(angle), y + distance * Math.sin(angle)];
 }
 
-function drawTable({ laid, last, isDouble, owed, ends }) {
+function drawTable({ laid, last, isDouble, owed, ends, over }) {
   const placed = (slot) => {
     const [x, y, degrees] = round.slots[slot];
     return `translate(${x} ${y}) rotate(${degrees + (isDouble(slot) ? 90 : 0)})`;
@@ -64,13 +65,13 @@ function drawTable({ laid, last, isDouble, owed, ends }) {
     const from = pointOn(parentOf(slot), isDouble(parentOf(slot)) ? 0 : 0.92);
     return svg("path", { class: "rv-joint", d: `M${from}L${pointOn(slot, isDouble(slot) ? -0.42 : -0.92)}` });
   });
-  const gaps = owed.map((slot) => svg("g", { transform: placed(slot) }, outline("rv-owed")));
+  const gaps = (over ? [] : owed).map((slot) => svg("g", { transform: placed(slot) }, outline("rv-owed")));
   const tiles = [...laid].map(([slot, numbers]) => {
     const tile = domino(numbers, placed(slot));
     tile.classList.toggle("rv-last", slot === last);
     return tile;
   });
-  const marks = (owed.length ? [] : ends).map((slot) =>
+  const marks = (owed.length || over ? [] : ends).map((slot) =>
     svg("path", { class: "rv-end", d: "M0.6 -0.52H1.03V0.52H0.6", transform: placed(slot) }),
   );
   part("table").replaceChildren(svg("circle", { class: "rv-hub", r: 1.6 }), ...joints, ...gaps, ...tiles, ...marks);
@@ -92,14 +93,14 @@ function drawSeats({ hands, over }) {
       "div",
       "rv-who",
       html("span", "rv-name", round.names[seat]),
-      html("span", "rv-place", `seat ${seat}`),
+      html("span", "rv-place", round.names[seat] === `seat ${seat}` ? "" : `seat ${seat}`),
       over
         ? html("span", "rv-score", counted(round.points[seat], "point"))
         : html("span", "rv-holds", counted(hand.length, "tile")),
     );
     const card = html("div", "rv-seat", who, html("div", "rv-hand", ...tiles));
     card.classList.toggle("rv-acted", seat === actor);
-    card.style.borderLeftColor = round.colours[seat] ?? SEAT_COLOURS[seat];
+    card.style.borderLeftColor = round.colours[seat] ?? SEAT_COLOURS[seat % SEAT_COLOURS.length];
     return card;
   });
   part("seats").replaceChildren(...seats);
@@ -129,7 +130,8 @@ function resultSentence({ hands, over }) {
   return `The round is blocked: ${listed(winners)} ${win} with ${counted(lowest, "point")}.`;
 }
 
-function wantedSentence({ laid, owed, ends }) {
+function wantedSentence({ laid, owed, ends, over }) {
+  if (over) return "The round is over";
   if (!owed.length) {
     const numbers = ends.map((slot) => laid.get(slot)[1]).sort((one, other) => one - other);
     return `Open ends: ${[...new Set(numbers)].join(", ")}`;
@@ -137,6 +139,23 @@ function wantedSentence({ laid, owed, ends }) {
   const double = parentOf(owed[0]);
   const [whole, piece] = double ? ["foot", "more toe"] : ["opening", "more arm"];
   return `The ${tileName(laid.get(double))} ${whole} needs ${counted(owed.length, piece)}`;
+}
+
+// A browser may refuse storage to a local file, and then only the reader's place is lost.
+function stored(access) {
+  try {
+    return access();
+  } catch {
+    return null;
+  }
+}
+
+function markButton([turn, mark]) {
+  const button = html("button", "", `${turn}: ${mark}`);
+  Object.assign(button, { type: "button", title: `Turn ${turn}, ${player(round.turns[turn - 1][0])}` });
+  button.dataset.mark = mark;
+  button.addEventListener("click", () => goTo(turn));
+  return button;
 }
 
 function goTo(wanted) {
@@ -150,19 +169,30 @@ function goTo(wanted) {
   part("yard").textContent = `Yard: ${now.yard}`;
   part("count").textContent = `${step} / ${round.turns.length}`;
   part("slider").value = step;
+  part("verdict").textContent = round.marks.find(([turn]) => turn === step)?.[2] ?? "";
+  round.marks.forEach(([turn], index) => part("marks").children[index].setAttribute("aria-current", turn === step));
+  stored(() => sessionStorage.setItem(key, JSON.stringify([rounds.indexOf(round), step])));
   // A truly disabled button would swallow the keys while it has the focus.
   for (const [action, spent] of Object.entries({ first: !step, back: !step, forward: now.over, last: now.over })) {
     root.querySelector(`[data-do=${action}]`).setAttribute("aria-disabled", spent);
   }
 }
 
-function openRound(index) {
+function openRound(index, turn = 0) {
   round = rounds[index];
+  if (selector) {
+    selector.selectedIndex = index;
+    part("whole-title").textContent = selector.options[index].textContent;
+  }
+  part("marks").replaceChildren(...round.marks.map(markButton));
+  part("scoring").textContent = round.scoring;
+  part("command").textContent = round.command;
+  part("again").hidden = !round.command;
   const highest = Math.max(round.double, ...round.hands.flat(2), ...round.turns.flatMap(([, drew]) => drew.flat()));
   camera.reset(highest > 12 ? 26 : highest > 9 ? 21 : 17);
   part("body").classList.toggle("rv-crowded", round.hands.length > 5);
   part("slider").max = round.turns.length;
-  goTo(openAtEnd ? round.turns.length : 0);
+  goTo(turn);
 }
 
 const actions = {
@@ -175,13 +205,16 @@ const actions = {
   whole: () => camera.showWhole(),
 };
 
-// The arrows work whenever the viewer is in sight. Home and End scroll the page unless the viewer has the focus.
+// The keys need no click first. Home and End belong to the page unless the viewer is in the middle of the screen.
 function actionForKey(event) {
   if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return undefined;
   const arrows = { ArrowLeft: actions.back, ArrowRight: actions.forward };
-  if (root.contains(event.target)) return { ...arrows, Home: actions.first, End: actions.last }[event.key];
+  const all = { ...arrows, Home: actions.first, End: actions.last };
+  if (root.contains(event.target)) return all[event.key];
+  if (event.target.closest(".round-viewer, .scrolls")) return undefined;
   const { top, bottom } = root.getBoundingClientRect();
-  return event.target === document.body && bottom > 0 && top < innerHeight ? arrows[event.key] : undefined;
+  if (top < innerHeight / 2 && bottom > Math.min(innerHeight / 2, root.offsetHeight)) return all[event.key];
+  return bottom > 0 && top < innerHeight ? arrows[event.key] : undefined;
 }
 
 document.addEventListener("keydown", (event) => {
@@ -192,5 +225,5 @@ document.addEventListener("keydown", (event) => {
 });
 for (const button of root.querySelectorAll("[data-do]")) button.addEventListener("click", actions[button.dataset.do]);
 part("slider").addEventListener("input", (event) => goTo(Number(event.target.value)));
-root.querySelector("select")?.addEventListener("change", (event) => openRound(event.target.selectedIndex));
-openRound(0);
+selector?.addEventListener("change", (event) => openRound(event.target.selectedIndex));
+openRound(...(stored(() => JSON.parse(sessionStorage.getItem(key))) ?? [0]));

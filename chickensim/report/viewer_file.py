@@ -6,18 +6,18 @@ from pathlib import Path
 
 from chickensim.errors import InputError
 from chickensim.records.record import Record
-from chickensim.report.viewer import ShownRound, viewer_page
+from chickensim.report.viewer import Marks, ShownRound, viewer_page
 from chickensim.text.files import write_whole
 
 MOST_ROUNDS = 1000
 
 
-class Page:
+class ViewerFile:
     """The file of `--html`. Its name is checked at once, so that no round is played in vain."""
 
     def __init__(self, file: str | os.PathLike[str]) -> None:
         self._path = Path(file).expanduser()
-        self._rounds: list[tuple[str, Sequence[str], Record]] = []
+        self._rounds: list[ShownRound] = []
         if self._path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"--html takes a file whose name ends in .html, not {file}.")
         if not os.path.isdir(self._path.parent):  # noqa: PTH112
@@ -28,13 +28,13 @@ class Page:
         if rounds > MOST_ROUNDS:
             raise InputError(f"--html holds at most {MOST_ROUNDS:,} rounds.")
 
-    def add(self, title: str, names: Sequence[str], record: Record) -> None:
+    def add(self, title: str, names: Sequence[str], record: Record, marks: Marks | None = None) -> None:
         self.check_room(len(self._rounds) + 1)
-        self._rounds.append((title, names, record))
+        self._rounds.append(ShownRound(title, names, record, marks or {}))
 
     def write(self) -> str:
         """Write the page, and return a note that says so."""
-        page = viewer_page([ShownRound(title, names, record) for title, names, record in self._rounds])
+        page = viewer_page(self._rounds)
         try:
             write_whole(self._path, page.encode(errors="replace"))
         except OSError as error:

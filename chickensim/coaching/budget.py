@@ -1,0 +1,83 @@
+"""How many rounds the coach can afford. It counts a bot's work rather than its time, so a seed repeats its advice."""
+
+import contextlib
+import dataclasses
+import itertools
+import sys
+from types import FrameType
+from typing import Any
+
+from chickensim.engine.driver import answer, choices, rounds
+from chickensim.faults.attribution import result_of
+from chickensim.faults.fault import FaultError
+from chickensim.roster.player import playing
+from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.roster import Roster
+from chickensim.rules import Rules
+from chickensim.tournament.players import players_of
+from chickensim.tournament.table import ask, supervised_table, unheard
+from chickensim.workers.pool import Pool
+
+CHOICES_A_TILE = 0.4  # in a typical round, for each tile of the set
+
+# Rough costs on one core, fitted to the shipped bots.
+_SECONDS_A_TILE = 3e-8  # the engine's, for each tile of the set in each round
+_SECONDS_A_COMPILED_LINE = 8e-11
+_SECONDS_A_PLAIN_LINE = 1e-7
+_SECONDS_A_PLAIN_AMENDMENT = 4e-5
+# Plain Python plays so few rounds that it is given longer.
+_PATIENCE = 3
+_LINES_A_CALL = 10  # of the view, or of a library
+
+_MOST_CHOICES = 30
+_MOST_LINES = 100_000
+_MOST_ROUNDS = 100
+_LINES_OF_A_SEARCH = 3_000_000  # for a bot that does not finish one move within _MOST_LINES
+
+
+def rounds_within(seconds: float, pool: Pool, bot: PreparedBot, field: PreparedBot, rules: Rules) -> int:
+    """About the rounds that one core plays in that time, of the amended bot in its field. Plain bots get longer."""
+    own = _seconds_a_choice(pool, bot, rules)
+    theirs = own if field.is_same_bot(bot) else _seconds_a_choice(pool, field, rules)
+    # An amendment has to work out the bot's habits again.
+    amended = 2 * own + _SECONDS_A_PLAIN_AMENDMENT * (not bot.compiled)
+    choice = (amended + (rules.players - 1) * theirs) / rules.players
+    seconds *= 1 if bot.compiled and field.compiled else _PATIENCE
+    return int(float(f"{seconds / (rules.tile_count * (_SECONDS_A_TILE + CHOICES_A_TILE * choice)):.1g}"))
+
+
+def _seconds_a_choice(pool: Pool, bot: PreparedBot, rules: Rules) -> float:
+    roster = Roster(rules, 0, (dataclasses.replace(bot, compiled=False),))
+    lines = result_of(pool.submit(_lines_a_choice, roster), roster)
+    return lines * (_SECONDS_A_COMPILED_LINE if bot.compiled else _SECONDS_A_PLAIN_LINE)
+
+
+def _lines_a_choice(roster: Roster) -> float:
+    """In a worker. A fault only ends the count, since the trials will meet it and say where."""
+    (player,), table = players_of(roster), supervised_table(roster)
+    sources = player.loaded.sources
+    lines = answered = 0
+
+    def count_line(frame: FrameType, event: str, argument: Any) -> Any:
+        nonlocal lines
+        # Not the lines of other files, whose caches make them depend on what this worker did before.
+        if frame.f_code.co_filename not in sources:
+            lines += _LINES_A_CALL * (frame.f_back is not None and frame.f_back.f_code.co_filename in sources)
+            return None
+        lines += 1
+        if lines > _MOST_LINES:
+            raise TimeoutError
+        return count_line
+
+    dealt = itertools.islice((each for deal in itertools.count() for each in rounds(table, 0, deal)), _MOST_ROUNDS)
+    with playing([player]), unheard(), contextlib.suppress(FaultError):
+        for _ in itertools.islice((seat for _ in dealt for seat in choices(table)), _MOST_CHOICES):
+            before = sys.gettrace()
+            sys.settrace(count_line)
+            try:
+                move = ask(roster, table, player)
+            finally:
+                sys.settrace(before)
+            answer(table, move._key)
+            answered += 1
+    return lines / answered if answered else _LINES_OF_A_SEARCH * (lines > _MOST_LINES)

@@ -1,0 +1,199 @@
+"""`coach`: the few changes that gain a bot most, each proved by play."""
+
+import dataclasses
+import os
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from chickensim.coaching.budget import rounds_within
+from chickensim.coaching.estimates import Estimate
+from chickensim.coaching.examples import Example, find_example
+from chickensim.coaching.habits import observe
+from chickensim.coaching.judge import Judge
+from chickensim.coaching.out_file import OutFile
+from chickensim.coaching.proof import Proof, prove
+from chickensim.coaching.search import search
+from chickensim.coaching.tips import TIPS, Tip, tips_for
+from chickensim.coaching.trials import Trials
+from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.spec import FIELD_MARK, Bot, field_for, parse_bot
+from chickensim.rules import Rules, load_rules
+from chickensim.rules.loading import RulesSource
+from chickensim.rules.spelling import rules_name
+from chickensim.text.escaping import printable
+from chickensim.text.numbers import parse_count
+from chickensim.text.progress import each_note_once, note, portion
+from chickensim.text.wording import estimate_text
+from chickensim.tournament.audit import restarting_plain
+from chickensim.tournament.entries import prepare_all
+from chickensim.tournament.job import seed_or_random
+from chickensim.workers.pool import Pool, open_pool
+from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
+
+FORMAT = 1
+
+_SEARCH_SHARE = 0.8
+_WIDTH = 100
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How hard the coach looks. `seconds` of one core's play set the rounds, unless `rounds` does."""
+
+    tips: Sequence[Tip] = TIPS
+    most_tips: int = 5
+    seconds: float = 20.0
+    rounds: int | None = None
+    watched_choices: int = 2000  # from which the bot's habits are worked out
+    judges_examples: bool = True
+
+
+@dataclass(frozen=True)
+class Advice:
+    """One change. `gain` is what it adds to all the others, and `alone` what it gains with none of them."""
+
+    text: str
+    gain: Estimate
+    alone: Estimate
+    name: str
+    weight: int
+    python: str
+    example: Example | None
+
+
+@dataclass(frozen=True, repr=False)
+class Coaching:
+    """What `coach` found. Gains are in points of margin a round, each with its `mean`, `low` and `high`."""
+
+    advice: list[Advice]  # best first
+    gain: Estimate | None  # of all of it together
+    habits: list[str]  # how the bot seems to count already, beyond a tile's points
+    bot: str
+    against: str
+    rounds: int
+    rules: Rules
+    seed: int
+    out: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        table = {"rules": self.rules.options(), "players": self.rules.players}
+        return {"format": FORMAT, **dataclasses.asdict(self), **table}
+
+    def __repr__(self) -> str:
+        bot = printable(self.bot)
+        heading = f"{rules_name(self.rules)}, seed {self.seed}: {bot} in a field of {printable(self.against)}"
+        if not self.gain:
+            verdict = f"Nothing found: none of the coach's changes proved itself in {self.rounds:,} rounds."
+            return f"{heading}\n\n{verdict}\nMore --rounds can show a smaller gain."
+        how = "Count each move: start from its tile's points, add and take off as below, and play the highest."
+        if self.habits:
+            how += f" Keep what {bot} seems to count already:"
+        parts = [
+            heading,
+            "\n".join([_wrapped(how, ""), *(_wrapped(habit, "- ") for habit in self.habits)]),
+            *(_advice_text(place, each, len(self.advice) > 1) for place, each in enumerate(self.advice, 1)),
+            f"In all: {estimate_text(self.gain, '+')} points a round, on fresh deals. ± gives a 95% interval.",
+        ]
+        return "\n\n".join(parts) + (f"\nWrote {printable(self.out)}." if self.out else "")
+
+
+def _wrapped(text: str, lead: str) -> str:
+    return textwrap.fill(text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False)
+
+
+def _advice_text(place: int, advice: Advice, has_company: bool) -> str:
+    gain = f"Gain: {estimate_text(advice.gain, '+')} points a round"
+    gain += f" on top of the others, and {estimate_text(advice.alone, '+')} alone." if has_company else "."
+    blocks = [advice.example.text] if advice.example else []
+    details = textwrap.indent("\n\n".join([*blocks, advice.python]), " " * 7)
+    return f"{_wrapped(advice.text, f'{place}. ')}\n   {gain}\n\n{details}"
+
+
+@restarting_plain
+def coach(
+    bot: Bot,
+    *,
+    rules: RulesSource = "texas",
+    set: Mapping[str, object] | None = None,
+    players: int | None = None,
+    against: Bot | None = None,
+    out: str | os.PathLike[str] | None = None,
+    rounds: int | str | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    plain: bool = False,
+    move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+) -> Coaching:
+    """Find the few changes that gain a bot most, in a field of `against` or else of itself.
+
+    The arguments are the options of `chickensim coach`. Raises InputError for bad input, and BotError if a bot breaks.
+    """
+    table_rules, run_seed = load_rules(rules, players, set), seed_or_random(seed)
+    effort = Effort(rounds=None if rounds is None else parse_count(rounds, "--rounds"))
+    spec = parse_bot(bot, "coach")
+    specs = [spec] if against is None else [spec, field_for(against, [spec])]
+    file = None if out is None else OutFile(out)
+    with open_pool(jobs, move_timeout) as pool, each_note_once():
+        entrants = prepare_all(pool, specs, table_rules, plain)
+        if file:
+            file.check_room(entrants[0])
+        coaching = coach_prepared(pool, entrants[0], entrants[-1], table_rules, run_seed, effort, file)
+    if file and not coaching.out:
+        note(f"With no advice to follow, {file.path} is not written.")
+    return coaching
+
+
+def coach_prepared(
+    pool: Pool,
+    bot: PreparedBot,
+    field: PreparedBot,
+    rules: Rules,
+    seed: int,
+    effort: Effort,
+    file: OutFile | None = None,
+) -> Coaching:
+    """`coach`, for bots that are ready to sit. Their code runs only in the pool's workers. Raises FaultError."""
+    rounds = effort.rounds or rounds_within(effort.seconds, pool, bot, field, rules)
+    tips = tips_for(rules, effort.tips)
+    base = observe(pool, bot, rules, tips, effort.watched_choices)
+    judge = Judge(pool, seed) if effort.judges_examples else None
+    if judge:
+        judge.get_ready(rules)
+    trials = Trials(pool, base, field, rules, seed, tips, rounds)
+    proof = prove(trials, search(trials, effort.most_tips, _SEARCH_SHARE * rounds), (1 - _SEARCH_SHARE) * rounds)
+    with portion(1, 1):
+        advice = [_advice(trials, proof, tip, judge) for tip in proof.amendment] if proof else []
+    against = field.name.removesuffix(FIELD_MARK)
+    if proof and file:
+        summary = (
+            f"In a field of {against} ({rules_name(rules)}) it gained {estimate_text(proof.together)} points a round."
+            " Each parameter is the weight of one piece of advice, in points."
+        )
+        file.write(base, proof.amendment, summary)
+    return Coaching(
+        advice=advice,
+        gain=proof.together if proof else None,
+        habits=[tip.sentence(weight) for tip, weight in base.habits.items()],
+        bot=bot.name,
+        against=against,
+        rounds=trials.rounds_played,
+        rules=rules,
+        seed=seed,
+        out=str(file.path) if proof and file else None,
+    )
+
+
+def _advice(trials: Trials, proof: Proof, tip: Tip, judge: Judge | None) -> Advice:
+    weight = proof.amendment[tip]
+    return Advice(
+        text=tip.sentence(weight),
+        gain=proof.added[tip],
+        alone=proof.alone[tip],
+        name=tip.name,
+        weight=weight,
+        python=f"{tip.source}\n# In a move's count:  {'+-'[weight < 0]} {abs(weight)} * {tip.name}(view, move)",
+        example=find_example(trials, proof.amendment, tip, judge),
+    )

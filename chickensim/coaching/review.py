@@ -1,0 +1,223 @@
+"""`review`: each choice of some rounds, judged from what its seat could see."""
+
+import collections
+import dataclasses
+import importlib
+import math
+import os
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from chickensim.analysis.intervals import Floats, critical_value
+from chickensim.bot.position_text import position_text
+from chickensim.coaching.estimates import Estimate, estimate_of, is_surely_positive
+from chickensim.coaching.judge import Case, Choice, Judge
+from chickensim.coaching.recorded import Source, choices_in, placed_records
+from chickensim.coaching.tips import reasons_for
+from chickensim.errors import InputError
+from chickensim.records.legality import first_breach
+from chickensim.records.record import Record
+from chickensim.rules.spelling import rules_name
+from chickensim.text.numbers import parse_whole
+from chickensim.text.progress import note, portion
+from chickensim.text.wording import columns_text, counted, estimate_text
+from chickensim.tiles import Move
+from chickensim.tournament.job import seed_or_random
+from chickensim.workers.pool import open_pool
+from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
+
+FORMAT = 1
+
+# The least that a move gives up to earn each mark.
+MARKS = {"very bad": 10.0, "bad": 5.0, "doubtful": 2.0}
+
+# Each choice is tried in this many worlds over the number of rounds, within bounds, and a suspect again in more.
+_WORLDS, _FEWEST_WORLDS, _MOST_WORLDS = 20_000, 256, 4096
+_SECOND_LOOK = 4
+_SUSPECT_POINTS = 1.5
+_MOST_SHOWN = 10
+_WIDTH = 100
+
+
+@dataclass(frozen=True)
+class SeatReview:
+    """`loss` is the margin that the seat's choices gave up, a round."""
+
+    seat: int
+    loss: Estimate
+    rounds: int
+    choices: int
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """Rounds and turns count from 1, as `replay` shows them."""
+
+    round: int
+    turn: int
+    seat: int
+    played: str
+    better: str
+    loss: Estimate
+    mark: str  # doubtful, bad or very bad
+    why: list[str]
+    position: str
+
+
+@dataclass(frozen=True, repr=False)
+class Review:
+    """What `review` found."""
+
+    seats: list[SeatReview]
+    mistakes: list[Mistake]  # worst first
+    rounds: int
+    seed: int
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {"format": FORMAT, **dataclasses.asdict(self)}
+
+    def __repr__(self) -> str:
+        marks = collections.Counter((mistake.seat, mistake.mark) for mistake in self.mistakes)
+        rows = [["seat", "points lost a round", "choices", *reversed(MARKS)]]
+        for each in self.seats:
+            loss = "{mean:.2f} ({low:.2f} to {high:.2f})".format_map(each.loss)
+            rows.append(
+                [str(each.seat), loss, f"{each.choices:,}", *(str(marks[each.seat, m]) for m in reversed(MARKS))]
+            )
+        parts = [f"{counted(self.rounds, 'round')}, seed {self.seed}", columns_text(rows, left=(0,))]
+        return "\n\n".join([*parts, mistakes_text(self.mistakes, _MOST_SHOWN)])
+
+
+def verdict_text(mistake: Mistake) -> str:
+    """Such as `Bad: 9-4 gives up 6.10 ± 0.21 points against 6-6. Lay a double when you can.`"""
+    loss = f"{mistake.played} gives up {estimate_text(mistake.loss)} points against {mistake.better}."
+    return " ".join([f"{mistake.mark.capitalize()}: {loss}", *mistake.why])
+
+
+def mistakes_text(mistakes: Sequence[Mistake], most: int) -> str:
+    if not mistakes:
+        return f"No move clearly gives up {min(MARKS.values()):g} points or more."
+    parts = [
+        f"Round {each.round}, turn {each.turn}, seat {each.seat}:\n{each.position}\n"
+        + textwrap.fill(verdict_text(each), _WIDTH, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
+        for each in mistakes[:most]
+    ]
+    rest = [f"Those are the worst {most} of {len(mistakes):,} marked moves."] if len(mistakes) > most else []
+    return "\n\n".join([*parts, *rest])
+
+
+def review(
+    file: Source,
+    *,
+    seat: int | None = None,
+    html: str | os.PathLike[str] | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+) -> Review:
+    """Judge each choice in round records, from what its seat could see.
+
+    >>> records = chickensim.watch("random_move", seed=7, count=2, quiet=True)
+    >>> review(records, seat=0, seed=7).seats[0].loss["mean"] > 0
+    True
+
+    `file` may also be a record or several, as for `replay`. Raises InputError for a record that cannot be read, or
+    that breaks the rules.
+    """
+    run_seed = seed_or_random(seed)
+    # The viewer belongs to the report, which is built on the coach.
+    page = None if html is None else importlib.import_module("chickensim.report.viewer_file").ViewerFile(html)
+    records = _legal_records(file)
+    most_seats = max(record.rules.players for record in records)
+    seats = range(most_seats) if seat is None else [parse_whole(seat, "--seat", 0, most_seats - 1)]
+    if page:
+        page.check_room(len(records))
+    with open_pool(jobs, DEFAULT_MOVE_TIMEOUT) as pool:
+        found = review_records(Judge(pool, run_seed), records, seats, run_seed)
+    if page:
+        for number, record in enumerate(records, 1):
+            marks = {each.turn: (each.mark, verdict_text(each)) for each in found.mistakes if each.round == number}
+            title = f"Round {number}: {rules_name(record.rules)}, {counted(len(marks), 'marked move')}"
+            page.add(title, [f"seat {place}" for place in range(record.rules.players)], record, marks)
+        note(page.write())
+    return found
+
+
+def _legal_records(source: Source) -> list[Record]:
+    records = []
+    for number, (place, record) in enumerate(placed_records(source, "review"), 1):
+        if breach := first_breach(record):
+            raise InputError(f"{place}round {number}: {breach.place}: {breach.rule}")
+        records.append(record)
+    return records
+
+
+@dataclass(frozen=True)
+class _Decision:
+    round: int
+    turn: int
+    played: Move
+    case: Case
+
+
+def review_records(judge: Judge, records: Sequence[Record], seats: Sequence[int], seed: int) -> Review:
+    """`review`, for records that are known to be legal."""
+    worlds = min(max(_WORLDS // len(records), _FEWEST_WORLDS), _MOST_WORLDS)
+    decisions = [
+        _Decision(number, turn, played, Case(Choice.at(view), view.moves, worlds, (number, turn, 0)))
+        for number, record in enumerate(records, 1)
+        for turn, view, played in choices_in(record)
+        if view.seat in seats
+    ]
+    # By [round, seat]: the points lost, the variance that the sampling gives those, and the number of choices.
+    sums = np.zeros((len(records), max(seats) + 1, 3))
+    suspects = []
+    with portion(0, 0.6):
+        for each, margins in zip(decisions, judge.margins([each.case for each in decisions]), strict=True):
+            leads = margins - margins[:, [each.case.moves.index(each.played)]]
+            losses = _cross_checked(leads)
+            sums[each.round - 1, each.case.choice.seat] += losses.mean(), losses.var(ddof=1) / len(losses), 1
+            if leads.mean(axis=0).max() >= _SUSPECT_POINTS:
+                moves = (each.played, each.case.moves[leads.mean(axis=0).argmax()])
+                again = Case(each.case.choice, moves, _SECOND_LOOK * worlds, (each.round, each.turn, 1))
+                suspects.append(dataclasses.replace(each, case=again))
+    with portion(0.6, 1):
+        mistakes = _confirmed(judge, suspects)
+    players = np.array([record.rules.players for record in records])
+    return Review([_seat_review(seat, sums[players > seat, seat]) for seat in seats], mistakes, len(records), seed)
+
+
+def _cross_checked(leads: Floats) -> Floats:
+    """In each world, the lead of the move that is best in the other half of them. So luck is not counted as a loss."""
+    first, second = np.array_split(leads, 2)
+    return np.concatenate([first[:, second.mean(axis=0).argmax()], second[:, first.mean(axis=0).argmax()]])
+
+
+def _confirmed(judge: Judge, suspects: list[_Decision]) -> list[Mistake]:
+    mistakes = []
+    for each, margins in zip(suspects, judge.margins([each.case for each in suspects]), strict=True):
+        losses = margins[:, 1] - margins[:, 0]
+        mark = next((mark for mark, points in MARKS.items() if losses.mean() >= points), None)
+        if mark and is_surely_positive(losses, len(suspects)):
+            view, (played, better) = each.case.choice.view, each.case.moves
+            why = reasons_for(view, better, played)
+            mistakes.append(Mistake(
+                each.round, each.turn, view.seat, str(played), str(better), estimate_of(losses), mark, why,
+                position_text(view),
+            ))  # fmt: skip
+    return sorted(mistakes, key=lambda mistake: -mistake.loss["mean"])
+
+
+def _seat_review(seat: int, sums: Floats) -> SeatReview:
+    """The interval is over rounds. That of a single round is only the sampling's."""
+    losses, variances, choices = sums.T
+    if len(losses) > 1:
+        loss = estimate_of(losses)
+    else:
+        reach = float(critical_value(_FEWEST_WORLDS)) * math.sqrt(variances[0])
+        loss = {"mean": float(losses[0]), "low": float(losses[0] - reach), "high": float(losses[0] + reach)}
+    return SeatReview(seat, {name: max(value, 0.0) for name, value in loss.items()}, len(losses), int(choices.sum()))
