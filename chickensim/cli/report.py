@@ -11,9 +11,9 @@ from chickensim.cli import options
 @click.option("--format", metavar="FORMAT", help="html or md for a page; csv, png or svg for a folder of its parts.")
 @options.jobs_option
 def command(run: str | None, out: str | None, format: str | None, jobs: str | None) -> None:
-    """Write a page that says who won a run, and why. RUN is its folder, and by default the latest.
+    """Write a page that says who won a run, and what to change. RUN is its folder, and by default the latest.
 
-    This replays a sample of the deals, so it runs the code of the bots that were saved in that folder.
+    This replays some deals and coaches the bots, so it runs the code of the bots that were saved in that folder.
     """
     from chickensim.cli.terminal import progress_bar
     from chickensim.report.findings import Findings

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from chickensim.report.findings import Findings
 from chickensim.report.palette import INK, MUTED
 from chickensim.report.plotting import WIDTH, chart_style, new_chart
-from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, heading, ordinal
+from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, ordinal
 from chickensim.text.escaping import chart_text, printable
 
 Colours = Mapping[str, str]
@@ -39,7 +39,7 @@ def draw_charts(findings: Findings) -> dict[str, Figure]:
 
     charts["round_spread"] = _spread(tables["round_spread"], colours, "round")
     charts["game_spread"] = _spread(tables["game_spread"], colours, "game")
-    kinds = {kind: heading(SOURCE_NAMES[kind]) for kind in findings.sample.play.by_tile}
+    kinds = {kind: SOURCE_NAMES[kind][0] for kind in findings.sample.play.by_tile}
     endings = {"blocked": "Blocked", "out": "Someone went out"}
     charts["sources_by_tile"] = _stack(tables["sources"], kinds, colours, "Points by the kind of tile left in hand")
     charts["sources_by_ending"] = _stack(tables["sources"], endings, colours, "Points by how the round ended")
@@ -123,7 +123,7 @@ def _spread(frame: pd.DataFrame, colours: Colours, what: str) -> Figure:
 
 
 def _stack(sources: pd.DataFrame, parts: Mapping[str, str], colours: Colours, title: str) -> Figure:
-    columns = 3 if len(parts) <= 3 else 2
+    columns = 3 if len(parts) <= 2 else 2
     figure, axes = _by_bot(sources, title, "Points a round; lower is better", 0.25 if columns == 3 else 0.45)
     rows, left = np.arange(len(sources)), np.zeros(len(sources))
     reach = max(sources["points"].max(), 0.1)
@@ -148,10 +148,12 @@ def _legend(axes: Axes, columns: int) -> None:
 
 def _heat_map(lead: pd.DataFrame, clear: pd.DataFrame) -> Figure:
     count = len(lead)
-    labels = [f"{_label(name)} · {place}" for place, name in enumerate(lead.index, 1)]
+    labels = [_label(name) for name in lead.index]
     numbered, two_lines = count <= _MOST_NUMBERED_CELLS, any("\n" in label for label in labels)
     width = WIDTH if count <= 8 else min(max(1.9 + (0.45 if numbered else 0.24) * count, WIDTH), 30)
-    height = 1.2 + min(count * (0.38 if numbered or two_lines else 0.22), 28)
+    longest = max(len(line) for label in labels for line in label.splitlines())
+    is_upright = count * longest <= 32
+    height = 1.4 + (0 if is_upright else 0.075 * longest) + min(count * (0.38 if numbered or two_lines else 0.22), 28)
     figure, axes = new_chart("Each row's lead over each column, in points", height, width)
     values = lead.to_numpy(dtype=float)
     reach = max(np.abs(np.nan_to_num(values)).max(), 0.01)
@@ -165,7 +167,7 @@ def _heat_map(lead: pd.DataFrame, clear: pd.DataFrame) -> Figure:
     axes.set_ylim(count - 0.5, -0.5)
     size = 10 if count <= 12 else 9 if count <= 100 else 5
     axes.set_yticks(range(count), labels, fontsize=size)
-    axes.set_xticks(range(count), [str(place + 1) for place in range(count)], fontsize=size - 1)
+    axes.set_xticks(range(count), labels, fontsize=size - 1, rotation=0 if is_upright else 90)
     axes.tick_params(labeltop=True, labelbottom=False, labelcolor=INK)
     axes.spines["bottom"].set_visible(False)
 
@@ -185,7 +187,8 @@ def _heat_map(lead: pd.DataFrame, clear: pd.DataFrame) -> Figure:
     bar.outline.set_visible(False)
     bar.set_ticks([-reach, -reach / 4, 0, reach / 4, reach])
     bar.ax.xaxis.set_major_formatter("{x:+z.1f}" if reach >= 1 else "{x:+z.2f}")
-    key = f"Points a round. {'A ?' if numbered else 'A dot'} marks a lead that is not yet clear."
+    key = "Points a round. Plus: the row's bot did better.\n"
+    key += f"{'A ?' if numbered else 'A dot'} marks a lead that is not yet clear."
     never_met = np.isnan(values).sum() > count
     figure.supxlabel(key + ("\nGrey: the two never met." if never_met else ""), fontsize=9, color=MUTED)
     return figure

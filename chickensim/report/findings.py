@@ -10,6 +10,7 @@ from chickensim.analysis.intervals import Estimate, mean_interval
 from chickensim.analysis.sample import with_intervals
 from chickensim.analysis.standings import Standings
 from chickensim.analysis.tally import PAIR_MOMENTS
+from chickensim.report.advice import SECONDS, Coached, coach_run
 from chickensim.report.palette import NEUTRAL, bot_colours
 from chickensim.report.sample import NoReplay, Sample, replay_sample
 from chickensim.store.run import Run
@@ -21,7 +22,8 @@ from chickensim.tournament.result import Result
 class Findings:
     """A run's figures. Making one replays a sample of the run. Where there is none, `missing` says why."""
 
-    def __init__(self, run: Run, jobs: object = None) -> None:
+    def __init__(self, run: Run, jobs: object = None, advice_seconds: tuple[float, float] = SECONDS) -> None:
+        self._jobs, self._advice_seconds = jobs, advice_seconds
         self.run, self.job, self.result = run, Job.of_run(run), Result(run)
         self.deals = run.tally.deals
         self.standings = Standings(run.tally, run.rules, self.job.schedule.alone)
@@ -36,6 +38,29 @@ class Findings:
             except NoReplay as reason:
                 self.missing = f"The deals could not be replayed: {reason}."
                 note(f"{self.missing} The report gives only what the run's tallies hold.")
+        for name, why in self.left_out.items():
+            note(f"{name} could not be replayed, and is left out of the sections that need that: {why}.")
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """Why each bot that the sample lacks could not be replayed."""
+        return self.sample.left_out if self.sample else {}
+
+    @property
+    def sampled(self) -> dict[str, int]:
+        """Each bot's place in the sample's arrays, best first."""
+        entrants = [bot.name for bot in self.sample.job.entrants] if self.sample else []
+        return {name: entrants.index(name) for name in self.names if name in entrants}
+
+    @functools.cached_property
+    def coached(self) -> Coached:
+        """Asking for this runs the coach. The weakest bots have most to gain, so they come first."""
+        bots = [self.run.bots[index] for index in self.order[::-1]]
+        coached = coach_run(
+            self.run, [bot for bot in bots if bot.name not in self.left_out], self._jobs, self._advice_seconds
+        )
+        coached.broke += self.left_out
+        return coached
 
     @property
     def bots_met(self) -> bool:
@@ -59,7 +84,8 @@ class Findings:
                 "sources": play.sources(),
                 "style": play.style(),
             }
-            tables |= {name: frame.iloc[self.order].set_axis(self._index()) for name, frame in by_bot.items()}
+            places, index = list(self.sampled.values()), pd.Index(list(self.sampled), name="bot")
+            tables |= {name: frame.iloc[places].set_axis(index) for name, frame in by_bot.items()}
             tables["turn_order"], tables["openings"] = scores.by_turn_order(), scores.by_opening()
             tables["endings"], tables["lengths"] = scores.by_ending(), scores.lengths()
         return tables

@@ -1,8 +1,10 @@
 """Where a report goes, and its files in each format."""
 
 import base64
+import contextvars
 import os
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -91,24 +93,37 @@ def _files(findings: Findings, destination: Destination) -> Mapping[Path, str | 
     path, format = destination.path, destination.format
     if format == "csv":
         return {path / f"{name}.csv": escaping.csv_text(table) for name, table in findings.tables.items()}
-    charts = draw_charts(findings)
     if format in ("png", "svg"):
-        return {path / f"{name}.{format}": image_bytes(chart, format) for name, chart in charts.items()}
+        return {path / f"{name}.{format}": image_bytes(chart, format) for name, chart in draw_charts(findings).items()}
+    charts, images = _drawn_while_coaching(findings, *(("svg", 100) if format == "html" else ("png", 120)))
     if format == "html":
-        return {path: _html(findings, charts)}
+        return {path: _html(findings, charts, images)}
     folder = f"{path.stem}-images"
-    images = {path.with_name(folder) / f"{name}.png": image_bytes(chart, "png", 120) for name, chart in charts.items()}
     page = _render(
         "report.md.jinja", findings, escaping.markdown_text, charts=charts, folder=quote(os.fsencode(folder))
     )
-    return {**images, path: page}
+    return {**{path.with_name(folder) / f"{name}.png": image for name, image in images.items()}, path: page}
 
 
-def _html(findings: Findings, charts: Mapping[str, Figure]) -> str:
+def _drawn_while_coaching(findings: Findings, format: str, dpi: int) -> tuple[dict[str, Figure], dict[str, bytes]]:
+    """The charts and their images. Drawing keeps this process busy, and the coach keeps the workers busy."""
+
+    def draw() -> tuple[dict[str, Figure], dict[str, bytes]]:
+        charts = draw_charts(findings)
+        return charts, {name: image_bytes(chart, format, dpi) for name, chart in charts.items()}
+
+    with ThreadPoolExecutor(1) as thread:
+        drawing = thread.submit(contextvars.copy_context().run, draw)
+        if findings.deals:
+            _ = findings.coached
+        return drawing.result()
+
+
+def _html(findings: Findings, charts: Mapping[str, Figure], svgs: Mapping[str, bytes]) -> str:
     images = {
         name: {
             "title": chart.get_label(),
-            "data": base64.b64encode(image_bytes(chart, "svg", 100)).decode(),
+            "data": base64.b64encode(svgs[name]).decode(),
             "width": round(96 * chart.get_figwidth()),
             "height": round(96 * chart.get_figheight()),
             "wide": chart.get_figwidth() > WIDTH,

@@ -1,7 +1,14 @@
 """How the figures were made, and how to make them again."""
 
+import contextlib
+import dataclasses
+import os
+from pathlib import Path
+
 from chickensim import __version__
 from chickensim.report.findings import Findings
+from chickensim.report.wording import listed
+from chickensim.roster.prepared import PreparedBot
 from chickensim.rules.spelling import rules_arguments, spelling_of
 from chickensim.text.wording import command_text, counted
 
@@ -21,9 +28,12 @@ def method_text(findings: Findings) -> list[str]:
     ]
     if sample := findings.sample:
         check = "exactly" if sample.scores.deals == deals else "to within chance"
+        matched = f"the scores matched those tallies {check}"
+        if sample.left_out:
+            matched = "since a bot was left out, the scores could not be held against those tallies"
         paragraphs.append(
             "The ranking, the standings and any head to head come from the run's own tallies. For the rest, its bots"
-            f" replayed {deals_text(findings, sample.scores.deals)}, and the scores matched those tallies {check}."
+            f" replayed {deals_text(findings, sample.scores.deals)}, and {matched}."
             + (" The bots are slow, so the sample was cut short for time." if sample.cut_short else "")
         )
     return paragraphs
@@ -31,10 +41,23 @@ def method_text(findings: Findings) -> list[str]:
 
 def deals_text(findings: Findings, deals: int) -> str:
     """Which deals a figure stands on, such as `the first 229 of the run's 14,286 deals (16,030 rounds)`."""
-    rounds = counted(findings.run.tally.rounds // findings.deals * deals, "round")
+    rounds = counted((findings.sample or findings).job.all_rounds_per_deal * deals, "round")
+    if findings.left_out:
+        return f"{counted(deals, 'deal')} of the run, played without {listed(list(findings.left_out))} ({rounds})"
     if deals == findings.deals:
         return f"the whole run ({rounds}{', counting all tables' if findings.run.against else ''})"
     return f"the first {deals:,} of the run's {findings.deals:,} deals ({rounds})"
+
+
+def spec_of(bot: PreparedBot) -> str:
+    """The BOT for a command on a page. That may be passed on, so a path is relative to where the run began."""
+    path, shipped, argument = Path(bot.argument), Path(bot.source.shipped_folder), bot.argument
+    if path.is_absolute() and Path(bot.source.path).is_relative_to(shipped):
+        argument = Path(bot.source.path).relative_to(shipped).with_suffix("").as_posix()
+    elif path.is_absolute():
+        with contextlib.suppress(ValueError):  # on another drive
+            argument = os.path.relpath(path, bot.source.working_folder)
+    return dataclasses.replace(bot, argument=argument).spec
 
 
 def reproduction(findings: Findings) -> tuple[str, str]:
@@ -43,14 +66,14 @@ def reproduction(findings: Findings) -> tuple[str, str]:
     rounds = findings.result.rounds if findings.deals and not findings.result.complete else run.rounds
     entrants = run.entrants
     plain = run.options.plain
-    words = f"With the same bots and chickensim {__version__}, this plays the run again"
+    words = f"With the same bots and chickensim {__version__}, this plays the run again from the folder where it began"
     if all(entrant.argument for entrant in entrants):
         # Joined to its option, a file's name may start with a dash.
-        options = [*([f"--against={run.against.spec}"] if run.against else []), *(["--plain"] if plain else [])]
+        options = [*([f"--against={spec_of(run.against)}"] if run.against else []), *(["--plain"] if plain else [])]
         arguments = [*rules_arguments(run.rules), "--rounds", rounds, "--seed", run.seed, *options]
-        return f"{words}:", command_text("tourney", [bot.spec for bot in run.bots], *arguments)
+        return f"{words}:", command_text("tourney", [spec_of(bot) for bot in run.bots], *arguments)
 
-    spelled = [repr(entrant.spec) if entrant.argument else entrant.name for entrant in entrants]
+    spelled = [repr(spec_of(entrant)) if entrant.argument else entrant.name for entrant in entrants]
     spelling = spelling_of(run.rules)
     keywords = {
         "against": run.against and spelled.pop(),

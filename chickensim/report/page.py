@@ -8,16 +8,19 @@ import pandas as pd
 
 from chickensim.analysis.habits import TILE_KINDS
 from chickensim.analysis.sample import ENDINGS, HEAVY_ROUND
+from chickensim.coaching.tips import Tip, tip_named
 from chickensim.report import reasons, verdict
+from chickensim.report.advice import is_shipped
 from chickensim.report.findings import Findings
-from chickensim.report.method import deals_text, method_text, reproduction
+from chickensim.report.method import deals_text, method_text, reproduction, spec_of
 from chickensim.report.sample import Sample
 from chickensim.report.trace import Highlight
 from chickensim.report.viewer import ShownRound
-from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, cell, heading, ordinal
+from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, cell, listed, ordinal
+from chickensim.roster.spec import FIELD_MARK
 from chickensim.rules.spelling import rules_arguments, rules_name
 from chickensim.text.escaping import printable
-from chickensim.text.wording import command_text, counted
+from chickensim.text.wording import command_text, counted, estimate_text
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,23 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Change:
+    """A piece of advice, with what it gains each bot that it is for, and a position and the Python of the first."""
+
+    advice: str
+    gains: dict[str, str]
+    example: str
+    python: str
+
+
+@dataclass(frozen=True)
 class Section:
     """One section, with its parts in this order. `remarks` are by bot, and `basis` names the deals behind it."""
 
     key: str
     title: str
     paragraphs: Sequence[str] = ()
+    changes: Sequence[Change] = ()
     remarks: dict[str, str] = field(default_factory=dict)
     charts: Sequence[str] = ()
     tables: Sequence[Table] = ()
@@ -58,7 +72,7 @@ class Page:
 def compose(findings: Findings) -> Page:
     run, sections = findings.run, []
     if findings.deals:
-        sections.append(_standings(findings))
+        sections += [_what_to_change(findings), _standings(findings)]
     if findings.bots_met:
         sections.append(_head_to_head(findings))
     if sample := findings.sample:
@@ -74,6 +88,42 @@ def compose(findings: Findings) -> Page:
 
 def _rows(frame: pd.DataFrame, cells: Callable[[Any], Iterable[str]], name: Callable[[Any], str] = str) -> list[Any]:
     return [[name(label), *cells(row)] for label, row in zip(frame.index, frame.to_dict("records"), strict=True)]
+
+
+def _what_to_change(findings: Findings) -> Section:
+    run, coached = findings.run, findings.coached
+    changes: dict[Tip, Change] = {}
+    for name, advice in coached.advice.items():
+        tip = tip_named(advice.name, advice.weight)
+        example = advice.example.text if advice.example else ""
+        change = changes.setdefault(tip, Change(tip.advice, {}, example, advice.python))
+        gain = estimate_text(advice.gain, "+")
+        change.gains[name] = (
+            f"{gain} points a round, at a weight of {advice.weight:+}."
+            if change.gains
+            else f"Gains {gain} points a round. In each move's count, {tip.counting(advice.weight)}."
+        )
+    others = (
+        f"a field of {run.against.name.removesuffix(FIELD_MARK)}" if run.against else "a field of the unchanged bot"
+    )
+    outcomes = {
+        "A brief search found no change that proves itself for": coached.nothing_found,
+        "Too slow to coach here:": coached.too_slow,
+        "Could not be coached, for a fault in play:": coached.broke,
+        "There was no time for": coached.no_time,
+    }
+    rest = " ".join(f"{words} {listed(names)}." for words, names in outcomes.items() if names)
+    paragraphs = [f"Each gain was measured by playing the changed bot on fresh deals, in {others}."] if changes else []
+    bots = {bot.name: bot for bot in run.bots}
+    named = [bots[name] for name in (*coached.advice, *coached.nothing_found, *coached.too_slow, *coached.no_time)]
+    code = []
+    if bot := next((bot for bot in sorted(named, key=is_shipped) if bot.argument), None):
+        against = [f"--against={spec_of(run.against)}"] if run.against and run.against.argument else []
+        command = command_text("coach", [spec_of(bot)], *rules_arguments(run.rules), *against, "--out", "better.py")
+        code = [(f"{rest} A full search finds more, and writes the changed bot:".lstrip(), command)]
+    elif rest:
+        paragraphs.append(rest)
+    return Section("change", "What to change", paragraphs, list(changes.values()), code=code)
 
 
 def _standings(findings: Findings) -> Section:
@@ -95,8 +145,11 @@ def _head_to_head(findings: Findings) -> Section:
     pairs, count = findings.tables["head_to_head"], len(findings.names)
     cells = iter(cell(row, "lead", "+") for row in pairs.to_dict("records"))
     rows = [[name, *("" if other == name else next(cells) for other in findings.names)] for name in findings.names]
-    table = Table("head_to_head", "Each lead with its interval", ["Bot", *map(str, range(1, count + 1))], rows)
-    text = f"Each pair is compared at the tables where both sat. {verdict.cycle_text(findings)}"
+    table = Table("head_to_head", "Each lead with its interval", ["Bot", *findings.names], rows)
+    text = (
+        f"{verdict.cycle_text(findings)} Each pair is compared at the tables where both sat. A plus means that the bot"
+        " of the row was left with that many points fewer a round than the bot of the column, and so did better."
+    )
     return Section("head-to-head", "Head to head", [text], charts=["head_to_head"], tables=[table][: count <= 40])
 
 
@@ -122,16 +175,17 @@ def _sources(findings: Findings, sample: Sample) -> Section:
         frame = findings.tables["sources"]
         return _rows(frame, lambda row: [*(cell(row, part) for part in parts), f"{row['points']:.2f}"])
 
-    kinds = {kind: heading(SOURCE_NAMES[kind]) for kind in sample.play.by_tile}
+    kinds = {kind: SOURCE_NAMES[kind][0] for kind in sample.play.by_tile}
     both = {f"{kind}_{end}": f"{kinds[kind]}, {end}" for end in ENDINGS for kind in kinds if kind in TILE_KINDS}
     both |= {kind: kinds[kind] for kind in kinds if kind not in TILE_KINDS}
     tables = [
         Table("sources_by_tile", "Points a round by tile", ["Bot", *kinds.values(), "In all"], rows(kinds), False),
         Table("sources", "Points a round by tile and by ending", ["Bot", *both.values(), "In all"], rows(both)),
     ]
-    text = "What each bot was caught holding, and when. Its parts add up to its points in the standings."
+    total = "in this replay" if sample.left_out else "in the standings"
+    text = f"What each bot was caught holding in its own hand, and when. Its parts add up to its points {total}."
     basis = f"From {deals_text(findings, sample.play.deals)}."
-    if sample.play.deals < findings.deals:
+    if sample.play.deals < findings.deals and not sample.left_out:
         basis += " A part is its share of the bot's points in that sample, times the bot's mean over the whole run."
     charts = ["sources_by_tile", "sources_by_ending"]
     return Section("sources", "Where the points come from", [text], charts=charts, tables=tables, basis=basis)
@@ -140,15 +194,15 @@ def _sources(findings: Findings, sample: Sample) -> Section:
 def _style(findings: Findings, sample: Sample) -> Section:
     header = ["Bot", *(does.capitalize() for does, _ in HABIT_NAMES.values())]
     rows = _rows(findings.tables["style"], lambda row: [cell(row, habit, percent=True) for habit in HABIT_NAMES])
-    differences = reasons.against_leader(findings, sample)
-    remarks = {
-        name: f"It {words}." if words else "Nothing in this sample clearly sets it apart."
-        for name, words in differences.items()
-    }
-    text = f"Where each bot differs most clearly from {findings.names[0]}, which tops the standings."
+    (remarks, alike), leader = reasons.against_leader(findings, sample), next(iter(findings.sampled))
+    paragraphs = [
+        f"The clearest differences from {leader}. These only go with winning or losing: they are not advice, and a bot"
+        " that copies a habit may well do worse. Only the changes under “What to change” were tested."
+    ]
+    if alike:
+        paragraphs.append(f"Nothing in this sample clearly sets {listed(alike)} apart from {leader}.")
     return Section(
-        "style", "How each bot plays", [text] if differences else [],
-        remarks={findings.names[0]: "", **remarks},
+        "style", "How each bot plays", paragraphs if remarks else [], remarks={leader: "", **remarks},
         charts=list(HABIT_NAMES), tables=[Table("style", "Each habit with its interval", header, rows)],
         basis=f"From {deals_text(findings, sample.play.deals)}.",
     )  # fmt: skip
@@ -193,9 +247,11 @@ def _table_effects(findings: Findings, sample: Sample) -> Section:
 
 
 def _rounds(findings: Findings, sample: Sample) -> Section:
-    entrants = findings.run.entrants
+    entrants = sample.job.entrants
     picks = [
-        (word, each[bot]) for bot in findings.order for word, each in (("best", sample.best), ("worst", sample.worst))
+        (word, each[bot])
+        for bot in findings.sampled.values()
+        for word, each in (("best", sample.best), ("worst", sample.worst))
     ]
 
     def title(word: str, pick: Highlight) -> str:
@@ -206,16 +262,18 @@ def _rounds(findings: Findings, sample: Sample) -> Section:
 
     def command(pick: Highlight) -> str:
         where = ["--seed", findings.run.seed, "--deal", pick.deal + 1, "--round", pick.round + 1]
-        specs = [entrants[index].spec for index in pick.entrants]
+        specs = [spec_of(entrants[index]) for index in pick.entrants]
+        if not all(entrants[index].argument for index in pick.entrants):
+            return ""
         return command_text("watch", specs, *rules_arguments(findings.run.rules), *where)
 
+    def names(pick: Highlight) -> list[str]:
+        return [printable(entrants[index].name) for index in pick.entrants]
+
+    commands = [(title(word, pick), command(pick)) for word, pick in picks]
     rounds = [
-        ShownRound(title(word, pick), [printable(entrants[index].name) for index in pick.entrants], pick.record)
-        for word, pick in picks
-    ]
-    commands = [
-        (title(word, pick), command(pick) if all(entrants[index].argument for index in pick.entrants) else "")
-        for word, pick in picks
+        ShownRound(words, names(pick), pick.record, command=printable(code))
+        for (words, code), (_, pick) in zip(commands, picks, strict=True)
     ]
     return Section(
         "rounds", "Best and worst rounds", ["Each bot's best and worst round, by its margin over the other seats."],

@@ -19,14 +19,15 @@ from chickensim.errors import ChickensimError
 from chickensim.faults.fault import FaultError
 from chickensim.report.trace import Highlight, Trace, trace_rounds
 from chickensim.store.run import Run
+from chickensim.tournament.batch import play_deals
 from chickensim.tournament.dispatcher import deals_in_order
 from chickensim.tournament.entries import warm_up
 from chickensim.tournament.job import Job, Played
 from chickensim.workers.pool import Pool, open_pool
 
 # Following a round turn by turn costs some hundreds of times more than keeping its scores.
-SCORED_ROUNDS = 250_000
-FOLLOWED_ROUNDS = 16_000
+SCORED_ROUNDS = 80_000
+FOLLOWED_ROUNDS = 8_000
 # For slow bots, the sample ends after half of the run's own time, within these bounds.
 SECONDS = (20.0, 120.0)
 
@@ -39,6 +40,10 @@ class NoReplay(Exception):
 
 @dataclass(frozen=True)
 class Sample:
+    """Its figures are by `job`'s entrants, which are the run's less any that are `left_out`."""
+
+    job: Job
+    left_out: dict[str, str]  # the reason, by the bot's name
     scores: Scores
     play: Play  # of the first deals among those scored
     best: list[Highlight]
@@ -47,23 +52,57 @@ class Sample:
 
 
 def replay_sample(run: Run, jobs: object) -> Sample:
-    """Play the first deals again, and gather what a report needs. Raises NoReplay, and InputError for `jobs`."""
+    """Play the first deals again, without any bot that cannot be. Raises NoReplay, and InputError for `jobs`."""
     if run.engine_version != ENGINE_VERSION:
         raise NoReplay(f"version {run.engine_version} of the engine played them, and this is version {ENGINE_VERSION}")
-    job = Job.of_run(run, "games", "rows")
+    left_out: dict[str, str] = {}
+    with open_pool(jobs, run.options.move_timeout) as pool:
+        while True:
+            bots = tuple(bot for bot in run.bots if bot.name not in left_out)
+            job = Job.of(run.rules, run.seed, bots, run.against, "games", "rows")
+            try:
+                return _replay(pool, run, job, left_out)
+            except FaultError as error:
+                reason, culprits = _reason(error), {error.fault.bot: _reason(error)}
+            except (ChickensimError, NoReplay) as error:
+                reason, culprits = _reason(error), _unrepeatable(pool, job)
+            if not culprits or not culprits.keys() < {bot.name for bot in bots}:
+                raise NoReplay(reason)
+            left_out |= culprits
+
+
+def _reason(error: Exception) -> str:
+    return (error.fault.headline if isinstance(error, FaultError) else str(error)).rstrip(".")
+
+
+def _unrepeatable(pool: Pool, job: Job) -> dict[str, str]:
+    """The bots that fail when each plays by itself, or that do not play a deal the same way twice."""
+    tries = {bot.name: pool.submit(_repeats, Job.of(job.rules, job.seed, (bot,), None)) for bot in job.entrants}
+    culprits = {}
+    for name, repeats in tries.items():
+        try:
+            if not repeats.result():
+                culprits[name] = f"{name} does not play a deal the same way twice"
+        except ChickensimError as error:
+            culprits[name] = _reason(error)
+    return culprits
+
+
+def _repeats(job: Job) -> bool:
+    """Whether the first deal comes out the same with others played in between."""
+    digests = [play_deals(job, deal, deal + 1).tally.digest for deal in (0, 1, 0, 2, 0)]
+    return len(set(digests[::2])) == 1
+
+
+def _replay(pool: Pool, run: Run, job: Job, left_out: dict[str, str]) -> Sample:
     to_follow, to_score = (
         min(math.ceil(rounds / job.all_rounds_per_deal), run.tally.deals) for rounds in (FOLLOWED_ROUNDS, SCORED_ROUNDS)
     )
     allowance = _Allowance(float(np.clip(run.timing["play"] / 2, *SECONDS)))
-    with open_pool(jobs, run.options.move_timeout) as pool:
-        try:
-            warm_up(pool, job.entrants, run.rules)
-            close = allowance.play(pool, job.summarising(trace_rounds), range(to_follow))
-            batches = close + allowance.play(pool, job, range(close[-1].stop, to_score))
-        except ChickensimError as error:
-            reason = error.fault.headline if isinstance(error, FaultError) else str(error)
-            raise NoReplay(reason.rstrip(".")) from None
-    if not _agrees(batches, run):
+    warm_up(pool, job.entrants, run.rules)
+    close = allowance.play(pool, job.summarising(trace_rounds), range(to_follow))
+    batches = close + allowance.play(pool, job, range(close[-1].stop, to_score))
+    if not left_out and not _agrees(batches, run):
         raise NoReplay(
             "they came out differently this time, so a bot keeps state or depends on something that has changed"
         )
@@ -73,11 +112,15 @@ def replay_sample(run: Run, jobs: object) -> Sample:
 
     followed: list[Trace] = [batch.details["tables"] for batch in close]
     counts = [np.concatenate([getattr(each, name) for each in followed]) for name in ("points", "chances", "taken")]
-    means = run.tally.sums[MEASURES.index("points")] / (units(run.rules)["points"] * run.tally.deals)
+    # Without a bot the tables are not the run's, so the run's means do not hold for them.
+    whole = functools.reduce(operator.add, (batch.tally for batch in batches)) if left_out else run.tally
+    means = whole.sums[MEASURES.index("points")] / (units(run.rules)["points"] * whole.deals)
     margin = operator.attrgetter("margin")
     return Sample(
-        scores=Scores(joined("games"), joined("rows"), run.rules, len(run.bots)),
-        play=Play(counts[0], counts[1], counts[2], run.rules, means, run.tally.deals),
+        job=job,
+        left_out=left_out,
+        scores=Scores(joined("games"), joined("rows"), run.rules, job.schedule.ranked),
+        play=Play(counts[0], counts[1], counts[2], run.rules, means, whole.deals),
         best=[max(own, key=margin) for own in zip(*(each.best for each in followed), strict=True)],
         worst=[min(own, key=margin) for own in zip(*(each.worst for each in followed), strict=True)],
         cut_short=batches[-1].stop < to_score,

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from chickensim.analysis.claims import clear_of_zero, shortest_cycle
+from chickensim.analysis.claims import FEWEST_DEALS, clear_of_zero, shortest_cycle
 from chickensim.report.findings import Findings
-from chickensim.report.reasons import against_leader
 from chickensim.report.wording import cell, listed, roughly
 from chickensim.roster.spec import FIELD_MARK
 from chickensim.text.wording import counted
@@ -28,7 +27,7 @@ def verdict(findings: Findings) -> list[str]:
         return ["The run was stopped before its first deal was finished, so there is nothing to rank."]
     if len(findings.names) == 1:
         return [_alone(findings), *_against_field(findings)]
-    return list(filter(None, [_lead(findings), *_why(findings), *_against_field(findings), _close_pairs(findings)]))
+    return list(filter(None, [_lead(findings), *_against_field(findings), _close_pairs(findings)]))
 
 
 def cautions(findings: Findings) -> list[str]:
@@ -45,6 +44,10 @@ def cautions(findings: Findings) -> list[str]:
             + (" One deal gives no intervals." if findings.deals == 1 else "")
         )
     notes += [f"Dropped, and in none of these figures: {fault.headline}" for fault in run.dropped]
+    notes += [
+        f"{name} could not be replayed: {why}. It is in the standings, but not in the sections that rest on a replay."
+        for name, why in findings.left_out.items()
+    ]
     if findings.missing:
         notes.append(
             f"{findings.missing} So this report lacks the spread of scores, where the points come from, how each bot"
@@ -60,8 +63,9 @@ def cycle_text(findings: Findings) -> str:
     if not cycle:
         clear, pairs = int(beats.sum()), math.comb(len(lead), 2)
         if pairs == 1:
-            return "One of the two is clearly ahead." if clear else "Neither is clearly ahead."
-        return f"A winner is clear in {clear} of the {pairs} pairings. The evidence shows no rock-paper-scissors cycle."
+            return _duel_text(findings)
+        no_cycle = " Those form no rock-paper-scissors cycle." if clear > 2 else ""
+        return f"A winner is clear in {clear} of the {pairs} pairings.{no_cycle}"
     steps = [
         f"{findings.names[bot]} beats {findings.names[other]} by {lead[bot, other]:.2f}"
         for bot, other in zip(cycle, [*cycle[1:], cycle[0]], strict=True)
@@ -69,9 +73,16 @@ def cycle_text(findings: Findings) -> str:
     return f"Rock, paper, scissors: {listed(steps, len(steps))} points a round. Each of these leads is clear."
 
 
+def _duel_text(findings: Findings) -> str:
+    pairs = findings.tables["head_to_head"]
+    row = pairs.iloc[int(pairs["lead"].iloc[0] < 0)]
+    lead = f"{row.name} leads {row['opponent']} by {cell(row, 'lead')} points a round"
+    return f"{lead}." if row["clear"] else f"Neither is clearly ahead: so far {lead}."
+
+
 def _rivals(findings: Findings) -> list[str]:
     """The bots that the leader has not been shown to beat."""
-    beaten = findings.standings.better[findings.order[0], findings.order]
+    beaten = findings.standings.better[findings.order[0], findings.order] & (findings.deals >= FEWEST_DEALS)
     return [name for name, is_beaten in zip(findings.names[1:], beaten[1:], strict=True) if not is_beaten]
 
 
@@ -84,23 +95,25 @@ def _alone(findings: Findings) -> str:
 
 
 def _lead(findings: Findings) -> str:
-    leader, rivals = findings.names[0], _rivals(findings)
-    row, gap = findings.tables["standings"].iloc[0], findings.tables["gaps"].iloc[0]
-    ahead = f"{cell(gap, 'gap')} ahead of {gap['next']}" if gap["gap"] else f"level with {gap['next']}"
+    leader, rivals, row = findings.names[0], _rivals(findings), findings.tables["standings"].iloc[0]
     figures = (
-        f"a margin of {row['margin']:+z.2f} points a round over the other seats, {ahead}. It won {row['wins']:.1%} of"
-        f" its games, where an even share is {1 / findings.run.rules.players:.1%}."
+        f"a margin of {cell(row, 'margin', '+')} points a round over the other seats. {_over_the_next(findings)}It won"
+        f" {cell(row, 'wins', percent=True)} of its games, where an even share is {1 / findings.run.rules.players:.1%}."
     )
     if rivals:
         return f"So far {leader} is on top with {figures} But it cannot yet be told apart from {listed(rivals)}."
     return f"{leader} leads with {figures} The lead is real at 95% confidence, allowing for every pair compared."
 
 
-def _why(findings: Findings) -> list[str]:
-    if not findings.sample or _rivals(findings):
-        return []
-    words = against_leader(findings, findings.sample)[findings.names[1]]
-    return [f"What sets them apart? In a replayed sample, {findings.names[1]} {words}."] if words else []
+def _over_the_next(findings: Findings) -> str:
+    """Where the two met, this is the figure of the head-to-head table."""
+    second = findings.names[1]
+    if not findings.bots_met:
+        return f"That is {cell(findings.tables['gaps'].iloc[0], 'gap')} more than the margin of {second}. "
+    pair = findings.tables["head_to_head"].iloc[0]
+    if math.isnan(pair["lead"]):
+        return ""
+    return f"Where both sat, its lead over {second} was {cell(pair, 'lead', '+')}. "
 
 
 def _against_field(findings: Findings) -> list[str]:
@@ -116,20 +129,25 @@ def _against_field(findings: Findings) -> list[str]:
 
 def _close_pairs(findings: Findings) -> str:
     standings, gaps = findings.tables["standings"], findings.tables["gaps"]
+    if findings.deals < FEWEST_DEALS:
+        return "There are too few deals to say how many rounds would settle the order."
     if (standings["rank_low"] == standings["rank_high"]).all():
         return "Every place in the standings is settled." if len(standings) > 2 else ""
     close = gaps[~gaps["clear"]]
-    if close["rounds_needed"].isna().all() and close["gap"].any():
-        return "There are too few deals to say how many rounds would settle the order."
+    shown = close.head(_MOST_CLOSE_PAIRS)
+    level = [f"{name} with {row['next']}" for name, row in shown.iterrows() if math.isnan(row["rounds_needed"])]
+    needs = [
+        f"{roughly(row['rounds_needed'])} for {name} and {row['next']}"
+        for name, row in shown.dropna(subset="rounds_needed").iterrows()
+    ]
     sentences = []
-    for name, row in close.head(_MOST_CLOSE_PAIRS).iterrows():
-        if math.isnan(row["rounds_needed"]):
-            sentences.append(f"{name} and {row['next']} are exactly level, and may be playing the same moves.")
-        else:
-            sentences.append(
-                f"{name} and {row['next']} are too close to separate: if their gap of {row['gap']:.2g} is real,"
-                f" about {roughly(row['rounds_needed'])} rounds in all should show it."
-            )
+    if needs:
+        sentences.append(
+            "Some neighbours are too close to separate. If the gaps between their margins are real, the rounds in all"
+            f" that should show it are about {'; '.join(needs)}."
+        )
+    if level:
+        sentences.append(f"So far these are exactly level, and may be playing the same moves: {listed(level)}.")
     if len(close) > _MOST_CLOSE_PAIRS:
         sentences.append(f"That leaves {counted(len(close) - _MOST_CLOSE_PAIRS, 'more pair')} of neighbours unsettled.")
     return " ".join(sentences) or "Some places are not yet settled: the standings give each bot's range."

@@ -6,11 +6,12 @@ from typing import Any
 
 from chickensim.text.wording import estimate_text
 
+# As the head of a column, and in a sentence.
 SOURCE_NAMES = {
-    "double_blank": "the double blank",
-    "other_doubles": "other doubles",
-    "ordinary_tiles": "ordinary tiles",
-    "out_on_double": "going out on a double",
+    "double_blank": ("Its double blank", "the double blank left in its own hand"),
+    "other_doubles": ("Its other doubles", "doubles above 0-0 left in its own hand"),
+    "ordinary_tiles": ("Its ordinary tiles", "ordinary tiles left in its own hand"),
+    "out_on_double": ("Going out on a double", "going out on a double"),
 }
 # What a bot does, and what its chances to do so are.
 HABIT_NAMES = {
@@ -33,11 +34,6 @@ def ordinal(place: int) -> str:
     return words.split()[place - 1]
 
 
-def heading(name: str) -> str:
-    """`the double blank` as the head of a column."""
-    return name.removeprefix("the ").capitalize()
-
-
 def roughly(count: float) -> str:
     """A count rounded up to two figures, such as `1.3 million`."""
     step = 10 ** max(math.floor(math.log10(count)) - 1, 0)
@@ -49,6 +45,10 @@ def roughly(count: float) -> str:
 
 
 def cell(row: Mapping[str, Any], name: str, sign: str = "", percent: bool = False) -> str:
-    """A figure with its interval, such as `+8.21 ± 0.09`."""
+    """A figure with its interval, such as `+8.21 ± 0.09`, or `100.0% (97.6% to 100.0%)` where a ± would mislead."""
     parts = {"mean": row[name], "low": row[f"{name}_low"], "high": row[f"{name}_high"]}
+    mean, low, high = parts.values()
+    reach = max(high - mean, mean - low)
+    if percent and math.isfinite(reach) and (reach > min(mean, 1 - mean) or abs(high + low - 2 * mean) > reach / 2):
+        return f"{mean:.1%} ({low:.1%} to {high:.1%})"
     return estimate_text({key: value if math.isfinite(value) else None for key, value in parts.items()}, sign, percent)

@@ -5,6 +5,7 @@ import dataclasses
 import html
 import io
 import json
+import math
 import re
 import shlex
 from xml.etree import ElementTree
@@ -22,13 +23,15 @@ import chickensim
 from chickensim.analysis.tally import Tally
 from chickensim.errors import InputError
 from chickensim.faults.fault import Fault
+from chickensim.report import advice
 from chickensim.report.formats import Destination, write_report
 from chickensim.report.page import compose
 from chickensim.report.palette import bot_colours
-from chickensim.text.escaping import csv_text, markdown_code, markdown_table, markdown_text
+from chickensim.text.escaping import csv_text, markdown_code, markdown_table, markdown_text, printable
 
 ODD_NAMES = ['=1+1</script><img src=x onerror="alert(1)">', r"$\frac$ *a* | [b](c) `d` \$ {{e}}", "_鶏\x1b_"]
 ODD_DOCSTRING = "<b>bold</b> & **strong** ![x](y)"
+TWO = ["random_move", "heaviest"]
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
@@ -79,8 +82,13 @@ def test_the_page_works_offline_and_names_stay_text(odd, open_page, tmp_path_fac
 
     page.select_option("select.rv-title", index=1)
     turns = len(odd.sample.worst[odd.order[0]].record.turns)
+    assert page.inner_text(".rv-count") == f"0 / {turns}"
+    assert page.inner_text(".rv-command").startswith("chickensim watch ")
+    assert page.locator("[data-table=head_to_head] thead th").all_text_contents()[1:] == list(map(printable, odd.names))
+    page.locator("#rounds").evaluate("section => (section.scrollIntoView(), document.activeElement.blur())")
+    page.keyboard.press("End")
     assert page.inner_text(".rv-count") == f"{turns} / {turns}"
-    page.click("[data-do=first]")
+    page.keyboard.press("Home")
     for _ in range(3):
         page.keyboard.press("ArrowRight")
     assert page.inner_text(".rv-count") == f"3 / {turns}"
@@ -165,7 +173,7 @@ def test_twins_are_not_told_apart():
     text = text_of(findings_of(small_run(["long_suit", "long_suit:loyalty=1.5"], 12, against="heaviest", players=2)))
     assert text.startswith("Too close to call")
     assert "exactly level" in text
-    assert "Nothing in this sample clearly sets it apart" in text
+    assert "Nothing in this sample clearly sets long_suit:loyalty=1.5 apart" in text
 
 
 def test_a_cycle_is_called_only_when_every_lead_is_clear(run):
@@ -177,13 +185,13 @@ def test_a_cycle_is_called_only_when_every_lead_is_clear(run):
         pairs = np.stack([met, met, deals * lead, met, deals * lead, deals * (lead**2 + 100**2)])
         return text_of(without_replay(run, tally=dataclasses.replace(run.tally, pairs=pairs)))
 
-    cycle = re.search("Rock, paper, scissors: (.*) points", with_leads(50, 40, 30))[1]
+    cycle = re.search("Rock, paper, scissors: (.*?) points", with_leads(50, 40, 30))[1]
     assert set(re.split(", | and ", cycle)) == {
         "heaviest beats random_move by 5.00",
         "random_move beats doubles_first by 4.00",
         "doubles_first beats heaviest by 3.00",
     }
-    assert "clear in 2 of the 3 pairings. The evidence shows no rock-paper-scissors" in with_leads(50, 40, 11)
+    assert "clear in 2 of the 3 pairings. Each pair" in with_leads(50, 40, 11)
 
 
 def test_under_another_engine_the_tallies_are_given_and_the_rest_is_said_to_be_missing(run, tmp_path):
@@ -204,12 +212,56 @@ def test_a_replay_that_disagrees_with_the_run_is_not_used(run):
         assert "came out differently" in findings.missing
 
 
-def test_a_bot_that_breaks_in_the_replay_costs_only_the_sample(write_bot, monkeypatch):
-    bot = write_bot("moody", "import os\ndef choose(view):\n    return view.moves[int(os.environ['REPORT_MOOD'])]")
+MOODY = "import os\ndef choose(view):\n    return view.moves[int(os.environ['REPORT_MOOD'])]"
+COUNTING = "calls = []\ndef choose(view):\n    calls.append(0)\n    return view.moves[len(calls) // 7 % 2]"
+
+
+@pytest.mark.parametrize(("source", "why"), [(MOODY, "odd raised KeyError"), (COUNTING, "odd does not play a deal")])
+def test_a_bot_that_cannot_be_replayed_costs_only_its_own_sections(write_bot, monkeypatch, source, why):
     monkeypatch.setenv("REPORT_MOOD", "0")
-    run = small_run([bot, "heaviest"], 2)
+    run = small_run(["random_move", write_bot("odd", source), "heaviest"], 12)
     monkeypatch.delenv("REPORT_MOOD")
-    assert "could not be replayed: moody raised KeyError" in text_of(findings_of(run))
+    findings = findings_of(run)
+    assert f"odd could not be replayed: {why}" in text_of(findings)
+    assert "odd" in findings.tables["standings"].index
+    style, sources = findings.tables["style"], findings.tables["sources"]
+    assert list(style.index) == ["heaviest", "random_move"]
+    assert style["takes_heaviest"].iloc[0] == 1 > style["takes_heaviest"].iloc[1]
+    theirs = chickensim.tourney(["random_move", "heaviest"], rounds=240, seed=1, jobs=1, plain=True).standings
+    assert sources["points"].tolist() == pytest.approx(theirs["points"].tolist())
+
+
+def test_a_lone_bot_that_breaks_in_the_replay_costs_the_sample(write_bot, monkeypatch):
+    monkeypatch.setenv("REPORT_MOOD", "0")
+    run = small_run([write_bot("moody", MOODY)], 2)
+    monkeypatch.delenv("REPORT_MOOD")
+    assert "deals could not be replayed: moody raised KeyError" in text_of(findings_of(run))
+
+
+def test_it_opens_with_tested_advice_for_the_users_own_bots(write_bot, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mine = write_bot("mine", "def choose(view, blunt=0):\n    return min(view.moves, key=lambda move: move.points)")
+    run = run_of(job_for([mine, "random_move", f"{mine}:blunt=1"]), 12)
+    monkeypatch.setattr(advice, "rounds_within", lambda *_: 40_000)
+    findings = findings_of(run, advice_seconds=(math.inf, 0))
+    first = compose(findings).sections[0]
+    (change,) = first.changes
+    assert (first.title, change.advice) == ("What to change", "Get rid of heavy tiles sooner.")
+    assert set(change.gains) == {"mine", "mine:blunt=1"}
+    assert findings.coached.advice["mine"].gain["low"] > 10
+    assert first.code[0][0].startswith("There was no time for random_move.")
+    assert first.code[0][1].startswith("chickensim coach mine.py")
+    page = written(findings, tmp_path / "page.md").read_text(encoding="utf-8")
+    assert page.count(change.advice) == 1
+    assert str(tmp_path) not in page
+
+
+def test_of_two_bots_it_says_who_leads_and_a_few_deals_crown_nobody():
+    assert re.search(r"heaviest leads random_move by \d", text_of(without_replay(small_run(TWO, 30))))
+    few = text_of(without_replay(small_run(TWO, 6, players=2)))
+    assert few.startswith("Too close to call")
+    assert "Neither is clearly ahead" in few
+    assert not re.search(r"100.0% ±|\b0.0% ±|is real|is settled", few)
 
 
 def test_slow_bots_cut_the_sample_short(run):
@@ -263,6 +315,7 @@ def test_from_python_with_a_function_for_a_bot(tmp_path, monkeypatch):
         return view.moves[-1]
 
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(advice, "rounds_within", lambda *_: 0)
     result = chickensim.tourney([last_move, "heaviest"], set={"arms": 4}, rounds=40, seed=0, jobs=1, plain=True)
     page = html.unescape(re.sub("</?span>", "", result.report().read_text(encoding="utf-8")))
     assert (
@@ -270,6 +323,7 @@ def test_from_python_with_a_function_for_a_bot(tmp_path, monkeypatch):
         " plain=True)"
     ) in page
     assert "matched those tallies exactly" in page
+    assert "Too slow to coach here: last_move" in page
     assert result.tables()["standings"].equals(result.standings)
     assert isinstance(result.charts()["head_to_head"], Figure)
 

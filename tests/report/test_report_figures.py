@@ -20,6 +20,7 @@ from chickensim.report.charts import draw_charts
 from chickensim.report.findings import Findings
 from chickensim.report.formats import write_report
 from chickensim.report.page import compose
+from chickensim.report.wording import SOURCE_NAMES
 from chickensim.store.run import Run
 from chickensim.tournament.batch import play_deals
 
@@ -58,13 +59,13 @@ def run_of(job, deals):
     return Run(job.rules, job.seed, deals * job.rounds_per_deal, job.entrants[:ranked], against, tally)
 
 
-def findings_of(run, **settings):
-    """Replayed without a worker, and with no limit of time."""
+def findings_of(run, advice_seconds=(0, 0), **settings):
+    """Replayed without a worker, and with no limit of time. By default no bot is coached."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(replaying, "open_pool", lambda *_: contextlib.nullcontext(InProcessPool()))
         for name, value in {"SECONDS": (math.inf, math.inf), **settings}.items():
             patch.setattr(replaying, name, value)
-        return Findings(run)
+        return Findings(run, 1, advice_seconds)
 
 
 def follow(record):
@@ -166,14 +167,15 @@ def check(row, name, cell, expected, reach=None):
     assert row[f"{name}_low"] <= row[name] <= row[f"{name}_high"]
     if reach is not None:
         assert row[f"{name}_high"] - row[name] == pytest.approx(reach, abs=1e-9), name
-    if lopsided := re.fullmatch(r"(.+)% \((\d+)% to (\d+)%\)", cell or ""):
+    if lopsided := re.fullmatch(r"(.+)% \((.+)% to (.+)%\)", cell or ""):
         mean, *bounds = map(float, lopsided.groups())
         assert mean == pytest.approx(100 * expected, abs=0.0501), name
-        assert bounds == pytest.approx([100 * row[f"{name}_low"], 100 * row[f"{name}_high"]], abs=0.501), name
+        assert bounds == pytest.approx([100 * row[f"{name}_low"], 100 * row[f"{name}_high"]], abs=0.0501), name
     elif cell is not None:
         value, _, spread = cell.partition(" ± ")
         scale, rounding = (100, 0.0501) if value.endswith("%") else (1, 0.00501)
         assert float(value.rstrip("%")) == pytest.approx(scale * expected, abs=rounding), name
+        assert scale == 1 or "?" in spread or float(spread) <= min(100 * expected, 100 - 100 * expected) + 0.1
         widest = max(row[f"{name}_high"] - row[name], row[name] - row[f"{name}_low"])
         assert float(spread.replace("?", "inf")) == pytest.approx(scale * widest, abs=rounding), name
 
@@ -198,9 +200,12 @@ def test_standings_and_verdict(case):
         check(row, "gap", None, margins[name] - margins[row["next"]])
 
     first, second = case.names[:2]
-    assert f"a margin of {margins[first]:+z.2f} points" in case.html
-    assert re.search(rf"{margins[first] - margins[second]:.2f} ± \S+ ahead of {second}", case.html)
-    assert f"It won {mean(of(case.whole, bot=first), lambda seat: seat.won):.1%} of its games" in case.html
+    assert f"a margin of {cells[first][1]} points" in case.html
+    if case.findings.run.against:
+        assert re.search(rf"{margins[first] - margins[second]:.2f} ± \S+ more than the margin of {second}", case.html)
+    else:
+        assert f"its lead over {second} was {shown(case, 'head_to_head')[first][1]}." in case.html
+    assert f"It won {cells[first][3]} of its games" in case.html
     assert f"{mean(case.whole, lambda seat: seat.record['end'] == 'blocked'):.1%} of rounds were blocked" in case.html
     assert f"lasted {mean(case.whole, lambda seat: len(seat.record['turns'])):.1f} turns" in case.html
 
@@ -236,6 +241,9 @@ def test_spread(case):
     heavy, light = (of(case.scored, round=0, heavy_game=has) for has in (True, False))
     if not heavy:
         assert "No seat scored 100 points" in case.html
+        return
+    if "does not clearly show what a round of 100 points" in case.html:
+        assert len(heavy) < 30
         return
     assert f"won {mean(heavy, lambda seat: seat.won):.1%} of those {len(heavy)} game" in case.html
     assert f"a seat that had none won {mean(light, lambda seat: seat.won):.1%}" in case.html
@@ -282,14 +290,20 @@ def test_style(case):
 
     leader, sources = case.names[0], case.tables["sources"]
     remarks = next(section.remarks for section in compose(case.findings).sections if section.key == "style")
+    told = []
     for name in case.names[1:]:
-        words, habit = max(habits.items(), key=lambda item: abs(rates[name, item[1]] - rates[leader, item[1]]))
-        own, leaders = rates[name, habit], rates[leader, habit]
-        more = "more" if own > leaders else "less"
-        assert f"It {words} {more} often than {leader} ({own:.1%} of the time, against {leaders:.1%})" in remarks[name]
-        if cost := re.search(r"loses (\S+) more points a round to (?:the )?(.*)\.", remarks[name]):
-            part = cost[2].replace(" ", "_")
+        if remark := re.match(
+            rf"It (.+) (more|less) often than {leader} \((\S+) of the time, against (\S+)\)", remarks[name]
+        ):
+            own, leaders = rates[name, habits[remark[1]]], rates[leader, habits[remark[1]]]
+            assert remark.groups()[1:] == ("more" if own > leaders else "less", f"{own:.1%}", f"{leaders:.1%}")
+            told.append(remark.groups()[:2])
+        if cost := re.search(r"loses (\S+) more points a round (?:than \S+ )?to (.*)\.", remarks[name]):
+            part = next(part for part, (_, words) in SOURCE_NAMES.items() if words == cost[2])
             assert cost[1] == f"{sources.loc[name, part] - sources.loc[leader, part]:.1f}"
+            told.append(part)
+    assert len(set(told)) == len(told) > 0
+    assert "These only go with winning or losing: they are not advice" in case.html
 
 
 def test_the_table_itself(case):
@@ -329,7 +343,7 @@ def test_best_and_worst_rounds(case):
     for name in case.names:
         for word, pick in (("best", max), ("worst", min)):
             seat, found = pick(of(case.followed, bot=name), key=lambda seat: seat.margin), next(rounds)
-            assert (found.record, found.names) == (seat.record, seat.table)
+            assert (found.record.to_dict(), found.names) == (seat.record, seat.table)
             assert found.title == (
                 f"{name} at its {word}: a margin of {seat.margin:+.1f} from seat {seat.seat}"
                 f" (deal {seat.deal + 1}, round {seat.round + 1})"
