@@ -3,6 +3,7 @@
 import hashlib
 import time
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 from chickensim.bots import champion
@@ -103,7 +104,12 @@ class Session:
 
 
 def _described(bot: PreparedBot) -> str:
-    """A bot's name, with a mark that changes with its own file and its parameters, but not with their place."""
-    source = bot.source.files.get(bot.source.path, b"")
-    mark = hashlib.sha256(source + repr(dict(bot.parameters)).encode()).hexdigest()[:8]
+    """A bot's name, with a mark that changes with its own files and its parameters, but not with their place."""
+    source = bot.source
+    own = [
+        content
+        for path, content in source.files.items()
+        if path == source.path or not Path(path).is_relative_to(source.shipped_folder)
+    ]
+    mark = hashlib.sha256(b"".join(sorted(own)) + repr(dict(bot.parameters)).encode()).hexdigest()[:8]
     return f"{bot.name} (version {mark})"
