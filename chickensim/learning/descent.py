@@ -1,6 +1,7 @@
 """Gradient descent with JAX and optax, for every network that the project trains."""
 
 import functools
+import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ _WARM_UP_UPDATES = 50
 _STEADY_UPDATES = 2000
 _AVERAGED_SHARE = 1 / 8
 _RMS_OF_ADAM = 0.2
+_THREADS = "PJRT_NPROC"
 
 
 class State(NamedTuple):
@@ -64,13 +66,25 @@ def descent_on(loss: Callable[..., Any], rate: float) -> Descent:
 
 def on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:
     """The function compiled by JAX. These networks are too small to gain from a GPU, whose sums may vary too."""
-    compiled, cpu = jax.jit(function), jax.devices("cpu")[0]
+    compiled, cpu = jax.jit(function), _cpu()
 
     def call(*arguments: Any) -> Any:
         with jax.default_device(cpu):
             return compiled(*arguments)
 
     return call
+
+
+@functools.cache
+def _cpu() -> Any:
+    """JAX's CPU, with one thread unless it has started already. More would split sums by the number of cores."""
+    is_ours = _THREADS not in os.environ
+    os.environ.setdefault(_THREADS, "1")
+    try:
+        return jax.devices("cpu")[0]
+    finally:
+        if is_ours:
+            del os.environ[_THREADS]
 
 
 def in_numpy(tree: Any) -> Any:
