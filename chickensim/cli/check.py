@@ -5,18 +5,21 @@ from typing import Any
 import click
 
 from chickensim.cli import options
+from chickensim.cli.tourney import isolate_option
 
 
 @click.command("check")
 @options.bots_argument
 @options.table_options
 @options.move_timeout_option
+@isolate_option
 @options.json_option
 def command(bots: tuple[str, ...], settings: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Test bots before a long run.
 
     Each must load, play legally under every preset and under --rules, play the same compiled and plain, and play
     the same position the same way twice. A failure gives status 1. Not compiling is only a warning.
+    With --players, only that table is tried.
     """
     from chickensim.rules import parse_settings
     from chickensim.workbench.check import check

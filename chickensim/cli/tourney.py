@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from chickensim.tournament.result import Result
 
 cluster_option = click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+isolate_option = click.option("--isolate", is_flag=True, help="Keep each bot in a confined process of its own.")
 report_option = click.option("--report", is_flag=True, help="Also write the run's report.")
 
 
@@ -27,12 +28,15 @@ report_option = click.option("--report", is_flag=True, help="Also write the run'
 @click.option("--keep-rounds", is_flag=True, help="Also save a row for each round.")
 @options.on_fault_option
 @options.move_timeout_option
+@isolate_option
 @report_option
 @options.json_option
 def command(bots: tuple[str, ...], settings: tuple[str, ...], as_json: bool, report: bool, **arguments: Any) -> None:
     """Play bots against each other, and rank them.
 
     A BOT is a file, a folder, a glob or a shipped bot's name, with any parameters: mine.py:loyalty=2,bold=true
+
+    An executable file that is not a .py is run as a program, over lines of JSON.
     """
     from chickensim.rules import parse_settings
     from chickensim.store.run_folder import NEW_RUN

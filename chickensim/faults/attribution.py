@@ -34,7 +34,7 @@ def suspicion(failure: Failure, bots: Sequence[PreparedBot | BotSpec], roster: R
         return failure.fault
     if failure.activity == heartbeat.IMPORTING:
         bot = bots[failure.entrant]
-        return Fault(bot.name, f"{failure.what}, while it was imported", _place(failure, bot))
+        return Fault(bot.name, f"{failure.what}, while it was imported", place_in_stack(failure, bot))
     if failure.activity != heartbeat.PLAYING or roster is None:
         return None
     table = Table.from_buffer_copy(failure.table)
@@ -44,7 +44,7 @@ def suspicion(failure: Failure, bots: Sequence[PreparedBot | BotSpec], roster: R
     if table.step == UNDER_WAY or table.seat >= len(seated) or max(seated) >= len(bots):
         return None
     try:
-        fault = fault_at(roster, table, failure.what, _place(failure, bots[seated[table.seat]]))
+        fault = fault_at(roster, table, failure.what, place_in_stack(failure, bots[seated[table.seat]]))
     except (LookupError, ValueError):
         return None
     if fault.command and failure.cause == "time" and failure.move_seconds != DEFAULT_MOVE_TIMEOUT:
@@ -77,5 +77,5 @@ def is_own_source(file: str, source: BotSource) -> bool:
     return not file.startswith("<") and (not Path(file).is_absolute() or Path(file).parent == Path(source.shown).parent)
 
 
-def _place(lost: WorkerLost, bot: PreparedBot | BotSpec) -> str:
+def place_in_stack(lost: WorkerLost, bot: PreparedBot | BotSpec) -> str:
     return next((f"{file}:{line}" for file, line in lost.stack if is_own_source(file, bot.source)), "")

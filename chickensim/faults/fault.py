@@ -54,6 +54,14 @@ class FaultError(BotError):
         self.fault = fault
 
 
+class Misplay(Exception):
+    """What a bot did in a process of its own, at the question of that `index`. Whoever knows the table tells more."""
+
+    def __init__(self, what: str, place: str = "", index: int = 0, request: str = "") -> None:
+        super().__init__(what)
+        self.what, self.place, self.index, self.request = what, place, index, request
+
+
 def fault_at(roster: Roster, table: Table, what: str, place: str = "") -> Fault:
     """The fault of the bot that is to move at a table."""
     seated = [roster.entrants[index] for index in table.entrants[: roster.rules.players]]
@@ -61,11 +69,18 @@ def fault_at(roster: Roster, table: Table, what: str, place: str = "") -> Fault:
         seated[table.seat].name, what, place, table.deal + 1, table.round + 1, table.seat,
         position_text(view_of(table, table.seat)), record=record_of(table),
     )  # fmt: skip
-    if not all(entrant.argument for entrant in seated):
+    # The command would give the seed away, and run the bots unconfined.
+    if not all(entrant.argument and not entrant.source.isolated for entrant in seated):
         return fault
     where = ["--seed", roster.seed, "--deal", fault.deal, "--round", fault.round]
     command = command_text("watch", [entrant.spec for entrant in seated], *rules_arguments(roster.rules), *where)
     return dataclasses.replace(fault, command=command)
+
+
+def misplay_fault(roster: Roster, table: Table, misplay: Misplay) -> Fault:
+    fault = fault_at(roster, table, misplay.what, misplay.place)
+    request = f"\nIt was sent:\n  {misplay.request}" if misplay.request else ""
+    return dataclasses.replace(fault, position=fault.position + request)
 
 
 def describe_error(error: BaseException) -> str:
@@ -99,5 +114,9 @@ def advice_on(error: BaseException, source: BotSource) -> str:
 
 def plain_fault(roster: Roster, table: Table, player: Player, error: BaseException) -> Fault:
     """The fault of the bot that is to move, which has raised."""
+    if isinstance(error, Misplay):
+        return misplay_fault(roster, table, error)
+    if isinstance(error, FaultError) and roster.entrants[table.entrants[table.seat]].source.is_remote:
+        return error.fault
     what = describe_error(error) + advice_on(error, roster.entrants[table.entrants[table.seat]].source)
     return fault_at(roster, table, what, place_of(error, player.loaded.sources.__contains__))

@@ -43,8 +43,17 @@ def files_read(own_folders: Sequence[Path]) -> Iterator[list[Path]]:
             real = path.resolve()
             around = [folder for folder in (*own_folders, *system) if real.is_relative_to(folder)]
             innermost = max(around, key=lambda folder: len(folder.parts), default=None)
-            if (innermost is None or innermost in own_folders) and path.suffix != ".pyc" and path.is_file():
+            if (innermost is None or innermost in own_folders) and path.suffix != ".pyc" and _is_readable(path):
                 found.append(path)
+
+
+def _is_readable(path: Path) -> bool:
+    """The hook also hears of attempts that fail."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            path.open("rb").close()
+            return True
+    return False
 
 
 def _source_of(path: str) -> str:

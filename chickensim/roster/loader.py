@@ -42,6 +42,8 @@ class LoadedBot:
 
 def load(source: BotSource) -> LoadedBot:
     """Run a bot's file, from its saved copy if the original has changed. What its code raises passes through."""
+    if source.is_remote:
+        raise InputError(f"{source.shown} runs in a process of its own, and this command cannot take such a bot.")
     # So that even what a file draws at random as it is imported is the same in every process.
     random.seed(0)
     np.random.seed(0)

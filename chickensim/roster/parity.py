@@ -115,11 +115,7 @@ def check_parity(player: Player, rules: Rules, positions: int = MOST_POSITIONS, 
                     break
                 compared += 1
             answer(table, code)
-    why = (
-        getattr(player.compilation, "why_handed_back", str)(handed_back.most_common()[0][0])
-        if handed_back and player.compilation
-        else ""
-    )
+    why = player.why_handed_back(handed_back.most_common()[0][0]) if handed_back else ""
     return Parity(compared, difference, handed_back.total(), why)
 
 

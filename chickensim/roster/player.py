@@ -57,6 +57,10 @@ class Player:
         except Exception:
             return -1
 
+    def why_handed_back(self, code: int) -> str:
+        """The place and the reason that a negative code from its compiled form stands for."""
+        return getattr(self.compilation, "why_handed_back", str)(code)
+
     def ask_plain(self, table: Table) -> object:
         """Whatever it returns for the seat to move. Call this inside `playing`."""
         return _shown_to(self.choose, view_of(table, table.seat))
@@ -75,6 +79,9 @@ class Player:
     def forget_games(self) -> None:
         """Have every seat start with a new instance, even in a game that it has played before."""
         self._instances.clear()
+
+    def close(self) -> None:
+        """Let go of whatever it holds outside this process."""
 
     def _choose_by_instance(self, view: View) -> Any:
         return self._instance(view._table, view.seat).choose(view)

@@ -5,13 +5,18 @@ import contextlib
 import functools
 import hashlib
 import importlib.util
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from chickensim.errors import InputError
 from chickensim.limits import MAX_BOT_BYTES
 from chickensim.text.decoding import decode_text
+
+
+class UnfitBot(InputError):
+    """A bot's own files are at fault, and not the way in which it was named."""
 
 
 @dataclass(frozen=True)
@@ -25,12 +30,36 @@ class BotSource:
     files: Mapping[str, bytes] = field(default_factory=dict)  # by absolute path: its source, siblings and data
     reads_while_playing: bool = False
     pickled: bytes = b""  # a function given from Python, whose sources are then in `files`
+    is_program: bool = False
+    # Never to be loaded outside a confined process. Its `files` are then complete, and lie in `working_folder`.
+    isolated: bool = False
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether it plays in processes of its own, and not in the worker."""
+        return self.isolated or self.is_program
 
     @functools.cached_property
     def digest(self) -> str:
         """A hash of the bot's paths and contents. Saved studies are filed under it, so the recipe must not change."""
         hashes = [(path, hashlib.sha256(content).digest()) for path, content in sorted(self.files.items())]
         return hashlib.sha256(repr((self.path, hashes)).encode() + self.pickled).hexdigest()
+
+
+def is_program(path: Path) -> bool:
+    """Whether a file is a bot in another language."""
+    return path.suffix.lower() != ".py" and os.name == "posix" and os.access(path, os.X_OK) and path.is_file()
+
+
+def is_shipped(source: BotSource) -> bool:
+    return Path(source.path).is_relative_to(source.shipped_folder)
+
+
+def files_by_name(source: BotSource) -> dict[str, bytes]:
+    """The files that a confined process needs a copy of, by their paths within the bot's folder."""
+    if source.pickled or (is_shipped(source) and not source.is_program):
+        return {}
+    return {str(Path(path).relative_to(source.working_folder)): content for path, content in source.files.items()}
 
 
 def read_source(path: Path, shown: str) -> bytes:
@@ -70,6 +99,8 @@ def parse_source(source: bytes, shown: str) -> ast.Module:
         raise syntax_error(error, shown) from error
     except ValueError as error:
         raise InputError(f"{shown} is not Python source: {error}.") from error
+    except (RecursionError, MemoryError) as error:
+        raise InputError(f"{shown} is nested too deeply for Python to read.") from error
 
 
 def syntax_error(error: SyntaxError, shown: str) -> InputError:
@@ -85,6 +116,30 @@ def imported_names(tree: ast.Module) -> set[str]:
             module = getattr(node, "module", None)
             names |= {module} if module else {alias.name for alias in node.names}
     return {name.partition(".")[0] for name in names}
+
+
+def may_define_a_bot(tree: ast.Module) -> bool:
+    """Whether a file may leave a `choose`, or a class `Bot` with that method, among its own names."""
+    for name, node in _names_bound(tree):
+        if name == "Bot" and isinstance(node, ast.ClassDef) and not (node.bases or node.decorator_list):
+            if "choose" in dict(_names_bound(node)):
+                return True
+        elif name in ("choose", "Bot"):
+            return True
+    return any(isinstance(node, ast.Global) and "choose" in node.names for node in ast.walk(tree))
+
+
+def _names_bound(scope: ast.AST) -> Iterator[tuple[str, ast.AST]]:
+    """Each name that a module or a class binds, with the node that does so. Inner scopes are not entered."""
+    waiting = list(ast.iter_child_nodes(scope))
+    for node in waiting:
+        match node:
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()):
+                yield name, node
+            case ast.alias(name, asname):
+                yield asname or name, node
+            case _ if not isinstance(node, ast.Lambda | ast.comprehension):
+                waiting += ast.iter_child_nodes(node)
 
 
 def own_folders(source: BotSource) -> list[Path]:

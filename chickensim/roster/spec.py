@@ -1,6 +1,5 @@
 """What the user typed as BOT arguments, read into specs with distinct names. No bot's code is run."""
 
-import ast
 import collections
 import contextlib
 import dataclasses
@@ -18,7 +17,17 @@ from chickensim.roster.functions import with_function
 from chickensim.roster.parameters import with_settings
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.shipped import shipped_bots, shipped_folder
-from chickensim.roster.source import BotSource, imported_names, parse_source, read_source
+from chickensim.roster.source import (
+    BotSource,
+    UnfitBot,
+    imported_names,
+    is_program,
+    is_shipped,
+    may_define_a_bot,
+    parse_source,
+    read_source,
+)
+from chickensim.roster.submission import read_submission
 from chickensim.text.names import match_name
 from chickensim.text.progress import note, only_notes
 
@@ -37,18 +46,21 @@ class BotSpec:
     settings: Mapping[str, str] = field(default_factory=dict)
 
 
-def parse_bots(bots: Iterable[Bot] | Bot) -> list[BotSpec]:
-    """A spec for each bot that these name. A helper file among them is skipped, with a note."""
+def parse_bots(bots: Iterable[Bot] | Bot, *, lenient: bool = False, isolate: bool = False) -> list[BotSpec]:
+    """A spec for each bot that these name. A helper file among them is skipped, with a note.
+
+    With `lenient`, a file that does not parse is left to fail when it is loaded.
+    """
     given = list(bots) if isinstance(bots, Iterable) and not isinstance(bots, str | bytes) else [bots]
     if isinstance(bots, set | frozenset):
         # Its order, and with it the seatings, would differ from one process to the next.
         given.sort(key=lambda bot: getattr(bot, "__name__", str(bot)))
     if len(given) > MAX_BOT_FILES:
         raise InputError(f"a run takes at most {MAX_BOTS} bots, not {len(given):,}.")
-    named = list(itertools.islice((spec for bot in given for spec in _expand(bot)), MAX_BOT_FILES + 1))
+    named = list(itertools.islice((spec for bot in given for spec in _expand(bot, isolate)), MAX_BOT_FILES + 1))
     if len(named) > MAX_BOT_FILES:
         raise InputError(f"a run takes at most {MAX_BOTS} bots, and more than {MAX_BOT_FILES:,} are named.")
-    specs = _without_helpers(named)
+    specs = _without_helpers(named, lenient)
     if not specs:
         raise InputError("there is no bot to play. Name a file, a folder or a shipped bot: see `chickensim bots`.")
     if len(specs) > MAX_BOTS:
@@ -56,34 +68,78 @@ def parse_bots(bots: Iterable[Bot] | Bot) -> list[BotSpec]:
     return _with_distinct_names(specs)
 
 
-def parse_bot(bot: Bot, role: str) -> BotSpec:
+def parse_bot(bot: Bot, role: str, isolate: bool = False) -> BotSpec:
     with only_notes(lambda text: False):
-        specs = parse_bots([bot])
+        specs = parse_bots([bot], isolate=isolate)
     if len(specs) > 1:
         raise InputError(f"{role} takes one bot, but {bot} names {len(specs)}.")
     return specs[0]
 
 
-def field_for(against: Bot, challengers: Sequence[BotSpec | PreparedBot]) -> BotSpec:
+def field_for(against: Bot, challengers: Sequence[BotSpec | PreparedBot], isolate: bool = False) -> BotSpec:
     """The bot of `--against`, under a name that no challenger has."""
-    field = parse_bot(against, "--against")
+    field = parse_bot(against, "--against", isolate)
     is_taken = any(challenger.name == field.name for challenger in challengers)
     return dataclasses.replace(field, name=field.name + FIELD_MARK) if is_taken else field
 
 
-def _expand(bot: Bot) -> Iterable[BotSpec]:
+def _expand(bot: Bot, isolate: bool) -> Iterable[BotSpec]:
     if callable(bot):
         name = getattr(getattr(bot, "func", bot), "__name__", type(bot).__name__).strip("<>")
         if name == "choose" and getattr(bot, "__module__", None) not in (None, "__main__"):
             name = bot.__module__.rpartition(".")[2]
-        return [BotSpec(name, "", with_function(_source("", name), bot))]
+        return [BotSpec(name, "", with_function(dataclasses.replace(_source("", name), isolated=isolate), bot))]
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"a bot is a name, a path or a function, not {bot!r}.")
-    place, settings = _split_settings(os.fspath(bot))
-    return (
-        BotSpec(path.stem, argument, _source(str(path.resolve()), _shown(path)), settings)
-        for argument, path in _find(place)
-    )
+    place, settings = split_settings(os.fspath(bot))
+    if isolate and (whole := _whole_folder(place, settings)):
+        return [whole]
+    return (BotSpec(path.stem, argument, _file_source(path, isolate), settings) for argument, path in _find(place))
+
+
+def _file_source(path: Path, isolate: bool) -> BotSource:
+    source, path = _source(str(path.resolve()), _shown(path)), path.resolve()
+    if isolate:
+        source = dataclasses.replace(source, isolated=True, working_folder=str(path.parent))
+    if is_program(path):
+        return dataclasses.replace(source, is_program=True, files={source.path: read_submission(path).files[path.name]})
+    return dataclasses.replace(source, files=_with_helpers(source)) if isolate else source
+
+
+def _with_helpers(source: BotSource) -> dict[str, bytes]:
+    """A file, and those beside it that it imports. Another bot is no helper, and nor is a link."""
+    files: dict[str, bytes] = {}
+    waiting = [Path(source.path)]
+    for path in waiting:
+        if str(path) in files or path.is_symlink():
+            continue
+        with contextlib.suppress(OSError, InputError):
+            content = read_source(path, path.name)
+            files[str(path)] = path.read_bytes()
+            tree = parse_source(content, path.name)
+            if str(path) != source.path and may_define_a_bot(tree):
+                del files[str(path)]
+            elif not is_shipped(source):
+                waiting += [path.with_name(f"{name}.py") for name in sorted(imported_names(tree))]
+    return files
+
+
+def _whole_folder(place: str, settings: Mapping[str, str]) -> BotSpec | None:
+    """The bot of a folder that holds just one, with all the files there."""
+    folder = Path(os.path.expanduser(place))  # noqa: PTH111
+    if place in shipped_bots() or not os.path.isdir(folder):  # noqa: PTH112
+        return None
+    try:
+        found = read_submission(folder)
+    except UnfitBot:
+        return None
+    home = folder.resolve()
+    files = {str(home / name): content for name, content in found.files.items()}
+    source = dataclasses.replace(
+        _source(str(home / found.main), _shown(folder / found.main)),
+        working_folder=str(home), files=files, is_program=found.is_program, isolated=True,
+    )  # fmt: skip
+    return BotSpec(Path(found.main).stem, place, source, settings)
 
 
 def _source(path: str, shown: str) -> BotSource:
@@ -94,7 +150,8 @@ def _shown(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def _split_settings(text: str) -> tuple[str, dict[str, str]]:
+def split_settings(text: str) -> tuple[str, dict[str, str]]:
+    """A BOT's place, and the parameters that follow its colon."""
     place, colon, tail = text.rpartition(":")
     if not colon or os.path.exists(text) or "/" in tail.partition("=")[0] or "\\" in tail:  # noqa: PTH110
         return text, {}
@@ -135,41 +192,31 @@ def _find(place: str) -> list[tuple[str, Path]]:
     raise InputError(f"there is no bot '{place}'. {did_you_mean(place, [*shipped, *nearby])}")
 
 
-def _without_helpers(specs: Sequence[BotSpec]) -> list[BotSpec]:
-    """Among several files, one that starts with `_`, or has no `choose` and is imported by another, is a helper."""
+def _without_helpers(specs: Sequence[BotSpec], lenient: bool) -> list[BotSpec]:
+    """Among several files, one that starts with `_`, or defines no bot and is imported by another, is a helper."""
     several = len({spec.source.path for spec in specs} - {""}) > 1
     hidden = [spec for spec in specs if several and Path(spec.source.path).name.startswith("_")]
     trees = {}
     for spec in specs:
-        if (path := spec.source.path) and path not in trees:
+        if (path := spec.source.path) and path not in trees and not spec.source.is_program:
             try:
                 trees[path] = parse_source(read_source(Path(path), spec.source.shown), spec.source.shown)
             except InputError:
-                if spec not in hidden:
+                if spec not in hidden and not (lenient and several):
                     raise
     imported = {Path(path).with_name(f"{name}.py") for path, tree in trees.items() for name in imported_names(tree)}
     kept = []
     for spec in specs:
         path = spec.source.path
         if spec in hidden:
-            if path in trees and _may_define_choose(trees[path]):
+            if path in trees and may_define_a_bot(trees[path]):
                 note(f"{spec.source.shown} starts with _, so it is taken as a helper, though it has a choose.")
             continue
-        if path and Path(path) in imported and not _may_define_choose(trees[path]):
+        if path in trees and Path(path) in imported and not may_define_a_bot(trees[path]):
             note(f"{spec.source.shown} has no choose and is imported by a bot, so it is taken as a helper.")
         else:
             kept.append(spec)
     return kept
-
-
-def _may_define_choose(tree: ast.Module) -> bool:
-    for node in ast.walk(tree):
-        match node:
-            case ast.FunctionDef(name="choose") | ast.Name("choose", ast.Store()):
-                return True
-            case ast.alias(name, asname) if (asname or name) == "choose":
-                return True
-    return False
 
 
 def _with_distinct_names(specs: Sequence[BotSpec]) -> list[BotSpec]:

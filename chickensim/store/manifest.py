@@ -36,7 +36,7 @@ class _Copy(msgspec.Struct):
     sha256: str
 
 
-class _Bot(msgspec.Struct):
+class _Bot(msgspec.Struct, omit_defaults=True):
     name: str
     source: str
     path: str
@@ -50,6 +50,8 @@ class _Bot(msgspec.Struct):
 
 class _UnloadedBot(_Bot):
     settings: dict[str, str]
+    is_program: bool = False
+    isolated: bool = False
 
 
 class _LoadedBot(_Bot):
@@ -58,6 +60,8 @@ class _LoadedBot(_Bot):
     parameters: dict[str, ParameterValue]
     compiled: bool
     why_plain: str
+    is_program: bool = False
+    isolated: bool = False
 
 
 class _Dropped(msgspec.Struct):
@@ -154,8 +158,9 @@ def _encode_bot(bot: PreparedBot | BotSpec, files: dict[str, bytes]) -> _Bot:
     places = (source.path, source.shown, source.working_folder, source.shipped_folder)
     common = (bot.name, bot.argument, *places, source.reads_while_playing, copies, function)
     if isinstance(bot, BotSpec):
-        return _UnloadedBot(*common, dict(bot.settings))
-    return _LoadedBot(*common, bot.description, dict(bot.defaults), dict(bot.parameters), bot.compiled, bot.why_plain)
+        return _UnloadedBot(*common, dict(bot.settings), source.is_program, source.isolated)
+    found = (bot.description, dict(bot.defaults), dict(bot.parameters), bot.compiled, bot.why_plain)
+    return _LoadedBot(*common, *found, source.is_program, source.isolated)
 
 
 def _copy_names(source: BotSource) -> dict[str, str]:
@@ -177,8 +182,9 @@ def _decode_bot(bot: _UnloadedBot | _LoadedBot, folder: Path) -> Any:
     files = {path: _read_copy(copy, folder) for path, copy in bot.files.items()}
     pickled = _read_copy(bot.function, folder) if bot.function else b""
     source = BotSource(
-        bot.path, bot.shown, bot.working_folder, bot.shipped_folder, files, bot.reads_while_playing, pickled
-    )
+        bot.path, bot.shown, bot.working_folder, bot.shipped_folder, files, bot.reads_while_playing, pickled,
+        bot.is_program, bot.isolated,
+    )  # fmt: skip
     if isinstance(bot, _UnloadedBot):
         return BotSpec(bot.name, bot.source, source, bot.settings)
     return PreparedBot(

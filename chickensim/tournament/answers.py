@@ -12,12 +12,15 @@ from chickensim.bot.sequences import moves_by_code
 from chickensim.bot.view import View, asked_view_of, offer_moves
 from chickensim.engine.batch import ROUND_OVER, TO_AUDIT, Batch, Question
 from chickensim.engine.codes import encode_rules
+from chickensim.engine.mailbox import ANSWERED
 from chickensim.engine.table import SEATS, Table
 from chickensim.faults.fault import FaultError, describe_answer, fault_at, plain_fault
 from chickensim.roster.player import Player, freeze
 from chickensim.roster.roster import Roster
 from chickensim.tiles import Move
 from chickensim.tournament.audit import audited_code
+from chickensim.tournament.relay import Relay
+from chickensim.tournament.remote import RemotePlayer
 from chickensim.tournament.table import tell_round_over
 
 _QUESTION = struct.Struct(f"{len(Question.offsets)}i")
@@ -26,8 +29,9 @@ _QUESTION = struct.Struct(f"{len(Question.offsets)}i")
 class Answerer:
     """Asks the bots of one batch. Call it inside `playing`. Raises FaultError and Mismatch."""
 
-    def __init__(self, roster: Roster, players: list[Player], batch: Batch) -> None:
-        self._roster, self._players, self._batch = roster, players, batch
+    def __init__(self, roster: Roster, players: list[Player], batch: Batch, relay: Relay | None = None) -> None:
+        self._roster, self._players, self._batch, self._relay = roster, players, batch, relay
+        self._hearing = [None if relay and isinstance(player, RemotePlayer) else player for player in players]
         self._moves = moves_by_code(encode_rules(roster.rules))
         self._views = _views_at(ctypes.addressof(batch.tables), len(batch.tables))  # type: ignore[arg-type]
         self._handed_back: Counter[tuple[int, int]] = Counter()
@@ -37,23 +41,25 @@ class Answerer:
     @property
     def handed_back(self) -> Counter[tuple[str, str]]:
         """How many choices compiled bots have left to Python, by the bot's name and the reason."""
-        counts: Counter[tuple[str, str]] = Counter()
+        counts = Counter(self._relay.handed_back if self._relay else {})
         for (entrant, code), count in self._handed_back.items():
-            if compilation := self._players[entrant].compilation:
-                counts[self._roster.entrants[entrant].name, getattr(compilation, "why_handed_back", str)(code)] += count
+            counts[self._roster.entrants[entrant].name, self._players[entrant].why_handed_back(code)] += count
         return counts
 
     def answer_waiting(self) -> None:
         """Answer every waiting lane. This spells `Player.ask_plain` out, because a plain bot's speed is this loop's."""
         batch, players, views, asked = self._batch, self._players, self._views, draws.asked
-        count, codes, start = batch.waiting_count, [], 0
-        offered = operator.itemgetter(*batch.offered[: batch.offered_count])(self._moves) if batch.offered_count else ()
+        codes: list[int] = []
+        count, start = batch.waiting_count, 0
         batch.questions += count
+        if self._relay:
+            self._relay.answer_waiting()
+        offered = operator.itemgetter(*batch.offered[: batch.offered_count])(self._moves) if batch.offered_count else ()
         for lane, seat, entrant, reason, end in _QUESTION.iter_unpack(memoryview(batch.waiting)[:count]):  # type: ignore[arg-type]
             view = views[lane][seat]
             offer_moves(view, offered[start:end])
             start, batch.asked, asked[0] = end, lane, view._table
-            if reason and (code := self._settled(view._table, entrant, reason)) is not None:
+            if reason and (code := self._settled(view._table, entrant, reason, len(codes))) is not None:
                 codes.append(code)
                 continue
             references = getrefcount(view)
@@ -71,10 +77,12 @@ class Answerer:
             codes.append(answer._key)
         batch.answers[:count] = codes
 
-    def _settled(self, table: Table, entrant: int, reason: int) -> int | None:
+    def _settled(self, table: Table, entrant: int, reason: int, place: int) -> int | None:
         """The answer to a question that is no plain bot's ordinary choice, or None if Python must still choose."""
+        if reason == ANSWERED:
+            return self._batch.answers[place]
         if reason == ROUND_OVER:
-            tell_round_over(self._roster, table, self._players)
+            tell_round_over(self._roster, table, self._hearing)
             return 0
         if reason != TO_AUDIT:
             self._handed_back[entrant, reason] += 1

@@ -8,15 +8,18 @@ from typing import Literal
 from chickensim.errors import InputError
 from chickensim.roster.spec import Bot, field_for, parse_bots
 from chickensim.rules.loading import RulesSource, load_rules
+from chickensim.store.logs import save_logs
 from chickensim.store.run import Options, Plan
 from chickensim.store.run_folder import RunFolder
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import display
-from chickensim.tournament.job import seed_or_random
+from chickensim.tournament.job import secret_seed, seed_or_random
 from chickensim.tournament.result import Result
 from chickensim.tournament.runner import finish
+from chickensim.workers.confinement import require_confinement
+from chickensim.workers.limits import DEFAULT_MOVE_TIMEOUT
+from chickensim.workers.logs import ECHOED_LINES, Logs
 from chickensim.workers.pool import Cluster, open_pool
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 
 def tourney(
@@ -35,6 +38,7 @@ def tourney(
     keep_rounds: bool = False,
     on_fault: Literal["stop", "drop"] = "stop",
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+    isolate: bool = False,
 ) -> Result:
     """Play bots against each other, and rank them.
 
@@ -49,15 +53,22 @@ def tourney(
     """
     began = display().waiting_since()
     table_rules = load_rules(rules, players, set)
-    round_count, seed = parse_count(rounds, "--rounds"), seed_or_random(seed)
+    if isolate:
+        require_confinement("leave out --isolate", out)
+    round_count, seed = parse_count(rounds, "--rounds"), secret_seed(seed) if isolate else seed_or_random(seed)
     options = Options(on_fault, move_timeout, bool(keep_rounds), bool(plain))
     if keep_rounds and out is None:
         raise InputError("keep_rounds needs out=, a folder to keep them in.")
-    specs = parse_bots(bots)
-    field = None if against is None else field_for(against, specs)
+    specs = parse_bots(bots, lenient=on_fault == "drop", isolate=bool(isolate))
+    field = None if against is None else field_for(against, specs, bool(isolate))
     plan = Plan(table_rules, seed, round_count, tuple(specs), field, options)
+    logs = Logs(ECHOED_LINES)
     with (
-        open_pool(jobs, move_timeout, cluster) as pool,
+        open_pool(jobs, move_timeout, cluster, logs=logs) as pool,
         contextlib.nullcontext() if out is None else RunFolder.create(out) as folder,
     ):
-        return finish(plan, folder, pool, began, cluster)
+        try:
+            return finish(plan, folder, pool, began, cluster)
+        finally:
+            if folder:
+                save_logs(folder, logs)

@@ -51,9 +51,9 @@ def audited_code(bot: PreparedBot, player: Player, table: Table) -> int | None:
     with heartbeat.doing(heartbeat.CHECKING):
         difference = difference_from_plain(player, table, code, stream_before, LineBudget(min(lines, MOST_LINES)))
     if difference:
-        raise Mismatch(
-            bot.name, bot.source.digest, f"in round {table.round + 1} of deal {table.deal + 1}, {difference}"
-        )
+        # An isolated bot is told no deal's number.
+        deal = f" of deal {table.deal + 1}" if table.deal >= 0 else ""
+        raise Mismatch(bot.name, bot.source.digest, f"in round {table.round + 1}{deal}, {difference}")
     return code
 
 

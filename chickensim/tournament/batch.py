@@ -1,6 +1,9 @@
 """In a worker: plays a batch of deals on the compiled engine. Local and remote workers all run `play_stretch`."""
 
+import contextlib
 import ctypes
+import functools
+import itertools
 import time
 from collections import Counter
 from typing import Any
@@ -11,8 +14,9 @@ from numpy.typing import NDArray
 from chickensim.analysis.tally import MEASURES, PAIR_MOMENTS, tally_games
 from chickensim.bot.sequences import moves_by_code
 from chickensim.core.structs import Struct
-from chickensim.engine.batch import FINISHED, WAITING, Batch, RoundRow
+from chickensim.engine.batch import FINISHED, LANES, WAITING, Batch, RoundRow
 from chickensim.engine.codes import encode_rules
+from chickensim.engine.mailbox import MOST_BATCHES
 from chickensim.engine.table import Table
 from chickensim.engine.totals import Game, Observation, Pair, PairMoments, Totals
 from chickensim.errors import ChickensimError
@@ -22,9 +26,10 @@ from chickensim.roster.player import Player, playing
 from chickensim.tournament.answers import Answerer
 from chickensim.tournament.job import Detail, Job, Played
 from chickensim.tournament.players import native_engine, players_of
+from chickensim.tournament.relay import Relay
 from chickensim.tournament.schedule import Mixed
 from chickensim.tournament.table import ask
-from chickensim.workers import heartbeat
+from chickensim.workers import heartbeat, logs
 
 # These bound a worker's memory.
 _MOST_GAMES = 20_000
@@ -49,12 +54,13 @@ def play_stretch(job: Job, start: int, stop: int) -> Played:
 
 
 def play_deals(job: Job, start: int, stop: int) -> Played:
-    """Play deals in one native batch. Raises FaultError at the first fault met, in whichever deal."""
+    """Play deals on the compiled engine. Raises FaultError at the first fault met, in whichever deal."""
     players = players_of(job)
     native_engine(job.rules)
     began = time.perf_counter()
     games = np.zeros((stop - start, job.schedule.games_per_deal), Game)
-    games["deal"] = np.arange(start, stop)[:, None]
+    shuffles = job.shuffles_per_deal
+    games["deal"] = np.arange(start * shuffles, stop * shuffles).reshape(-1, shuffles)
     games["entrants"][..., : job.rules.players] = job.schedule.seatings(job.seed, start, stop)
     round_count = len(job.rules.doubles)
     rows = np.zeros((*games.shape, round_count if "rows" in job.details else 0), RoundRow)
@@ -64,10 +70,18 @@ def play_deals(job: Job, start: int, stop: int) -> Played:
     by_deal = np.zeros((len(games), bots, len(MEASURES)), np.int64)
     by_pair = np.zeros((bots, bots, len(PAIR_MOMENTS)), np.int64)
     scratch = np.zeros((bots, bots), Pair)
-    batch = _new_batch(job, players, games, rows, tables)
-    pointers = _pointer(by_deal, Observation), _pointer(by_pair, PairMoments), _pointer(scratch, Pair)
-    batch.totals = Totals(*games.shape, bots, isinstance(job.schedule, Mixed), *pointers)
-    handed_back = _play(job, players, batch)
+    batches = []
+    for batch, part in _shared_out(job, len(games)):
+        _set_up(batch, job, players, games[part], rows[part])
+        if tables:
+            first: Any = ctypes.pointer(tables[games[: part.start].size * round_count])
+            batch.keeps_tables, batch.kept_tables = True, first
+        pointers = _pointer(by_deal[part], Observation), _pointer(by_pair, PairMoments), _pointer(scratch, Pair)
+        batch.totals = Totals(*games[part].shape, bots, isinstance(job.schedule, Mixed), *pointers)
+        batches.append(batch)
+    handed_back = _play(job, players, batches, games)
+    if shuffles > 1:
+        games["deal"] //= shuffles
 
     observed = np.moveaxis(by_deal, -1, 0)
     tally = tally_games(games, observed, np.moveaxis(by_pair, -1, 0).copy(), job.rules)
@@ -84,16 +98,28 @@ def _keeps_tables(job: Job) -> bool:
     return bool(job.details & {"tables", "records"})
 
 
-def _new_batch(job: Job, players: list[Player], games: NDArray[Any], rows: NDArray[Any], tables: Any) -> Batch:
-    batch = heartbeat.current.batch
+def _shared_out(job: Job, deals: int) -> list[tuple[Batch, slice]]:
+    """The deals of each batch. The supervisor watches only one, which is enough if no bot plays in this process."""
+    count, batches = 1, [heartbeat.current.batch]
+    if all(entrant.source.is_remote for entrant in job.entrants):
+        count = min(-(-deals * job.schedule.games_per_deal // LANES), deals, MOST_BATCHES)
+        batches += _spare_batches()
+    parts = itertools.pairwise(deals * number // count for number in range(count + 1))
+    return [(batch, slice(*part)) for batch, part in zip(batches, parts, strict=False)]
+
+
+@functools.cache
+def _spare_batches() -> list[Batch]:
+    return [Batch() for _ in range(MOST_BATCHES - 1)]
+
+
+def _set_up(batch: Batch, job: Job, players: list[Player], games: NDArray[Any], rows: NDArray[Any]) -> None:
     ctypes.memset(ctypes.addressof(batch), 0, Batch.offsets["tables"])
     batch.seed = job.seed
     batch.game_count = games.size
     batch.audits, batch.tells_of_rounds = True, any(player.hears_of_rounds for player in players)
     batch.games = _pointer(games, Game)
-    batch.keeps_rows, batch.keeps_tables = rows.size > 0, len(tables) > 0
-    batch.rows = _pointer(rows, RoundRow)
-    batch.kept_tables = tables
+    batch.keeps_rows, batch.rows = rows.size > 0, _pointer(rows, RoundRow)
     codes = encode_rules(job.rules)
     for table in batch.tables[: games.size]:
         # Code for a small set would leave a larger one's words in place.
@@ -102,17 +128,33 @@ def _new_batch(job: Job, players: list[Player], games: NDArray[Any], rows: NDArr
     for bot, player in zip(batch.bots, players, strict=False):
         if player.native and player.compilation:
             bot.address, bot.parameters = player.native.address, player.compilation.parameters_address
-    return batch
 
 
 def _pointer(array: NDArray[Any], item: type[Struct]) -> Any:
     return array.ctypes.data_as(ctypes.POINTER(item))
 
 
-def _play(job: Job, players: list[Player], batch: Batch) -> Counter[tuple[str, str]]:
-    """Play the batch to its end, and count the choices that compiled bots handed back."""
-    engine, answerer = native_engine(job.rules), Answerer(job, players, batch)
-    with heartbeat.doing(heartbeat.PLAYING), playing(players):
+def _play(job: Job, players: list[Player], batches: list[Batch], games: NDArray[Any]) -> Counter[tuple[str, str]]:
+    """Play the batches to their ends, and count the choices that compiled bots handed back."""
+    engine, are_remote = native_engine(job.rules), [entrant.source.is_remote for entrant in job.entrants]
+    relay = Relay(job, players, batches, games) if any(are_remote) else None
+    if relay and all(are_remote):
+        with relay.running():
+            relay.play(engine)
+        return relay.handed_back
+    [batch] = batches
+    answerer = Answerer(job, players, batch, relay)
+
+    def running() -> str:
+        table = batch.tables[batch.asked]
+        return job.entrants[table.entrants[table.seat]].name
+
+    with (
+        relay.running() if relay else contextlib.nullcontext(),
+        logs.logging_for(running),
+        heartbeat.doing(heartbeat.PLAYING),
+        playing(players),
+    ):
         try:
             while (status := engine(ctypes.addressof(batch))) == WAITING:
                 answerer.answer_waiting()

@@ -19,9 +19,13 @@ from chickensim.workers.pool import Pool
 from chickensim.workers.supervisor import WorkerLost
 
 MOST_BLAMELESS_FAILURES = 10
+# A bot in a process of its own is blamed for this many faults in one job, even if none of them recurs.
+MOST_STRAY_FAULTS = 3
 
 _GROWTH = 16
 _WAIT_SECONDS = 0.1
+# As a batch ends its lanes run empty, and another process takes as long to wake for few views as for many.
+_REMOTE_BATCH_SECONDS = 1.0
 
 
 def deals_in_order(pool: Pool, job: Job, deals: range) -> Generator[Played, None, None]:
@@ -34,11 +38,13 @@ def deals_in_order(pool: Pool, job: Job, deals: range) -> Generator[Played, None
 class Dispatcher:
     """Has a range of deals played. Batch sizes follow the clock, so no figure may depend on where they end."""
 
-    def __init__(self, pool: Pool, job: Job, deals: range) -> None:
+    def __init__(self, pool: Pool, job: Job, deals: range, least_batch: int = 1) -> None:
         self._pool, self._job, self._deals, self._display = pool, job, deals, display()
         self._returned_up_to = self._sent_up_to = deals.start
         self._deals_played = 0
-        self._batch_size = 1
+        self._batch_size, self._least_batch = 1, least_batch
+        is_remote = any(entrant.source.is_remote for entrant in job.entrants)
+        self._batch_seconds = max(pool.batch_seconds, _REMOTE_BATCH_SECONDS * is_remote)
         self._largest_batch = deals_at_once(job) if job.details else deals.stop
         self._running: dict[Future[Played], tuple[int, int]] = {}
         self._finished: queue.SimpleQueue[Future[Played]] = queue.SimpleQueue()
@@ -47,6 +53,7 @@ class Dispatcher:
         self._suspects: dict[int, list[tuple[Fault, int]]] = {}  # each fault and its weight, by the deal
         self._blameless: collections.Counter[int] = collections.Counter()
         self._excused: set[str] = set()
+        self._strays: collections.Counter[str] = collections.Counter()
         self._hand_backs = HandBacks(pool)
 
     @property
@@ -58,13 +65,13 @@ class Dispatcher:
         under_way = self._pool.rounds_under_way() / self._job.all_rounds_per_deal
         return min((self._deals_played + under_way) / len(self._deals), 1.0)
 
-    def next_batches(self) -> Iterator[Played]:
+    def next_batches(self, wait: float = _WAIT_SECONDS) -> Iterator[Played]:
         """Wait a moment, and give the batches that are next in order, if any.
 
         Raises FaultError on reaching the first deal whose fault recurs, and Mismatch if a bot fails an audit.
         """
         self._hand_out()
-        self._collect()
+        self._collect(wait)
         self._display.progress(self.fraction_played)
         while self._returned_up_to in self._ready:
             outcome = self._ready.pop(self._returned_up_to)
@@ -86,7 +93,8 @@ class Dispatcher:
             elif self._sent_up_to < stop and not self._suspects and len(self._ready) < 8 * slots:
                 # Smaller towards the end, so that the slots finish together.
                 share = max((stop - self._sent_up_to) // slots, self._batch_size // 8, 1)
-                span = (self._sent_up_to, min(self._sent_up_to + min(self._batch_size, share), stop))
+                size = max(min(self._batch_size, share), self._least_batch)
+                span = (self._sent_up_to, min(self._sent_up_to + size, stop))
                 self._sent_up_to = span[1]
             else:
                 return
@@ -94,9 +102,9 @@ class Dispatcher:
             self._running[future] = span
             future.add_done_callback(self._finished.put)
 
-    def _collect(self) -> None:
+    def _collect(self, wait: float) -> None:
         with contextlib.suppress(queue.Empty):
-            future = self._finished.get(timeout=_WAIT_SECONDS)
+            future = self._finished.get(timeout=wait)
             if span := self._running.pop(future, None):
                 try:
                     self._succeed(future.result())
@@ -121,11 +129,12 @@ class Dispatcher:
         self._ready[played.start] = played
         self._hand_backs.add(played)
         self._deals_played += count
-        fitting = int(count * self._pool.batch_seconds / max(played.seconds, 1e-6))
+        fitting = int(count * self._batch_seconds / max(played.seconds, 1e-6))
         self._batch_size = max(
             1, min(max(fitting, self._batch_size // 2), max(_GROWTH * count, self._batch_size), self._largest_batch)
         )
         for fault, _ in self._suspects.pop(played.start, []):
+            self._strays[fault.bot] += 1
             if fault.bot not in self._excused:
                 self._excused.add(fault.bot)
                 self._display.note(
@@ -135,7 +144,7 @@ class Dispatcher:
 
     def _fail(self, start: int, stop: int, failure: Failure) -> None:
         fault = suspicion(failure, self._job.entrants, self._job)
-        deal = start if fault is None or fault.deal is None else fault.deal - 1
+        deal = start if fault is None or fault.deal is None else (fault.deal - 1) // self._job.shuffles_per_deal
         if fault is None or not start <= deal < stop:
             self._excuse(start, failure)
             heapq.heappush(self._to_resend, (start, stop))
@@ -143,7 +152,7 @@ class Dispatcher:
         # All but the first come from the deal played alone, so the verdict does not depend on where batches end.
         faults = self._suspects.setdefault(deal, [])
         faults.append((fault, weight(failure)))
-        if is_proven(faults):
+        if is_proven(faults) or self._keeps_failing(fault.bot):
             self._ready[deal] = (fault, failure)
             return
         if isinstance(failure, WorkerLost) and failure.cause == "killed":
@@ -153,6 +162,10 @@ class Dispatcher:
         for span in ((start, deal), (deal, deal + 1), (deal + 1, stop)):
             if span[0] < span[1]:
                 heapq.heappush(self._to_resend, span)
+
+    def _keeps_failing(self, bot: str) -> bool:
+        is_remote = any(entrant.name == bot and entrant.source.is_remote for entrant in self._job.entrants)
+        return is_remote and self._strays[bot] + 1 >= MOST_STRAY_FAULTS
 
     def _excuse(self, deal: int, failure: Failure) -> None:
         self._blameless[deal] += 1

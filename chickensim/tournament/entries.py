@@ -5,15 +5,18 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from chickensim.compiler import cache
+from chickensim.errors import InputError
 from chickensim.faults.attribution import PROOF, suspicion, weight
 from chickensim.faults.fault import Fault, FaultError
 from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.source import UnfitBot
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import Rules
 from chickensim.text.progress import note
 from chickensim.tournament.audit import as_trusted
 from chickensim.tournament.players import player_of, prepare_bot, prepare_engine
 from chickensim.tournament.reenactment import with_traced_line
+from chickensim.tournament.relay import prepare_post
 from chickensim.workers import heartbeat
 from chickensim.workers.pool import Pool
 from chickensim.workers.supervisor import WorkerLost
@@ -24,13 +27,25 @@ _caches_checked: set[Path] = set()
 
 
 def prepare_bots(
-    pool: Pool, specs: Sequence[BotSpec], rules: Rules, plain: bool = False, engine: bool = True
+    pool: Pool, specs: Sequence[BotSpec], rules: Rules, plain: bool = False, engine: bool = True, lenient: bool = False
 ) -> list[PreparedBot | Fault]:
-    """Each bot prepared, or the fault of its import. Raises InputError. With `engine`, that is compiled too."""
+    """Each bot prepared, or the fault of its import. With `engine`, that is compiled too.
+
+    Raises InputError, but with `lenient` a bot whose own files are unfit has a fault instead.
+    """
     compiling = [pool.submit(prepare_engine, None, rules)] if engine else []
+    if engine and any(spec.source.is_remote for spec in specs):
+        compiling.append(pool.submit(prepare_post, None, rules))
     futures = [pool.submit(prepare_bot, None, spec, rules, plain) for spec in specs]
     _tell_of_unwritable_cache()
-    outcomes = [_prepared(pool, *pair, rules, plain) for pair in zip(futures, specs, strict=True)]
+    outcomes: list[PreparedBot | Fault] = []
+    for future, spec in zip(futures, specs, strict=True):
+        try:
+            outcomes.append(prepared(pool, future, spec, rules, plain))
+        except UnfitBot as error:
+            if not lenient:
+                raise
+            outcomes.append(unfit(spec.name, error))
     for future in compiling:
         # If its worker was lost, the first batch compiles the engine instead.
         if not isinstance(future.exception(), WorkerLost):
@@ -40,6 +55,10 @@ def prepare_bots(
         if why_plain:
             note(f"{name} plays as plain Python, which is slower: {why_plain}")
     return outcomes
+
+
+def unfit(name: str, error: InputError) -> Fault:
+    return Fault(name, f"cannot be loaded: {error}")
 
 
 def prepare_all(
@@ -52,6 +71,14 @@ def prepare_all(
             raise FaultError(outcome)
         entrants.append(outcome)
     return tuple(entrants)
+
+
+def prepare_engines(pool: Pool, rules: Rules) -> None:
+    """Compile, side by side and once, what isolated bots play on. Whatever fails here fails again in play."""
+    tasks = [pool.submit(task, None, rules) for task in (prepare_engine, prepare_post)]
+    _tell_of_unwritable_cache()
+    for task in tasks:
+        task.exception()
 
 
 def warm_up(pool: Pool, entrants: Sequence[PreparedBot], rules: Rules) -> None:
@@ -73,12 +100,14 @@ def _tell_of_unwritable_cache() -> None:
 
 
 def _prepare(entrant: PreparedBot, rules: Rules) -> None:
-    player_of(entrant, rules)
+    if not entrant.source.is_program:
+        player_of(entrant, rules)
 
 
-def _prepared(
+def prepared(
     pool: Pool, future: "Future[PreparedBot]", spec: BotSpec, rules: Rules, plain: bool
 ) -> PreparedBot | Fault:
+    """The outcome of a `prepare_bot` that has been submitted, and is tried again if need be. Raises InputError."""
     on_import = in_trial = 0
     for attempts_left in reversed(range(_ATTEMPTS)):
         try:
@@ -86,7 +115,8 @@ def _prepared(
         except (FaultError, WorkerLost) as failure:
             fault = suspicion(failure, [spec])
             on_import += weight(failure) if fault else 0
-            if fault and on_import >= PROOF:
+            # In a process of its own, nothing but the bot can have been the cause.
+            if fault and (on_import >= PROOF or spec.source.isolated):
                 return with_traced_line(pool, fault, failure, spec) if isinstance(failure, WorkerLost) else fault
             if not attempts_left:
                 raise

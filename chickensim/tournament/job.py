@@ -14,6 +14,7 @@ from chickensim.roster.roster import Roster
 from chickensim.rules import Rules
 from chickensim.store.run import Run
 from chickensim.text.numbers import parse_whole
+from chickensim.text.progress import note
 from chickensim.tournament.schedule import Against, Mixed, Schedule
 
 # What a batch may return beside its tally:
@@ -23,6 +24,8 @@ from chickensim.tournament.schedule import Against, Mixed, Schedule
 #   tables        each round's finished `Table`, in that same order. They cannot leave the worker: see `Job.summarise`
 #   records       a list of `Record`s, in that same order
 Detail = Literal["observations", "games", "rows", "tables", "records"]
+
+_GUESSABLE_SEEDS = 2**48
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,8 @@ class Job(Roster):
     details: frozenset[Detail] = frozenset()
     # Runs in the worker, and what it returns takes the place of the detail `tables`.
     summarise: "Callable[[Job, Played], object] | None" = None
+    # Whether no two games have the same tiles, as is always so if a bot is isolated.
+    never_replays: bool = False
 
     @classmethod
     def of(
@@ -74,6 +79,12 @@ class Job(Roster):
         """Counting every challenger's tables."""
         return self.schedule.games_per_deal * len(self.rules.doubles)
 
+    @property
+    def shuffles_per_deal(self) -> int:
+        """How many of the seed's games of tiles a deal takes. A bot that saw one twice would know others' hands."""
+        is_fresh = self.never_replays or any(entrant.source.isolated for entrant in self.entrants)
+        return self.schedule.games_per_deal if is_fresh else 1
+
     def deals_for(self, rounds: int) -> int:
         return -(-rounds // self.rounds_per_deal)
 
@@ -85,3 +96,12 @@ def deals_left(run: Run) -> range:
 
 def seed_or_random(seed: object) -> int:
     return secrets.randbelow(10**6) if seed is None else parse_whole(seed, "--seed", 0, MAX_SEED)
+
+
+def secret_seed(seed: object) -> int:
+    """A seed for isolated bots, which could find a small one by trying each against their hand."""
+    if seed is None:
+        return secrets.randbelow(MAX_SEED)
+    if (given := seed_or_random(seed)) < _GUESSABLE_SEEDS:
+        note("Warning: a bot could guess so small a seed, and work out every deal. Leave --seed out for a secret one.")
+    return given

@@ -20,17 +20,21 @@ from chickensim.roster.parity import Parity, check_parity
 from chickensim.roster.player import Player, place_of
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
-from chickensim.roster.source import BotSource, own_folders, syntax_error
+from chickensim.roster.source import BotSource, UnfitBot, own_folders, syntax_error
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import Rules
 from chickensim.text.progress import note
-from chickensim.workers import heartbeat
+from chickensim.tournament.hosted import prepare_isolated
+from chickensim.tournament.programs import prepare_program
+from chickensim.tournament.remote import RemotePlayer
+from chickensim.workers import heartbeat, logs
 
 HOW_TO_REMEMBER = (
     "Read the round's past from view.history, or keep it in a `class Bot`, which is made anew for each game."
 )
 
 _PLAIN_TRIAL_POSITIONS = 20
+_MOST_RESTING_PROCESSES = 64
 
 _players: dict[object, Player] = {}
 
@@ -48,9 +52,16 @@ def prepare_bot(spec: BotSpec, rules: Rules, plain: bool = False, trial: bool = 
 
     Raises InputError or FaultError.
     """
+    if spec.source.is_program:
+        return prepare_program(spec)
+    if spec.source.isolated:
+        return prepare_isolated(spec, rules, plain, trial)
     loaded = _load(spec.name, spec.source, 0)
     source = dataclasses.replace(spec.source, files={**spec.source.files} or loaded.files)
-    defaults = defaults_of(loaded.strategy, source.shown)
+    try:
+        defaults = defaults_of(loaded.strategy, source.shown)
+    except InputError as error:
+        raise UnfitBot(str(error)) from None
     parameters = apply_settings(defaults, spec.settings, source.shown)
     entrant = PreparedBot(spec.name, spec.argument, source, loaded.description, defaults, parameters, compiled=False)
 
@@ -67,7 +78,7 @@ def prepare_bot(spec: BotSpec, rules: Rules, plain: bool = False, trial: bool = 
     elif entrant.compiled or not player.compilation:
         _keep(entrant, rules, player)
     if sum(map(len, entrant.source.files.values())) > MAX_BOT_BYTES:
-        raise InputError(
+        raise UnfitBot(
             f"the files of {entrant.name} come to more than {MAX_BOT_BYTES // 2**20} MB, the limit for a bot."
         )
     return entrant
@@ -75,13 +86,15 @@ def prepare_bot(spec: BotSpec, rules: Rules, plain: bool = False, trial: bool = 
 
 def player_of(entrant: PreparedBot, rules: Rules, index: int = 0) -> Player:
     """A prepared bot's player. `index` is its place in the roster, by which the supervisor knows it."""
-    if _key(entrant, rules) not in _players:
-        _keep(entrant, rules, new_player(entrant, rules, index))
-    return _players[_key(entrant, rules)]
+    player = _players.pop(_key(entrant, rules), None) or new_player(entrant, rules, index)
+    _keep(entrant, rules, player)
+    return player
 
 
 def new_player(entrant: PreparedBot, rules: Rules, index: int = 0) -> Player:
     """A player with a copy of the bot's modules that nobody else has."""
+    if entrant.source.is_remote:
+        return RemotePlayer(entrant, rules)
     player = Player(_load(entrant.name, entrant.source, index), entrant.parameters)
     if entrant.compiled:
         _compile(player, entrant, rules, index)
@@ -90,9 +103,13 @@ def new_player(entrant: PreparedBot, rules: Rules, index: int = 0) -> Player:
 
 @functools.lru_cache(maxsize=1)
 def players_of(roster: Roster) -> list[Player]:
-    """A roster's players. Any others are let go."""
-    for key in _players.keys() - {_key(entrant, roster.rules) for entrant in roster.entrants}:
-        del _players[key]
+    """A roster's players. Others are let go, but for the isolated ones that played last, which are slow to start."""
+    wanted, resting = {_key(entrant, roster.rules) for entrant in roster.entrants}, 0
+    for key in [key for key in reversed(_players) if key not in wanted]:
+        player = _players[key]
+        resting += len(player.processes) if isinstance(player, RemotePlayer) else 0
+        if not (isinstance(player, RemotePlayer) and player.can_rest and resting <= _MOST_RESTING_PROCESSES):
+            _players.pop(key).close()
     return [player_of(entrant, roster.rules, index) for index, entrant in enumerate(roster.entrants)]
 
 
@@ -110,13 +127,14 @@ def parity_of(player: Player, rules: Rules) -> Parity:
 
 def _key(entrant: PreparedBot, rules: Rules) -> object:
     """What a player may be used again for. A memo that it has filled would be wrong for any other entry or rules."""
-    return entrant.source.digest, entrant.name, tuple(entrant.parameters.items()), entrant.compiled, rules
+    source, parameters = entrant.source, tuple(entrant.parameters.items())
+    return source.digest, source.isolated, entrant.name, parameters, entrant.compiled, rules
 
 
 def _keep(entrant: PreparedBot, rules: Rules, player: Player) -> None:
     _players[_key(entrant, rules)] = player
     if len(_players) > MAX_BOTS + 1:
-        del _players[next(iter(_players))]
+        _players.pop(next(iter(_players))).close()
 
 
 def _compile(player: Player, entrant: PreparedBot, rules: Rules, index: int = 0) -> None:
@@ -134,7 +152,7 @@ def _why_not_to_use(player: Player, parity: Parity) -> str:
 
 @contextlib.contextmanager
 def _trial() -> Iterator[None]:
-    with heartbeat.doing(heartbeat.CHECKING), contextlib.redirect_stdout(None):
+    with heartbeat.doing(heartbeat.CHECKING), contextlib.redirect_stdout(None), contextlib.redirect_stderr(None):
         yield
 
 
@@ -156,12 +174,12 @@ def _after_plain_trial(entrant: PreparedBot, loaded: LoadedBot, rules: Rules) ->
 
 def _load(name: str, source: BotSource, index: int) -> LoadedBot:
     try:
-        with heartbeat.doing(heartbeat.IMPORTING, index):
+        with heartbeat.doing(heartbeat.IMPORTING, index), logs.logging_for(lambda: name):
             return load(source)
-    except InputError:
-        raise
+    except InputError as error:
+        raise UnfitBot(str(error)) from None
     except SyntaxError as error:
-        raise syntax_error(error, source.shown) from error
+        raise UnfitBot(str(syntax_error(error, source.shown))) from None
     except BaseException as error:
         folder = Path(source.shown).parent
         place = place_of(error, lambda file: file == source.shown or (Path(file).parent == folder and file[0] != "<"))

@@ -106,7 +106,7 @@ def _refuse_another_engine(run: Run) -> None:
 
 def _as_named(bot: BotSpec) -> BotSpec:
     """The spec of a bot that was never loaded. Only its Python files were saved, so its originals play if unchanged."""
-    if bot.source.pickled:
+    if bot.source.pickled or bot.source.is_remote:
         return bot
     if changed := changed_files(bot.source):
         note(

@@ -69,7 +69,8 @@ def finish(start: Plan | Run, folder: RunFolder | None, pool: Pool, began: float
 def load_bots(plan: Plan, pool: Pool) -> Run:
     """The planned run, ready for its first deal. Raises InputError or FaultError."""
     field = [plan.against] if plan.against else []
-    outcomes = prepare_bots(pool, [*plan.bots, *field], plan.rules, plan.options.plain)
+    lenient = plan.options.on_fault == "drop" and len(plan.bots) > 1
+    outcomes = prepare_bots(pool, [*plan.bots, *field], plan.rules, plan.options.plain, lenient=lenient)
     against = outcomes.pop() if field else None
     bots = tuple(outcome for outcome in outcomes if not isinstance(outcome, Fault))
     faults = tuple(outcome for outcome in outcomes if isinstance(outcome, Fault))

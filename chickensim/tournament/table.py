@@ -58,12 +58,12 @@ def timed_ask(roster: Roster, table: Table, player: Player) -> tuple[Move, float
     return moves_by_code(table.rules)[code_of_answer(answer)], seconds
 
 
-def tell_round_over(roster: Roster, table: Table, players: Sequence[Player]) -> None:
+def tell_round_over(roster: Roster, table: Table, players: Sequence[Player | None]) -> None:
     """Show a finished round to each seated bot that has a `round_over`. Raises FaultError."""
     to_move = table.seat
     for seat in range(roster.rules.players):
         player = players[table.entrants[seat]]
-        if player.hears_of_rounds:
+        if player and player.hears_of_rounds:
             table.seat = seat  # by which a fault is put down to this bot
             with _running_a_bot(roster, table, player):
                 player.tell_round_over(table, seat)

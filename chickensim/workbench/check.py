@@ -3,14 +3,16 @@
 import dataclasses
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from chickensim.faults.attribution import result_of, suspicion
 from chickensim.faults.fault import FaultError
 from chickensim.roster.parameters import spell
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
+from chickensim.roster.source import UnfitBot
 from chickensim.roster.spec import Bot, BotSpec, parse_bots
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.explanation import describe_presets
@@ -19,12 +21,16 @@ from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
 from chickensim.text.progress import only_notes
 from chickensim.text.wording import counted
+from chickensim.tournament.hosted import run_isolated
 from chickensim.tournament.players import prepare_bot
 from chickensim.workbench import trials
 from chickensim.workbench.narration import say
+from chickensim.workers.confinement import require_confinement
+from chickensim.workers.logs import ECHOED_LINES, Logs
 from chickensim.workers.pool import Pool, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT, WorkerLost
 
+T = TypeVar("T")
 Outcome = Literal["ok", "warning", "failed"]
 _Finding = tuple[str, Outcome, str]
 
@@ -76,6 +82,7 @@ def check(
     set: Mapping[str, object] | None = None,
     players: int | None = None,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+    isolate: bool = False,
     quiet: bool = False,
 ) -> Checked:
     """Test bots before a long run, and print each step unless `quiet`.
@@ -87,43 +94,56 @@ def check(
     `steps`. Raises InputError for bad input.
     """
     table_rules = load_rules(rules, players, set)
-    specs = parse_bots(bots)
+    if isolate:
+        require_confinement("leave out --isolate")
+    specs = parse_bots(bots, lenient=True, isolate=bool(isolate))
+    tables, logs = _tables(table_rules) if players is None else [table_rules], Logs(ECHOED_LINES)
     write: Callable[[str], None] = (lambda text: None) if quiet else say
     steps = []
     # The steps say what is compiled, so the worker's notes would only break into them.
-    with only_notes(lambda text: False), open_pool(1, move_timeout) as pool:
+    with only_notes(lambda text: False), open_pool(1, move_timeout, logs=logs) as pool:
         for spec in specs:
             write(printable(spec.name))
-            for finding in _findings(pool, spec, table_rules):
+            for finding in _findings(pool, spec, tables, len(specs) > 1):
                 steps.append(Step(spec.name, *finding))
                 write(str(steps[-1]))
     return Checked(tuple(steps))
 
 
-def _findings(pool: Pool, spec: BotSpec, rules: Rules) -> Iterator[_Finding]:
+def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], is_among_others: bool) -> Iterator[_Finding]:
     """The outcome of each step in turn. A fault ends them, since every later step would meet it again."""
+    rules = tables[0]
     try:
         entrant = pool.submit(prepare_bot, None, spec, rules, True, False).result()
     except (FaultError, WorkerLost) as failure:
         yield "loads", "failed", str(suspicion(failure, [spec]) or failure)
         return
+    except UnfitBot as error:
+        if not is_among_others:
+            raise
+        yield "loads", "failed", str(error)
+        return
     parameters = ", ".join(f"{name}={spell(value)}" for name, value in entrant.parameters.items())
-    yield "loads", "ok", f"parameters: {parameters or 'none'}"
+    if not spec.source.is_program:
+        yield "loads", "ok", f"parameters: {parameters or 'none'}"
 
     step = "compiles"
     try:
-        if obstacle := pool.submit(trials.obstacle_to_compiling, None, entrant, rules).result():
-            yield step, "warning", f"it will play as plain Python, which is slower\n{obstacle}"
-        else:
-            yield step, "ok", "to native code"
-        entrant = dataclasses.replace(entrant, compiled=not obstacle)
+        if not spec.source.is_program:
+            if obstacle := _beside_the_bot(pool, trials.obstacle_to_compiling, _alone(entrant, rules), str).result():
+                yield step, "warning", f"it will play as plain Python, which is slower\n{obstacle}"
+            else:
+                yield step, "ok", "to native code"
+            entrant = dataclasses.replace(entrant, compiled=not obstacle)
 
         step = "legal"
-        tables = _tables(rules)
         rosters = [_alone(entrant, table) for table in tables]
         plays = [result_of(pool.submit(trials.play_alone, roster, roster is rosters[0]), roster) for roster in rosters]
         moves = sum(play.moves for play in plays)
-        yield step, "ok", f"{counted(moves, 'move')} at {len(tables)} tables, with every preset and table size"
+        where = (
+            f"at {len(tables)} tables, with every preset and table size" if tables[1:] else f"under {rules_name(rules)}"
+        )
+        yield step, "ok", f"{counted(moves, 'move')} {where}"
 
         positions, quick = plays[0].positions, True
         if entrant.compiled:
@@ -144,8 +164,10 @@ def _findings(pool: Pool, spec: BotSpec, rules: Rules) -> Iterator[_Finding]:
 
         step = "repeatable"
         # Plain where that is quick enough: compiling freezes what a file took from the clock as it was imported.
-        roster = _alone(dataclasses.replace(entrant, compiled=not quick), rules)
-        comparison = result_of(pool.submit(trials.compare_with_itself, roster, positions), roster)
+        roster = _alone(dataclasses.replace(entrant, compiled=entrant.compiled and not quick), rules)
+        comparison = result_of(
+            _beside_the_bot(pool, trials.compare_with_itself, roster, trials.Comparison, positions), roster
+        )
         if comparison.difference:
             yield step, "failed", comparison.difference
         else:
@@ -153,7 +175,17 @@ def _findings(pool: Pool, spec: BotSpec, rules: Rules) -> Iterator[_Finding]:
     except (FaultError, WorkerLost) as failure:
         yield step, "failed", str(failure)
         return
-    yield "speed", "ok", _speed_text(sum(play.seconds for play in plays) / moves)
+    if moves:
+        detour = ", with the way to its process and back" if spec.source.is_remote else ""
+        yield "speed", "ok", _speed_text(sum(play.seconds for play in plays) / moves) + detour
+
+
+def _beside_the_bot(pool: Pool, trial: Callable[..., T], roster: Roster, kind: type[T], *args: object) -> Future[T]:
+    """Start a trial that needs the bot's code at hand. For an isolated bot, that is in a confined process."""
+    source = roster.entrants[0].source
+    if source.isolated and not source.is_program:
+        return pool.submit(run_isolated, roster, trial, kind, *args)
+    return pool.submit(trial, roster, *args)
 
 
 def _tables(own: Rules) -> list[Rules]:
@@ -167,7 +199,7 @@ def _alone(entrant: PreparedBot, rules: Rules) -> Roster:
 
 def _compared_with_plain(pool: Pool, roster: Roster, positions: list[bytes]) -> trials.Comparison:
     try:
-        return pool.submit(trials.compare_with_plain, roster, positions).result()
+        return _beside_the_bot(pool, trials.compare_with_plain, roster, trials.Comparison, positions).result()
     except WorkerLost as lost:
         return trials.Comparison(0, "" if lost.cause == "time" else f"as plain Python, it {lost.what}")
 

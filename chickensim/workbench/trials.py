@@ -14,9 +14,7 @@ from chickensim.engine.driver import answer, rounds
 from chickensim.engine.table import Table
 from chickensim.roster.parity import difference_from_plain
 from chickensim.roster.player import Player, playing
-from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
-from chickensim.rules import Rules
 from chickensim.tiles import Move
 from chickensim.tournament.players import HOW_TO_REMEMBER, new_player, parity_of, player_of, players_of
 from chickensim.tournament.table import ask, seated_choices, supervised_table, timed_ask, unheard
@@ -47,8 +45,8 @@ class Comparison:
     why_handed_back: str = ""
 
 
-def obstacle_to_compiling(entrant: PreparedBot, rules: Rules) -> str:
-    player = player_of(dataclasses.replace(entrant, compiled=True), rules)
+def obstacle_to_compiling(roster: Roster) -> str:
+    player = player_of(dataclasses.replace(roster.entrants[0], compiled=True), roster.rules)
     if player.compilation and getattr(player.compilation, "keeps_state", False) and not player.is_class:
         return f"{player.obstacle}\n{HOW_TO_REMEMBER}"
     return player.obstacle

@@ -12,6 +12,8 @@ from chickensim.engine.batch import Batch
 
 # The harness's own work has no time limit. The rest run a bot's code.
 HARNESS, IMPORTING, CHECKING, PLAYING, LOCATING = range(5)
+# Waiting for a bot in a process of its own. The worker keeps that bot's time itself.
+AWAITING = 5
 
 PLACE_BYTES = 1024
 

@@ -8,7 +8,9 @@ from concurrent.futures import Future, InvalidStateError
 from typing import Any, Self
 
 from chickensim.roster.roster import Roster
-from chickensim.workers.supervisor import Limits, Supervisor
+from chickensim.workers.limits import Limits
+from chickensim.workers.logs import Logs
+from chickensim.workers.supervisor import Supervisor
 
 
 class LocalPool:
@@ -16,12 +18,12 @@ class LocalPool:
 
     batch_seconds = 0.2
 
-    def __init__(self, slots: int, limits: Limits, note: Callable[[str], None]) -> None:
+    def __init__(self, slots: int, limits: Limits, note: Callable[[str], None], logs: Logs | None = None) -> None:
         self.slots = slots
         self._tasks: queue.SimpleQueue[tuple[Future[Any], Any] | None] = queue.SimpleQueue()
         with contextlib.ExitStack() as unless_all_start:
             self._supervisors = [
-                unless_all_start.enter_context(contextlib.closing(Supervisor(limits, note))) for _ in range(slots)
+                unless_all_start.enter_context(contextlib.closing(Supervisor(limits, note, logs))) for _ in range(slots)
             ]
             unless_all_start.pop_all()
         for supervisor in self._supervisors:

@@ -1,17 +1,23 @@
 """The pipe between a worker and its supervisor, which carries pickled messages."""
 
 import pickle
+import threading
 from collections.abc import Iterator
 from typing import IO, Any
 
 from chickensim.text.progress import Display
 
-RESULT, ERROR, NOTE = "result", "error", "note"
+RESULT, ERROR, NOTE, PRINTED = "result", "error", "note", "printed"
+
+_sending = threading.RLock()
 
 
 def send(pipe: IO[bytes], message: object) -> None:
-    pipe.write(pickle.dumps(message))
-    pipe.flush()
+    content = pickle.dumps(message)
+    # A bot's thread may print at any time.
+    with _sending:
+        pipe.write(content)
+        pipe.flush()
 
 
 def receive_all(pipe: IO[bytes]) -> Iterator[Any]:

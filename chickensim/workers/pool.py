@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, Protocol
 
-from chickensim.errors import InputError
 from chickensim.limits import MAX_JOBS
 from chickensim.roster.roster import Roster
 from chickensim.text.numbers import parse_whole
 from chickensim.text.progress import display
 from chickensim.workers.cluster import cluster_pool
+from chickensim.workers.limits import DEFAULT_MEMORY_MB, Limits, checked_seconds
 from chickensim.workers.local import LocalPool
-from chickensim.workers.supervisor import DEFAULT_MEMORY_MB, Limits
+from chickensim.workers.logs import Logs
 
 Cluster = Any  # a Dask scheduler's address, or a `distributed.Client`
 
@@ -43,15 +43,21 @@ def usable_cores() -> int:
 
 
 @contextlib.contextmanager
-def open_pool(jobs: object, move_timeout: float, cluster: Cluster = None) -> Iterator[Pool]:
-    """The pool that `--jobs`, `--move-timeout` and `--cluster` ask for."""
+def open_pool(
+    jobs: object,
+    move_timeout: float,
+    cluster: Cluster = None,
+    *,
+    logs: Logs | None = None,
+    mean_move_time: float = math.inf,
+) -> Iterator[Pool]:
+    """The pool that `--jobs`, `--move-timeout` and `--cluster` ask for. Without `logs`, bots print to stderr."""
     slots = usable_cores() if jobs is None else parse_whole(jobs, "--jobs", 1, MAX_JOBS)
-    if isinstance(move_timeout, bool) or not (isinstance(move_timeout, int | float) and 0 < move_timeout < math.inf):
-        raise InputError(f"--move-timeout must be a number of seconds above 0, not {move_timeout!r}.")
+    checked_seconds(move_timeout, "--move-timeout")
     memory_mb = parse_whole(os.environ.get("CHICKENSIM_MEMORY_MB", DEFAULT_MEMORY_MB), "CHICKENSIM_MEMORY_MB", 256)
-    limits, note = Limits(move_timeout, memory_mb), display().note
+    limits, note = Limits(move_timeout, memory_mb, mean_move_time), display().note
     with (
-        LocalPool(slots, limits, note) as local,
+        LocalPool(slots, limits, note, logs) as local,
         contextlib.nullcontext(local) if cluster is None else cluster_pool(cluster, local, limits, note) as pool,
     ):
         yield pool

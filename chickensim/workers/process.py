@@ -5,9 +5,9 @@ crashes. Workers are always fresh interpreters, so there is one path for every s
 """
 
 import contextlib
-import ctypes
 import faulthandler
 import importlib
+import json
 import os
 import pickle
 import queue
@@ -22,24 +22,27 @@ from typing import IO, Any
 
 from chickensim.errors import ChickensimError
 from chickensim.text.progress import shown_on
-from chickensim.workers import heartbeat, messages
+from chickensim.workers import heartbeat, limits, logs, messages
+from chickensim.workers.spawner import die_with_parent
 
 HEARTBEAT_FILE = "heartbeat"
 STACK_FILE = "stack"
 
-_SET_PARENT_DEATH_SIGNAL = 1
-
 
 def main() -> None:
-    folder = Path(sys.argv[1])
+    folder, (its_limits, keeps_logs) = Path(sys.argv[1]), json.loads(sys.argv[2])
+    limits.current = limits.Limits(*its_limits)
     del sys.argv[1:]
     # Then a SIGINT meant for this process ends it, and is not taken for a bot's exception.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     requests, replies = _take_pipes()
+    if keeps_logs:
+        logs.to_parent = lambda bot, text: messages.send(replies, (messages.PRINTED, (bot, text)))
     tempfile.tempdir = str(folder)
     waiting: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, waiting, folder), daemon=True).start()
-    _die_with_parent()
+    # `_listen` cannot end the process while a bot holds the GIL.
+    die_with_parent()
     # Most tasks need this, and the first may not come at once.
     importlib.import_module("chickensim.tournament.batch")
 
@@ -84,12 +87,6 @@ def _listen(requests: IO[bytes], waiting: "queue.SimpleQueue[bytes]", folder: Pa
         waiting.put(request)
     shutil.rmtree(folder, ignore_errors=True)
     os._exit(0)
-
-
-def _die_with_parent() -> None:
-    """Have Linux end this process with its parent. `_listen` cannot while a bot holds the GIL."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
 
 
 def _leave_stack_traces(path: Path) -> None:

@@ -1,6 +1,7 @@
 """A worker process from the outside: start it, give it a task, and notice if it hangs, swells or dies."""
 
 import contextlib
+import json
 import os
 import pickle
 import queue
@@ -19,30 +20,20 @@ from typing import Any, Literal
 from chickensim.errors import ChickensimError
 from chickensim.roster.roster import Roster
 from chickensim.workers import messages
-from chickensim.workers.heartbeat import CHECKING, HARNESS, LOCATING, PLAYING, Heartbeat, claim
+from chickensim.workers.heartbeat import AWAITING, HARNESS, PLAYING, Heartbeat, claim
+from chickensim.workers.limits import DEFAULT_MOVE_TIMEOUT, Limits
+from chickensim.workers.logs import Logs
 from chickensim.workers.process import HEARTBEAT_FILE, STACK_FILE
+from chickensim.workers.spawner import ONE_THREAD
 
-DEFAULT_MOVE_TIMEOUT = 10.0
-DEFAULT_MEMORY_MB = 2048
+Cause = Literal["time", "memory", "crash", "killed"]
 
 _TICK = 0.05
-_LOCATING_SECONDS = 1.5
 _STOPPED_SECONDS = 5.0
 # A task that nobody wants any more may finish for this long, which is cheaper than starting another worker.
 _GRACE_SECONDS = 0.5
 _CHOICES_PER_TILE = 0.4  # in a typical round
-_START = "import sys; sys.path[:] = sys.argv[2:]; from chickensim.workers.process import main; main()"
-_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-
-@dataclass(frozen=True)
-class Limits:
-    move_seconds: float = DEFAULT_MOVE_TIMEOUT
-    memory_mb: int = DEFAULT_MEMORY_MB
-
-    def seconds_for(self, activity: int) -> float:
-        seconds = {PLAYING: self.move_seconds, CHECKING: max(5.0, self.move_seconds), LOCATING: _LOCATING_SECONDS}
-        return seconds.get(activity, max(5.0, 3 * self.move_seconds))
+_START = "import sys; sys.path[:] = sys.argv[3:]; from chickensim.workers.process import main; main()"
 
 
 @dataclass(eq=False)
@@ -50,7 +41,7 @@ class WorkerLost(ChickensimError):
     """A worker died or had to be ended. `what` completes a sentence about whoever was running in it."""
 
     what: str
-    cause: Literal["time", "memory", "crash", "killed"] = "killed"  # which may have been from outside
+    cause: Cause = "killed"  # which may have been from outside
     activity: int = 0
     entrant: int = 0
     table: bytes = b""
@@ -68,8 +59,8 @@ class WorkerLost(ChickensimError):
 class Supervisor:
     """One worker, replaced whenever it is lost. On Linux it dies with the thread that started it."""
 
-    def __init__(self, limits: Limits, note: Callable[[str], None]) -> None:
-        self.limits, self._note = limits, note
+    def __init__(self, limits: Limits, note: Callable[[str], None], logs: Logs | None = None) -> None:
+        self.limits, self._note, self._logs = limits, note, logs
         self._lock = threading.Lock()
         self._closed = False
         self._start()
@@ -83,10 +74,11 @@ class Supervisor:
     def _launch(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="chickensim-", ignore_cleanup_errors=True)
         # A fixed hash seed gives a plain bot's sets the same order in every process.
-        environment = {**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": "0", "NUMBA_DISABLE_JIT": "0"}
+        environment = {**os.environ, **ONE_THREAD, "PYTHONHASHSEED": "0", "NUMBA_DISABLE_JIT": "0"}
         interpreter, its_environment = _interpreter()
+        settings = json.dumps([astuple(self.limits), self._logs is not None])
         self._process = subprocess.Popen(
-            [interpreter, "-c", _START, self._folder.name, *map(str, sys.path)],
+            [interpreter, "-c", _START, self._folder.name, settings, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment | its_environment,
@@ -122,7 +114,7 @@ class Supervisor:
     def rounds_under_way(self) -> float:
         """How much of its present batch is over. Slow bots make many moves before any round ends, so those count."""
         heartbeat, job = self._heartbeat, self._job
-        if heartbeat is None or job is None or heartbeat.activity != PLAYING:
+        if heartbeat is None or job is None or heartbeat.activity not in (PLAYING, AWAITING):
             return 0.0
         by_moves = heartbeat.batch.questions / (_CHOICES_PER_TILE * job.rules.tile_count)
         return max(heartbeat.batch.rounds_done, min(by_moves, heartbeat.batch.game_count * len(job.rules.doubles)))
@@ -138,7 +130,9 @@ class Supervisor:
             self._process.stdin.close()  # type: ignore[union-attr]
         # Windows does not remove a file that is still mapped.
         self._heartbeat = None
-        self._folder.cleanup()
+        # A bot can nest folders deeper than Python can follow.
+        with contextlib.suppress(RecursionError):
+            self._folder.cleanup()
 
     def _kill(self) -> None:
         if hasattr(os, "killpg") and not self._is_killed:
@@ -170,9 +164,12 @@ class Supervisor:
                 continue
             if reply is None:
                 raise self._died()
-            if reply[0] != messages.NOTE:
+            if reply[0] == messages.NOTE:
+                self._note(reply[1])
+            elif reply[0] == messages.PRINTED and self._logs:
+                self._logs.add(*reply[1])
+            else:
                 return reply
-            self._note(reply[1])
 
     def _open_heartbeat(self) -> Heartbeat | None:
         if self._heartbeat is None:
@@ -188,12 +185,11 @@ class Supervisor:
 
     def _enforce_limits(self, stalled: float) -> None:
         heartbeat = self._open_heartbeat()
-        activity = heartbeat.activity if heartbeat else HARNESS
+        activity = heartbeat.activity if heartbeat and heartbeat.activity != AWAITING else HARNESS
         if activity == HARNESS and stalled < _STOPPED_SECONDS:
             return
-        if activity != HARNESS and stalled > (allowed := self.limits.seconds_for(activity)):
-            over = " over one move (--move-timeout)" if activity == PLAYING else ""
-            raise self._lost(f"took more than {allowed:g} s{over}", "time") from None
+        if activity != HARNESS and stalled > self.limits.seconds_for(activity):
+            raise self._lost(self.limits.overtime_text(activity), "time") from None
 
         import psutil  # slow to import, and not needed before a bot runs
 
@@ -211,14 +207,9 @@ class Supervisor:
         status = self._process.returncode
         if status is None:
             return self._lost("closed its process's pipes", "crash")
-        if status >= 0:
-            return self._lost(f"exited the process with status {status}", "crash")
-        if -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            return self._lost(f"had its process ended by {signal.Signals(-status).name}", "killed")
-        hint = ", as endless recursion does" if -status == signal.SIGSEGV else ""
-        return self._lost(f"crashed the process ({signal.strsignal(-status)}){hint}", "crash")
+        return self._lost(*ending_of(status))
 
-    def _lost(self, what: str, cause: Any) -> WorkerLost:
+    def _lost(self, what: str, cause: Cause) -> WorkerLost:
         if self._process.poll() is None and hasattr(signal, "SIGUSR1"):
             self._process.send_signal(signal.SIGUSR1)
             time.sleep(_TICK)
@@ -226,14 +217,28 @@ class Supervisor:
         trace = ""
         with contextlib.suppress(OSError):
             trace = Path(self._folder.name, STACK_FILE).read_text(errors="replace")
-        stack = [(_unescaped(file), int(line)) for file, line in re.findall(r'File "(.*)", line (\d+)', trace)]
         heartbeat = self._open_heartbeat()
         if heartbeat is None:
             return WorkerLost(what, cause)
         table, traced = bytes(heartbeat.batch.tables[heartbeat.batch.asked]), heartbeat.traced.decode(errors="replace")
         return WorkerLost(
-            what, cause, heartbeat.activity, heartbeat.entrant, table, stack, traced, self.limits.move_seconds
+            what, cause, heartbeat.activity, heartbeat.entrant, table, stack_in(trace), traced, self.limits.move_seconds
         )
+
+
+def ending_of(status: int) -> tuple[str, Cause]:
+    """What an exit status says of whoever was running, to complete a sentence."""
+    if status >= 0:
+        return f"exited the process with status {status}", "crash"
+    if -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        return f"had its process ended by {signal.Signals(-status).name}", "killed"
+    hint = ", as endless recursion does" if -status == signal.SIGSEGV else ""
+    return f"crashed the process ({signal.strsignal(-status)}){hint}", "crash"
+
+
+def stack_in(trace: str) -> list[tuple[str, int]]:
+    """The files and lines in what faulthandler has written."""
+    return [(_unescaped(file), int(line)) for file, line in re.findall(r'File "(.{1,4096})", line (\d{1,9})', trace)]
 
 
 def _interpreter() -> tuple[str, dict[str, str]]:

@@ -70,10 +70,10 @@ def test_bad_input_exits_with_2_and_leaves_no_run(cli, write_bot, tmp_path, argu
         ("def choose(view, n=1): ...", ":n=1.5", "'n' cannot be '1.5'"),
     ],
 )
-def test_a_file_that_is_no_bot_is_bad_input_even_when_faults_are_dropped(write_bot, source, settings, message):
+def test_a_file_that_is_no_bot_is_bad_input(write_bot, source, settings, message):
     write_bot("helper", "def (")
     with pytest.raises(InputError, match=re.escape(message)):
-        chickensim.tourney(["heaviest", write_bot("mine", source) + settings], jobs=1, plain=True, on_fault="drop")
+        chickensim.tourney(["heaviest", write_bot("mine", source) + settings], jobs=1, plain=True)
 
 
 @pytest.mark.parametrize(

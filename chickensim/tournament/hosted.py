@@ -1,0 +1,294 @@
+"""In a worker: an isolated Python bot, whose code runs in `tournament.host`.
+
+The host is sent pickles. What it sends back is plain data of a declared type and a bounded size, and is never run.
+"""
+
+import ctypes
+import dataclasses
+import mmap
+import os
+import pickle
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import msgspec
+
+from chickensim.compiler import NativeFunction, cache, digest, native_function
+from chickensim.core.structs import Struct, layout
+from chickensim.engine.codes import mask_words
+from chickensim.engine.mailbox import Mailbox, answer_compiled
+from chickensim.errors import InputError
+from chickensim.faults.attribution import place_in_stack
+from chickensim.faults.fault import Fault, FaultError, Misplay
+from chickensim.roster.parameters import ParameterValue
+from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.roster import Roster
+from chickensim.roster.shipped import shipped_folder
+from chickensim.roster.source import UnfitBot, files_by_name, is_shipped
+from chickensim.roster.spec import BotSpec
+from chickensim.rules import Rules
+from chickensim.text.progress import note
+from chickensim.tournament.audit import Mismatch
+from chickensim.tournament.seat_process import SeatProcess
+from chickensim.workers import heartbeat, limits
+from chickensim.workers.child import Child, Folder
+from chickensim.workers.supervisor import WorkerLost
+
+T = TypeVar("T")
+B = TypeVar("B", BotSpec, PreparedBot)
+
+ANSWER, CALL = b"a", b"c"
+LENGTH = struct.Struct("<I")
+# Compiling has no limit of its own, and a bot can claim to be at it.
+LONGEST_CALL_SECONDS = 300
+
+_HOST = "chickensim.tournament.host"
+_LONGEST_REPLY = 2**25
+_LONGEST_TEXT = 1000
+_MOST_NOTES = 5
+_MOST_PARAMETERS = 1000
+_GARBLED = "sent its worker something that is no reply"
+
+_caches: dict[str, bytes] = {}
+
+
+@layout
+class Shared(Struct):
+    mailbox: Mailbox
+    heartbeat: heartbeat.Heartbeat
+
+
+@dataclass
+class Reply:
+    error: Literal["", "fault", "unfit", "refusal", "mismatch"] = ""
+    what: str = ""
+    place: str = ""
+    result: Any = None
+    notes: list[str] = field(default_factory=list)
+    handed_back: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass
+class Preparation:
+    description: str
+    defaults: dict[str, ParameterValue]
+    parameters: dict[str, ParameterValue]
+    compiled: bool
+    why_plain: str
+
+
+@dataclass
+class Seated:
+    hears_of_rounds: bool
+
+
+def native_answerer(rules: Rules) -> NativeFunction:
+    return native_function(answer_compiled, Mailbox, mask_words(rules), lambda: None)
+
+
+def prepare_isolated(spec: BotSpec, rules: Rules, plain: bool, trial: bool) -> PreparedBot:
+    """`prepare_bot`, in a confined process."""
+    with Host(spec, rules) as host:
+        try:
+            found = host.call(f"{_HOST}:prepare", Preparation, host.inside(spec), rules, plain, trial)
+        except WorkerLost as lost:
+            # A bot that hangs or crashes in the trial will do so in the run, which can show the round.
+            if lost.activity == heartbeat.CHECKING and trial:
+                return prepare_isolated(spec, rules, plain, False)
+            raise host.fault_on_loading(lost) from None
+        host.save_cache()
+    if found.defaults.keys() != found.parameters.keys() or len(found.defaults) > _MOST_PARAMETERS:
+        raise FaultError(Fault(spec.name, _GARBLED))
+    description, why_plain = found.description[:_LONGEST_TEXT], found.why_plain[:_LONGEST_TEXT]
+    return PreparedBot(
+        spec.name, spec.argument, spec.source, description, found.defaults, found.parameters, found.compiled, why_plain
+    )
+
+
+def run_isolated(roster: Roster, task: Callable[..., T], kind: type[T], *args: object) -> T:
+    """`task(roster, *args)` in a confined process, for a roster of one bot. That learns the roster's seed."""
+    with Host(roster.entrants[0], roster.rules) as host:
+        inside = Roster(roster.rules, roster.seed, (host.inside(roster.entrants[0]),))
+        result = host.call(f"{task.__module__}:{task.__name__}", kind, inside, *args)
+        host.save_cache()
+        return result
+
+
+class Host(SeatProcess):
+    """A confined process with a copy of one bot's files."""
+
+    def __init__(self, bot: BotSpec | PreparedBot, rules: Rules) -> None:
+        self._bot, self._rules = bot, rules
+        self._received = bytearray()
+        # So that the spawner finds it in the cache.
+        native_answerer(rules)
+        files = files_by_name(bot.source)
+        self.child = Child(bot.name, Folder(files))
+        file = _sealed_file(ctypes.sizeof(Shared))
+        try:
+            shared = Shared.from_buffer(mmap.mmap(file, ctypes.sizeof(Shared)))
+            self.child.start_confined(f"{_HOST}:setup", [rules], file)
+        finally:
+            os.close(file)
+        self.mailbox, self._heartbeat = shared.mailbox, shared.heartbeat
+        self._cache_key = _cache_key(bot.source.shown, bot.source.digest, rules)
+        if packed := _caches.get(self._cache_key) or cache.get(self._cache_key):
+            _caches[self._cache_key] = packed
+            self.call(f"{_HOST}:unpack_cache", type(None), packed)
+
+    def __enter__(self) -> "Host":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.child.close()
+
+    @classmethod
+    def seating(cls, bot: PreparedBot, rules: Rules) -> "Host":
+        """One that is ready to answer. Raises FaultError."""
+        host = cls(bot, rules)
+        try:
+            host.hears_of_rounds = host.call(f"{_HOST}:sit", Seated, host.inside(bot), rules).hears_of_rounds
+            host.save_cache()
+        except WorkerLost as lost:
+            raise host.fault_on_loading(lost) from None
+        except InputError as error:
+            raise FaultError(Fault(bot.name, f"cannot be loaded: {error}")) from None
+        host._start_clock()
+        return host
+
+    def inside(self, bot: B) -> B:
+        """The bot as the host is to load it: an ordinary one, from its copy."""
+        source, own, shipped = bot.source, self.child.folder.own, shipped_folder()
+        if not source.pickled:
+            home, old_home = (shipped, source.shipped_folder) if is_shipped(source) else (own, source.working_folder)
+            source = dataclasses.replace(source, path=str(home / Path(source.path).relative_to(old_home)), files={})
+        source = dataclasses.replace(source, working_folder=str(own), shipped_folder=str(shipped), isolated=False)
+        return dataclasses.replace(bot, source=source, argument="")
+
+    def call(self, task: str, kind: type[T], *arguments: object) -> T:
+        """What the function that `task` names returns in the host. Raises FaultError, InputError or WorkerLost."""
+        child, beat = self.child, self._heartbeat
+        child.send(CALL + pickle.dumps((task, arguments)))
+        began = since = child.waited
+        progress = None
+        with heartbeat.doing(heartbeat.AWAITING):
+            try:
+                while (reply := self._next_reply()) is None:
+                    activity, before = beat.activity, progress
+                    progress = (activity, beat.changes, beat.batch.questions, beat.batch.rounds_done)
+                    since = since if progress == before else child.waited
+                    if activity != heartbeat.HARNESS and child.waited - since > limits.current.seconds_for(activity):
+                        raise child.lost(limits.current.overtime_text(activity), "time", with_stack=True)
+                    if child.waited - began > (most := max(LONGEST_CALL_SECONDS, 6 * limits.current.move_seconds)):
+                        raise child.lost(f"took more than {most:g} s", "time")
+            except WorkerLost as lost:
+                lost.activity, lost.traced = beat.activity, beat.traced.decode(errors="replace")
+                raise
+        for text in reply.notes[:_MOST_NOTES]:
+            note(text[:_LONGEST_TEXT])
+        if reply.error in ("unfit", "refusal"):
+            raise (UnfitBot if reply.error == "unfit" else InputError)(reply.what)
+        if reply.error:
+            raise FaultError(Fault(self._bot.name, reply.what, reply.place))
+        try:
+            return msgspec.convert(reply.result, kind, builtin_types=(bytes,))
+        except msgspec.ValidationError:
+            raise FaultError(Fault(self._bot.name, _GARBLED)) from None
+
+    def save_cache(self) -> None:
+        """Keep what it has compiled, as bytes that only another host of this bot will open. Never after a view."""
+        try:
+            packed = self.call(f"{_HOST}:pack_cache", bytes)
+        except WorkerLost as lost:
+            raise self.fault_on_loading(lost) from None
+        if packed != _caches.get(self._cache_key):
+            _caches[self._cache_key] = packed
+            cache.put(self._cache_key, packed)
+
+    def fault_on_loading(self, lost: WorkerLost) -> FaultError:
+        doing = "compiled" if lost.activity == heartbeat.HARNESS else "imported"
+        place = place_in_stack(lost, self._bot)
+        return FaultError(Fault(self._bot.name, f"{lost.what}, while it was {doing}", place))
+
+    def ask(self, count: int) -> None:
+        self.child.send(ANSWER)
+
+    def await_answers(self, count: int) -> dict[str, int]:
+        child, answered, since = self.child, 0, self.child.waited
+        try:
+            while (reply := self._next_reply()) is None:
+                if (reached := self._reached(count)) > answered:
+                    self._charge(reached - answered, reached)
+                    answered, since = reached, child.waited
+                elif child.waited - since > limits.current.move_seconds:
+                    raise child.lost(limits.current.overtime_text(heartbeat.PLAYING), "time", with_stack=True)
+        except WorkerLost as lost:
+            index = self._reached(count)
+            raise Misplay(lost.what, self._place_of(lost, index), index) from None
+        if reply.error == "mismatch" and isinstance(self._bot, PreparedBot) and self._bot.compiled:
+            raise Mismatch(self._bot.name, self._bot.source.digest, reply.what)
+        if reply.error:
+            raise Misplay(reply.what, reply.place, self._reached(count))
+        self._charge(count - answered, count - 1)
+        return reply.handed_back
+
+    def _reached(self, count: int) -> int:
+        return min(max(self.mailbox.answered, 0), count - 1)
+
+    def _next_reply(self) -> Reply | None:
+        """The reply, if the rest of it comes within a tick."""
+        data, received = self.child.receive(), self._received
+        if data == b"\0\0\0\0" and not received:
+            return _NO_NEWS
+        received += data
+        if len(received) < LENGTH.size:
+            return None
+        size = LENGTH.size + LENGTH.unpack_from(received)[0]
+        if len(received) < size <= _LONGEST_REPLY:
+            return None
+        try:
+            reply = msgspec.msgpack.decode(received[LENGTH.size :], type=Reply)
+        except (msgspec.DecodeError, ValueError, TypeError, RecursionError, OverflowError):
+            raise self.child.lost(_GARBLED, "crash") from None
+        received.clear()
+        # The name of its temporary folder would mean nothing to its author.
+        reply.what = reply.what.replace(f"{self.child.folder.own}/", "")[:_LONGEST_TEXT]
+        reply.place = reply.place[:_LONGEST_TEXT]
+        reply.handed_back = {why[:_LONGEST_TEXT]: count for why, count in list(reply.handed_back.items())[:_MOST_NOTES]}
+        return reply
+
+    def _place_of(self, lost: WorkerLost, index: int) -> str:
+        """Where it hung or crashed. Compiled code has no lines, so another host is asked the same in plain Python."""
+        place, mailbox = place_in_stack(lost, self._bot), self.mailbox
+        if (place and lost.cause != "time") or not isinstance(self._bot, PreparedBot):
+            return place
+        question = bytes(mailbox.tables[index]), mailbox.reasons[index]
+        try:
+            with Host.seating(dataclasses.replace(self._bot, compiled=False), self._rules) as host:
+                return host.call(f"{_HOST}:locate", str, *question)[:_LONGEST_TEXT] or place
+        except WorkerLost as again:
+            return again.traced or place
+        except (FaultError, InputError):
+            return place
+
+
+_NO_NEWS = Reply()
+
+
+def _cache_key(shown: str, source_digest: str, rules: Rules) -> str:
+    """It names the installed engine too, so that what an older one compiled is not carried along for ever."""
+    engine = Path(__file__).parents[1] / "engine"
+    return digest("isolated", shown, source_digest, mask_words(rules), engine.stat().st_mtime_ns)
+
+
+def _sealed_file(size: int) -> int:
+    """A file in memory that nobody can shorten, which would crash whoever has it mapped."""
+    import fcntl
+
+    file = os.memfd_create("mailbox", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+    os.ftruncate(file, size)
+    fcntl.fcntl(file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW | fcntl.F_SEAL_SEAL)
+    return file

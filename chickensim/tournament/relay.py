@@ -1,0 +1,118 @@
+"""In a worker: passes the waiting lanes of batches to the bots that play in other processes, many at a time."""
+
+import contextlib
+import ctypes
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chickensim.compiler import NativeFunction, native_function
+from chickensim.engine.batch import LANES, WAITING, Batch
+from chickensim.engine.codes import mask_words
+from chickensim.engine.mailbox import NO_ROUTE, Address, Post, Route, collect, hand_out, seat_keys
+from chickensim.engine.stream import derive
+from chickensim.faults.fault import FaultError, Misplay, misplay_fault
+from chickensim.roster.player import Player
+from chickensim.roster.roster import Roster
+from chickensim.rules import Rules
+from chickensim.tournament.hosted import native_answerer
+from chickensim.tournament.remote import NOT_OFFERED, RemotePlayer
+from chickensim.workers import heartbeat
+
+
+def prepare_post(rules: Rules) -> None:
+    _native_post(rules)
+    native_answerer(rules)
+
+
+def _native_post(rules: Rules) -> list[NativeFunction]:
+    return [native_function(function, Post, mask_words(rules), lambda: None) for function in (hand_out, collect)]
+
+
+class Relay:
+    """For batches that hold these `engine.totals.Game`s between them, in order. Raises FaultError and Mismatch."""
+
+    def __init__(
+        self, roster: Roster, players: Sequence[Player], batches: Sequence[Batch], games: NDArray[Any]
+    ) -> None:
+        self._roster, self._batches, seats = roster, batches, roster.rules.players
+        self._players = {index: each for index, each in enumerate(players) if isinstance(each, RemotePlayer)}
+        self.handed_back: Counter[tuple[str, str]] = Counter()
+
+        deals, entrants = games["deal"].ravel().tolist(), games["entrants"][..., :seats].reshape(-1, seats)
+        ranks = np.tril(entrants[:, :, None] == entrants[:, None, :], -1).sum(axis=2)
+        self._addresses = np.zeros(entrants.shape, Address)
+        self._addresses["key"] = [seat_keys(derive(roster.seed, deal), seats) for deal in deals]
+        self._addresses["route"] = NO_ROUTE
+        routes: list[Route] = []
+        processes = []
+        for index, player in self._players.items():
+            player.expect_deals(roster.seed, range(deals[0], deals[-1] + 1))
+            player.forget_games()
+            for rank in range(ranks[entrants == index].max(initial=-1) + 1):
+                self._addresses["route"][(entrants == index) & (ranks == rank)] = len(routes)
+                routes.append(player.route_to(rank))
+                processes.append(player.process(rank))
+
+        all_routes = (Route * len(routes))(*routes)
+        self._routes = list(zip(all_routes, processes, strict=True))
+        self._posts, first_game = [], 0
+        for number, batch in enumerate(batches):
+            addresses = self._addresses[first_game:].ctypes.data_as(ctypes.POINTER(Address))
+            post = Post(addresses=addresses, routes=all_routes, route_count=len(routes), offset=number * LANES)
+            post.batch, first_game = batch, first_game + batch.game_count
+            self._posts.append(post)
+        self._hand_out, self._collect = _native_post(roster.rules)
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """Around the play. A failure may leave questions unanswered, so it ends every process."""
+        try:
+            yield
+        except BaseException:
+            for player in self._players.values():
+                player.close()
+            raise
+        for player in self._players.values():
+            player.rest()
+
+    def play(self, engine: NativeFunction) -> None:
+        """Play the batches to their ends, if no bot plays in this process."""
+        playing = [(ctypes.addressof(post.batch), ctypes.addressof(post)) for post in self._posts]
+        with heartbeat.doing(heartbeat.AWAITING):
+            while playing := [each for each in playing if engine(each[0]) == WAITING]:
+                self._answer([post for _, post in playing])
+
+    def answer_waiting(self) -> None:
+        """Fill in the answer of each lane that waits for one of its bots."""
+        with heartbeat.doing(heartbeat.AWAITING):
+            self._answer(list(map(ctypes.addressof, self._posts)))
+
+    def _answer(self, posts: list[int]) -> None:
+        for route, _ in self._routes:
+            route.count = 0
+        for post in posts:
+            self._hand_out(post)
+        asked = [(route, process, count) for route, process in self._routes if (count := route.count)]
+        for _, process, count in asked:
+            process.ask(count)
+        for route, process, count in asked:
+            try:
+                handed_back = process.await_answers(count)
+            except Misplay as misplay:
+                number, place = divmod(route.places[misplay.index], LANES)
+                raise self._fault(self._batches[number], place, route.seats[misplay.index], misplay) from None
+            for why, times in handed_back.items():
+                self.handed_back[process.child.bot, why] += times
+        for post in posts:
+            if (place := self._collect(post)) >= 0:
+                batch = Post.from_address(post).batch
+                raise self._fault(batch, place, batch.waiting[place].seat, Misplay(NOT_OFFERED))
+
+    def _fault(self, batch: Batch, place: int, seat: int, misplay: Misplay) -> FaultError:
+        table = batch.tables[batch.waiting[place].lane]
+        table.seat = seat
+        return FaultError(misplay_fault(self._roster, table, misplay))
