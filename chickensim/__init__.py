@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from chickensim.errors import BotError as BotError
     from chickensim.errors import ChickensimError as ChickensimError
     from chickensim.errors import InputError as InputError
+    from chickensim.leagues.api import league as league
     from chickensim.learning.dataset import dataset as dataset
     from chickensim.learning.train import train as train
     from chickensim.rules import Rules as Rules
@@ -60,6 +61,7 @@ _HOMES = {
     "experiment": "study",
     "dataset": "learning.dataset",
     "load": "tournament.resume",
+    "league": "leagues.api",
     "new": "workbench.new",
     "play": "workbench.play",
     "position": "workbench.position",

@@ -20,6 +20,7 @@ COMMANDS = {
     "tourney": "Play bots against each other, and rank them.",
     "resume": "Finish a stopped run, or extend one.",
     "report": "Write a page that says who won a run, and why.",
+    "league": "Keep a standing competition among other people's bots.",
     "new": "Start a bot from a template.",
     "check": "Test bots before a long run.",
     "watch": "Show a round turn by turn.",

@@ -1,0 +1,55 @@
+"""`chickensim league`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from chickensim.cli import options
+
+
+@click.command("league")
+@click.argument("folder", metavar="DIR")
+@click.argument("bots", nargs=-1, metavar="[BOT...]")
+@click.option("--rules", metavar="NAME|FILE", help="A preset, or a TOML file.  [default: texas]")
+@options.set_option
+@options.players_option
+@options.rounds_option(None, "Rounds for each pair.  [default: 5000]")
+@options.seed_option
+@options.jobs_option
+@click.option("--remove", multiple=True, metavar="NAME", help="Withdraw an entrant.")
+@click.option("--isolate/--no-isolate", default=True, show_default=True, help="Keep each bot in a confined process.")
+@click.option("--coach/--no-coach", default=True, show_default=True, help="Put advice on each entrant's page.")
+@click.option("--move-timeout", type=float, metavar="SECONDS", help="The most that a move may take.  [default: 10]")
+@click.option(
+    "--mean-move-time", type=float, metavar="SECONDS", help="The most that moves may take on average.  [default: 0.01]"
+)
+@options.json_option
+def command(folder: str, bots: tuple[str, ...], settings: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
+    """Keep a standing competition among other people's bots, in the folder DIR.
+
+    A BOT is a file, a program, or a folder with one bot and its helpers and data. Each call enters its bots, plays
+    the pairs that are missing, and writes standings.csv, index.html and a page for each entrant in feedback/. A bot
+    that breaks is listed with its reason, and the rest play. Later calls take the rules, the table, the rounds and
+    the seed from DIR.
+    """
+    from chickensim.cli import INTERRUPTED
+    from chickensim.cli.terminal import progress_bar
+    from chickensim.leagues.api import league
+    from chickensim.leagues.pages import INDEX
+    from chickensim.rules import parse_settings
+    from chickensim.text.progress import note
+    from chickensim.text.wording import command_text
+
+    try:
+        with progress_bar():
+            result = league(folder, bots, set=parse_settings(settings), **arguments)
+    except KeyboardInterrupt:
+        unconfined = [] if arguments["isolate"] else ["--no-isolate"]
+        note(f"Stopped. To go on:\n  {command_text('league', [folder], *unconfined)}")
+        raise click.exceptions.Exit(INTERRUPTED) from None
+    if as_json:
+        options.echo_json(result.to_dict())
+    else:
+        click.echo(repr(result))
+    note(f"The leaderboard is {Path(folder, INDEX)}")

@@ -1,0 +1,66 @@
+"""The coach's advice for each entrant. For an isolated one, the whole search runs inside its confinement."""
+
+import dataclasses
+
+from chickensim.coaching.coach import Effort, coach_prepared
+from chickensim.coaching.tips import BASICS, TIPS
+from chickensim.errors import ChickensimError
+from chickensim.faults.fault import FaultError
+from chickensim.leagues.register import Register
+from chickensim.roster.parameters import spell
+from chickensim.roster.roster import Roster
+from chickensim.roster.spec import BotSpec
+from chickensim.store.league_folder import Coached, Entry, Tip
+from chickensim.text.progress import display, only_notes
+from chickensim.tournament.entries import prepare_all
+from chickensim.tournament.hosted import run_isolated
+from chickensim.workers.inline import InlinePool
+from chickensim.workers.pool import Pool
+
+_EFFORT = Effort(
+    [tip for tip in TIPS if tip.measure in BASICS], most_tips=2, seconds=1.0, watched_choices=500, judges_examples=False
+)
+# The bot learns this seed, so it has nothing to do with the league's.
+_SEED = 1
+
+
+def uncoached(register: Register) -> list[Entry]:
+    """The coach amends Python, so it can do nothing for a program."""
+    return [entry for entry in register.in_state("admitted") if not (entry.coached or entry.is_program)]
+
+
+def coach_entrants(register: Register, pool: Pool) -> None:
+    """A bot that breaks here gets no advice, and keeps its place."""
+    entries = uncoached(register)
+    futures = [pool.submit(_advice, Roster(register.rules, _SEED, (register.bot_of(entry),))) for entry in entries]
+    for count, (entry, future) in enumerate(zip(entries, futures, strict=True), 1):
+        try:
+            coached = future.result()
+        except ChickensimError as error:
+            reason = error.fault.headline if isinstance(error, FaultError) else str(error)
+            coached = Coached(why_none=f"The coach could not finish: {reason}")
+        with register.checkpoints.changing():
+            entry.coached = coached
+        register.checkpoints.save_if_due()
+        display().progress(count / len(entries))
+
+
+def _advice(roster: Roster) -> Coached:
+    """In a worker."""
+    with only_notes(lambda text: False):
+        return run_isolated(roster, _search, Coached) if roster.entrants[0].source.isolated else _search(roster)
+
+
+def _search(roster: Roster) -> Coached:
+    (entrant,), pool = roster.entrants, InlinePool()
+    # Loading it afresh finds the files that the coach must copy.
+    settings = {name: spell(value) for name, value in entrant.parameters.items()}
+    spec = BotSpec(entrant.name, "", dataclasses.replace(entrant.source, files={}), settings)
+    (bot,) = prepare_all(pool, [spec], roster.rules, plain=not entrant.compiled)
+    coaching = coach_prepared(pool, bot, bot, roster.rules, roster.seed, _EFFORT)
+    if not coaching.advice:
+        return Coached(why_none=f"None of the coach's changes proved itself in {coaching.rounds:,} rounds.")
+    tips = [
+        Tip(each.text, each.python, each.gain["mean"], each.gain["low"], each.gain["high"]) for each in coaching.advice
+    ]
+    return Coached(tips, coaching.habits)

@@ -1,0 +1,176 @@
+"""`league`: enter bots in a standing competition, play what is missing, and write its pages."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping
+
+from chickensim.engine import ENGINE_VERSION
+from chickensim.errors import InputError
+from chickensim.leagues.admission import admit_new
+from chickensim.leagues.advice import coach_entrants, uncoached
+from chickensim.leagues.pages import publish
+from chickensim.leagues.pairs import play_missing_pairs
+from chickensim.leagues.register import Register
+from chickensim.leagues.result import League
+from chickensim.leagues.submissions import PathGiven, read_entries
+from chickensim.limits import MAX_JOBS
+from chickensim.rules.loading import RulesSource, load_rules
+from chickensim.rules.spelling import rules_name
+from chickensim.store.league_folder import FORMAT, MANIFEST, LeagueFolder, SavedLeague, league_path
+from chickensim.store.logs import read_log, write_log
+from chickensim.text.numbers import parse_count, parse_whole
+from chickensim.text.progress import each_note_once, note, portion
+from chickensim.tournament.entries import prepare_engines
+from chickensim.tournament.job import secret_seed, seed_or_random
+from chickensim.workers.confinement import require_confinement
+from chickensim.workers.limits import DEFAULT_MOVE_TIMEOUT, checked_seconds
+from chickensim.workers.logs import Logs
+from chickensim.workers.pool import Pool, open_pool
+
+DEFAULT_ROUNDS = 5000
+DEFAULT_MEAN_MOVE_TIME = 0.01
+
+
+def league(
+    folder: PathGiven,
+    bots: Iterable[PathGiven] | PathGiven = (),
+    *,
+    rules: RulesSource | None = None,
+    set: Mapping[str, object] | None = None,
+    players: int | None = None,
+    rounds: int | str | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    remove: Iterable[str] | str = (),
+    isolate: bool = True,
+    coach: bool = True,
+    move_timeout: float | None = None,
+    mean_move_time: float | None = None,
+) -> League:
+    """Enter bots in the league that `folder` keeps, play the pairs that are missing, and write its pages.
+
+    >>> league("club", ["heaviest", "random_move"], rounds=200, isolate=False, coach=False).standings.index[0]
+    'heaviest'
+    >>> league("club", remove="random_move", coach=False).played
+    0
+
+    The arguments are the options of `chickensim league`. Later calls take the rules, the table, the rounds and the
+    seed from the folder. A bot that breaks is listed in `refused`, and raises nothing. Raises InputError for bad input.
+    """
+    path = league_path(folder)
+    submissions = read_entries(bots, path)
+    leaving = list(dict.fromkeys([remove] if isinstance(remove, str) else remove))
+    round_count = None if rounds is None else parse_count(rounds, "--rounds")
+    for seconds, option in ((move_timeout, "--move-timeout"), (mean_move_time, "--mean-move-time")):
+        if seconds is not None:
+            checked_seconds(seconds, option)
+    if jobs is not None:
+        parse_whole(jobs, "--jobs", 1, MAX_JOBS)
+
+    founding = None
+    if not (path / MANIFEST).exists():
+        if leaving or not submissions:
+            raise InputError(f"there is no league in {path}. To start one, name its bots after the folder.")
+        if isolate:
+            require_confinement("pass --no-isolate", path)
+        table = load_rules("texas" if rules is None else rules, players, set)
+        founding = SavedLeague(
+            FORMAT, ENGINE_VERSION, table.options(), table.players, round_count or DEFAULT_ROUNDS,
+            secret_seed(seed) if isolate or seed is None else seed_or_random(seed),
+            move_timeout or DEFAULT_MOVE_TIMEOUT, mean_move_time or DEFAULT_MEAN_MOVE_TIME,
+        )  # fmt: skip
+
+    with LeagueFolder(path) as kept:
+        if not (saved := kept.read()) and founding:
+            kept.save(saved := founding)
+        if not saved:
+            raise InputError(f"the league in {path} has been removed.")
+        register = Register(saved, kept, bool(isolate))
+        _refuse_other_settings(register, rules, set, players, round_count, seed)
+        _set_limits(register, move_timeout or saved.move_timeout, mean_move_time or saved.mean_move_time)
+        register.withdraw(leaving)
+        register.enter(submissions)
+        has_work = bool(register.in_state("new") or register.missing_pairs() or (coach and uncoached(register)))
+        if has_work:
+            _refuse_unplayable(register)
+        register.save()
+        result = League(register, _catch_up(register, jobs, coach) if has_work else 0)
+        publish(register, result)
+        return result
+
+
+def _catch_up(register: Register, jobs: object, coach: bool) -> int:
+    """Do all that is missing, and give the rounds that pairs played."""
+    with _playing(register, jobs) as pool:
+        with portion(0, 0.2):
+            admit_new(register, pool)
+        with portion(0.2, 0.6 if coach else 1):
+            played = play_missing_pairs(register, pool)
+        if coach and uncoached(register):
+            register.checkpoints.save()
+            publish(register, League(register, played))
+            note("The standings are written. The coach is now looking for advice; --no-coach skips this.")
+            with portion(0.6, 1):
+                coach_entrants(register, pool)
+    return played
+
+
+def _refuse_other_settings(
+    register: Register,
+    rules: RulesSource | None,
+    changes: Mapping[str, object] | None,
+    players: int | None,
+    rounds: int | None,
+    seed: object,
+) -> None:
+    saved, own = register.saved, register.rules
+    if rules is not None:
+        asked = load_rules(rules, own.players if players is None else players, changes)
+    else:
+        asked = load_rules(own.options(), own.players if players is None else players, changes)
+    differences = {
+        f"plays {rules_name(own)}": asked != own,
+        f"plays {saved.rounds:,} rounds a pair": rounds not in (None, saved.rounds),
+        "has another seed": seed is not None and seed_or_random(seed) != saved.seed,
+    }
+    for what, differs in differences.items():
+        if differs:
+            raise InputError(
+                f"the league in {register.folder.path} {what}, and that cannot be changed. "
+                "Leave the option out, or start another league."
+            )
+
+
+def _set_limits(register: Register, move_timeout: float, mean_move_time: float) -> None:
+    saved = register.saved
+    if (move_timeout > saved.move_timeout or mean_move_time > saved.mean_move_time) and register.in_state("refused"):
+        note("Bots now have more time, so the refused entries are tried again.")
+        register.retry_refused()
+    saved.move_timeout, saved.mean_move_time = move_timeout, mean_move_time
+
+
+def _refuse_unplayable(register: Register) -> None:
+    if register.isolate:
+        require_confinement("pass --no-isolate", register.folder.path)
+    if register.saved.engine_version != ENGINE_VERSION:
+        raise InputError(
+            f"the league in {register.folder.path} was played by version {register.saved.engine_version} of the engine,"
+            f" and this is version {ENGINE_VERSION}, which plays differently. Start another league from its entries."
+        )
+
+
+@contextlib.contextmanager
+def _playing(register: Register, jobs: object) -> Iterator[Pool]:
+    """A pool. However the block ends, what was played and what was printed are saved."""
+    logs, saved = Logs(), register.saved
+    try:
+        with (
+            each_note_once(),
+            open_pool(jobs, saved.move_timeout, logs=logs, mean_move_time=saved.mean_move_time) as pool,
+            register.checkpoints,
+        ):
+            prepare_engines(pool, register.rules)
+            yield pool
+    finally:
+        for name, text in logs.texts().items():
+            path = register.folder.log_of(register.entries[name])
+            write_log(path, read_log(path) + text)

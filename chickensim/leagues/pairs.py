@@ -1,0 +1,38 @@
+"""Plays the pairs that a league lacks."""
+
+import contextlib
+
+from chickensim.leagues.admission import settle
+from chickensim.leagues.matches import outcomes_in_order
+from chickensim.leagues.register import Names, Register
+from chickensim.tournament.audit import Mismatch
+from chickensim.tournament.job import Job, Played
+from chickensim.tournament.schedule import Mixed
+from chickensim.workers.pool import Pool
+
+
+def play_missing_pairs(register: Register, pool: Pool) -> int:
+    """Gives the rounds that were played."""
+
+    def job_of(names: Names) -> tuple[Job, range]:
+        bots = tuple(register.bot_of(register.entries[name]) for name in names)
+        job = Job(register.rules, register.seed_of(names), bots, Mixed(2, register.rules.players), never_replays=True)
+        return job, range(register.deals_played(names), register.deals)
+
+    def is_wanted(names: Names) -> bool:
+        return all(register.entries[name].state == "admitted" for name in names)
+
+    rounds = 0
+    while missing := register.missing_pairs():
+        with contextlib.closing(outcomes_in_order(pool, missing, job_of, is_wanted)) as outcomes:
+            for names, outcome in outcomes:
+                with register.checkpoints.changing():
+                    if isinstance(outcome, Played):
+                        register.add(names, outcome.tally)
+                        rounds += outcome.tally.rounds
+                    else:
+                        settle(register, outcome)
+                register.checkpoints.save_if_due()
+                if isinstance(outcome, Mismatch):
+                    break
+    return rounds

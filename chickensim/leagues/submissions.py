@@ -1,0 +1,99 @@
+"""What was typed as a league's BOT arguments, read into entries. No bot's code is run."""
+
+import glob
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from chickensim.errors import InputError, did_you_mean
+from chickensim.limits import MAX_BOT_FILES, MAX_BOTS
+from chickensim.roster.parameters import with_settings
+from chickensim.roster.shipped import shipped_bots
+from chickensim.roster.source import UnfitBot
+from chickensim.roster.spec import split_settings
+from chickensim.roster.submission import read_submission
+from chickensim.store.league_folder import Entry
+from chickensim.text.progress import note
+
+PathGiven = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Submitted:
+    """An entry that has no `stem` yet, and the contents of its files."""
+
+    entry: Entry
+    files: Mapping[str, bytes] = field(default_factory=dict)
+
+
+def read_entries(bots: Iterable[PathGiven] | PathGiven, league: Path) -> list[Submitted]:
+    """One for each file, folder or shipped bot. Raises InputError only for one that is not there."""
+    given = list(bots) if isinstance(bots, Iterable) and not isinstance(bots, str | bytes) else [bots]
+    found: dict[object, Submitted] = {}
+    for place, settings in (each for bot in given for each in _places(bot)):
+        path = Path(os.path.expanduser(place))  # noqa: PTH111
+        if len(found) >= MAX_BOT_FILES:
+            raise InputError(f"a league takes at most {MAX_BOTS} bots, and more than {MAX_BOT_FILES:,} are named.")
+        if path.resolve() == league.resolve() or path.name in ("__pycache__", "__MACOSX", "__init__.py"):
+            note(f"{place} is no entry, and is left out.")
+        else:
+            submitted = _read(place, path, settings, league)
+            found.setdefault((submitted.entry.name, submitted.entry.shipped or path.resolve()), submitted)
+    return list(found.values())
+
+
+def shipped_entry(shipped: str, path: str, settings: Mapping[str, str]) -> Submitted:
+    """It plays from the installed package, so an upgrade that changes it makes it a changed entry."""
+    file = shipped_bots()[shipped]
+    fingerprint = _fingerprint(shipped, _hashes({file.name: file.read_bytes().replace(b"\r\n", b"\n")}))
+    name = with_settings(file.stem, settings)
+    return Submitted(Entry(name, path, "", fingerprint, "new", shown=file.name, shipped=shipped, settings={**settings}))
+
+
+def _places(bot: object) -> Iterator[tuple[str, dict[str, str]]]:
+    if not isinstance(bot, str | os.PathLike) or not os.fspath(bot) or "\0" in os.fspath(bot):
+        raise InputError(f"an entry is a file, a folder or a shipped bot's name, not {bot!r}.")
+    place, settings = split_settings(os.fspath(bot))
+    expanded = os.path.expanduser(place)  # noqa: PTH111
+    if os.path.lexists(expanded) or place in shipped_bots():
+        yield place, settings
+    elif matches := sorted(glob.glob(expanded)):  # noqa: PTH207
+        yield from ((match, settings) for match in matches)
+    else:
+        nearby = glob.glob(f"{glob.escape(str(Path(expanded).parent))}/*")  # noqa: PTH207
+        raise InputError(f"there is no bot '{place}'. {did_you_mean(place, [*shipped_bots(), *nearby[:MAX_BOTS]])}")
+
+
+def _read(place: str, path: Path, settings: Mapping[str, str], league: Path) -> Submitted:
+    for shipped, file in shipped_bots().items():
+        if path.resolve() == file or (place == shipped and not os.path.lexists(path)):
+            return shipped_entry(shipped, place, settings)
+    is_folder = os.path.isdir(path)  # noqa: PTH112
+    own_name = Path(os.path.abspath(path)).name if is_folder else path.stem  # noqa: PTH100
+    # A file's name may hold bytes that are not text, which nothing could print.
+    name = with_settings(own_name, settings).encode(errors="replace").decode()
+    try:
+        if league.resolve().is_relative_to(path.resolve()):
+            raise UnfitBot("its folder holds the league itself.")
+        submission = read_submission(path)
+    except UnfitBot as error:
+        reason = f"{name} cannot be entered: {error}"
+        return Submitted(Entry(name, place, "", _fingerprint(reason, {}), "refused", reason))
+    shown, hashes = f"{own_name}/{submission.main}" if is_folder else submission.main, _hashes(submission.files)
+    entry = Entry(
+        name, place, "", _fingerprint(submission.main, hashes), "new",
+        shown=shown, files=hashes, is_program=submission.is_program, settings={**settings},
+    )  # fmt: skip
+    return Submitted(entry, submission.files)
+
+
+def _hashes(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(content).hexdigest() for name, content in sorted(files.items())}
+
+
+def _fingerprint(main: str, hashes: Mapping[str, str]) -> str:
+    """Saved leagues know an entry by this, and draw its deals from it, so the recipe must not change."""
+    return hashlib.sha256(json.dumps([main, hashes]).encode()).hexdigest()

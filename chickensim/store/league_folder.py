@@ -1,0 +1,214 @@
+"""A league's folder. `league.json` holds all that is known, and is replaced whole, after the files that it names."""
+
+import contextlib
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any, Literal, Self
+
+import msgspec
+
+from chickensim import __version__
+from chickensim.errors import ChickensimError, InputError
+from chickensim.limits import MAX_ROUNDS, MAX_SEED
+from chickensim.roster.parameters import ParameterValue
+from chickensim.store.logs import LOGS
+from chickensim.text.files import write_whole
+
+FORMAT = 1
+MANIFEST, ENTRIES, FEEDBACK = "league.json", "entries", "feedback"
+
+_LOCK, _DRAFT = ".lock", ".draft"
+
+# By measure, for the first of a pair and then the second.
+Sums = Annotated[list[tuple[int, int]], msgspec.Meta(min_length=4, max_length=4)]
+Text = Annotated[str, msgspec.Meta(max_length=10_000)]
+Seconds = Annotated[float, msgspec.Meta(gt=0)]
+
+
+class Tip(msgspec.Struct):
+    """A piece of advice, and what it gained in points a round."""
+
+    text: Text
+    python: Text
+    mean: float
+    low: float
+    high: float
+
+
+class Coached(msgspec.Struct):
+    """What the coach made of an entry. It comes from the bot's own process, so its size is bounded."""
+
+    tips: Annotated[list[Tip], msgspec.Meta(max_length=20)] = []
+    habits: Annotated[list[Text], msgspec.Meta(max_length=20)] = []
+    why_none: Text = ""
+
+
+class Entry(msgspec.Struct, omit_defaults=True):
+    name: str
+    path: str  # as it was typed
+    stem: Annotated[str, msgspec.Meta(pattern=r"^[^/\\.][^/\\]*$")]  # of its page, its log and its folder
+    fingerprint: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{64}$")]
+    state: Literal["new", "admitted", "refused"]
+    reason: str = ""  # why it was refused
+    shown: str = ""  # its own file, as messages name it
+    files: dict[str, str] = {}  # the SHA-256 of each, by its path within the entry
+    is_program: bool = False
+    shipped: str = ""  # the name of a shipped bot, which has no files here
+    settings: dict[str, str] = {}
+    description: str = ""
+    defaults: dict[str, ParameterValue] = {}
+    parameters: dict[str, ParameterValue] = {}
+    compiled: bool = False
+    why_plain: str = ""
+    coached: Coached | None = None
+
+
+class Pair(msgspec.Struct):
+    """What the first `deals` of two entries add up to, as in `analysis.tally`. Their names are in order."""
+
+    names: tuple[str, str]
+    deals: Annotated[int, msgspec.Meta(ge=1)]
+    sums: Sums
+    squares: Sums
+
+
+class Clash(msgspec.Struct):
+    """One of several bots that were given under one name."""
+
+    name: str
+    path: str
+
+
+class SavedLeague(msgspec.Struct):
+    format: int
+    engine_version: int
+    rules: dict[str, int | str]
+    players: int
+    rounds: Annotated[int, msgspec.Meta(ge=1, le=MAX_ROUNDS)]
+    seed: Annotated[int, msgspec.Meta(ge=0, le=MAX_SEED)]
+    move_timeout: Seconds
+    mean_move_time: Seconds
+    entries: list[Entry] = []
+    clashes: list[Clash] = []
+    pairs: list[Pair] = []
+
+
+class _Format(msgspec.Struct):
+    format: Any
+
+
+def league_path(given: object) -> Path:
+    """The folder that DIR names, if that is a league, or could become one."""
+    if not isinstance(given, str | os.PathLike) or not os.fspath(given) or "\0" in os.fspath(given):
+        raise InputError(f"a league's folder must be a path, not {given!r}.")
+    path = Path(os.path.expanduser(given))  # noqa: PTH111  (never raises)
+    try:
+        if path.exists() and not path.is_dir():
+            raise InputError(f"{path} is a file. Name the league's folder first, and then the bots.")
+        if path.exists() and not (path / MANIFEST).exists() and {*os.listdir(path)} - {_LOCK, _DRAFT}:  # noqa: PTH208
+            raise InputError(
+                f"{path} is neither a league nor empty. Name the league's folder first, and then the bots."
+            )
+    except OSError as error:
+        raise InputError(f"{path} cannot be used: {error.strerror}.") from error
+    return path
+
+
+class LeagueFolder:
+    """The right to write to a league's folder, which one process has at a time."""
+
+    def __init__(self, path: Path) -> None:
+        import filelock  # slow to import
+
+        self.path, self.root = path, path.resolve()
+        self._lock = filelock.FileLock(self.root / _LOCK)
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire(blocking=False)
+        except filelock.Timeout:
+            raise InputError(f"another process is playing the league in {path}. Wait for it, or stop it.") from None
+        except OSError as error:
+            raise InputError(f"{path} cannot be written to: {error.strerror}.") from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._lock.release()
+
+    def read(self) -> SavedLeague | None:
+        """None if no league has been saved here."""
+        try:
+            fields = json.loads((self.root / MANIFEST).read_bytes())
+            if (version := msgspec.convert(fields, _Format).format) == FORMAT:
+                return msgspec.convert(fields, SavedLeague)
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"{self.path / MANIFEST} is damaged or cannot be read: {cause}.") from error
+        raise InputError(
+            f"the league in {self.path} has format {version!r}, and chickensim {__version__} reads format {FORMAT}. "
+            "Upgrade chickensim."
+        )
+
+    def save(self, league: SavedLeague) -> None:
+        # The standard library's JSON, unlike msgspec's, can hold a file name that is not text.
+        fields = msgspec.to_builtins(league)
+        pairs = ",\n".join(f"  {json.dumps(pair)}" for pair in fields.pop("pairs"))
+        self.write(MANIFEST, f'{json.dumps(fields, indent=1)[:-2]},\n "pairs": [\n{pairs}\n ]\n}}\n'.encode())
+
+    def write(self, name: str, content: bytes) -> None:
+        with self._writing():
+            write_whole(self.root / name, content, self.root / _DRAFT)
+
+    def folder_of(self, entry: Entry) -> Path:
+        return self.root / ENTRIES / f"{entry.stem}-{entry.fingerprint[:8]}"
+
+    def log_of(self, entry: Entry) -> Path:
+        return self.root / LOGS / f"{entry.stem}.log"
+
+    def keep_files(self, entry: Entry, files: Mapping[str, bytes]) -> None:
+        folder = self.folder_of(entry)
+        with self._writing():
+            for name, content in files.items():
+                write_whole(folder / name, content, self.root / _DRAFT)
+            if entry.is_program:
+                (folder / PurePosixPath(entry.shown).name).chmod(0o755)
+
+    def files_of(self, entry: Entry) -> dict[str, bytes]:
+        """The contents of an entry's files, by their absolute paths. Raises InputError if any has changed."""
+        files, folder = {}, self.folder_of(entry)
+        for name, sha256 in entry.files.items():
+            path = folder / name
+            with contextlib.suppress(OSError):
+                if path.resolve().is_relative_to(folder.resolve()):
+                    files[str(path)] = path.read_bytes()
+            if str(path) not in files or hashlib.sha256(files[str(path)]).hexdigest() != sha256:
+                raise InputError(
+                    f"the league's copy of {entry.name}, {folder.relative_to(self.root) / name}, has been changed or "
+                    "lost. Enter that bot again, or withdraw it with --remove."
+                )
+        return files
+
+    def remove_files(self, entry: Entry) -> None:
+        """Its copy, its page and its log."""
+        shutil.rmtree(self.folder_of(entry), ignore_errors=True)
+        with self._writing():
+            (self.root / page_of(entry)).unlink(missing_ok=True)
+            self.log_of(entry).unlink(missing_ok=True)
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise ChickensimError(f"the league cannot be saved in {self.path}: {error.strerror}.") from error
+
+
+def page_of(entry: Entry) -> str:
+    return f"{FEEDBACK}/{entry.stem}.html"
