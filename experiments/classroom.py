@@ -97,7 +97,7 @@ _BROKEN = {
     "needy.py": "import torch_for_dominoes\n\ndef choose(view):\n    return view.moves[0]",
     "endless.py": "def choose(view):\n    while view.players:\n        pass\n    return view.moves[0]",
     "illegal.py": "def choose(view):\n    return max(view.hand)",
-    "sometimes.py": "def choose(view):\n    return view.moves[9 * (len(view.hand) > 15)]",
+    "sometimes.py": "def choose(view):\n    return view.moves[9 * (len(view.hand) > 11)]",
 }
 _NOSY = {
     "reader.py": "open({league!r} + '/league.json').read()",

@@ -54,12 +54,20 @@ class FaultError(BotError):
         self.fault = fault
 
 
+class SlowBotError(FaultError):
+    """A bot has been too slow over many moves, which no replay of one deal could confirm."""
+
+
 class Misplay(Exception):
     """What a bot did in a process of its own, at the question of that `index`. Whoever knows the table tells more."""
 
     def __init__(self, what: str, place: str = "", index: int = 0, request: str = "") -> None:
         super().__init__(what)
         self.what, self.place, self.index, self.request = what, place, index, request
+
+
+class Overtime(Misplay):
+    """It has passed the limit on the mean time of its moves."""
 
 
 def fault_at(roster: Roster, table: Table, what: str, place: str = "") -> Fault:

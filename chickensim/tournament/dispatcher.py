@@ -9,7 +9,7 @@ from concurrent.futures import Future
 
 from chickensim.errors import ChickensimError
 from chickensim.faults.attribution import Failure, is_proven, suspicion, weight
-from chickensim.faults.fault import Fault, FaultError
+from chickensim.faults.fault import Fault, FaultError, SlowBotError
 from chickensim.text.progress import display
 from chickensim.tournament.batch import deals_at_once, play_stretch
 from chickensim.tournament.hand_backs import HandBacks
@@ -143,6 +143,9 @@ class Dispatcher:
                 )
 
     def _fail(self, start: int, stop: int, failure: Failure) -> None:
+        if isinstance(failure, SlowBotError):
+            self._ready[start] = (failure.fault, failure)
+            return
         fault = suspicion(failure, self._job.entrants, self._job)
         deal = start if fault is None or fault.deal is None else (fault.deal - 1) // self._job.shuffles_per_deal
         if fault is None or not start <= deal < stop:

@@ -152,14 +152,14 @@ def _why_not_to_use(player: Player, parity: Parity) -> str:
 
 @contextlib.contextmanager
 def _trial() -> Iterator[None]:
-    with heartbeat.doing(heartbeat.CHECKING), contextlib.redirect_stdout(None), contextlib.redirect_stderr(None):
+    with heartbeat.doing(heartbeat.CHECKING), contextlib.redirect_stdout(None):
         yield
 
 
 def _after_plain_trial(entrant: PreparedBot, loaded: LoadedBot, rules: Rules) -> PreparedBot:
     """The bot with any files that it reads as it plays. It is warned of if it keeps state."""
     source = entrant.source
-    with files_read(own_folders(source)) as paths, _trial():
+    with files_read(own_folders(source)) as paths, logs.logging_for(lambda: entrant.name), _trial():
         difference = check_parity(Player(loaded, entrant.parameters), rules, _PLAIN_TRIAL_POSITIONS).difference
     if difference:
         note(

@@ -13,7 +13,7 @@ from chickensim.bot.view import view_of
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.mailbox import Mailbox
 from chickensim.errors import InputError
-from chickensim.faults.fault import Fault, FaultError, Misplay
+from chickensim.faults.fault import Fault, FaultError, Misplay, Overtime
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.source import changed_files, files_by_name
 from chickensim.roster.spec import BotSpec
@@ -91,6 +91,8 @@ class Program(SeatProcess):
                 if len(unfinished) > LONGEST_REPLY:
                     self._move_in(unfinished, ())
                 self._charge(len(lines), 0)
+        except Overtime:
+            raise
         except (Misplay, WorkerLost) as failure:
             index = min(answered, count - 1)
             last_words = child.tail.strip().rpartition("\n")[2][:LONGEST_REPLY] * isinstance(failure, WorkerLost)

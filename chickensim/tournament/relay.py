@@ -14,7 +14,7 @@ from chickensim.engine.batch import LANES, WAITING, Batch
 from chickensim.engine.codes import mask_words
 from chickensim.engine.mailbox import NO_ROUTE, Address, Post, Route, collect, hand_out, seat_keys
 from chickensim.engine.stream import derive
-from chickensim.faults.fault import FaultError, Misplay, misplay_fault
+from chickensim.faults.fault import FaultError, Misplay, Overtime, SlowBotError, misplay_fault
 from chickensim.roster.player import Player
 from chickensim.roster.roster import Roster
 from chickensim.rules import Rules
@@ -115,4 +115,5 @@ class Relay:
     def _fault(self, batch: Batch, place: int, seat: int, misplay: Misplay) -> FaultError:
         table = batch.tables[batch.waiting[place].lane]
         table.seat = seat
-        return FaultError(misplay_fault(self._roster, table, misplay))
+        kind = SlowBotError if isinstance(misplay, Overtime) else FaultError
+        return kind(misplay_fault(self._roster, table, misplay))

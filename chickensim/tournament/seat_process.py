@@ -3,7 +3,7 @@
 import abc
 
 from chickensim.engine.mailbox import Mailbox
-from chickensim.faults.fault import Misplay
+from chickensim.faults.fault import Overtime
 from chickensim.workers import limits
 from chickensim.workers.child import Child
 
@@ -33,4 +33,4 @@ class SeatProcess(abc.ABC):
         if moves:
             self._allowance += moves * mean
             if self.child.waited > self._allowance:
-                raise Misplay(f"took more than {mean:g} s a move on average (--mean-move-time)", index=index)
+                raise Overtime(f"took more than {mean:g} s a move on average (--mean-move-time)", index=index)

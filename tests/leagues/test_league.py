@@ -140,6 +140,15 @@ def test_the_coach_advises_an_entrant_from_inside_its_confinement(write_bot, tmp
     assert not loot.exists()
 
 
+@needs_confinement
+def test_an_entry_that_is_slow_at_every_move_is_refused_until_it_is_given_time(write_bot, tmp_path):
+    bot = write_bot("slow", plain_bot("time.sleep(0.02 * (view.double == 9)) or view.moves[0]", "import time"))
+    options = {"jobs": 1, "coach": False, "move_timeout": 0.5}
+    [refused] = chickensim.league(tmp_path / "class", bot, players=2, mean_move_time=1e-6, **options).refused
+    assert "more than 1e-06 s a move on average" in refused["reason"]
+    assert not chickensim.league(tmp_path / "class", mean_move_time=1, **options).refused
+
+
 def test_a_changed_entry_plays_only_its_own_pairs_and_a_withdrawal_nothing(write_bot, tmp_path):
     folder, mine = tmp_path / "class", write_bot("mine", plain_bot("view.moves[0]", "print('old')"))
     without = chickensim.league(folder, ["heaviest", "blocker"], **QUICK)

@@ -179,13 +179,6 @@ def test_a_fault_has_its_line_and_its_position(write_bot, monkeypatch, line, wha
     assert (fault.bot, fault.round, fault.command) == ("broken", 2, "")
 
 
-def test_a_bot_that_is_slow_at_every_move_runs_out_of_time(write_bot, monkeypatch):
-    monkeypatch.setattr(limits, "current", limits.Limits(move_seconds=1, mean_move_seconds=0.001))
-    bot = write_bot("slow", "import time\ndef choose(view):\n    time.sleep(0.03)\n    return view.moves[0]")
-    with pytest.raises(FaultError, match=r"more than 0\.001 s a move on average"):
-        play_deals(job_of(bot, rules=load_rules(players=2)), 0, 50)
-
-
 def test_a_compiled_bot_hands_moves_back_and_is_audited(write_bot, monkeypatch):
     bot = write_bot("rare", "def choose(view):\n    return view.moves[9 * (len(view.hand) > 12)]")
     job = job_of(bot, plain=False)
