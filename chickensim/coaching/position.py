@@ -199,7 +199,7 @@ def _other_hand_sizes(given: str | Sequence[int] | None, rules: Rules, mine: int
         sizes = [parse_whole(size, "a size in hand_sizes", 1) for size in _items(given, "hand_sizes")]
     if len(sizes) != others:
         raise InputError(
-            f"hand_sizes must hold a size for each other seat of the {rules.players}: {others}, not {len(sizes)}."
+            f"hand_sizes must hold a size for each other seat: {others}, not {len(sizes)}. players is {rules.players}."
         )
     if sum(sizes) > unseen:
         raise InputError(f"the other seats need {counted(sum(sizes), 'tile')}, but that leaves only {unseen} unseen.")
