@@ -25,6 +25,7 @@ _SECONDS_A_TILE = 3e-8  # the engine's, for each tile of the set in each round
 _SECONDS_A_COMPILED_LINE = 8e-11
 _SECONDS_A_PLAIN_LINE = 1e-7
 _SECONDS_A_PLAIN_AMENDMENT = 4e-5
+_SECONDS_A_REMOTE_CHOICE = 5e-5  # a guess, since the lines of another process cannot be counted
 # Plain Python plays so few rounds that it is given longer.
 _PATIENCE = 3
 _LINES_A_CALL = 10  # of the view, or of a library
@@ -47,6 +48,8 @@ def rounds_within(seconds: float, pool: Pool, bot: PreparedBot, field: PreparedB
 
 
 def _seconds_a_choice(pool: Pool, bot: PreparedBot, rules: Rules) -> float:
+    if bot.source.is_remote:
+        return _SECONDS_A_REMOTE_CHOICE
     roster = Roster(rules, 0, (dataclasses.replace(bot, compiled=False),))
     lines = result_of(pool.submit(_lines_a_choice, roster), roster)
     return lines * (_SECONDS_A_COMPILED_LINE if bot.compiled else _SECONDS_A_PLAIN_LINE)

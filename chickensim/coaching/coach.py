@@ -17,6 +17,7 @@ from chickensim.coaching.proof import Proof, prove
 from chickensim.coaching.search import search
 from chickensim.coaching.tips import TIPS, Tip, tips_for
 from chickensim.coaching.trials import Trials
+from chickensim.errors import InputError
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.spec import FIELD_MARK, Bot, field_for, parse_bot
 from chickensim.rules import Rules, load_rules
@@ -155,7 +156,12 @@ def coach_prepared(
     effort: Effort,
     file: OutFile | None = None,
 ) -> Coaching:
-    """`coach`, for bots that are ready to sit. Their code runs only in the pool's workers. Raises FaultError."""
+    """`coach`, for bots that are ready to sit. Their code runs only in the pool's workers.
+
+    Raises FaultError, and InputError for a bot in another language.
+    """
+    if bot.source.is_program:
+        raise InputError(f"coach amends a bot's Python, and {bot.name} is a program. `review` can judge its rounds.")
     rounds = effort.rounds or rounds_within(effort.seconds, pool, bot, field, rules)
     tips = tips_for(rules, effort.tips)
     base = observe(pool, bot, rules, tips, effort.watched_choices)

@@ -109,7 +109,7 @@ def _what_to_change(findings: Findings) -> Section:
     outcomes = {
         "A brief search found no change that proves itself for": coached.nothing_found,
         "Too slow to coach here:": coached.too_slow,
-        "Could not be coached, for a fault in play:": coached.broke,
+        "Could not be coached:": coached.broke,
         "There was no time for": coached.no_time,
     }
     rest = " ".join(f"{words} {listed(names)}." for words, names in outcomes.items() if names)

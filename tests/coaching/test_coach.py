@@ -3,6 +3,7 @@
 import functools
 import json
 import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -141,6 +142,14 @@ def test_a_function_can_be_coached_but_not_built_on(only, tmp_path):
     assert (found.against, found.advice[0].name) == ("heaviest", SHED.name)
     with pytest.raises(InputError, match="is a function"):
         chickensim.coach(lightest, out=tmp_path / "better.py", **SMALL)
+
+
+def test_a_program_is_refused_with_the_reason(write_bot):
+    lines = "import json, sys\nfor line in sys.stdin: print(json.loads(line)['moves'][0], flush=True)\n"
+    program = Path(write_bot("first.run", f"#!{sys.executable}\n{lines}"))
+    program.chmod(0o755)
+    with pytest.raises(InputError, match="is a program"):
+        chickensim.coach(program, **SMALL)
 
 
 def test_a_broken_bot_and_bad_input(write_bot):
