@@ -10,7 +10,7 @@ SCRIPTS = bin
 endif
 BIN = $(VENV)/$(SCRIPTS)
 
-.PHONY: tourney test test-oldest lint bench train results venv
+.PHONY: tourney test test-oldest lint bench train results coaching classroom venv
 
 tourney: $(VENV)/.installed
 	$(BIN)/chickensim tourney bots/*.py $(ARGS)
@@ -43,6 +43,12 @@ train: $(VENV)/.installed
 
 results: $(VENV)/.installed
 	$(BIN)/python -m experiments.results $(ARGS)
+
+coaching: $(VENV)/.installed
+	$(BIN)/python -m experiments.coaching $(ARGS)
+
+classroom: $(VENV)/.installed
+	$(BIN)/python -m experiments.classroom $(ARGS)
 
 IS_SUPPORTED = -c "import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))" 2>/dev/null
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from chickensim.bot.world import World as World
     from chickensim.coaching.advise import advise as advise
     from chickensim.coaching.coach import coach as coach
+    from chickensim.coaching.position import position as position
     from chickensim.coaching.review import review as review
     from chickensim.errors import BotError as BotError
     from chickensim.errors import ChickensimError as ChickensimError
@@ -36,7 +37,6 @@ if TYPE_CHECKING:
     from chickensim.workbench.compare import compare as compare
     from chickensim.workbench.new import new as new
     from chickensim.workbench.play import play as play
-    from chickensim.workbench.position import position as position
     from chickensim.workbench.replay import replay as replay
     from chickensim.workbench.tune import tune as tune
     from chickensim.workbench.watch import watch as watch
@@ -64,7 +64,7 @@ _HOMES = {
     "league": "leagues.api",
     "new": "workbench.new",
     "play": "workbench.play",
-    "position": "workbench.position",
+    "position": "coaching.position",
     "replay": "workbench.replay",
     "resume": "tournament.resume",
     "review": "coaching.review",

@@ -13,6 +13,7 @@ from chickensim import rl
 from chickensim.cli import COMMANDS, cli
 
 PROMISED = Path(__file__).parent / "fixtures" / "public-surface.txt"
+RETURNING_CLASSES = ("advise", "check", "coach", "compare", "dataset", "league", "replay", "review", "train", "tune")
 
 
 def arguments_of(name, function):
@@ -40,14 +41,15 @@ def dataclasses_in(annotation):
 
 
 def surface(shipped_bots):
-    for name, value in [*((name, getattr(chickensim, name)) for name in chickensim.__all__), ("rl.env", rl.env)]:
+    public = {name: getattr(chickensim, name) for name in chickensim.__all__}
+    for name, value in [*public.items(), *((f"rl.{name}", getattr(rl, name)) for name in rl.__all__)]:
         yield name
         if not inspect.isclass(value):
             yield from arguments_of(name, value)
         elif not issubclass(value, Exception):
             yield from members_of(name, value)
     # What these return cannot be imported from the package, but programs read its fields.
-    for function in (chickensim.check, chickensim.compare, chickensim.replay, chickensim.tune):
+    for function in (public[name] for name in RETURNING_CLASSES):
         for kind in dataclasses_in(inspect.signature(function, eval_str=True).return_annotation):
             yield from members_of(kind.__name__, kind)
     for name in COMMANDS:

@@ -2,7 +2,6 @@
 
 import collections
 import dataclasses
-import importlib
 import math
 import os
 import textwrap
@@ -129,8 +128,9 @@ def review(
     that breaks the rules.
     """
     run_seed = seed_or_random(seed)
-    # The viewer belongs to the report, which is built on the coach.
-    page = None if html is None else importlib.import_module("chickensim.report.viewer_file").ViewerFile(html)
+    from chickensim.report.viewer_file import ViewerFile  # the report is built on the coach
+
+    page = None if html is None else ViewerFile(html)
     records = _legal_records(file)
     most_seats = max(record.rules.players for record in records)
     seats = range(most_seats) if seat is None else [parse_whole(seat, "--seat", 0, most_seats - 1)]

@@ -28,13 +28,16 @@ def columns_text(rows: Sequence[Sequence[str]], left: Sequence[int]) -> str:
 
 
 def estimate_text(estimate: Mapping[str, float | None], sign: str = "", percent: bool = False) -> str:
-    """Such as `+8.21 ± 0.09`. A share's interval is spelled out where it is far from even."""
+    """Such as `+8.21 ± 0.09`. A share's interval is spelled out where a ± would mislead."""
     mean, low, high = estimate["mean"], estimate["low"], estimate["high"]
     if mean is None:
         return "?"
     scale, digits, unit = (100, 1, "%") if percent else (1, 2, "")
-    if percent and low is not None and high is not None and abs(high + low - 2 * mean) > _MOST_LOPSIDED:
-        return f"{mean:.1%} ({low:.0%} to {high:.0%})"
+    if percent and low is not None and high is not None:
+        if abs(high + low - 2 * mean) > _MOST_LOPSIDED:
+            return f"{mean:.1%} ({low:.0%} to {high:.0%})"
+        if max(high - mean, mean - low) > min(mean, 1 - mean):
+            return f"{mean:.1%} ({low:.1%} to {high:.1%})"
     reach = "?" if low is None or high is None else f"{max(high - mean, mean - low) * scale:.{digits}f}"
     return f"{mean * scale:{sign}z.{digits}f}{unit} ± {reach}"
 

@@ -9,6 +9,8 @@ from typing import Any
 
 from experiments.benchmark import cluster_cost
 from experiments.benchmark.commands import CHICKENSIM, EXPERIMENTS, Workshop
+from experiments.benchmark.isolation import isolation
+from experiments.benchmark.learning import learning
 from experiments.benchmark.rows import Row, ratios
 
 HEURISTICS = ("blocker", "double_guard", "doubles_first", "heaviest", "kitchen_table", "long_suit", "variety")
@@ -154,4 +156,13 @@ def cluster(shop: Workshop, repeats: int) -> Iterator[Row]:
         yield Row(f"  its load with {cluster_cost.CORES:,} cores", [100 * cost.load(seconds)], "%", 100, at_most=True)
 
 
-PARTS = {"start": start, "speed": speed, "waits": waits, "scale": scale, "long-run": long_run, "cluster": cluster}
+PARTS = {
+    "start": start,
+    "speed": speed,
+    "waits": waits,
+    "scale": scale,
+    "learning": learning,
+    "isolation": isolation,
+    "long-run": long_run,
+    "cluster": cluster,
+}
