@@ -14,7 +14,7 @@ from chickensim.cli import options
 @click.option("--rules", metavar="NAME|FILE", help="A preset, or a TOML file.  [default: texas]")
 @options.set_option
 @options.players_option
-@options.rounds_option(None, "Rounds for each pair.  [default: 5000]")
+@options.rounds_option(None, "Rounds for each pair.  [default: 2500]")
 @options.seed_option
 @options.jobs_option
 @click.option("--remove", multiple=True, metavar="NAME", help="Withdraw an entrant.")

@@ -26,7 +26,7 @@ from chickensim.workers.limits import DEFAULT_MOVE_TIMEOUT, checked_seconds
 from chickensim.workers.logs import Logs
 from chickensim.workers.pool import Pool, open_pool
 
-DEFAULT_ROUNDS = 5000
+DEFAULT_ROUNDS = 2500
 DEFAULT_MEAN_MOVE_TIME = 0.01
 
 

@@ -8,8 +8,7 @@ import signal
 from collections.abc import Callable
 from pathlib import Path
 
-from chickensim.bot.request import request_line
-from chickensim.bot.view import view_of
+from chickensim.bot.request import RequestWriter
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.mailbox import Mailbox
 from chickensim.errors import InputError
@@ -18,7 +17,6 @@ from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.source import changed_files, files_by_name
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import Rules
-from chickensim.tiles import Move
 from chickensim.tournament.seat_process import SeatProcess
 from chickensim.workers import heartbeat, limits
 from chickensim.workers.child import Child, Folder
@@ -65,14 +63,14 @@ class Program(SeatProcess):
         self._tables = list(self.mailbox.tables)
         for table in self._tables:
             table.rules = encode_rules(rules)
-        self._questions: list[tuple[bytes, tuple[Move, ...]]] = []
+        self._writer = RequestWriter(rules)
+        self._questions: list[tuple[bytes, dict[str, int]]] = []
         self._has_replied = False
         self._start_clock()
         self._allowance += START_SECONDS
 
     def ask(self, count: int) -> None:
-        views = [view_of(table, table.seat) for table in self._tables[:count]]
-        self._questions = [(request_line(view), view.moves) for view in views]
+        self._questions = list(map(self._writer.request, self._tables[:count]))
         self.child.send(b"".join(request for request, _ in self._questions))
 
     def await_answers(self, count: int) -> dict[str, int]:
@@ -86,10 +84,10 @@ class Program(SeatProcess):
                 for line in lines:
                     if answered == count:
                         raise Misplay(f"wrote {_quoted(line)} after its reply. Other output belongs on standard error")
-                    self.mailbox.answers[answered] = self._move_in(line, self._questions[answered][1])._key
+                    self.mailbox.answers[answered] = self._code_in(line, self._questions[answered][1])
                     answered, since, self._has_replied = answered + 1, child.waited, True
                 if len(unfinished) > LONGEST_REPLY:
-                    self._move_in(unfinished, ())
+                    self._code_in(unfinished, {})
                 self._charge(len(lines), 0)
         except Overtime:
             raise
@@ -100,14 +98,13 @@ class Program(SeatProcess):
             raise Misplay(what, "", index, self._questions[index][0].decode().strip()) from None
         return {}
 
-    def _move_in(self, line: bytes, moves: tuple[Move, ...]) -> Move:
+    def _code_in(self, line: bytes, moves: dict[str, int]) -> int:
         if len(line) > LONGEST_REPLY:
             raise Misplay(f"replied with a line of more than {LONGEST_REPLY} bytes")
         text = line.strip().decode(errors="replace")
         text = text[1:-1] if text.startswith('"') and text.endswith('"') else text
-        for move in moves:
-            if str(move) == text:
-                return move
+        if text in moves:
+            return moves[text]
         covers, _, leaves = text.partition("-")
         if covers.isdecimal() and leaves.isdecimal():
             raise Misplay(f"replied with the illegal move {text}, which is not among its moves")

@@ -11,7 +11,7 @@ from isolated import confining, job_of, needs_confinement  # noqa: F401
 from processes import figures
 
 import chickensim
-from chickensim.bot.request import request_line
+from chickensim.bot.request import RequestWriter
 from chickensim.bot.view import view_of
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.moves import move_codes
@@ -45,10 +45,11 @@ def write_program(tmp_path):
 
 
 def test_a_request_says_what_the_view_does():
-    table, asked = new_table(load_rules("trains", 3, {"highest": 12})), 0
+    rules = load_rules("trains", 3, {"highest": 12})
+    table, writer, asked = new_table(rules), RequestWriter(rules), 0
     for _ in zip(range(2), rounds(table, 1, 0), strict=False):
         for seat in choices(table):
-            request, view = json.loads(request_line(view_of(Table.from_buffer_copy(table), seat))), view_of(table, seat)
+            request, view = json.loads(writer.request(Table.from_buffer_copy(table))[0]), view_of(table, seat)
             expected = {name: list(map(str, getattr(view, name))) for name in ("moves", "hand", "played", "unseen")}
             for name in ("foot", "toes_left", "seat", "first", "players", "yard_size", "double", "rounds_left"):
                 expected[name] = getattr(view, name)
