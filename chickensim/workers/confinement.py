@@ -52,7 +52,7 @@ def what_is_missing() -> str:
     """Why this system cannot confine a process. Empty if it can."""
     if sys.platform != "linux":
         return "that needs Linux"
-    import landlock  # type: ignore[import-untyped]
+    import landlock
 
     try:
         ctypes.set_errno(0)
@@ -62,7 +62,7 @@ def what_is_missing() -> str:
     if version < _OLDEST_LANDLOCK:
         return f"its kernel has Landlock {version}, and {_OLDEST_LANDLOCK} is needed, which came with Linux 6.2"
     try:
-        import pyseccomp  # type: ignore[import-untyped]
+        import pyseccomp
     except (RuntimeError, OSError, AttributeError):
         return "the library libseccomp is not installed"
     return "" if pyseccomp.get_api() >= 3 else "its kernel has no seccomp filters"
