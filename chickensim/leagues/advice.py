@@ -1,6 +1,7 @@
 """The coach's advice for each entrant. For an isolated one, the whole search runs inside its confinement."""
 
 import dataclasses
+from concurrent.futures import Future
 
 from chickensim.coaching.coach import Effort, coach_prepared
 from chickensim.coaching.tips import BASICS, TIPS
@@ -29,10 +30,14 @@ def uncoached(register: Register) -> list[Entry]:
     return [entry for entry in register.in_state("admitted") if not (entry.coached or entry.is_program)]
 
 
-def coach_entrants(register: Register, pool: Pool) -> None:
-    """A bot that breaks here gets no advice, and keeps its place."""
+def begin_coaching(register: Register, pool: Pool, entry: Entry) -> "Future[Coached]":
+    return pool.submit(_advice, Roster(register.rules, _SEED, (register.bot_of(entry),)))
+
+
+def coach_entrants(register: Register, pool: Pool, begun: "dict[str, Future[Coached]]") -> None:
+    """`begun` are the searches under way, by name. A bot that breaks here gets no advice, and keeps its place."""
     entries = uncoached(register)
-    futures = [pool.submit(_advice, Roster(register.rules, _SEED, (register.bot_of(entry),))) for entry in entries]
+    futures = [begun.get(entry.name) or begin_coaching(register, pool, entry) for entry in entries]
     for count, (entry, future) in enumerate(zip(entries, futures, strict=True), 1):
         try:
             coached = future.result()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from chickensim.engine import ENGINE_VERSION
 from chickensim.errors import InputError
 from chickensim.leagues.admission import admit_new
-from chickensim.leagues.advice import coach_entrants, uncoached
+from chickensim.leagues.advice import begin_coaching, coach_entrants, uncoached
 from chickensim.leagues.pages import publish
 from chickensim.leagues.pairs import play_missing_pairs
 from chickensim.leagues.register import Register
@@ -103,6 +103,9 @@ def _catch_up(register: Register, jobs: object, coach: bool) -> int:
     with _playing(register, jobs) as pool:
         with portion(0, 0.2):
             admit_new(register, pool)
+        # A late entry's search would otherwise end the call with the other cores idle.
+        early = uncoached(register) if coach and len(uncoached(register)) < pool.slots else []
+        begun = {entry.name: begin_coaching(register, pool, entry) for entry in early}
         with portion(0.2, 0.6 if coach else 1):
             played = play_missing_pairs(register, pool)
         if coach and uncoached(register):
@@ -110,7 +113,7 @@ def _catch_up(register: Register, jobs: object, coach: bool) -> int:
             publish(register, League(register, played))
             note("The standings are written. The coach is now looking for advice; --no-coach skips this.")
             with portion(0.6, 1):
-                coach_entrants(register, pool)
+                coach_entrants(register, pool, begun)
     return played
 
 
