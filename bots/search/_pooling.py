@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chickensim.bots._network import NARROW, WIDE, add_to_narrow, add_to_wide, product_adder
+from chickensim.bots._dense import add_product, load_weights, rectify
 
 WIDEST = 128
 POOLING = 0.25
 
 _ZERO = np.float32(0)
-add_to_widest = product_adder(WIDEST)
 
 
 class Pooling(NamedTuple):
@@ -40,8 +39,7 @@ class Groups(NamedTuple):
 
 def load_pooling(name: str) -> Pooling:
     """The network whose weights are in `<name>.npz`, beside this file."""
-    with np.load(Path(__file__).with_name(f"{name}.npz"), allow_pickle=False) as weights:
-        return Pooling(**weights)
+    return Pooling(**load_weights(Path(__file__).with_name(f"{name}.npz")))
 
 
 def rate_groups(network: Pooling, groups: Groups, output: int) -> np.ndarray:
@@ -74,17 +72,11 @@ def rate_groups(network: Pooling, groups: Groups, output: int) -> np.ndarray:
 
 def _add_product(sums: np.ndarray, inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
     for row in range(len(sums)):
-        if sums.shape[1] == NARROW:
-            add_to_narrow(sums, row, inputs, row, weights)
-        elif sums.shape[1] == WIDE:
-            add_to_wide(sums, row, inputs, row, weights)
-        else:
-            add_to_widest(sums, row, inputs, row, weights)
+        add_product(sums[row], inputs[row], weights)
     return sums
 
 
 def _rectify(values: np.ndarray) -> np.ndarray:
     for row in range(len(values)):
-        for unit in range(values.shape[1]):
-            values[row, unit] = max(values[row, unit], _ZERO)
+        rectify(values[row])
     return values
