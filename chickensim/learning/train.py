@@ -119,7 +119,7 @@ def train(
             champion,
             rules=table_rules,
             against=None if spec.source.path == str(champion) else against,
-            rounds=min(max(progress.rounds // 4, _FEWEST_COMPARED), _MOST_COMPARED),
+            rounds=min(max(progress.rounds, _FEWEST_COMPARED), _MOST_COMPARED),
             seed=chosen_seed,
             jobs=cores,
             move_timeout=move_timeout,
