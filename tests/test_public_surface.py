@@ -13,7 +13,7 @@ from chickensim import rl
 from chickensim.cli import COMMANDS, cli
 
 PROMISED = Path(__file__).parent / "fixtures" / "public-surface.txt"
-RETURNING_CLASSES = ("advise", "check", "coach", "compare", "dataset", "league", "replay", "review", "train", "tune")
+RETURNING_CLASSES = ("advise", "check", "coach", "compare", "dataset", "replay", "review", "train", "tune")
 
 
 def arguments_of(name, function):
@@ -52,6 +52,7 @@ def surface(shipped_bots):
     for function in (public[name] for name in RETURNING_CLASSES):
         for kind in dataclasses_in(inspect.signature(function, eval_str=True).return_annotation):
             yield from members_of(kind.__name__, kind)
+    yield from members_of("League", inspect.signature(chickensim.league, eval_str=True).return_annotation)
     for name in COMMANDS:
         options = (option for each in cli.get_command(click.Context(cli), name).params for option in each.opts)
         yield from (f"chickensim {name} {option}" for option in options)
