@@ -20,6 +20,8 @@ def method_text(findings: Findings) -> list[str]:
         if run.against
         else "Each deal was played in several seatings, drawn at random, so that every bot held every seat once."
     )
+    if _is_isolated(findings):
+        seating += " The bots were isolated, so each seating had tiles of its own."
     paragraphs = [
         f"A deal is the tiles of a whole game, and this run has {counted(deals, 'deal')}. {seating} A deal with all its"
         " seatings is one observation, and every ± and every black line on a bar is a 95% interval over deals. A"
@@ -37,6 +39,10 @@ def method_text(findings: Findings) -> list[str]:
             + (" The bots are slow, so the sample was cut short for time." if sample.cut_short else "")
         )
     return paragraphs
+
+
+def _is_isolated(findings: Findings) -> bool:
+    return any(bot.source.isolated for bot in findings.run.entrants)
 
 
 def deals_text(findings: Findings, deals: int) -> str:
@@ -70,6 +76,7 @@ def reproduction(findings: Findings) -> tuple[str, str]:
     if all(entrant.argument for entrant in entrants):
         # Joined to its option, a file's name may start with a dash.
         options = [*([f"--against={spec_of(run.against)}"] if run.against else []), *(["--plain"] if plain else [])]
+        options += ["--isolate"] * _is_isolated(findings)
         arguments = [*rules_arguments(run.rules), "--rounds", rounds, "--seed", run.seed, *options]
         return f"{words}:", command_text("tourney", [spec_of(bot) for bot in run.bots], *arguments)
 

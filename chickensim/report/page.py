@@ -263,7 +263,8 @@ def _rounds(findings: Findings, sample: Sample) -> Section:
     def command(pick: Highlight) -> str:
         where = ["--seed", findings.run.seed, "--deal", pick.deal + 1, "--round", pick.round + 1]
         specs = [spec_of(entrants[index]) for index in pick.entrants]
-        if not all(entrants[index].argument for index in pick.entrants):
+        # An isolated run's games have tiles of their own, which `watch` does not deal.
+        if not all(entrants[index].argument and not entrants[index].source.isolated for index in pick.entrants):
             return ""
         return command_text("watch", specs, *rules_arguments(findings.run.rules), *where)
 

@@ -195,14 +195,13 @@ def test_a_machine_that_slept_is_no_fault(write_bot, tmp_path):
 
 
 def test_a_supervisor_that_looks_too_early_leaves_the_worker_its_heartbeat(tmp_path, monkeypatch):
-    path, replace, early = tmp_path / "heartbeat", type(tmp_path).replace, []
+    path, write, early = tmp_path / "heartbeat", type(tmp_path).write_bytes, []
 
-    def replace_and_look(draft, target):
-        replaced = replace(draft, target)
+    def write_and_look(file, content):
+        write(file, content)
         early.append(heartbeat.claim(path))
-        return replaced
 
-    monkeypatch.setattr(type(tmp_path), "replace", replace_and_look)
+    monkeypatch.setattr(type(tmp_path), "write_bytes", write_and_look)
     heartbeat.create(path).entrant = 7
     assert early == [None]
     assert heartbeat.claim(path).entrant == 7
