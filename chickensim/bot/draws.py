@@ -16,17 +16,12 @@ asked = [Table()]
 
 
 def set_asked_table(table: Table) -> None:
-    """Compiled, this and `asked_table` use a variable of the bot's own."""
     asked[0] = table
 
 
 def asked_table() -> Table:
+    """Compiled, it is the table that the bot was called with."""
     return asked[0]
-
-
-def prepare_to_draw(table: Table) -> None:
-    set_asked_table(table)
-    table.stream_before_answer = table.streams[table.seat].position
 
 
 def seat_stream() -> Stream:
@@ -133,11 +128,7 @@ def np_randint(low: int, high: int | None = None) -> int:
 
 def choices_among(items: Any) -> Any:
     """To NumPy, a number stands for the numbers below it."""
-    return numbers_below(items) if isinstance(items, int | np.integer) else items
-
-
-def numbers_below(count: Any) -> Any:
-    return np.arange(count)
+    return np.arange(items) if isinstance(items, int | np.integer) else items
 
 
 def np_choice(a: Any, p: Sequence[float] | None = None) -> Any:

@@ -93,8 +93,11 @@ def _takes(parameters: list[str], name: str, args: tuple[Any, ...], kwargs: dict
         return False
     if name == "choice" and len(args) > 1:
         return False
-    takes_sequences = name in ("choice", "choices", "sample", "shuffle", "permutation")
-    return takes_sequences or all(np.isscalar(arg) for arg in (*args, *kwargs.values()))
+    return takes_sequences(name) or all(np.isscalar(arg) for arg in (*args, *kwargs.values()))
+
+
+def takes_sequences(name: str) -> bool:
+    return name in ("choice", "choices", "sample", "shuffle", "permutation")
 
 
 @functools.cache

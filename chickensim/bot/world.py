@@ -56,6 +56,12 @@ class World(Value):
         copy_table(table, self._table)
         return build(World, owner, table)
 
+    def __copy__(self) -> World:
+        return self.copy()
+
+    def __deepcopy__(self, memo: dict[int, object]) -> World:
+        return self.copy()
+
     def play(self, move: Move) -> None:
         """Make one of `moves`, and then every draw, pass and forced move, up to the next choice or the round's end."""
         _play_and_advance(self._table, move)
@@ -70,8 +76,6 @@ class World(Value):
     def view(self, seat: int) -> View:
         """What a seat sees of this world. It follows the world as that is played on."""
         return build(View, self._owner, self._table, checked_seat(self._table, seat))
-
-    _view = view  # what compiled code calls, since numba keeps the name `view` for arrays
 
     def hand(self, seat: int) -> TileSet:
         """A seat's tiles."""

@@ -1,7 +1,7 @@
 """From a Python function to an address.
 
-`frontend` reads a function and all that it reaches, `runtime` holds what compiled bots call, and `backend` compiles
-with numba. `native` finds machine code in the `cache`, and `linker` loads it. Only a miss imports numba.
+For a bot, `frontend` reads all that it reaches, `lowering` writes LLVM for it, and `runtime` is the library that it
+calls. `backend` compiles the engine, with numba. `native` finds machine code in the `cache`, and `linker` loads it.
 """
 
 from chickensim.compiler import cache

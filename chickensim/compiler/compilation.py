@@ -1,31 +1,88 @@
 """A bot's native code, or the reason that it has none."""
 
 import ctypes
+import os
+import struct
 from collections.abc import Callable, Mapping
 
-from chickensim.compiler.frontend.capture import capture
-from chickensim.compiler.frontend.program import Uncompilable
+from chickensim.compiler import native
+from chickensim.compiler.frontend.capture import Capture, is_plain_number
+from chickensim.compiler.frontend.refusals import refuse_unrepeatable
+from chickensim.compiler.frontend.state import refuse_state
 from chickensim.compiler.linker import NativeFunction
-from chickensim.compiler.native import native_bot, program_key
-from chickensim.compiler.runtime.support import Parameter
+from chickensim.compiler.sites import Obstacle, Sites
 
 
 class Compilation:
-    """A bot's native code for one mask width, or the reason that it has none. Other parameters share that code."""
+    """A bot's native code for one mask width, or the reason that it has none. Other parameters share that code.
+
+    `native(table_address, parameters_address)` returns a move's code. A negative code means that plain Python must be
+    asked instead, and then the table is as it was. Raises InputError for randomness that no seed governs.
+    """
 
     def __init__(
         self, choose: object, parameters: Mapping[str, float], words: int, on_compile: Callable[[], None]
     ) -> None:
-        program = capture(choose, [type(value) for value in parameters.values()])
-        self._parameters = (Parameter * len(parameters))()
-        for slot, value in zip(self._parameters, parameters.values(), strict=True):
-            setattr(slot, "real" if isinstance(value, float) else "whole", value)
-        self.parameters_address = ctypes.addressof(self._parameters)
-        self.key = program_key(program, words)
-        self.place = f"{program.sources[0]}:{program.first_line}"
+        capture = Capture(choose)
+        classes = {name: type(value) for name, value in parameters.items()}
+        self.key = native.digest(native.environment(), words, capture.digest, classes)
+        self._sources = capture.sources or [getattr(choose, "__name__", type(choose).__name__)]
+        self._first_line = capture.functions[0].__code__.co_firstlineno if capture.functions else 1
+        self.place = f"{self._sources[0]}:{self._first_line}"
+
         self.native: NativeFunction | None = None
-        self.obstacle = ""
+        self.obstacle = ""  # "mine.py:12: ...", if there is no native code
+        self.keeps_state = False
+        self.parameters_address = 0
+        numbers = [*parameters.values(), *capture.instance_fields.values()]
         try:
-            self.native = native_bot(program, self.key, words, on_compile)
-        except Uncompilable as obstacle:
-            self.obstacle = f"{program.place(obstacle)}: {obstacle.reason}"
+            if not all(map(is_plain_number, numbers)):
+                raise Obstacle(0, 0, "a parameter is too large for 64 bits")
+            self._load(lambda: _compiled(capture, classes, words, on_compile))
+        except Obstacle as obstacle:
+            self.obstacle = self._at(obstacle.source, obstacle.line, obstacle.reason)
+            self.keeps_state = obstacle.keeps_state
+            return
+        packed = b"".join(struct.pack("d" if type(number) is float else "q", number) for number in numbers)
+        self._parameters = (ctypes.c_int64 * len(numbers)).from_buffer_copy(packed)
+        self.parameters_address = ctypes.addressof(self._parameters)
+
+    def why_handed_back(self, code: int) -> str:
+        """For a negative code from `native`, the line and the reason, as in `obstacle`."""
+        return self._at(*self._sites.explain(-code))
+
+    def _load(self, compile_it: Callable[[], native.Compiled]) -> None:
+        try:
+            self.native, facts = native.load(self.key, compile_it)
+        except LookupError as error:
+            raise Obstacle(0, 0, str(error)) from None
+        if self.native is None:
+            raise Obstacle(*facts["obstacle"])
+        self._sites = Sites(*facts["sites"])
+
+    def _at(self, source: int, line: int, reason: str) -> str:
+        return f"{self._sources[source]}:{line or self._first_line}: {reason}"
+
+
+def _compiled(
+    capture: Capture, classes: dict[str, type], words: int, on_compile: Callable[[], None]
+) -> native.Compiled:
+    for function in capture.functions:
+        refuse_unrepeatable(function)
+    try:
+        if not capture.functions:
+            raise Obstacle(0, 0, "only a function made by `def` or `lambda` compiles")
+        refuse_state(capture)
+        on_compile()
+        from chickensim.compiler.lowering.module import ENTRY, lower
+        from chickensim.compiler.lowering.optimizer import machine_code
+
+        text, sites = lower(capture, classes, words)
+        return machine_code(text, ENTRY), {"sites": sites}
+    except Obstacle as obstacle:
+        return None, {"obstacle": obstacle.args}
+    except Exception as error:
+        # Whatever is wrong with the compiler, the bot can still play.
+        if os.environ.get("CHICKENSIM_DEBUG") or isinstance(error, MemoryError | OSError):
+            raise
+        return None, {"obstacle": (0, 0, f"the compiler failed on it ({type(error).__name__}), which is a bug")}

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 
 @dataclass(frozen=True)
 class MachineCode:
@@ -65,6 +67,15 @@ def host_cpu() -> str:
     return f"{llvm.get_process_triple()} {llvm.get_host_cpu_name()} {llvm.get_host_cpu_features().flatten()}"
 
 
+@functools.cache
+def prefer_conditional_moves() -> None:
+    """LLVM would turn `min`, `max` and the like in a loop into branches, which a game of chance mispredicts."""
+    import llvmlite.binding as llvm
+
+    if llvm.get_process_triple().startswith("x86"):
+        llvm.set_option("chickensim", "-x86-cmov-converter=false")
+
+
 def _describe(raised: Any) -> str:
     try:
         kind, args, *_ = pickle.loads(ctypes.string_at(raised.contents.pickled, raised.contents.size))
@@ -86,11 +97,38 @@ def _provide(symbols: tuple[str, ...]) -> None:
     """LLVM aborts the process over a missing symbol, so find each one first, in the cheapest place that has it."""
     import llvmlite.binding as llvm
 
+    for symbol in symbols:
+        if symbol.startswith("numpy."):
+            llvm.add_symbol(symbol, ctypes.addressof(_numpy_loop(symbol)))
     for load in (_load_numba_helpers, _load_numba):
         if not all(map(llvm.address_of_symbol, symbols)):
             load()
     if missing := [symbol for symbol in symbols if not llvm.address_of_symbol(symbol)]:
         raise LookupError(f"compiled code needs {', '.join(missing)}, which this process lacks")
+
+
+class _Ufunc(ctypes.Structure):
+    """The start of `PyUFuncObject`, from NumPy's C interface, after the header that every object has."""
+
+    _fields_ = (
+        *((name, ctypes.c_int) for name in ("nin", "nout", "nargs", "identity")),
+        ("functions", ctypes.POINTER(ctypes.c_void_p)),
+        ("data", ctypes.POINTER(ctypes.c_void_p)),
+        ("ntypes", ctypes.c_int),
+    )
+
+
+@functools.cache
+def _numpy_loop(symbol: str) -> Any:
+    """For a symbol such as `numpy.exp.d`, the addresses of that ufunc's loop for that dtype and of the loop's data."""
+    _, name, code = symbol.split(".")
+    ufunc = getattr(np, name)
+    fields, signature = _Ufunc.from_address(id(ufunc) + object.__basicsize__), f"{code * ufunc.nin}->{code}"
+    if (fields.nin, fields.nargs, fields.ntypes) == (ufunc.nin, ufunc.nargs, ufunc.ntypes) and signature in ufunc.types:
+        place = ufunc.types.index(signature)
+        if fields.functions[place]:
+            return (ctypes.c_void_p * 2)(fields.functions[place], fields.data[place] if fields.data else None)
+    raise LookupError(f"this NumPy has no loop for np.{name} that compiled code can call")
 
 
 @functools.cache

@@ -1,6 +1,5 @@
-"""The native form of a bot or of the engine: from this process's memory, else from the cache, else compiled."""
+"""Machine code by its key: from this process's memory, else from the cache, else compiled."""
 
-import ast
 import functools
 import gc
 import hashlib
@@ -14,10 +13,12 @@ from typing import Any
 import numpy as np
 
 from chickensim.compiler import cache
-from chickensim.compiler.frontend.constants import describe
-from chickensim.compiler.frontend.program import Program, Uncompilable
 from chickensim.compiler.linker import MachineCode, NativeFunction, host_cpu, numba_folder
 from chickensim.core.structs import Struct
+
+# Machine code, if there is any, and facts about it that JSON can hold.
+Compiled = tuple[MachineCode | None, dict[str, Any]]
+Loaded = tuple[NativeFunction | None, dict[str, Any]]
 
 _COMPILED_SOURCES = (
     "tiles.py",
@@ -29,7 +30,7 @@ _COMPILED_SOURCES = (
     "rules/*.py",
 )
 
-_loaded: dict[str, NativeFunction | Uncompilable] = {}
+_loaded: dict[str, Loaded] = {}
 
 
 def digest(*parts: object) -> str:
@@ -37,82 +38,71 @@ def digest(*parts: object) -> str:
 
 
 @functools.cache
-def _environment() -> str:
+def environment() -> str:
+    """A digest that changes with this package's source, the libraries or the CPU."""
     import llvmlite
 
     package = Path(__file__).parent.parent
     sources = [path.read_bytes() for pattern in _COMPILED_SOURCES for path in sorted(package.glob(pattern))]
-    numba_version = (numba_folder() / "_version.py").read_bytes()
+    versions = (sys.version, sys.flags.optimize, np.__version__, llvmlite.__version__)
+    return digest(hashlib.sha256(b"".join(sources)).digest(), versions, host_cpu())
+
+
+@functools.cache
+def _numba_environment() -> str:
     settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
-    versions = (sys.version, np.__version__, llvmlite.__version__, numba_version)
-    return digest(hashlib.sha256(b"".join(sources)).digest(), versions, settings, host_cpu())
-
-
-def program_key(program: Program, words: int) -> str:
-    """Changes with any function that the bot reaches, any value that they read, the engine, a library or the CPU."""
-    trees = [(function.source, ast.dump(function.tree, include_attributes=True)) for function in program.functions]
-    return digest(_environment(), words, trees, [describe(value) for value in program.bindings.values()])
+    return digest((numba_folder() / "_version.py").read_bytes(), settings)
 
 
 def function_key(function: Callable[[Any], int], words: int) -> str:
-    return digest(_environment(), words, function.__module__, function.__name__)
-
-
-def native_bot(program: Program, key: str, words: int, on_compile: Callable[[], None]) -> NativeFunction:
-    """Raises Uncompilable. Compiling rewrites the program, so its key is taken beforehand."""
-    if program.obstacle:
-        raise program.obstacle
-    return _native(key, lambda emit: emit.compile_program(program, words), on_compile)
+    return digest(environment(), _numba_environment(), words, function.__module__, function.__name__)
 
 
 def native_function(
     function: Callable[[Any], int], struct: type[Struct], words: int, on_compile: Callable[[], None]
 ) -> NativeFunction:
     """The native form of one of the engine's functions."""
-    return _native(
-        function_key(function, words), lambda emit: emit.compile_function(function, struct, words), on_compile
-    )
+
+    def compile_it() -> Compiled:
+        on_compile()
+        from chickensim.compiler.backend.emit import compile_function
+
+        return compile_function(function, struct, words), {}
+
+    native, _ = load(function_key(function, words), compile_it)
+    assert native
+    return native
 
 
-def _native(key: str, build: Callable[[Any], MachineCode], on_compile: Callable[[], None]) -> NativeFunction:
+def load(key: str, compile_it: Callable[[], Compiled]) -> Loaded:
+    """Raises LookupError if the code needs something that this process lacks."""
     if key not in _loaded:
         stored = cache.get(key)
         if stored is None:
-            on_compile()
-            stored = _encode(_compiled(build))
+            stored = _encode(*_without_collecting(compile_it))
             cache.put(key, stored)
         _loaded[key] = _decode(stored)
-    loaded = _loaded[key]
-    if isinstance(loaded, Uncompilable):
-        raise Uncompilable(*loaded.args)
-    return loaded
+    return _loaded[key]
 
 
-def _compiled(build: Callable[[Any], MachineCode]) -> MachineCode | Uncompilable:
-    # numba makes so many lasting objects that searching them for garbage would slow it markedly.
+def _without_collecting(compile_it: Callable[[], Compiled]) -> Compiled:
+    # Compiling makes so many lasting objects that searching them for garbage would slow it markedly.
+    was_enabled = gc.isenabled()
     gc.disable()
     try:
-        from chickensim.compiler.backend import emit
-
-        return build(emit)
-    except Uncompilable as obstacle:
-        return obstacle
+        return compile_it()
     finally:
-        gc.enable()
+        if was_enabled:
+            gc.enable()
 
 
-def _encode(outcome: MachineCode | Uncompilable) -> bytes:
-    if isinstance(outcome, Uncompilable):
-        return json.dumps({"obstacle": outcome.args}).encode() + b"\n"
-    return json.dumps({"entry": outcome.entry, "needs": outcome.needs}).encode() + b"\n" + outcome.object_file
+def _encode(code: MachineCode | None, facts: dict[str, Any]) -> bytes:
+    header = {"facts": facts, "entry": code and code.entry, "needs": code and code.needs}
+    return json.dumps(header).encode() + b"\n" + (code.object_file if code else b"")
 
 
-def _decode(stored: bytes) -> NativeFunction | Uncompilable:
+def _decode(stored: bytes) -> Loaded:
     line, _, object_file = stored.partition(b"\n")
     header = json.loads(line)
-    if "obstacle" in header:
-        return Uncompilable(*header["obstacle"])
-    try:
-        return NativeFunction(MachineCode(object_file, header["entry"], tuple(header["needs"])))
-    except LookupError as error:
-        return Uncompilable(0, 1, str(error))
+    native = NativeFunction(MachineCode(object_file, header["entry"], tuple(header["needs"]))) if object_file else None
+    return native, header["facts"]

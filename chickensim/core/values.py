@@ -38,6 +38,12 @@ class Keyed(Value):
     def __hash__(self) -> int:
         return hash(self._key)
 
+    def __copy__(self: V) -> V:
+        return self
+
+    def __deepcopy__(self: V, memo: dict[int, object]) -> V:
+        return self
+
 
 class Ordered(Keyed):
     __slots__ = ()

@@ -1,6 +1,7 @@
 """Sampling worlds, against exact enumeration, and playing in them."""
 
 import collections
+import copy
 import itertools
 
 import pytest
@@ -166,6 +167,16 @@ def test_a_world_plays_and_scores_by_the_rules(rules):
         assert (future.over, future.moves, repr(world)) == (True, (), before)
         assert list(map(future.score, range(3))) == points
         assert future.margin(0) == (points[1] + points[2]) / 2 - points[0]
+
+
+@pytest.mark.parametrize("copier", [copy.copy, copy.deepcopy])
+def test_a_copy_of_a_world_goes_its_own_way(copier):
+    world = position(hand="9-4 6-4 2-1", ends=[4, 9]).sample()
+    before, future, seen = repr(world), copier(world), world.view(0)
+    future.play_out(heaviest.choose)
+    assert repr(world) == before != repr(future)
+    world.play_out(heaviest.choose)
+    assert (repr(world), seen.hand) == (repr(future), future.hand(0))
 
 
 def test_misuse_is_an_error():

@@ -80,12 +80,12 @@ def test_an_edit_to_anything_that_a_bot_reaches_is_noticed(write_bot, tmp_path, 
 def test_the_key_changes_with_the_engine_and_the_libraries(tmp_path, monkeypatch):
     package = shutil.copytree(Path(chickensim.__file__).parent, tmp_path / "chickensim")
     monkeypatch.setattr(native, "__file__", str(package / "compiler" / "native.py"))
-    keys = [native._environment.__wrapped__()]
-    assert keys == [native._environment()]
+    keys = [native.environment.__wrapped__()]
+    assert keys == [native.environment()]
     (package / "engine" / "turn.py").write_text("")
-    keys.append(native._environment.__wrapped__())
+    keys.append(native.environment.__wrapped__())
     monkeypatch.setattr(np, "__version__", "0")
-    keys.append(native._environment.__wrapped__())
+    keys.append(native.environment.__wrapped__())
     assert len(set(keys)) == 3
 
 

@@ -1,5 +1,5 @@
-"""numba's side of the compiler. Importing it teaches numba the project's types and functions."""
+"""Compiles the engine, with numba. Importing it teaches numba the project's types and functions."""
 
-from chickensim.compiler.backend import comparing, intrinsics, library, lookups, masks, structs, values
+from chickensim.compiler.backend import intrinsics, library, lookups, masks, structs, values
 
-__all__ = ["comparing", "intrinsics", "library", "lookups", "masks", "structs", "values"]
+__all__ = ["intrinsics", "library", "lookups", "masks", "structs", "values"]

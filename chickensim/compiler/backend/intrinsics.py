@@ -8,15 +8,11 @@ from numba.core.imputils import impl_ret_borrowed, lower_cast
 from numba.core.registry import cpu_target
 
 from chickensim import tiles
-from chickensim.bot import draws, view
+from chickensim.bot import view
 from chickensim.compiler.backend.extending import Plan, call_of, module_variable, primitive
 from chickensim.compiler.backend.masks import WORD
-from chickensim.compiler.backend.structs import POINTER, StructType
-from chickensim.compiler.backend.values import ValueType
-from chickensim.compiler.runtime import support
 from chickensim.core import bits
 from chickensim.engine.batch import call_bot
-from chickensim.engine.table import Table
 
 
 @primitive(bits.pick)
@@ -90,34 +86,6 @@ def _call_bot(address: Any, table: Any, parameters: Any) -> Plan:
     return types.int64(types.int64, table, types.int64), emit
 
 
-def _asked_variable(module: Any) -> Any:
-    return module_variable(module, "chickensim.asked_table", POINTER(None), "linkonce")
-
-
-@primitive(draws.set_asked_table)
-def _set_asked_table(table: Any) -> Plan:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[0], _asked_variable(builder.module))
-        return context.get_dummy_value()
-
-    return types.none(table), emit
-
-
-@primitive(draws.asked_table)
-def _asked_table() -> Plan:
-    return StructType(Table, 1)(), lambda context, builder, *_: builder.load(_asked_variable(builder.module))
-
-
-@primitive(draws.choices_among)
-def _choices_among(items: Any) -> Plan:
-    return call_of(draws.numbers_below if isinstance(items, types.Integer) else support.unchanged, items)
-
-
-@primitive(support.indexable)
-def _indexable(items: Any) -> Plan:
-    return call_of(support.listed if isinstance(items, types.RangeType) else support.unchanged, items)
-
-
 @primitive(tiles.mask_of_set)
 def _mask_of_set(other: Any) -> Plan | None:
     if isinstance(other, types.Set):
@@ -129,22 +97,3 @@ def _mask_of_set(other: Any) -> Plan | None:
 def _points_of(rules: Any, scored: Any) -> Plan:
     is_tile = getattr(scored, "cls", None) is tiles.Tile
     return call_of(view.points_of_tile if is_tile else view.points_of_set, rules, scored)
-
-
-@primitive(support.power)
-def _power(base: Any, exponent: Any) -> Plan:
-    are_whole = all(isinstance(each, types.Integer | types.Boolean) for each in (base, exponent))
-    return call_of(support.whole_power if are_whole else support.any_power, base, exponent)
-
-
-@primitive(support.counted)
-def _counted(items: Any) -> Plan | None:
-    is_mapping = isinstance(items, types.DictType) or getattr(items, "cls", None) is support.FrozenDict
-    return None if is_mapping else call_of(support.counts_of, items)
-
-
-@primitive(support.answer_code)
-def _answer_code(answer: Any) -> Plan:
-    held = answer.type if isinstance(answer, types.Optional) else answer
-    is_move = isinstance(held, ValueType) and held.cls is tiles.Move
-    return call_of(support.code_of_move if is_move else support.code_of_no_move, answer)

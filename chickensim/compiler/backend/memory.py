@@ -1,4 +1,4 @@
-"""`core.memory` in compiled code: a reference-counted block, room on the stack, or a global."""
+"""`core.memory` in compiled code: a reference-counted block, or room on the stack."""
 
 import ctypes
 from typing import Any
@@ -9,7 +9,7 @@ from numba.core.datamodel import models
 from numba.core.imputils import lower_constant
 from numba.extending import register_model, typeof_impl
 
-from chickensim.compiler.backend.extending import Plan, module_variable, primitive
+from chickensim.compiler.backend.extending import Plan, primitive
 from chickensim.compiler.backend.masks import WORD
 from chickensim.compiler.backend.structs import POINTER, StructType
 from chickensim.core import memory
@@ -53,15 +53,6 @@ def _scratch(cls: StructClassType, like: StructType) -> Plan:
         return builder.bitcast(room, POINTER)
 
     return StructType(cls.struct, like.words)(cls, like), emit
-
-
-@primitive(memory.lasting)
-def _lasting(cls: StructClassType, like: StructType, owner: Any) -> Plan:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        name = f"chickensim.{cls.struct.__name__}.{owner.dispatcher.__name__}"
-        return builder.bitcast(module_variable(builder.module, name, _room_for(cls)(None), "linkonce"), POINTER)
-
-    return StructType(cls.struct, like.words)(cls, like, owner), emit
 
 
 def _room_for(cls: StructClassType) -> Any:

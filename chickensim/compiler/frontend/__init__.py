@@ -1,1 +1,1 @@
-"""Passes over a bot's syntax trees."""
+"""Passes over a bot's functions and their syntax trees. None of them knows a type or writes an instruction."""

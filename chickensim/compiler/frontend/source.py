@@ -1,43 +1,93 @@
-"""Finds the syntax tree of a live function."""
+"""Finds the syntax tree of a live function, and the values that its outside names stand for."""
 
 import ast
-import copy
+import builtins
 import functools
 import linecache
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
-from chickensim.compiler.frontend.program import function_def
+Definition = ast.FunctionDef | ast.Lambda
+
+MISSING: Any = object()
 
 
-@functools.lru_cache(maxsize=64)
-def _definitions_by_line(text: str) -> dict[int, list[ast.FunctionDef | ast.Lambda]]:
-    found: dict[int, list[ast.FunctionDef | ast.Lambda]] = {}
+def text_of(function: FunctionType) -> str:
+    return "".join(linecache.getlines(function.__code__.co_filename))
+
+
+def definition_of(function: FunctionType) -> Definition | None:
+    """The tree is shared, so it must be copied before it is changed."""
+    code = function.__code__
+    try:
+        on_line = _definitions_by_line(text_of(function)).get(code.co_firstlineno, [])
+    except SyntaxError:
+        return None
+    parameters = list(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
+    matching: list[Any] = [
+        node
+        for node in on_line
+        if getattr(node, "name", "<lambda>") == code.co_name
+        and [arg.arg for arg in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)] == parameters
+    ]
+    if len(matching) > 1:
+        # Of lambdas within each other, the innermost that holds all the code.
+        matching = [node for node in matching if isinstance(node, ast.Lambda) and _holds(node.body, code)][-1:]
+    return matching[0] if matching else None
+
+
+@functools.lru_cache(maxsize=128)
+def _definitions_by_line(text: str) -> dict[int, list[Definition]]:
+    found: dict[int, list[Definition]] = {}
     for node in ast.walk(ast.parse(text)):
-        if isinstance(node, ast.FunctionDef | ast.Lambda):
+        if isinstance(node, Definition):
             line = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
             found.setdefault(line, []).append(node)
     return found
 
 
-def definition_of(function: FunctionType) -> ast.FunctionDef | None:
+def _holds(body: Any, code: CodeType) -> bool:
+    spans: list[Any] = [((line, start), (last, end)) for line, last, start, end in code.co_positions() if end]
+    first, last = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
+    inside = [first <= start and end <= last for start, end in spans]
+    around = [start <= first and last <= end for start, end in spans]
+    return any(inside) and all(map(max, inside, around))
+
+
+def outside_value(function: FunctionType, name: str) -> Any:
+    """What a name that is not local stands for, or MISSING."""
     code = function.__code__
+    if name in code.co_freevars and function.__closure__:
+        try:
+            return function.__closure__[code.co_freevars.index(name)].cell_contents
+        except ValueError:
+            return MISSING
+    if name in function.__globals__:
+        return function.__globals__[name]
+    return getattr(function, "__builtins__", vars(builtins)).get(name, MISSING)
+
+
+def imported_by(function: FunctionType, statement: ast.Import | ast.ImportFrom) -> dict[str, Any]:
+    """The names that an import inside a function binds. None are bound if it fails."""
+    names: dict[str, Any] = {}
     try:
-        on_line = _definitions_by_line("".join(linecache.getlines(code.co_filename))).get(code.co_firstlineno, [])
-    except SyntaxError:
-        return None
-    parameters = list(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
-    matching = [
-        node
-        for node in on_line
-        if getattr(node, "name", "<lambda>") == code.co_name and [arg.arg for arg in arguments_of(node)] == parameters
-    ]
-    if len(matching) != 1:
-        return None
-    node = copy.deepcopy(matching[0])
-    body: list[Any] = node.body if isinstance(node.body, list) else [ast.copy_location(ast.Return(node.body), node)]
-    return ast.copy_location(function_def("", node.args, body), node)
+        exec(compile(ast.Module([statement], []), "<import>", "exec"), function.__globals__, names)
+    except Exception:
+        return {}
+    return names
 
 
-def arguments_of(node: ast.FunctionDef | ast.Lambda) -> list[ast.arg]:
-    return [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]
+def class_member(cls: type, name: str) -> Any:
+    """A class's attribute as it is stored, before any descriptor acts, or MISSING."""
+    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), MISSING)
+
+
+def fields_of(instance: object) -> dict[str, Any]:
+    """An instance's own attributes, whether in its dictionary or in slots."""
+    slots = [name for base in type(instance).__mro__ for name, member in vars(base).items() if _is_slot(member)]
+    filled = {name: getattr(instance, name) for name in slots if hasattr(instance, name)}
+    return filled | getattr(instance, "__dict__", {})
+
+
+def _is_slot(member: object) -> bool:
+    return type(member).__name__ == "member_descriptor"

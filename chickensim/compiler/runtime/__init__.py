@@ -1,1 +1,44 @@
-"""What compiled bots call."""
+"""What compiled bots call: Python's containers and library, written again as ordinary Python over a few primitives.
+
+It is compiled along with each bot, for the types that the bot uses, so a test such as `isinstance` costs nothing. A
+function here either does exactly what the real one does, or hands back. It raises only what the real one would.
+Importing this package fills `library.LIBRARY`.
+"""
+
+from chickensim.compiler.runtime import (
+    array_making,
+    builtin,
+    caching,
+    combinatorics,
+    counters,
+    deques,
+    functional,
+    heaps,
+    iterators,
+    linear_algebra,
+    mathematics,
+    objects,
+    reductions,
+    sets,
+    sorting,
+    ufuncs,
+)
+
+__all__ = [
+    "array_making",
+    "builtin",
+    "caching",
+    "combinatorics",
+    "counters",
+    "deques",
+    "functional",
+    "heaps",
+    "iterators",
+    "linear_algebra",
+    "mathematics",
+    "objects",
+    "reductions",
+    "sets",
+    "sorting",
+    "ufuncs",
+]

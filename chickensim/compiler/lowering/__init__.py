@@ -1,0 +1,6 @@
+"""From a bot's functions to LLVM's text.
+
+An abstract interpreter runs each function on the types of its arguments, and writes instructions as it goes. A
+function is run again whenever a type that it relied on grows. Where the interpreter meets something whose meaning it
+cannot vouch for, it writes a hand-back there, and goes on with the other paths.
+"""

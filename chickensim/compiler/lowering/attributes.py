@@ -1,0 +1,225 @@
+"""Reading and setting attributes."""
+
+import enum
+import functools
+import logging
+import sys
+from collections.abc import Callable
+from types import FunctionType, MemberDescriptorType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from chickensim.bot.view import CodedRules
+from chickensim.compiler.frontend.capture import LOG_LEVELS, is_cached_function
+from chickensim.compiler.frontend.origin import is_authored
+from chickensim.compiler.frontend.source import MISSING, class_member, fields_of
+from chickensim.compiler.lowering import engine, memory
+from chickensim.compiler.lowering.builder import Builder, bundle
+from chickensim.compiler.lowering.classes import describe, find_member, own_class, python_class
+from chickensim.compiler.lowering.constants import constant, is_plain_instance
+from chickensim.compiler.lowering.functions import run, shared
+from chickensim.compiler.lowering.program import Unsupported
+from chickensim.compiler.lowering.types import (
+    BOOL,
+    NONE,
+    STR,
+    Bundle,
+    Const,
+    Operand,
+    Record,
+    Scalar,
+    StructPointer,
+    fields_in,
+    known,
+)
+from chickensim.compiler.runtime import text
+from chickensim.compiler.runtime.primitives import Method, Super
+from chickensim.rules import CHOICES, Rules
+
+# The libraries whose numbers and strings never change.
+_STEADY_MODULES = ("math", "numpy", "string", "logging")
+
+
+def get_attribute(builder: Builder, owner: Operand, name: str) -> Operand:
+    return builder.split(owner, lambda each: _get(builder, each, name))
+
+
+def _get(builder: Builder, owner: Operand, name: str) -> Operand:
+    kind, cls = owner.type, own_class(owner.type)
+    if isinstance(kind, StructPointer):
+        return engine.struct_field(builder, owner, name).load()
+    if cls is CodedRules:
+        return _option(builder, owner, name)
+    if cls is Super:
+        after, receiver = fields_in(owner)
+        return builder.split(receiver, lambda each: _inherited(builder, each, name, after.type.value))
+    if isinstance(kind, Const) and (found := _of_known(builder, kind.value, name)):
+        return found
+    if name == "__class__":
+        return known(python_class(kind))
+    _check_visible(builder, owner, name)
+
+    member = find_member(builder, kind, name)
+    if isinstance(member, property):
+        return _bound(builder, member, owner)
+    if isinstance(kind, Bundle) and name in (names := getattr(cls, "_fields" if kind.is_tuple else "__slots__", ())):
+        return fields_in(owner)[names.index(name)]
+
+    def from_class() -> Operand:
+        if member is MISSING or isinstance(member, MemberDescriptorType):
+            raise Unsupported(f"{describe(kind)} has no compiled attribute '{name}'")
+        return _bound(builder, member, owner)
+
+    if isinstance(kind, Record):
+        return _of_record(builder, owner, name, from_class)
+    if isinstance(kind, Const) and is_plain_instance(kind.value) and name in fields_of(kind.value):
+        return _of_frozen(builder, kind.value, name)
+    return from_class()
+
+
+def _check_visible(builder: Builder, owner: Operand, name: str) -> None:
+    """The author's code sees only what the real class offers."""
+    cls, real = own_class(owner.type), python_class(owner.type)
+    if is_authored(cls):
+        if any(isinstance(class_member(cls, hook), FunctionType) for hook in ("__getattribute__", "__getattr__")):
+            raise Unsupported(f"{cls.__name__} has its own way of finding attributes")
+    elif builder.is_authored and not memory.tracks_presence(cls):
+        is_private = name.startswith("_") and not name.startswith("__")
+        if is_private or not hasattr(real, name):
+            raise Unsupported(f"{describe(owner.type)} has no attribute '{name}'")
+
+
+def _of_record(builder: Builder, record: Operand, name: str, otherwise: Callable[[], Operand]) -> Operand:
+    kind = memory.field_type(builder, record.type, name)
+    if kind is None:
+        return otherwise()
+    read = functools.partial(memory.read_field, builder, record, name, kind)
+    if not memory.tracks_presence(record.type.cls):
+        return read()
+    return builder.either(memory.has_field(builder, record, name), read, otherwise)
+
+
+def _of_frozen(builder: Builder, instance: object, name: str) -> Operand:
+    value = fields_of(instance)[name]
+    if instance is builder.program.capture.instance and name in builder.program.parameter_places:
+        return parameter(builder, builder.program.parameter_places[name], type(value))
+    return constant(builder, value)
+
+
+def parameter(builder: Builder, place: int, cls: type) -> Operand:
+    """One of the numbers that are handed to the bot as it plays, each in a word of its own."""
+    address = builder.emit(f"getelementptr inbounds i64, ptr {memory.read_context(builder, 'parameters')}, i64 {place}")
+    part = "double" if cls is float else "i64"
+    name = builder.emit(f"load {part}, ptr {address}, !invariant.load {builder.program.note('!{}')}")
+    return Operand(Scalar(cls), (builder.emit(f"icmp ne i64 {name}, 0") if cls is bool else name,))
+
+
+def _of_known(builder: Builder, value: Any, name: str) -> Operand | None:
+    """An attribute of a module, a class, a function, an enum's member or a logger."""
+    if (value is logging or isinstance(value, logging.Logger)) and name in LOG_LEVELS:
+        if (logging.root if value is logging else value).isEnabledFor(LOG_LEVELS[name]):
+            raise Unsupported("logging is switched on, and works only in plain Python")
+        return known(text.ignore)
+    if isinstance(value, ModuleType):
+        found = getattr(value, name, MISSING)
+        is_steady = value.__name__ in _STEADY_MODULES or (value is sys and name == "maxsize")
+        is_code = callable(found) or isinstance(found, ModuleType)
+        if found is MISSING or (builder.is_authored and not (is_authored(value) or is_steady or is_code)):
+            raise Unsupported(f"{value.__name__}.{name} does not compile")
+        return constant(builder, found)
+    if isinstance(value, type | FunctionType) and name == "__name__":
+        return known(value.__name__)
+    if isinstance(value, np.ufunc) and name == "at":
+        return known(value.at)
+    if isinstance(value, type):
+        return _of_class(builder, value, name)
+    if isinstance(value, enum.Enum) and (name in ("name", "value") or name in vars(value)):
+        return constant(builder, getattr(value, name))
+    return None
+
+
+def _of_class(builder: Builder, cls: type, name: str) -> Operand:
+    member = class_member(cls, name)
+    if issubclass(cls, enum.Enum) and name in cls.__members__:
+        return known(cls.__members__[name])
+    if member is MISSING:
+        raise Unsupported(f"{cls.__name__} has no compiled attribute '{name}'")
+    if isinstance(member, classmethod | staticmethod):
+        return _bound(builder, member, NONE, cls)
+    if callable(found := getattr(cls, name, None)) or is_authored(cls) or not builder.is_authored:
+        return constant(builder, found)
+    raise Unsupported(f"{cls.__name__}.{name} does not compile")
+
+
+def _inherited(builder: Builder, receiver: Operand, name: str, after: type) -> Operand:
+    if after not in own_class(receiver.type).__mro__:
+        raise Unsupported("super() does not compile here")
+    member = find_member(builder, receiver.type, name, after)
+    if member is MISSING and name == "__init__":
+        return known(text.do_nothing)
+    if member is MISSING:
+        raise Unsupported(f"super() has no compiled attribute '{name}'")
+    return _bound(builder, member, receiver)
+
+
+def _bound(builder: Builder, member: Any, owner: Operand, cls: type | None = None) -> Operand:
+    """What a class's member gives when it is read through an instance."""
+    if isinstance(member, FunctionType) or is_cached_function(member):
+        return bundle(Method, [known(member), owner])
+    if isinstance(member, staticmethod):
+        return constant(builder, member.__func__)
+    if isinstance(member, classmethod):
+        return bundle(Method, [known(member.__func__), known(cls or python_class(owner.type))])
+    if isinstance(member, property) and isinstance(member.fget, FunctionType):
+        return run(builder, member.fget, owner)
+    if isinstance(member, functools.cached_property) and isinstance(member.func, FunctionType) and member.attrname:
+        value = shared(builder, run(builder, member.func, owner))
+        set_field(builder, owner, member.attrname, value)
+        return value
+    if hasattr(type(member), "__get__"):
+        raise Unsupported(f"this attribute of {describe(owner.type)} does not compile")
+    return constant(builder, member)
+
+
+def _option(builder: Builder, rules: Operand, name: str) -> Operand:
+    if name not in (*Rules.__dataclass_fields__, "tile_count"):
+        raise Unsupported(f"view.rules.{name} does not compile")
+    code = engine.struct_field(builder, fields_in(rules)[0], name).load()
+    if name not in CHOICES:
+        return code
+    word = builder.convert(known(CHOICES[name][0]), STR)
+    for place, choice in enumerate(CHOICES[name]):
+        is_chosen = Operand(BOOL, (builder.emit(f"icmp eq i64 {code.parts[0]}, {place}"),))
+        word = builder.select(is_chosen, known(choice), word)
+    return word
+
+
+def set_attribute(builder: Builder, owner: Operand, name: str, value: Operand) -> Operand:
+    def assign(each: Operand) -> Operand:
+        cls = own_class(each.type)
+        if isinstance(each.type, StructPointer):
+            engine.struct_field(builder, each, name).store(value)
+        elif class_member(cls, "__setattr__") is not object.__setattr__ and cls.__name__ != "SimpleNamespace":
+            raise Unsupported(f"setting an attribute of {describe(each.type)} does not compile")
+        else:
+            set_field(builder, each, name, value)
+        return NONE
+
+    return builder.split(owner, assign)
+
+
+def set_field(builder: Builder, owner: Operand, name: str, value: Operand) -> None:
+    """`object.__setattr__`."""
+    cls = own_class(owner.type)
+    member = class_member(cls, name)
+    if isinstance(member, property) and isinstance(member.fset, FunctionType):
+        run(builder, member.fset, owner, value)
+        return
+    if isinstance(owner.type, Const) and is_plain_instance(owner.type.value):
+        memory.refuse_change()
+    is_slot = isinstance(member, MemberDescriptorType)
+    has_room = is_slot or (cls.__dictoffset__ and not hasattr(type(member), "__set__"))
+    if not (isinstance(owner.type, Record) and has_room) or (builder.is_authored and not memory.tracks_presence(cls)):
+        raise Unsupported(f"'{name}' cannot be set on {describe(owner.type)}")
+    memory.write_field(builder, owner, name, shared(builder, value))

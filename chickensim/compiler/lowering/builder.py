@@ -1,0 +1,302 @@
+"""Writes one LLVM function: its instructions, the paths that part and meet, and the ways out on failure."""
+
+from __future__ import annotations
+
+import ast
+import struct
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+from chickensim.compiler.frontend.origin import Origin
+from chickensim.compiler.lowering.program import NeedsContext, Program, Unit, Unsupported
+from chickensim.compiler.lowering.types import (
+    BOOL,
+    INT,
+    NONE,
+    UNBOUND,
+    Bundle,
+    Const,
+    Operand,
+    Type,
+    Union,
+    fields_in,
+    members_of,
+    union_of,
+)
+from chickensim.compiler.sites import REASON_BITS
+
+Variables = dict[str, Operand]
+
+_DEEPEST_BUNDLE = 14
+_MOST_PARTS = 1000
+
+
+class DeadEnd(Exception):
+    """The path at hand goes no further."""
+
+
+class Block:
+    def __init__(self, label: str) -> None:
+        self.label = label
+        self.lines: list[str] = []
+
+
+class Path(NamedTuple):
+    """A block that has been left open, with the variables there, and the value that it brings to a meeting."""
+
+    block: Block
+    variables: Variables
+    value: Operand = NONE
+
+
+def zero(part: str) -> str:
+    return {"ptr": "null", "double": "0.0", "float": "0.0"}.get(part, "0")
+
+
+def typed(operand: Operand) -> list[str]:
+    return [f"{kind} {name}" for kind, name in zip(operand.type.parts, operand.parts, strict=True)]
+
+
+def bundle(maker: Any, fields: Iterable[Operand]) -> Operand:
+    fields = list(fields)
+    kind = Bundle(maker, tuple(field.type for field in fields))
+    if kind.depth > _DEEPEST_BUNDLE or len(kind.parts) > _MOST_PARTS:
+        raise Unsupported("tuples or functions are nested too deeply here")
+    return Operand(kind, tuple(part for field in fields for part in field.parts))
+
+
+class Builder:
+    def __init__(self, program: Program, unit: Unit) -> None:
+        self.program, self.unit = program, unit
+        self.origin = unit.routine.origin
+        self.is_authored = self.origin is Origin.AUTHOR
+        self.node: ast.AST = unit.routine.scope.node
+        self.blocks: list[Block] = []
+        self.entry = self.new_block()
+        self.block = self.new_block()
+        self.variables: Variables = {}  # never changed in place, since paths share them
+        self.handlers: list[list[Path]] = []  # for each `try` around the code at hand, the failures within it
+        self.exits: dict[str, Block] = {}  # by status, the blocks that leave the function with it
+        self.allocations = 0
+        self.frames: set[str] = set()  # the addresses of generators' frames, which hold across a `yield`
+        self._names = 0
+
+    def new_block(self) -> Block:
+        self.blocks.append(Block(f"b{len(self.blocks)}"))
+        return self.blocks[-1]
+
+    def new_name(self) -> str:
+        self._names += 1
+        return f"%v{self._names}"
+
+    def emit(self, instruction: str, block: Block | None = None) -> str:
+        name = self.new_name()
+        (block or self.block).lines.append(f"{name} = {instruction}")
+        return name
+
+    def do(self, instruction: str) -> None:
+        self.block.lines.append(instruction)
+
+    def bind(self, name: str, value: Operand) -> None:
+        self.variables = {**self.variables, name: value}
+
+    def site(self) -> tuple[Any, ...]:
+        """What tells the objects that are made here from those that are made elsewhere."""
+        context = () if self.is_authored else self.unit.context
+        if context is None:
+            raise NeedsContext
+        return context[: context.index(self.node) + 1] if self.node in context else (*context, self.node)
+
+    # Failure
+
+    def place(self) -> int:
+        """The line at hand, as the high bits of a status. Library code leaves them to its caller."""
+        if not self.is_authored:
+            return 0
+        source = self.program.capture.sources.index(self.unit.routine.function.__code__.co_filename)
+        return self.program.places[source, getattr(self.node, "lineno", 0)] << REASON_BITS
+
+    def status(self, reason: str, exception: type | None = None) -> int:
+        """Only a failure with an `exception`, which must be just what Python raises, can be caught."""
+        return self.place() | self.program.reasons[reason, exception]
+
+    def failure_block(self, status: str, can_be_caught: bool) -> Block:
+        if can_be_caught and self.handlers:
+            self.handlers[-1].append(Path(self.new_block(), self.variables, Operand(INT, (status,))))
+            return self.blocks[-1]
+        if status not in self.exits:
+            self.exits[status] = self.new_block()
+        return self.exits[status]
+
+    def go_on_if(self, condition: str, otherwise: Block) -> None:
+        weights = self.program.note('!{!"branch_weights", i32 100000, i32 1}')
+        following = self.new_block()
+        self.do(f"br i1 {condition}, label %{following.label}, label %{otherwise.label}, !prof {weights}")
+        self.block = following
+
+    def require(self, condition: str, reason: str, exception: type | None = None) -> None:
+        self.go_on_if(condition, self.failure_block(str(self.status(reason, exception)), exception is not None))
+
+    def fail(self, reason: str, exception: type | None = None) -> NoReturn:
+        self.unit.dead_end = self.status(reason, exception)
+        self.leave_with(str(self.unit.dead_end), exception is not None)
+
+    def leave_with(self, status: str, can_be_caught: bool) -> NoReturn:
+        self.do(f"br label %{self.failure_block(status, can_be_caught).label}")
+        raise DeadEnd
+
+    # Paths
+
+    def here(self, value: Operand = NONE) -> Path:
+        return Path(self.block, self.variables, value)
+
+    def follow(self, start: Path, lower: Callable[[], Operand | None]) -> list[Path]:
+        """Write code from a path's end. The result is where that leads, or empty if it leads nowhere."""
+        self.block, self.variables = start.block, start.variables
+        node = self.node
+        try:
+            try:
+                value = lower()
+            except Unsupported as unsupported:
+                self.fail(str(unsupported))
+            return [self.here(value or NONE)]
+        except DeadEnd:
+            return []
+        finally:
+            self.node = node
+
+    def follow_all(self, paths: Sequence[Path], lower: Callable[[], Operand | None]) -> list[Path]:
+        if not paths:
+            return []
+        self.meet(paths)
+        return self.follow(self.here(), lower)
+
+    def fork(self, condition: Operand) -> tuple[list[Path], list[Path]]:
+        """The paths on which a bool is true, and false."""
+        if isinstance(condition.type, Const):
+            return ([self.here()], []) if condition.type.value else ([], [self.here()])
+        yes, no = self.new_block(), self.new_block()
+        self.do(f"br i1 {condition.parts[0]}, label %{yes.label}, label %{no.label}")
+        return [Path(yes, self.variables)], [Path(no, self.variables)]
+
+    def either(self, condition: Operand, if_true: Callable[[], Operand], if_false: Callable[[], Operand]) -> Operand:
+        yes, no = self.fork(condition)
+        return self.meet(self.follow_all(yes, if_true) + self.follow_all(no, if_false))
+
+    def meet(self, paths: Sequence[Path]) -> Operand:
+        """Go on from where some paths come together, with the value that they bring."""
+        if not paths:
+            raise DeadEnd
+        if len(paths) == 1:
+            self.block, self.variables, value = paths[0]
+            return value
+        meeting = self.new_block()
+        variables = paths[0].variables
+        if any(path.variables is not variables for path in paths):
+            names = dict.fromkeys(name for path in paths for name in path.variables)
+            variables = {
+                name: self._phi(meeting, paths, [path.variables.get(name, UNBOUND) for path in paths]) for name in names
+            }
+        value = self._phi(meeting, paths, [path.value for path in paths])
+        for path in paths:
+            path.block.lines.append(f"br label %{meeting.label}")
+        self.block, self.variables = meeting, variables
+        return value
+
+    def _phi(self, meeting: Block, paths: Sequence[Path], values: list[Operand]) -> Operand:
+        if values.count(values[0]) == len(values):
+            return values[0]
+        kind = union_of(value.type for value in values)
+        columns = []
+        for path, value in zip(paths, values, strict=True):
+            self.block = path.block
+            columns.append(self.convert(value, kind).parts)
+        parts = []
+        for part, names in zip(kind.parts, zip(*columns, strict=True), strict=True):
+            arrivals = ", ".join(f"[{name}, %{path.block.label}]" for name, path in zip(names, paths, strict=True))
+            parts.append(names[0] if len(set(names)) == 1 else self.emit(f"phi {part} {arrivals}", meeting))
+        return Operand(kind, tuple(parts))
+
+    # Unions
+
+    def split(self, operand: Operand, lower: Callable[[Operand], Operand]) -> Operand:
+        """Write some code once for each type that a value may have."""
+        if not isinstance(operand.type, Union):
+            return lower(operand)
+        members, variables = operand.type.members, self.variables
+        blocks = [self.new_block() for _ in members]
+        cases = [f"i32 {self.tag(member)}, label %{block.label}" for member, block in zip(members, blocks, strict=True)]
+        self.do(f"switch i32 {operand.parts[0]}, label %{blocks[0].label} [{' '.join(cases[1:])}]")
+        paths = []
+        for member, block in zip(members, blocks, strict=True):
+            paths += self.follow(Path(block, variables), lambda: lower(self.narrow(operand, [member])))  # noqa: B023
+        return self.meet(paths)
+
+    def split_all(self, operands: Sequence[Operand], lower: Callable[..., Operand]) -> Operand:
+        for place, operand in enumerate(operands):
+            if isinstance(operand.type, Union):
+                before, after = operands[:place], operands[place + 1 :]
+                return self.split(operand, lambda member: self.split_all([*before, member, *after], lower))  # noqa: B023
+        return lower(*operands)
+
+    def tag(self, member: Type) -> str:
+        return str(self.program.tags[member.family])
+
+    def is_among(self, operand: Operand, members: Sequence[Type]) -> Operand:
+        if len(members) in (0, len(members_of(operand.type))):
+            return Operand(Const(bool(members)))
+        found = "false"
+        for member in members:
+            matches = self.emit(f"icmp eq i32 {operand.parts[0]}, {self.tag(member)}")
+            found = self.emit(f"or i1 {found}, {matches}")
+        return Operand(BOOL, (found,))
+
+    def narrow(self, operand: Operand, members: Sequence[Type]) -> Operand:
+        """A value that is known to have one of some of its types."""
+        kind = union_of(members)
+        if kind is operand.type:
+            return operand
+        if isinstance(kind, Union):
+            return self._into_union(operand.parts[0], [self.narrow(operand, [member]) for member in members], kind)
+        return Operand(kind, tuple(operand.parts[place] for place in operand.type.places_of(kind)))
+
+    def convert(self, operand: Operand, kind: Any) -> Operand:
+        """A value as one of a wider type. This writes no branch, and for a constant no instruction."""
+        source = operand.type
+        if source is kind:
+            return operand
+        if isinstance(kind, Union):
+            tag = operand.parts[0] if isinstance(source, Union) else self.tag(source)
+            return self._into_union(tag, [self.narrow(operand, [member]) for member in members_of(source)], kind)
+        if isinstance(kind, Bundle):
+            return bundle(kind.maker, map(self.convert, fields_in(operand), kind.fields))
+        if isinstance(source, Const):
+            return Operand(kind, (self.literal(source.value, kind.parts[0]),))
+        (name,) = operand.parts
+        return Operand(kind, (name if name.isdigit() else self.emit(f"zext {typed(operand)[0]} to {kind.parts[0]}"),))
+
+    def _into_union(self, tag: str, options: list[Operand], union: Union) -> Operand:
+        targets = {member.family: member for member in union.members}
+        parts: dict[int, str] = {0: tag}
+        for option in options:
+            target = targets[option.type.family]
+            for place, name in zip(union.places_of(target), self.convert(option, target).parts, strict=True):
+                if parts.setdefault(place, name) != name:
+                    chosen, part = self.emit(f"icmp eq i32 {tag}, {self.tag(target)}"), union.parts[place]
+                    parts[place] = self.emit(f"select i1 {chosen}, {part} {name}, {part} {parts[place]}")
+        return Operand(union, tuple(parts.get(place) or zero(part) for place, part in enumerate(union.parts)))
+
+    def literal(self, value: Any, part: str) -> str:
+        if isinstance(value, str):
+            return str(self.program.texts[value])
+        return f"0x{struct.pack('>d', value).hex()}" if part in ("double", "float") else str(int(value))
+
+    def select(self, condition: Operand, if_true: Operand, if_false: Operand) -> Operand:
+        """One of two values, with no branch."""
+        if isinstance(condition.type, Const):
+            return if_true if condition.type.value else if_false
+        kind = union_of([if_true.type, if_false.type])
+        pairs = zip(typed(self.convert(if_true, kind)), typed(self.convert(if_false, kind)), strict=True)
+        # Without this, LLVM turns a select in a loop back into a branch.
+        hint = f"!unpredictable {self.program.note('!{}')}"
+        return Operand(kind, tuple(self.emit(f"select i1 {condition.parts[0]}, {a}, {b}, {hint}") for a, b in pairs))

@@ -1,0 +1,209 @@
+"""Calling any value: a function, a method, a class, an instance, or something from Python's library."""
+
+import enum
+import inspect
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from types import FunctionType, MethodDescriptorType, SimpleNamespace
+from typing import Any
+
+from chickensim.bot.randomness import stand_in, takes_sequences
+from chickensim.compiler.frontend.capture import is_cached_function
+from chickensim.compiler.frontend.origin import Origin, is_authored, module_of, origin_of
+from chickensim.compiler.frontend.source import MISSING, class_member
+from chickensim.compiler.lowering import memory
+from chickensim.compiler.lowering.attributes import get_attribute, set_field
+from chickensim.compiler.lowering.builder import Builder, bundle
+from chickensim.compiler.lowering.classes import describe, find_member, own_class, python_class
+from chickensim.compiler.lowering.constants import constant, has_only_fields
+from chickensim.compiler.lowering.functions import Spread, invoke, shared
+from chickensim.compiler.lowering.operators import folded, is_pure
+from chickensim.compiler.lowering.program import Routine, Unsupported
+from chickensim.compiler.lowering.types import (
+    NONE,
+    NUMBERS,
+    Bundle,
+    Const,
+    Operand,
+    Record,
+    Type,
+    fields_in,
+    is_fixed_tuple,
+    known,
+    members_of,
+)
+from chickensim.compiler.runtime import builtin, caching, objects
+from chickensim.compiler.runtime.library import LIBRARY
+from chickensim.compiler.runtime.primitives import Method
+from chickensim.tiles import Tile, TileSet
+
+Arguments = Sequence[Operand | Spread]
+Named = Mapping[str, Operand]
+
+# By the identity of a function that has no source to compile: what writes its instructions.
+INTRINSICS: dict[int, Callable[..., Operand]] = {}
+
+_PLAIN_ONLY = {
+    "print": "print() works only in plain Python",
+    "open": "open() does not compile; read files at the top of the file, outside any function",
+}
+
+
+def intrinsic(*targets: object) -> Callable[[Callable[..., Operand]], Callable[..., Operand]]:
+    def register(lower: Callable[..., Operand]) -> Callable[..., Operand]:
+        INTRINSICS.update(dict.fromkeys(map(id, targets), lower))
+        return lower
+
+    return register
+
+
+def call(builder: Builder, callee: Operand, arguments: Arguments, keywords: Named) -> Operand:
+    return builder.split(callee, lambda each: _call(builder, each, arguments, keywords))
+
+
+def _call(builder: Builder, callee: Operand, arguments: Arguments, keywords: Named) -> Operand:
+    kind = callee.type
+    if isinstance(kind, Bundle) and isinstance(kind.maker, Routine):
+        return invoke(builder, callee, arguments, keywords)
+    if own_class(kind) is Method:
+        function, receiver = fields_in(callee)
+        return builder.split(function, lambda each: _call_method(builder, each, [receiver, *arguments], keywords))
+    method = find_member(builder, kind, "__call__")
+    if isinstance(method, FunctionType) and origin_of(method) is not Origin.LIBRARY:
+        return invoke(builder, known(method), [callee, *arguments], keywords)
+    if not isinstance(kind, Const):
+        raise Unsupported(f"{describe(kind)} cannot be called")
+    return _call_known(builder, kind.value, arguments, keywords)
+
+
+def _call_method(builder: Builder, function: Operand, arguments: Arguments, keywords: Named) -> Operand:
+    if (
+        isinstance(getattr(function.type, "value", None), FunctionType)
+        and origin_of(function.type.value) is Origin.ENGINE
+    ):
+        return invoke(builder, function, arguments, keywords)
+    return _call(builder, function, arguments, keywords)
+
+
+def _call_known(builder: Builder, value: Any, arguments: Arguments, keywords: Named) -> Operand:
+    value = getattr(value, "replaces", value) if isinstance(value, FunctionType) else value
+    if id(value) in INTRINSICS:
+        return _call_intrinsic(builder, value, arguments, keywords)
+    if twin := stand_in(value):
+        return _draw(builder, value.__name__, twin, arguments, keywords)
+    if isinstance(value, FunctionType) and getattr(value, "builtin", None) is sum:
+        return invoke(builder, known(builtin.sum_from_the_left), arguments, keywords)
+    if callable(value) and not is_authored(type(value)) and isinstance(value, Hashable) and value in LIBRARY:
+        return invoke(builder, known(LIBRARY[value]), arguments, keywords)
+    if isinstance(value, FunctionType) and hasattr(value, "is_for_compile_time"):
+        return builder.split_all(_plain(arguments), lambda *each: _at_compile_time(builder, value, each))
+    if isinstance(value, FunctionType) and _may_compile(builder, value):
+        return invoke(builder, known(value), arguments, keywords)
+    if is_cached_function(value):
+        return invoke(
+            builder, known(caching.call_cached), [known(value), known(value.__wrapped__), *arguments], keywords
+        )
+    if isinstance(value, MethodDescriptorType) and arguments:
+        return _call_unbound(builder, value, _plain(arguments), keywords)
+    if isinstance(value, type):
+        return _construct(builder, value, arguments, keywords)
+    name = getattr(value, "__name__", type(value).__name__)
+    module = module_of(value).lstrip("_")
+    raise Unsupported(_PLAIN_ONLY.get(name) or f"{module}.{name}() does not compile".removeprefix("builtins."))
+
+
+def _may_compile(builder: Builder, function: FunctionType) -> bool:
+    origin = origin_of(function)
+    if origin is Origin.ENGINE:
+        # Its functions trust their arguments, so the author reaches them only as methods.
+        return not builder.is_authored
+    return origin is not Origin.LIBRARY
+
+
+def _plain(arguments: Arguments) -> list[Operand]:
+    plain = [argument for argument in arguments if isinstance(argument, Operand)]
+    if len(plain) < len(arguments):
+        raise Unsupported("`*` of something whose length is not fixed does not compile here")
+    return plain
+
+
+def _call_intrinsic(builder: Builder, value: Any, arguments: Arguments, keywords: Named) -> Operand:
+    lower, plain = INTRINSICS[id(value)], _plain(arguments)
+    code = lower.__code__
+    most = len(plain) if code.co_flags & inspect.CO_VARARGS else code.co_argcount - 1
+    if keywords or not code.co_argcount - 1 - len(lower.__defaults__ or ()) <= len(plain) <= most:
+        raise Unsupported(f"{value.__name__}() does not compile with these arguments")
+    return lower(builder, *plain)
+
+
+def known_value(kind: Type) -> Any:
+    if is_fixed_tuple(kind):
+        return tuple(map(known_value, kind.fields))  # type: ignore[attr-defined]
+    if not isinstance(kind, Const):
+        raise Unsupported("an argument here must be known before play")
+    return kind.value
+
+
+def _at_compile_time(builder: Builder, function: Any, arguments: Sequence[Operand]) -> Operand:
+    values = [known_value(argument.type) for argument in arguments]
+    try:
+        return constant(builder, function(*values))
+    except (TypeError, ValueError, LookupError, OverflowError) as error:
+        raise Unsupported(str(error)) from None
+
+
+def _draw(builder: Builder, name: str, twin: Any, arguments: Arguments, keywords: Named) -> Operand:
+    """Plain Python draws through the same stand-in on just these terms."""
+    given = [*_plain(arguments), *keywords.values()]
+    classes = {python_class(member) for argument in given for member in members_of(argument.type)}
+    if (name == "choice" and len(arguments) > 1) or not (takes_sequences(name) or classes <= set(NUMBERS)):
+        raise Unsupported(f"{name}() does not compile with these arguments")
+    return invoke(builder, known(twin), [shared(builder, each) for each in _plain(arguments)], keywords)
+
+
+def _call_unbound(builder: Builder, method: Any, arguments: list[Operand], keywords: Named) -> Operand:
+    """Such as `list.append(items, 1)`."""
+
+    def on(receiver: Operand) -> Operand:
+        if python_class(receiver.type) is not method.__objclass__:
+            raise Unsupported(f"{method.__qualname__}() is given {describe(receiver.type)}")
+        return call(builder, get_attribute(builder, receiver, method.__name__), arguments[1:], keywords)
+
+    return builder.split(arguments[0], on)
+
+
+def _construct(builder: Builder, cls: Any, arguments: Arguments, keywords: Named) -> Operand:
+    if cls in (Tile, TileSet):
+        return invoke(builder, known(cls.__new__), [NONE, *arguments], keywords)
+    if issubclass(cls, enum.Enum) and len(arguments) == 1 and not keywords:
+        (value,) = _plain(arguments)
+        if is_pure(value.type):
+            return folded(builder, cls, value.type.value)
+        return invoke(builder, known(objects.member_with_value), [known(cls), value], {})
+    if issubclass(cls, tuple) and hasattr(cls, "_fields"):
+        return _named_tuple(builder, cls, _plain(arguments), keywords)
+    is_ordinary = cls.__new__ is object.__new__ and type(cls).__call__ is type.__call__ and not hasattr(cls, "__del__")
+    if cls is not SimpleNamespace and not (has_only_fields(cls) and is_ordinary and not inspect.isabstract(cls)):
+        raise Unsupported(f"{cls.__name__}() does not compile")
+    record = memory.new_record(builder, Record(cls, builder.site(), False))
+    initializer = MISSING if cls is SimpleNamespace else find_member(builder, record.type, "__init__")
+    if cls is SimpleNamespace and not arguments:
+        for name, value in keywords.items():
+            set_field(builder, record, name, value)
+    elif initializer is not MISSING:
+        if call(builder, known(initializer), [record, *arguments], keywords).type is not NONE.type:
+            raise Unsupported("__init__ must return None")
+    elif arguments or keywords:
+        raise Unsupported(f"{cls.__name__}() takes no arguments")
+    return record
+
+
+def _named_tuple(builder: Builder, cls: Any, arguments: list[Operand], keywords: Named) -> Operand:
+    made_by = class_member(cls, "__new__").__func__
+    if not made_by.__globals__["__name__"].startswith("namedtuple_") or cls.__init__ is not object.__init__:
+        raise Unsupported(f"{cls.__name__} has a constructor of its own, which does not compile")
+    defaults = dict(zip(reversed(cls._fields), reversed(made_by.__defaults__ or ()), strict=False))
+    given = dict(zip(cls._fields, arguments, strict=False))
+    fields = {name: constant(builder, value) for name, value in defaults.items()} | given | dict(keywords)
+    if len(arguments) > len(given) or given.keys() & keywords.keys() or fields.keys() != set(cls._fields):
+        raise Unsupported(f"{cls.__name__}() is not given its fields")
+    return bundle(cls, [shared(builder, fields[name]) for name in cls._fields])

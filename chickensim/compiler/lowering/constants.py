@@ -1,0 +1,164 @@
+"""The values that a bot reads from outside its functions, as compiled values.
+
+An object that is named is a `Const`, so its fields and methods are known while compiling. The objects within a large
+container would make too many types that way, so they become records in the program's data, with one type among them.
+"""
+
+import collections
+import enum
+import functools
+from collections.abc import Hashable
+from types import MethodType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from chickensim.compiler.frontend.capture import unwrapped
+from chickensim.compiler.frontend.origin import Origin, is_authored, origin_of
+from chickensim.compiler.frontend.source import fields_of
+from chickensim.compiler.lowering import memory
+from chickensim.compiler.lowering.builder import Builder, bundle, typed, zero
+from chickensim.compiler.lowering.types import (
+    NUMBERS,
+    Buffer,
+    Items,
+    Mask,
+    Opaque,
+    Operand,
+    Record,
+    known,
+    ranked,
+    widened,
+)
+from chickensim.compiler.runtime import mirrors
+from chickensim.compiler.runtime.arrays import Array
+from chickensim.compiler.runtime.primitives import Method, Storage
+from chickensim.compiler.runtime.ranges import Range
+from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE, array_kind
+from chickensim.core.bits import MOST_WORDS
+from chickensim.core.values import Value
+from chickensim.tiles import Move, Tile, TileSet
+
+LONGEST_FIXED_TUPLE = 32
+_MOST_NAMED_ITEMS = 8
+_CONTAINERS = (list, dict, set, frozenset, collections.Counter, collections.defaultdict, collections.deque)
+
+
+def constant(builder: Builder, value: Any, group: Hashable = None) -> Operand:
+    """`group` is the site that an object shares with its neighbours in a large container."""
+    if type(value) in NUMBERS or type(value) is str or value is None:
+        return known(value)
+    key = ("constant", id(value))
+    if key not in builder.program.memo:
+        # The value is kept, so that nothing else comes to have its id.
+        builder.program.memo[key] = _new_constant(builder, value, group), value
+    return builder.program.memo[key][0]
+
+
+def original_of(builder: Builder, mirror: object) -> Any:
+    """The author's container for which one of the runtime's stands, if it is one."""
+    return builder.program.memo.get(("original", id(mirror)))
+
+
+def _new_constant(builder: Builder, value: Any, group: Hashable) -> Operand:
+    cls = type(value)
+    if cls is tuple and len(value) > LONGEST_FIXED_TUPLE:
+        return constant(builder, mirrors.mirror_of(value), group)
+    if cls is tuple or (isinstance(value, tuple) and hasattr(cls, "_fields") and not hasattr(value, "__dict__")):
+        return bundle(cls, [constant(builder, item, group and (group, at)) for at, item in enumerate(value)])
+    if cls is TileSet:
+        return bundle(cls, [Operand(Mask(MOST_WORDS), (str(value._mask),))])
+    if cls in (Tile, Move) or (isinstance(value, Value) and origin_of(cls) is Origin.RUNTIME):
+        return bundle(cls, [constant(builder, getattr(value, name), group) for name in cls.__slots__])
+    if cls is range and max(abs(value.start), abs(value.stop), abs(value.step)) < 2**61:
+        return bundle(Range, map(known, (value.start, value.stop, value.step)))
+    if cls is MethodType and is_authored(value.__func__):
+        return bundle(Method, [constant(builder, value.__func__), constant(builder, value.__self__)])
+    if cls is np.ndarray:
+        return _array(builder, value)
+    if cls is Storage:
+        return _items(builder, value, group)
+    if cls in _CONTAINERS or mirrors.is_wrapper(value):
+        mirror = mirrors.mirror_of(value)
+        if mirror is None:
+            return Operand(Opaque(cls))
+        builder.program.memo["original", id(mirror)] = value
+        return _instance(builder, mirror, group, value) if group and cls in _CONTAINERS else constant(builder, mirror)
+    if group and is_plain_instance(value) and value is not builder.program.capture.instance:
+        return _instance(builder, value, group, value)
+    return known(unwrapped(value))
+
+
+def is_plain_instance(value: object) -> bool:
+    """Whether all that an object holds is in its fields."""
+    return not isinstance(value, enum.Enum | type) and has_only_fields(type(value))
+
+
+def has_only_fields(cls: type) -> bool:
+    harmless = ("object", "ABC", "Generic", "Protocol", "Value")
+    is_own = [origin_of(base) in (Origin.AUTHOR, Origin.RUNTIME) for base in cls.__mro__]
+    bases_fit = all(own or base.__name__ in harmless for own, base in zip(is_own, cls.__mro__, strict=True))
+    return cls is SimpleNamespace or (is_own[0] and bases_fit)
+
+
+def _new_global(builder: Builder) -> str:
+    name = f"@constant{len(builder.program.globals)}"
+    builder.program.globals[name] = ""
+    return name
+
+
+def data_line(name: str, content: bytes) -> str:
+    escaped = "\\" + content.hex("\\") if content else ""
+    return f'{name} = private unnamed_addr constant [{len(content)} x i8] c"{escaped}", align 32'
+
+
+def _array(builder: Builder, array: np.ndarray) -> Operand:
+    cls = array.dtype.type
+    if cls not in NUMBERS or not array.ndim or not array.dtype.isnative:
+        return Operand(Opaque(np.ndarray))
+    name = _new_global(builder)
+    builder.program.globals[name] = data_line(name, array.tobytes())
+    kind = array_kind(cls, array.ndim, True, BY_ROWS if array.flags.c_contiguous else UNSURE, True)
+    shape, strides = bundle(tuple, map(known, array.shape)), bundle(tuple, [])
+    return bundle(Array, [known(kind), Operand(Buffer(cls), (name,)), shape, strides])
+
+
+def _items(builder: Builder, storage: Storage, group: Hashable) -> Operand:
+    kind = Items(group or id(storage), True)
+    inner = ("within", kind) if group or len(storage) > _MOST_NAMED_ITEMS else None
+    items = [None if item is Storage.EMPTY else constant(builder, item, inner) for item in storage]
+    slot, name = builder.program.slots[kind], _new_global(builder)
+    for item_type in dict.fromkeys(item.type for item in items if item):
+        slot.widen(widened(item_type))
+
+    def line() -> str:
+        layout = memory.item_layout(slot.type)
+        rows = (
+            f"{{{', '.join(typed(builder.convert(item, slot.type)))}}}" if item else "zeroinitializer" for item in items
+        )
+        return f"{name} = private constant [{len(items)} x {layout}] [{', '.join(f'{layout} {row}' for row in rows)}]"
+
+    builder.program.globals[name] = line
+    return Operand(kind, (name,))
+
+
+def _instance(builder: Builder, instance: object, group: Hashable, original: object) -> Operand:
+    kind, name = Record(type(instance), group, True), _new_global(builder)
+    record = Operand(kind, (name,))
+    # Before its fields, which may lead back to it.
+    builder.program.memo["constant", id(original)] = record, original
+    fields = {label: constant(builder, value, (kind, label)) for label, value in fields_of(instance).items()}
+    for label, value in fields.items():
+        memory.widen_field(builder, kind, label, value.type)
+    builder.program.globals[name] = functools.partial(_instance_line, builder, record, fields)
+    return record
+
+
+def _instance_line(builder: Builder, record: Operand, fields: dict[str, Operand]) -> str:
+    layout = builder.program.layout(record.type)
+    contents: dict[Any, str] = {(memory.presence_label(label), "i1", 0): "true" for label in fields}
+    for label, value in fields.items():
+        kind, names = builder.convert(value, builder.program.slots[record.type, label].type)
+        contents |= {(label, *place): name for place, name in zip(ranked(kind.parts), names, strict=True)}
+    row = ", ".join(f"{key[1]} {contents.get(key) or zero(key[1])}" for key in layout.fields)
+    return f"{record.parts[0]} = private constant {layout.name} {{{row}}}"

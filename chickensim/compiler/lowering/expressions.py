@@ -1,0 +1,314 @@
+"""Expressions, and the conditions that part a path in two."""
+
+import ast
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+from chickensim.compiler.frontend.desugar import COMPREHENSION, Imported, Inner
+from chickensim.compiler.frontend.source import MISSING, imported_by
+from chickensim.compiler.lowering import numbers, operators
+from chickensim.compiler.lowering.attributes import get_attribute
+from chickensim.compiler.lowering.builder import Builder, Path, bundle
+from chickensim.compiler.lowering.builtin import instances_among
+from chickensim.compiler.lowering.calls import call
+from chickensim.compiler.lowering.constants import constant, original_of
+from chickensim.compiler.lowering.functions import Keywords, Spread, run, shared
+from chickensim.compiler.lowering.iteration import iterator_of
+from chickensim.compiler.lowering.program import Unsupported
+from chickensim.compiler.lowering.subscripts import get_item
+from chickensim.compiler.lowering.types import (
+    NONE,
+    UNBOUND,
+    Const,
+    Opaque,
+    Operand,
+    Type,
+    Union,
+    fields_in,
+    is_fixed_tuple,
+    known,
+    members_of,
+)
+from chickensim.compiler.lowering.variables import assign_variable, closure, read_variable
+from chickensim.compiler.runtime import dicts, lists, sets, text, tuples
+from chickensim.compiler.runtime.ranges import Slice
+
+OPERATIONS: dict[type, Any] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.MatMult: operator.matmul,
+    ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Invert: operator.invert,
+}
+
+Fork = tuple[list[Path], list[Path]]
+
+
+def evaluate(builder: Builder, node: ast.expr) -> Operand:
+    outer, builder.node = builder.node, node
+    value = _evaluate(builder, node)
+    builder.node = outer
+    return value
+
+
+def _evaluate(builder: Builder, node: ast.expr) -> Operand:
+    match node:
+        case ast.Constant(value):
+            return constant(builder, value)
+        case ast.Name(name):
+            return read_variable(builder, name)
+        case ast.Attribute(owner, name):
+            return get_attribute(builder, evaluate(builder, owner), mangled(builder, name))
+        case ast.Subscript(owner, index):
+            return get_item(builder, evaluate(builder, owner), evaluate(builder, index))
+        case ast.Call():
+            return _call(builder, node)
+        case ast.BinOp(left, operation, right):
+            return operators.binary(
+                builder, OPERATIONS[type(operation)], evaluate(builder, left), evaluate(builder, right)
+            )
+        case ast.UnaryOp(ast.Not(), operand):
+            return numbers.negation(builder, operators.truth(builder, evaluate(builder, operand)))
+        case ast.UnaryOp(operation, operand):
+            return operators.unary(builder, OPERATIONS[type(operation)], evaluate(builder, operand))
+        case ast.Compare(left, comparisons, rights):
+            return _chain(builder, evaluate(builder, left), list(zip(comparisons, rights, strict=True)))
+        case ast.BoolOp(operation, values):
+            return _short_circuit(builder, isinstance(operation, ast.Or), values)
+        case ast.IfExp(test, body, orelse):
+            yes, no = branch(builder, test)
+            paths = builder.follow_all(yes, lambda: evaluate(builder, body))
+            return builder.meet(paths + builder.follow_all(no, lambda: evaluate(builder, orelse)))
+        case ast.NamedExpr(target, value):
+            return assign_variable(builder, target.id, evaluate(builder, value))
+        case ast.Slice(start, stop, step):
+            return bundle(Slice, [evaluate(builder, part) if part else NONE for part in (start, stop, step)])
+        case ast.Tuple() | ast.List() | ast.Set():
+            return _display(builder, node)
+        case ast.Dict(keys, values):
+            return _dictionary(builder, keys, values)
+        case ast.JoinedStr(parts):
+            return _formatted(builder, parts)
+        case Inner():
+            return closure(builder, node, [shared(builder, evaluate(builder, default)) for default in node.defaults])
+        case Imported():
+            value = imported_by(builder.unit.routine.function, node.statement).get(node.name, MISSING)
+            if value is MISSING:
+                raise Unsupported(f"{node.name} cannot be imported")
+            return constant(builder, value)
+    raise Unsupported(f"this kind of expression ({type(node).__name__}) does not compile")
+
+
+def mangled(builder: Builder, name: str) -> str:
+    """Within a class, Python reads `self.__x` as `self._Class__x`."""
+    if not name.startswith("__") or name.endswith("__"):
+        return name
+    *owners, _ = builder.unit.routine.function.__qualname__.split(".")
+    classes = [
+        owner for owner, after in zip(owners, [*owners[1:], ""], strict=False) if "<locals>" not in (owner, after)
+    ]
+    return f"_{classes[-1].lstrip('_')}{name}" if classes else name
+
+
+def _call(builder: Builder, node: ast.Call) -> Operand:
+    callee = evaluate(builder, node.func)
+    arguments = [_argument(builder, argument) for argument in node.args]
+    keywords: dict[str, Operand] = {}
+    for keyword in node.keywords:
+        value = evaluate(builder, keyword.value)
+        given = {keyword.arg: value} if keyword.arg else _keywords_in(builder, value)
+        if given.keys() & keywords.keys():
+            raise Unsupported("an argument is given twice")
+        keywords |= given
+    if isinstance(node.func, Inner) and node.func.name == COMPREHENSION and callee.type.maker.scope.is_generator:
+        arguments = [iterator_of(builder, arguments[0])]
+    starred = [isinstance(argument, ast.Starred) for argument in node.args]
+    if not any(starred):
+        return call(builder, callee, arguments, keywords)
+
+    def spread(*stars: Operand) -> Operand:
+        given: list[Operand | Spread] = []
+        waiting = iter(stars)
+        for argument, is_starred in zip(arguments, starred, strict=True):
+            value = next(waiting) if is_starred else argument
+            if not is_starred:
+                given.append(value)
+            else:
+                given += fields_in(value) if is_fixed_tuple(value.type) else [Spread(value)]
+        return call(builder, callee, given, keywords)
+
+    return builder.split_all(
+        [argument for argument, is_starred in zip(arguments, starred, strict=True) if is_starred], spread
+    )
+
+
+def _keywords_in(builder: Builder, mapping: Operand) -> dict[str, Operand]:
+    if isinstance(getattr(mapping.type, "maker", None), Keywords):
+        return dict(zip(mapping.type.maker.names, fields_in(mapping), strict=True))
+    original = original_of(builder, getattr(mapping.type, "value", None))
+    if type(original) is not dict or not all(type(key) is str for key in original):
+        raise Unsupported("`**` of a dictionary that is made in play does not compile")
+    return {key: constant(builder, value) for key, value in original.items()}
+
+
+def _argument(builder: Builder, node: ast.expr) -> Operand:
+    if not isinstance(node, ast.Starred):
+        return evaluate(builder, node)
+    value = evaluate(builder, node.value)
+    # It is read now, before any later argument can change it.
+    return builder.split(
+        value, lambda each: each if is_fixed_tuple(each.type) else run(builder, tuples.new_tuple, each)
+    )
+
+
+def _display(builder: Builder, node: ast.Tuple | ast.List | ast.Set) -> Operand:
+    is_starred = [isinstance(element, ast.Starred) for element in node.elts]
+    items = [shared(builder, _argument(builder, element)) for element in node.elts]
+    if not any(is_starred) or (isinstance(node, ast.Tuple) and not builder.is_authored):
+        pieces = (fields_in(item) if starred else [item] for item, starred in zip(items, is_starred, strict=True))
+        whole = bundle(tuple, [field for piece in pieces for field in piece])
+    else:
+        runs = (item if starred else bundle(tuple, [item]) for item, starred in zip(items, is_starred, strict=True))
+        whole = run(builder, lists.joined, *runs)
+        if isinstance(node, ast.List):
+            return whole
+    if isinstance(node, ast.Tuple):
+        return whole if is_fixed_tuple(whole.type) else run(builder, tuples.holding, whole)
+    if isinstance(node, ast.List):
+        return run(builder, lists.new_list, whole)
+    # Python builds a display of constants, or one with `*`, by other steps, which can give another order.
+    is_literal = len(items) > 2 and not any(isinstance(part, ast.Name) for part in ast.walk(node))
+    return run(builder, sets.displayed, whole, known(not is_literal and not any(is_starred)))
+
+
+def _dictionary(builder: Builder, keys: list[ast.expr | None], values: list[ast.expr]) -> Operand:
+    made = run(builder, dicts.empty_dict)
+    for key, value in zip(keys, values, strict=True):
+        if key is None:
+            run(builder, dicts.add_mapping, made, evaluate(builder, value))
+        else:
+            pair = [shared(builder, evaluate(builder, part)) for part in (key, value)]
+            operators.call_special(builder, "__setitem__", made, *pair)
+    return made
+
+
+def _formatted(builder: Builder, parts: list[ast.expr]) -> Operand:
+    for part in parts:
+        if isinstance(part, ast.FormattedValue):
+            pieces = getattr(part.format_spec, "values", [])
+            if not all(isinstance(piece, ast.Constant) for piece in pieces):
+                raise Unsupported("a format that is worked out in play does not compile")
+            value, spec = evaluate(builder, part.value), "".join(piece.value for piece in pieces)
+            value = value if part.conversion == -1 else run(builder, text.shown, value)
+            run(builder, text.formatted, value, known(spec))
+    return Operand(Opaque(str))
+
+
+def _compare(builder: Builder, comparison: ast.cmpop, left: Operand, right: Operand) -> Operand:
+    if type(comparison) in OPERATIONS:
+        return operators.binary(builder, OPERATIONS[type(comparison)], left, right)
+    if isinstance(comparison, ast.In | ast.NotIn):
+        holds = operators.contains(builder, right, left)
+    elif right.type is NONE.type:
+        holds = builder.is_among(left, [member for member in members_of(left.type) if member is NONE.type])
+    else:
+        holds = operators.identity(builder, left, right)
+    return holds if isinstance(comparison, ast.In | ast.Is) else numbers.negation(builder, holds)
+
+
+def _chain(builder: Builder, left: Operand, links: list[tuple[ast.cmpop, ast.expr]]) -> Operand:
+    (comparison, node), *rest = links
+    right = evaluate(builder, node)
+    result = _compare(builder, comparison, left, right)
+    if not rest:
+        return result
+    return builder.either(operators.truth(builder, result), lambda: _chain(builder, right, rest), lambda: result)
+
+
+def _short_circuit(builder: Builder, is_or: bool, nodes: list[ast.expr]) -> Operand:
+    value = evaluate(builder, nodes[0])
+    if len(nodes) == 1:
+        return value
+    yes, no = _test(builder, nodes[0], value)
+    settled, going_on = (yes, no) if is_or else (no, yes)
+    present = [member for member in members_of(value.type) if not (is_or and member is NONE.type)]
+    paths = builder.follow_all(settled, lambda: builder.narrow(value, present or [value.type]))
+    return builder.meet(paths + builder.follow_all(going_on, lambda: _short_circuit(builder, is_or, nodes[1:])))
+
+
+def branch(builder: Builder, test: ast.expr) -> Fork:
+    """The paths on which a condition holds, and those on which it does not. Each knows what that says of types."""
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        yes, no = branch(builder, test.operand)
+        return no, yes
+    if not isinstance(test, ast.BoolOp):
+        return _test(builder, test, evaluate(builder, test))
+    settled: list[Path] = []
+    going_on = [builder.here()]
+    for part in test.values:
+        arms: list[Fork] = []
+        builder.follow_all(going_on, lambda: arms.append(branch(builder, part)))  # noqa: B023
+        yes, no = arms[0] if arms else ([], [])
+        settled += yes if isinstance(test.op, ast.Or) else no
+        going_on = no if isinstance(test.op, ast.Or) else yes
+    return (settled, going_on) if isinstance(test.op, ast.Or) else (going_on, settled)
+
+
+def _test(builder: Builder, test: ast.expr, value: Operand) -> Fork:
+    name, if_true, if_false = _told_by(builder, test)
+    yes, no = builder.fork(operators.truth(builder, value))
+    return [_knowing(builder, path, name, if_true) for path in yes], [
+        _knowing(builder, path, name, if_false) for path in no
+    ]
+
+
+def _told_by(builder: Builder, test: ast.expr) -> tuple[str, Sequence[Type], Sequence[Type]]:
+    """A variable, with the types that it can have if a test is true, and if it is false."""
+    match test:
+        case ast.Name(name) | ast.NamedExpr(ast.Name(name)) if members := _options(builder, name):
+            return name, [member for member in members if member is not NONE.type], members
+        case ast.Compare(ast.Name(name), [ast.Is() | ast.IsNot() as comparison], [ast.Constant(None)]):
+            members = _options(builder, name)
+            arms = (
+                [member for member in members if member is NONE.type],
+                [member for member in members if member is not NONE.type],
+            )
+            return (name, *arms) if isinstance(comparison, ast.Is) else (name, arms[1], arms[0])
+        case ast.Call(ast.Name("isinstance") as function, [ast.Name(name), classes]) if members := _options(
+            builder, name
+        ):
+            is_simple = not any(isinstance(part, ast.Call | ast.NamedExpr) for part in ast.walk(classes))
+            if is_simple and evaluate(builder, function).type is Const(isinstance):
+                chosen = instances_among(builder, members, evaluate(builder, classes))
+                return name, chosen, [member for member in members if member not in chosen]
+    return "", (), ()
+
+
+def _options(builder: Builder, name: str) -> list[Type]:
+    kind = builder.variables.get(name, UNBOUND).type
+    return [member for member in kind.members if member is not UNBOUND.type] if isinstance(kind, Union) else []
+
+
+def _knowing(builder: Builder, path: Path, name: str, members: Sequence[Type]) -> Path:
+    if not members:
+        return path
+    builder.block = path.block
+    return path._replace(variables={**path.variables, name: builder.narrow(path.variables[name], members)})

@@ -1,0 +1,246 @@
+"""Calling a function that has source: binding its arguments, and finding the unit for their types."""
+
+import ast
+import dataclasses
+from collections.abc import Mapping, Sequence
+from types import FunctionType
+from typing import NamedTuple
+
+from chickensim.compiler.frontend.desugar import COMPREHENSION
+from chickensim.compiler.frontend.origin import Origin, origin_of
+from chickensim.compiler.frontend.scopes import scope_of
+from chickensim.compiler.lowering import memory
+from chickensim.compiler.lowering.builder import Builder, Path, bundle, typed
+from chickensim.compiler.lowering.constants import constant
+from chickensim.compiler.lowering.program import Routine, Unit, Unsupported, reachable
+from chickensim.compiler.lowering.types import (
+    BOOL,
+    INT,
+    Bundle,
+    Generator,
+    Operand,
+    Type,
+    fields_in,
+    known,
+    members_of,
+    widened,
+)
+from chickensim.compiler.sites import REASON_BITS, Obstacle
+
+# Where a generator stands. A positive number is one of its yields.
+AT_START, FINISHED, RUNNING = 0, -1, -2
+STATE = ".state"
+
+# The constants for which a function gets a unit of its own.
+_KEPT = {Origin.AUTHOR: (bool, str), Origin.RUNTIME: (bool,), Origin.ENGINE: ()}
+_LENT_COMPARISONS = {f"_{one}_from_{other}" for one in ("lt", "le", "gt", "ge") for other in ("lt", "le", "gt", "ge")}
+
+
+class Spread(NamedTuple):
+    """`*items`, of a length that only play will tell. It can only become the whole of a function's `*args`."""
+
+    items: Operand
+
+
+@dataclasses.dataclass(frozen=True)
+class Unstarted:
+    """Makes the bundle of a generator's arguments. One loop may use it up in place; to be kept, it must be shared."""
+
+    routine: Routine
+
+
+@dataclasses.dataclass(frozen=True)
+class Keywords:
+    """Makes the bundle that `**kwargs` is."""
+
+    names: tuple[str, ...]
+
+
+def routine_of(builder: Builder, function: FunctionType) -> Routine:
+    key = ("routine", function)
+    if key not in builder.program.memo:
+        origin, scope = origin_of(function), scope_of(function)
+        # `total_ordering` lends an author's class some short functions of its own.
+        if origin is Origin.LIBRARY and function.__code__.co_name not in _LENT_COMPARISONS:
+            raise Unsupported(f"{function.__qualname__}() does not compile")
+        if scope is None:
+            raise Unsupported(f"the source of {function.__name__} cannot be found")
+        if origin is Origin.AUTHOR and function not in builder.program.capture.functions:
+            raise Unsupported(f"{function.__name__} is reached in a way that the compiler cannot follow")
+        builder.program.memo[key] = Routine(scope, function, Origin.RUNTIME if origin is Origin.LIBRARY else origin)
+    return builder.program.memo[key]
+
+
+def run(builder: Builder, function: FunctionType | object, *arguments: Operand) -> Operand:
+    """Call one of the runtime's functions."""
+    return invoke(builder, known(function), arguments, {})
+
+
+def invoke(
+    builder: Builder, callee: Operand, arguments: Sequence[Operand | Spread], keywords: Mapping[str, Operand]
+) -> Operand:
+    """`callee` is a known function, or a closure."""
+    if hasattr(getattr(callee.type, "value", None), "is_for_each_type"):
+        plain = [argument for argument in arguments if isinstance(argument, Operand)]
+        return builder.split_all(
+            plain, lambda *each: _invoke(builder, callee, [*each, *arguments[len(plain) :]], keywords)
+        )
+    return _invoke(builder, callee, arguments, keywords)
+
+
+def _invoke(
+    builder: Builder, callee: Operand, arguments: Sequence[Operand | Spread], keywords: Mapping[str, Operand]
+) -> Operand:
+    defaults: dict[str, object]
+    if isinstance(callee.type, Bundle):
+        routine, fields = callee.type.maker, fields_in(callee)
+        captured = fields[: len(routine.scope.free)]
+        defaults = dict(zip(routine.scope.node.default_names, fields[len(captured) :], strict=True))
+    else:
+        function = getattr(callee.type.value, "compiled_twin", callee.type.value)
+        routine, captured = routine_of(builder, function), []
+        names = function.__code__.co_varnames[: function.__code__.co_argcount]
+        defaults = dict(zip(reversed(names), reversed(function.__defaults__ or ()), strict=False))
+        defaults |= function.__kwdefaults__ or {}
+
+    if routine.origin is Origin.AUTHOR and routine.scope.node.name != COMPREHENSION:
+        arguments = [shared(builder, each) if isinstance(each, Operand) else each for each in arguments]
+    keywords = {name: shared(builder, value) for name, value in keywords.items()}
+    given = _bind(routine.scope.node.arguments, arguments, keywords, routine.scope.node.name)
+    values = list(captured)
+    for parameter in routine.scope.parameters:
+        value = given.get(parameter.arg) or defaults.get(parameter.arg, given)
+        if value is given:
+            raise Unsupported(f"{routine.scope.node.name}() is not given its argument '{parameter.arg}'")
+        value = value if isinstance(value, Operand) else constant(builder, value)
+        values.append(_as_argument(builder, routine, parameter, value))
+    if routine.scope.is_generator:
+        return bundle(Unstarted(routine), values)
+    unit = _unit_for(builder, routine, tuple(value.type for value in values))
+    return _call(builder, unit, [part for value in values for part in typed(value)])
+
+
+def _bind(
+    signature: ast.arguments, arguments: Sequence[Operand | Spread], keywords: Mapping[str, Operand], name: str
+) -> dict[str, Operand]:
+    positional = [arg.arg for arg in (*signature.posonlyargs, *signature.args)]
+    plain = [argument for argument in arguments if isinstance(argument, Operand)]
+    given, extra = dict(zip(positional, plain, strict=False)), plain[len(positional) :]
+    if len(plain) < len(arguments):
+        if not (
+            signature.vararg
+            and len(arguments) - 1 == len(plain) == len(positional)
+            and isinstance(arguments[-1], Spread)
+        ):
+            raise Unsupported(f"{name}() is given `*` of something whose length is not fixed")
+        given[signature.vararg.arg] = arguments[-1].items
+    elif signature.vararg:
+        given[signature.vararg.arg] = bundle(tuple, extra)
+    elif extra:
+        raise Unsupported(f"{name}() does not compile with so many arguments")
+    named = {arg.arg for arg in (*signature.args, *signature.kwonlyargs)}
+    others = {key: value for key, value in keywords.items() if key not in named}
+    for key in keywords:
+        if (key in given and key in named) or (key in others and not signature.kwarg):
+            raise Unsupported(f"{name}() does not compile with the argument '{key}'")
+    given |= {key: value for key, value in keywords.items() if key in named}
+    if signature.kwarg:
+        given[signature.kwarg.arg] = bundle(Keywords(tuple(others)), others.values())
+    return given
+
+
+def _as_argument(builder: Builder, routine: Routine, parameter: ast.arg, value: Operand) -> Operand:
+    if routine.origin is Origin.RUNTIME and getattr(parameter.annotation, "id", "") == "Static":
+        return value
+    return builder.convert(value, widened(value.type, _KEPT[routine.origin]))
+
+
+def _unit_for(builder: Builder, routine: Routine, types: tuple[Type, ...]) -> Unit:
+    try:
+        unit = builder.program.unit(routine, types, None)
+        unit.result.read(builder.unit)
+        return builder.program.unit(routine, types, builder.site()) if unit.needs_context else unit
+    except Obstacle as obstacle:
+        if obstacle.line or not builder.is_authored:
+            raise
+        source, line = list(builder.program.places)[builder.place() >> REASON_BITS]
+        raise Obstacle(source, line, obstacle.reason, obstacle.keeps_state) from None
+
+
+def returned_parts(unit: Unit) -> tuple[str, ...]:
+    """A status, then for a generator whether it has yielded, and then the result."""
+    flag = ("i1",) if unit.routine.scope.is_generator else ()
+    return ("i64", *flag, *(unit.result.type.parts if unit.result.type else ()))
+
+
+def returned_layout(unit: Unit) -> str:
+    return f"{{{', '.join(returned_parts(unit))}}}"
+
+
+def _call(builder: Builder, unit: Unit, arguments: list[str], finished: list[Path] | None = None) -> Operand:
+    kind, layout = unit.result.read(builder.unit), returned_layout(unit)
+    builder.unit.callees.append(unit)
+    builder.allocations += unit.allocates
+    returned = builder.emit(f"call {layout} {unit.name}({', '.join(['ptr %context', 'i32 %deeper', *arguments])})")
+    status = failure = builder.emit(f"extractvalue {layout} {returned}, 0")
+    if place := builder.place():
+        is_placed = builder.emit(f"icmp uge i64 {status}, {1 << REASON_BITS}")
+        failure = builder.emit(f"or i64 {status}, {builder.emit(f'select i1 {is_placed}, i64 0, i64 {place}')}")
+    if kind or finished is not None:
+        builder.go_on_if(builder.emit(f"icmp eq i64 {status}, 0"), builder.failure_block(failure, True))
+    if finished is not None:
+        yielded, ended = builder.fork(Operand(BOOL, (builder.emit(f"extractvalue {layout} {returned}, 1"),)))
+        finished += ended
+        builder.meet(yielded)
+    if kind is None:
+        dead_end = 0 if unit.is_running else unit.dead_end
+        builder.unit.dead_end = dead_end | place if 0 < dead_end < 1 << REASON_BITS else dead_end
+        builder.leave_with(failure, True)
+    first = 1 if finished is None else 2
+    parts = (builder.emit(f"extractvalue {layout} {returned}, {first + at}") for at in range(len(kind.parts)))
+    return Operand(kind, tuple(parts))
+
+
+def is_unstarted(kind: Type) -> bool:
+    return isinstance(kind, Bundle) and isinstance(kind.maker, Unstarted)
+
+
+def shared(builder: Builder, value: Operand) -> Operand:
+    """A value that may be used more than once. A generator then needs a frame in the arena."""
+    if not any(map(is_unstarted, members_of(value.type))):
+        return value
+    return builder.split(value, lambda each: start(builder, each, True) if is_unstarted(each.type) else each)
+
+
+def start(builder: Builder, generator: Operand, is_shared: bool) -> Operand:
+    unit = _unit_for(builder, generator.type.maker.routine, generator.type.fields)
+    layout, outer = builder.program.layout(unit), builder.unit
+    is_nested = outer.routine.scope.is_generator
+    is_shared |= is_nested and outer in reachable(unit, lambda each: each.inner_frames)
+    if is_shared:
+        frame = memory.allocate(builder, memory.size_of(builder, layout.name))
+    elif is_nested:
+        outer.inner_frames.add(unit)
+        own = builder.program.layout(outer)
+        (place,) = own.places(len(builder.frames), (layout.name,))
+        frame = builder.emit(f"getelementptr inbounds {own.name}, ptr %frame, i32 0, i32 {place}", builder.entry)
+    else:
+        frame = builder.emit(f"alloca {layout.name}", builder.entry)
+    if not is_shared:
+        builder.frames.add(frame)
+    memory.store_field(builder, layout, frame, STATE, Operand(INT, (str(AT_START),)))
+    for place, argument in enumerate(fields_in(generator)):
+        memory.store_field(builder, layout, frame, ("argument", place), argument)
+    return Operand(Generator(unit, is_shared), (frame,))
+
+
+def resume(builder: Builder, generator: Operand, finished: list[Path]) -> Operand:
+    """A generator's next item. The path on which it has none is added to `finished`."""
+    unit = generator.type.unit
+    builder.program.refresh(unit)
+    unit.result.read(builder.unit)
+    if unit.needs_context:
+        raise Unsupported("this generator is never made")
+    if generator.type.is_shared:
+        memory.note_write(builder, generator.parts[0])
+    return _call(builder, unit, typed(generator), finished)

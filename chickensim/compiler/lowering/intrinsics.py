@@ -1,0 +1,367 @@
+"""The instructions for the primitives of `core` and of the runtime, which have no source to compile."""
+
+import ast
+import ctypes
+from typing import Any
+
+from chickensim.bot import draws
+from chickensim.compiler.frontend.source import fields_of
+from chickensim.compiler.lowering import engine, memory, numbers, operators
+from chickensim.compiler.lowering.attributes import parameter
+from chickensim.compiler.lowering.builder import Builder, bundle, typed
+from chickensim.compiler.lowering.calls import intrinsic, known_value
+from chickensim.compiler.lowering.classes import SomeIterator, describe, own_class
+from chickensim.compiler.lowering.constants import constant, is_plain_instance
+from chickensim.compiler.lowering.functions import Keywords, routine_of
+from chickensim.compiler.lowering.program import Routine, Unsupported
+from chickensim.compiler.lowering.subscripts import index_name
+from chickensim.compiler.lowering.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    NONE,
+    NUMBERS,
+    Bundle,
+    Const,
+    Items,
+    Mask,
+    Opaque,
+    Operand,
+    Pointer,
+    Record,
+    StructPointer,
+    fields_in,
+    is_fixed_tuple,
+    known,
+    members_of,
+    scalar_class,
+)
+from chickensim.compiler.runtime import primitives
+from chickensim.core import bits, structs, values
+from chickensim.core import memory as struct_memory
+from chickensim.engine.table import Table
+
+# Nothing here can raise, draw at random or read a variable.
+_HARMLESS = (
+    ast.Return, ast.Attribute, ast.Constant, ast.Tuple, ast.IfExp, ast.Compare, ast.cmpop, ast.BoolOp, ast.boolop,
+    ast.UnaryOp, ast.unaryop, ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Load,
+)  # fmt: skip
+_EXACT_IN_LLVM = ("sqrt", "floor", "ceil", "rint", "trunc", "fabs", "copysign")
+_MOVE_CELL_BYTES = 256
+
+
+def _integer(name: str) -> Operand:
+    return Operand(INT, (name,))
+
+
+def _wide(builder: Builder, value: Operand) -> Operand:
+    """A mask as it is, and any other integer as a word."""
+    return value if isinstance(value.type, Mask) else _integer(index_name(builder, value))
+
+
+# `core`
+
+
+@intrinsic(values.build)
+def _build(builder: Builder, cls: Operand, *fields: Operand) -> Operand:
+    return bundle(known_value(cls.type), fields)
+
+
+@intrinsic(bits.pick)
+def _pick(builder: Builder, condition: Operand, if_true: Operand, if_false: Operand) -> Operand:
+    return builder.select(operators.truth(builder, condition), if_true, if_false)
+
+
+@intrinsic(bits.rarely)
+def _rarely(builder: Builder, condition: Operand) -> Operand:
+    holds = numbers.name_of(builder, operators.truth(builder, condition))
+    return Operand(BOOL, (builder.emit(f"call i1 @llvm.expect.i1(i1 {holds}, i1 false)"),))
+
+
+@intrinsic(bits.count_bits)
+def _count_bits(builder: Builder, mask: Operand) -> Operand:
+    (part,), (name,) = (mask := _wide(builder, mask)).type.parts, mask.parts
+    return _integer(
+        engine.resized(builder, builder.emit(f"call {part} @llvm.ctpop.{part}({part} {name})"), part, "i64")
+    )
+
+
+@intrinsic(bits.lowest_bit)
+def _lowest_bit(builder: Builder, mask: Operand) -> Operand:
+    (part,), (name,) = (mask := _wide(builder, mask)).type.parts, mask.parts
+    zeros = builder.emit(f"call {part} @llvm.cttz.{part}({part} {name}, i1 false)")
+    return _integer(engine.resized(builder, zeros, part, "i64"))
+
+
+@intrinsic(bits.drop_lowest)
+def _drop_lowest(builder: Builder, mask: Operand) -> Operand:
+    (whole,) = typed(mask := _wide(builder, mask))
+    return Operand(mask.type, (builder.emit(f"and {whole}, {builder.emit(f'sub {whole}, 1')}"),))
+
+
+@intrinsic(bits.mix)
+def _mix(builder: Builder, position: Operand) -> Operand:
+    word = builder.emit(f"mul i64 {index_name(builder, position)}, {bits.GOLDEN_GAMMA}")
+    for shift, factor in (*bits.MIX_STEPS, (bits.MIX_LAST_SHIFT, 1)):
+        word = builder.emit(f"xor i64 {word}, {builder.emit(f'lshr i64 {word}, {shift}')}")
+        word = builder.emit(f"mul i64 {word}, {factor}")
+    return _integer(builder.emit(f"lshr i64 {word}, {bits.WORD_BITS - bits.RANDOM_BITS}"))
+
+
+@intrinsic(structs.copy_struct)
+def _copy_struct(builder: Builder, target: Operand, source: Operand, size: Operand) -> Operand:
+    arguments = f"{typed(target)[0]}, {typed(source)[0]}, i64 {index_name(builder, size)}, i1 false"
+    builder.do(f"call void @llvm.memcpy.p0.p0.i64({arguments})")
+    return NONE
+
+
+@intrinsic(struct_memory.allocate)
+def _allocate(builder: Builder, cls: Operand, like: Operand) -> Operand:
+    address = memory.allocate(builder, str(ctypes.sizeof(cls.type.value)))
+    return bundle(tuple, [NONE, Operand(StructPointer(cls.type.value), (address,))])
+
+
+@intrinsic(struct_memory.scratch)
+def _scratch(builder: Builder, cls: Operand, like: Operand) -> Operand:
+    builder.unit.has_scratch = True
+    room = builder.emit(f"alloca [{ctypes.sizeof(cls.type.value)} x i8], align 16", builder.entry)
+    return Operand(StructPointer(cls.type.value), (room,))
+
+
+@intrinsic(struct_memory.lasting)
+def _lasting(builder: Builder, cls: Operand, like: Operand, owner: Operand) -> Operand:
+    name = builder.program.memo.setdefault(("lasting", owner.type), f"@lasting{len(builder.program.globals)}")
+    builder.program.globals[name] = (
+        f"{name} = internal global [{ctypes.sizeof(cls.type.value)} x i8] zeroinitializer, align 16"
+    )
+    return Operand(StructPointer(cls.type.value), (name,))
+
+
+# The move that is being asked for
+
+
+@intrinsic(draws.asked_table)
+def _asked_table(builder: Builder) -> Operand:
+    return Operand(StructPointer(Table), (memory.read_context(builder, "table"),))
+
+
+@intrinsic(primitives.the_bot)
+def _the_bot(builder: Builder) -> Operand:
+    return constant(builder, builder.program.capture.choose)
+
+
+@intrinsic(primitives.the_parameters)
+def _the_parameters(builder: Builder) -> Operand:
+    classes = builder.program.parameter_classes
+    return bundle(Keywords(tuple(classes)), [parameter(builder, *pair) for pair in enumerate(classes.values())])
+
+
+@intrinsic(primitives.move_cell)
+def _move_cell(builder: Builder, owner: Operand) -> Operand:
+    offset = _MOVE_CELL_BYTES * builder.program.move_cells[owner.type]
+    builder.program.move_cell_bytes = _MOVE_CELL_BYTES * len(builder.program.move_cells)
+    address = builder.emit(f"getelementptr i8, ptr {memory.read_context(builder, 'cells')}, i64 {offset}")
+    return Operand(Record(primitives.MoveCell, owner.type, False), (address,))
+
+
+@intrinsic(primitives.hand_back)
+def _hand_back(builder: Builder, reason: Operand) -> Operand:
+    raise Unsupported(known_value(reason.type))
+
+
+@intrinsic(primitives.refuse_change)
+def _refuse_change(builder: Builder) -> Operand:
+    memory.refuse_change()
+
+
+# Questions about types
+
+
+def _define_question(primitive: Any, holds: Any) -> None:
+    intrinsic(primitive)(lambda builder, value: builder.is_among(value, list(filter(holds, members_of(value.type)))))
+
+
+_define_question(primitives.is_fixed, is_fixed_tuple)
+_define_question(primitives.is_known, lambda kind: isinstance(kind, Const))
+_define_question(primitives.is_iterator, lambda kind: own_class(kind) is SomeIterator)
+_define_question(primitives.is_opaque, lambda kind: isinstance(kind, Opaque))
+
+
+@intrinsic(primitives.possible_values)
+def _possible_values(builder: Builder, value: Operand) -> Operand:
+    return bundle(tuple, map(Operand, members_of(value.type)))
+
+
+@intrinsic(primitives.keyword_pairs)
+def _keyword_pairs(builder: Builder, keywords: Operand) -> Operand:
+    pairs = zip(keywords.type.maker.names, fields_in(keywords), strict=True)
+    return bundle(tuple, [bundle(tuple, [known(name), value]) for name, value in pairs])
+
+
+@intrinsic(primitives.reads_only_its_argument)
+def _reads_only_its_argument(builder: Builder, function: Operand) -> Operand:
+    kind = function.type
+    if isinstance(kind, Const) and kind.value in builder.program.capture.functions:
+        scope = routine_of(builder, kind.value).scope
+    elif isinstance(kind, Bundle) and isinstance(kind.maker, Routine) and not kind.fields:
+        scope = kind.maker.scope
+    else:
+        return known(False)
+    names = [each.arg for each in scope.parameters]
+    parts = (part for statement in scope.node.body for part in ast.walk(statement))
+    return known(
+        len(names) == 1 and all(isinstance(part, _HARMLESS) or getattr(part, "id", "") in names for part in parts)
+    )
+
+
+# Memory
+
+
+@intrinsic(primitives.new_storage)
+def _new_storage(builder: Builder, owner: Operand, name: Operand, count: Operand) -> Operand:
+    if not isinstance(owner.type, Record) or owner.type.is_frozen:
+        memory.refuse_change()
+    return memory.new_items(builder, Items((owner.type, name.type), False), index_name(builder, count))
+
+
+@intrinsic(primitives.new_buffer)
+def _new_buffer(builder: Builder, cls: Operand, count: Operand) -> Operand:
+    return memory.new_buffer(builder, known_value(cls.type), index_name(builder, count))
+
+
+@intrinsic(primitives.advanced)
+def _advanced(builder: Builder, buffer: Operand, count: Operand) -> Operand:
+    return Operand(buffer.type, (memory.element_address(builder, buffer, index_name(builder, count)),))
+
+
+@intrinsic(primitives.address_of)
+def _address_of(builder: Builder, value: Operand) -> Operand:
+    def of(each: Operand) -> Operand:
+        if isinstance(each.type, Pointer):
+            return _integer(builder.emit(f"ptrtoint {typed(each)[0]} to i64"))
+        return known(-builder.program.tags[each.type])
+
+    return builder.split(value, of)
+
+
+@intrinsic(primitives.identity_hash)
+def _identity_hash(builder: Builder, value: Operand) -> Operand:
+    def of(each: Operand) -> Operand:
+        if not isinstance(each.type, Record) or each.type.is_frozen:
+            return known(0)
+        return _integer(builder.emit(f"lshr i64 {_address_of(builder, each).parts[0]}, 5"))
+
+    return builder.split(value, of)
+
+
+@intrinsic(primitives.blank_like)
+def _blank_like(builder: Builder, instance: Operand) -> Operand:
+    def of(each: Operand) -> Operand:
+        if isinstance(each.type, Record) and not each.type.is_frozen:
+            return memory.new_record(builder, each.type)
+        if not isinstance(each.type, Record) and not is_plain_instance(getattr(each.type, "value", None)):
+            raise Unsupported(f"a copy of {describe(each.type)} does not compile")
+        return memory.new_record(builder, Record(own_class(each.type), builder.site(), False))
+
+    return builder.split(instance, of)
+
+
+@intrinsic(primitives.field_names)
+def _field_names(builder: Builder, instance: Operand) -> Operand:
+    def of(each: Operand) -> Operand:
+        names = memory.field_names(builder, each.type) if isinstance(each.type, Record) else fields_of(each.type.value)
+        return bundle(tuple, map(known, names))
+
+    return builder.split(instance, of)
+
+
+@intrinsic(primitives.has_own_field)
+def _has_own_field(builder: Builder, instance: Operand, name: Operand) -> Operand:
+    def of(each: Operand) -> Operand:
+        return memory.has_field(builder, each, name.type.value) if isinstance(each.type, Record) else known(True)
+
+    return builder.split(instance, of)
+
+
+# Numbers and text
+
+
+@intrinsic(primitives.cast)
+def _cast(builder: Builder, value: Operand, cls: Operand) -> Operand:
+    def of(each: Operand) -> Operand:
+        each = operators.unmixed(each)
+        if scalar_class(each.type) not in NUMBERS:
+            raise Unsupported(f"{describe(each.type)} is used as a number")
+        return numbers.cast(builder, each, known_value(cls.type))
+
+    return builder.split(value, of)
+
+
+@intrinsic(primitives.c_math)
+def _c_math(builder: Builder, function: Operand, *arguments: Operand) -> Operand:
+    name = known_value(function.type)
+    given = ", ".join(typed(_cast(builder, argument, known(float)))[0] for argument in arguments)
+    if name in _EXACT_IN_LLVM:
+        return Operand(FLOAT, (builder.emit(f"call double @llvm.{name}.f64({given})"),))
+    # `nobuiltin`, or LLVM would put something in its place that can round otherwise.
+    parameters = ", ".join(["double"] * len(arguments))
+    builder.program.globals[f"@{name}"] = (
+        f"declare double @{name}({parameters}) nobuiltin nounwind willreturn memory(none)"
+    )
+    return Operand(FLOAT, (builder.emit(f"call double @{name}({given}) nobuiltin"),))
+
+
+@intrinsic(primitives.wrapping)
+def _wrapping(builder: Builder, instruction: Operand, left: Operand, right: Operand) -> Operand:
+    return _integer(
+        builder.emit(f"{instruction.type.value} i64 {index_name(builder, left)}, {index_name(builder, right)}")
+    )
+
+
+@intrinsic(primitives.mask_hash)
+def _mask_hash(builder: Builder, mask: Operand) -> Operand:
+    (whole,), part, total = typed(mask), mask.type.parts[0], "0"
+    for shift in range(0, int(part[1:]), primitives.HASH_BITS):
+        digit = builder.emit(f"and {part} {builder.emit(f'lshr {whole}, {shift}')}, {primitives.HASH_MODULUS}")
+        total = builder.emit(f"add i64 {total}, {engine.resized(builder, digit, part, 'i64')}")
+    return _integer(builder.emit(f"urem i64 {total}, {primitives.HASH_MODULUS}"))
+
+
+@intrinsic(primitives.unknown_text)
+def _unknown_text(builder: Builder) -> Operand:
+    return Operand(Opaque(str))
+
+
+@intrinsic(primitives.text_fact)
+def _text_fact(builder: Builder, text: Operand, fact: Operand) -> Operand:
+    if scalar_class((text := operators.unmixed(text)).type) is not str:
+        raise Unsupported("the content of text that is put together in play is not known to compiled code")
+    texts, table = builder.program.texts, f"@text.{fact.type.value}"
+
+    def line() -> str:
+        ranks = {each: rank for rank, each in enumerate(sorted(texts))}
+        facts = (
+            ranks[each] if fact.type.value == "rank" else primitives.text_fact(each, fact.type.value) for each in texts
+        )
+        return f"{table} = private constant [{len(texts)} x i64] [{', '.join(f'i64 {each}' for each in facts)}]"
+
+    builder.program.globals[table] = line
+    address = builder.emit(f"getelementptr inbounds i64, ptr {table}, i64 {numbers.name_of(builder, text)}")
+    return _integer(builder.emit(f"load i64, ptr {address}"))
+
+
+@intrinsic(primitives.run_numpy_loop)
+def _run_numpy_loop(builder: Builder, symbol: Operand, buffers: Operand, sizes: Operand, steps: Operand) -> Operand:
+    def table(items: list[str], part: str) -> str:
+        room = builder.emit(f"alloca [{len(items)} x {part}]", builder.entry)
+        for place, item in enumerate(items):
+            builder.do(f"store {part} {item}, ptr {builder.emit(f'getelementptr {part}, ptr {room}, i64 {place}')}")
+        return f"ptr {room}"
+
+    name = f'@"{known_value(symbol.type)}"'
+    builder.program.globals[name] = f"{name} = external global [2 x ptr]"
+    tables = [table([index_name(builder, each) for each in fields_in(counts)], "i64") for counts in (sizes, steps)]
+    loop = builder.emit(f"load ptr, ptr {name}")
+    data = builder.emit(f"load ptr, ptr {builder.emit(f'getelementptr ptr, ptr {name}, i64 1')}")
+    builder.do(f"call void {loop}({table(list(buffers.parts), 'ptr')}, {', '.join(tables)}, ptr {data})")
+    return NONE

@@ -1,0 +1,258 @@
+"""Objects in the arena, which lasts for one move.
+
+Each call of the author's functions, and each pass of their loops, is a region. All that a region has allocated is
+freed as it closes, unless a value that outlives it points there, or it has stored a pointer in an older object.
+"""
+
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+
+from chickensim.compiler.frontend.origin import is_authored
+from chickensim.compiler.lowering.builder import Block, Builder, typed
+from chickensim.compiler.lowering.program import Layout
+from chickensim.compiler.lowering.types import BOOL, POINTER, Buffer, Items, Operand, Record, Scalar, Type, widened
+from chickensim.compiler.runtime.primitives import Cell, MoveCell
+from chickensim.compiler.sites import Obstacle
+
+OUT_OF_ROOM = "it needs more memory for one move than compiled code is given"
+CHANGES_A_CONSTANT = "it changes a value that lasts from move to move"
+CONTEXT_FIELDS = ("top", "limit", "oldest_written", "table", "parameters", "cells")
+_MOST_ITEMS = 2**31
+
+
+def alias_tag(builder: Builder, kind: str) -> str:
+    """Tells LLVM that accesses with different tags never overlap."""
+    note = builder.program.note
+    root = note('!{!"chickensim"}')
+    scalar = note(f'!{{!"{kind.encode("ascii", "replace").decode()}", {root}, i64 0}}')
+    return f"!tbaa {note(f'!{{{scalar}, {scalar}, i64 0}}')}"
+
+
+def _context_address(builder: Builder, field: str) -> str:
+    return builder.emit(f"getelementptr inbounds ptr, ptr %context, i64 {CONTEXT_FIELDS.index(field)}")
+
+
+def read_context(builder: Builder, field: str) -> str:
+    return builder.emit(f"load ptr, ptr {_context_address(builder, field)}, {alias_tag(builder, field)}")
+
+
+def write_context(builder: Builder, field: str, pointer: str) -> None:
+    builder.do(f"store ptr {pointer}, ptr {_context_address(builder, field)}, {alias_tag(builder, field)}")
+
+
+def size_of(builder: Builder, llvm_type: str, count: str = "1") -> str:
+    return builder.emit(f"ptrtoint ptr {builder.emit(f'getelementptr {llvm_type}, ptr null, i64 {count}')} to i64")
+
+
+def allocate(builder: Builder, size: str) -> str:
+    builder.allocations += 1
+    start = read_context(builder, "top")
+    rounded = builder.emit(f"and i64 {builder.emit(f'add i64 {size}, 31')}, -32")
+    end = builder.emit(f"getelementptr i8, ptr {start}, i64 {rounded}")
+    builder.require(builder.emit(f"icmp ult ptr {end}, {read_context(builder, 'limit')}"), OUT_OF_ROOM)
+    write_context(builder, "top", end)
+    return start
+
+
+def allocate_many(builder: Builder, llvm_type: str, count: str) -> str:
+    builder.require(builder.emit(f"icmp ult i64 {count}, {_MOST_ITEMS}"), OUT_OF_ROOM)
+    return allocate(builder, size_of(builder, llvm_type, count))
+
+
+def note_write(builder: Builder, address: str) -> None:
+    """Record that the object at an address may now point to newer ones."""
+    oldest = read_context(builder, "oldest_written")
+    is_older = builder.emit(f"icmp ult ptr {address}, {oldest}")
+    write_context(builder, "oldest_written", builder.emit(f"select i1 {is_older}, ptr {address}, ptr {oldest}"))
+
+
+class Region(NamedTuple):
+    start: str
+    outer_oldest_written: str
+
+
+def open_region(builder: Builder, block: Block) -> Region:
+    """Written into a block that was kept for it, once the code after it has turned out to allocate."""
+    current, builder.block = builder.block, block
+    jump = block.lines.pop()
+    region = Region(read_context(builder, "top"), read_context(builder, "oldest_written"))
+    write_context(builder, "oldest_written", read_context(builder, "limit"))
+    block.lines.append(jump)
+    builder.block = current
+    return region
+
+
+def keep_block_for_region(builder: Builder) -> Block:
+    kept, following = builder.new_block(), builder.new_block()
+    builder.do(f"br label %{kept.label}")
+    kept.lines.append(f"br label %{following.label}")
+    builder.block = following
+    return kept
+
+
+def close_region(builder: Builder, region: Region, survivors: Iterable[Operand]) -> None:
+    top, limit = read_context(builder, "top"), read_context(builder, "limit")
+    is_needed = builder.emit(f"icmp ult ptr {read_context(builder, 'oldest_written')}, {region.start}")
+    for part in dict.fromkeys(part for value in survivors for part in typed(value) if part.startswith(POINTER)):
+        after, before = builder.emit(f"icmp uge {part}, {region.start}"), builder.emit(f"icmp ule {part}, {limit}")
+        is_needed = builder.emit(f"or i1 {is_needed}, {builder.emit(f'and i1 {after}, {before}')}")
+    # The memory will hold other types, so no access may move past this point on the word of its alias tag.
+    builder.do('fence syncscope("singlethread") seq_cst')
+    write_context(builder, "top", builder.emit(f"select i1 {is_needed}, ptr {top}, ptr {region.start}"))
+    abandon_region(builder, region)
+
+
+def abandon_region(builder: Builder, region: Region) -> None:
+    """Leave what a region has allocated to the one around it."""
+    note_write(builder, region.outer_oldest_written)
+
+
+def refuse_change() -> NoReturn:
+    raise Obstacle(0, 0, CHANGES_A_CONSTANT, keeps_state=True)
+
+
+# Fields, of records and of generators' frames
+
+
+def _addresses(builder: Builder, layout: Layout, base: str, label: Hashable, kind: Type) -> list[str]:
+    places = layout.places(label, kind.parts)
+    return [builder.emit(f"getelementptr inbounds {layout.name}, ptr {base}, i32 0, i32 {place}") for place in places]
+
+
+def load_field(builder: Builder, layout: Layout, base: str, label: Hashable, kind: Type) -> Operand:
+    pairs = zip(kind.parts, _addresses(builder, layout, base, label, kind), strict=True)
+    tag = alias_tag(builder, layout.name + str(label))
+    return Operand(kind, tuple(builder.emit(f"load {part}, ptr {address}, {tag}") for part, address in pairs))
+
+
+def store_field(builder: Builder, layout: Layout, base: str, label: Hashable, value: Operand) -> None:
+    tag = alias_tag(builder, layout.name + str(label))
+    for part, address in zip(typed(value), _addresses(builder, layout, base, label, value.type), strict=True):
+        builder.do(f"store {part}, ptr {address}, {tag}")
+
+
+def tracks_presence(cls: type) -> bool:
+    """Whether a record has a flag for each field that has been set. The runtime's containers set all of theirs."""
+    return issubclass(cls, Cell) or is_authored(cls) or cls.__name__ == "SimpleNamespace"
+
+
+def presence_label(name: str) -> str:
+    return f"{name}?"
+
+
+def new_record(builder: Builder, kind: Record) -> Operand:
+    size = size_of(builder, builder.program.layout(kind).name)
+    address = allocate(builder, size)
+    if tracks_presence(kind.cls):
+        builder.do(f"call void @llvm.memset.p0.i64(ptr {address}, i8 0, i64 {size}, i1 false)")
+    return Operand(kind, (address,))
+
+
+def field_names(builder: Builder, kind: Record) -> list[str]:
+    builder.program.slots[kind].read(builder.unit)
+    return builder.program.memo.setdefault(("fields", kind), [])
+
+
+def field_type(builder: Builder, kind: Record, name: str) -> Type | None:
+    return builder.program.slots[kind, name].read(builder.unit)
+
+
+def widen_field(builder: Builder, kind: Record, name: str, value: Type) -> None:
+    names = builder.program.memo.setdefault(("fields", kind), [])
+    if name not in names:
+        names.append(name)
+        builder.program.slots[kind].disturb()
+    builder.program.slots[kind, name].widen(widened(value))
+
+
+def has_field(builder: Builder, record: Operand, name: str) -> Operand:
+    return load_field(builder, builder.program.layout(record.type), record.parts[0], presence_label(name), BOOL)
+
+
+def read_field(builder: Builder, record: Operand, name: str, kind: Type) -> Operand:
+    return load_field(builder, builder.program.layout(record.type), record.parts[0], name, kind)
+
+
+def write_field(builder: Builder, record: Operand, name: str, value: Operand) -> None:
+    kind, (address,) = record
+    if kind.is_frozen:
+        refuse_change()
+    widen_field(builder, kind, name, value.type)
+    value = builder.convert(value, field_type(builder, kind, name))
+    layout = builder.program.layout(kind)
+    store_field(builder, layout, address, name, value)
+    if tracks_presence(kind.cls):
+        store_field(builder, layout, address, presence_label(name), Operand(BOOL, ("true",)))
+    if POINTER in value.type.parts:
+        note_write(builder, "null" if kind.cls is MoveCell else address)
+
+
+# Items, of containers and of arrays
+
+
+def item_layout(kind: Type | None) -> str:
+    return f"{{{', '.join(kind.parts if kind else ())}}}"
+
+
+def new_items(builder: Builder, kind: Items, count: str) -> Operand:
+    return Operand(kind, (allocate_many(builder, item_layout(builder.program.slots[kind].read(builder.unit)), count),))
+
+
+def _item_addresses(builder: Builder, items: Operand, index: str, kind: Type) -> list[str]:
+    start = f"getelementptr inbounds {item_layout(kind)}, ptr {items.parts[0]}, i64 {index}"
+    return [builder.emit(f"{start}, i32 {place}") for place in range(len(kind.parts))]
+
+
+def read_item(builder: Builder, items: Operand, index: str) -> Operand:
+    kind = builder.program.slots[items.type].read(builder.unit)
+    if kind is None:
+        builder.unit.dead_end = 0
+        builder.leave_with(str(builder.status("it reads from a container that is always empty")), False)
+    pairs = zip(kind.parts, _item_addresses(builder, items, index, kind), strict=True)
+    loads = (f"load {part}, ptr {address}, {alias_tag(builder, f'item {part}')}" for part, address in pairs)
+    return Operand(kind, tuple(map(builder.emit, loads)))
+
+
+def write_item(builder: Builder, items: Operand, index: str, value: Operand) -> None:
+    if items.type.is_frozen:
+        refuse_change()
+    slot = builder.program.slots[items.type]
+    slot.widen(widened(value.type))
+    kind, names = builder.convert(value, slot.read(builder.unit))
+    for part, name, address in zip(kind.parts, names, _item_addresses(builder, items, index, kind), strict=True):
+        builder.do(f"store {part} {name}, ptr {address}, {alias_tag(builder, f'item {part}')}")
+    if POINTER in kind.parts:
+        note_write(builder, items.parts[0])
+
+
+def element_layout(cls: type) -> str:
+    """How an array stores its elements."""
+    return Scalar(cls).parts[0] if issubclass(cls, np.floating) else f"i{8 * np.dtype(cls).itemsize}"
+
+
+def element_address(builder: Builder, buffer: Operand, index: str) -> str:
+    return builder.emit(f"getelementptr {element_layout(buffer.type.cls)}, ptr {buffer.parts[0]}, i64 {index}")
+
+
+def new_buffer(builder: Builder, cls: type, count: str) -> Operand:
+    return Operand(Buffer(cls), (allocate_many(builder, element_layout(cls), count),))
+
+
+def read_element(builder: Builder, buffer: Operand, index: str) -> Operand:
+    kind, stored = Scalar(buffer.type.cls), element_layout(buffer.type.cls)
+    name = builder.emit(f"load {stored}, ptr {element_address(builder, buffer, index)}, {alias_tag(builder, stored)}")
+    if kind.cls is np.bool_:
+        name = builder.emit(f"icmp ne i8 {name}, 0")
+    elif stored != kind.parts[0]:
+        name = builder.emit(f"{'sext' if issubclass(kind.cls, np.signedinteger) else 'zext'} {stored} {name} to i64")
+    return Operand(kind, (name,))
+
+
+def write_element(builder: Builder, buffer: Operand, index: str, value: Operand) -> None:
+    """The value is of the buffer's own class."""
+    stored, (part,), (name,) = element_layout(buffer.type.cls), value.type.parts, value.parts
+    if stored != part:
+        name = builder.emit(f"{'zext' if part == 'i1' else 'trunc'} {part} {name} to {stored}")
+    builder.do(f"store {stored} {name}, ptr {element_address(builder, buffer, index)}, {alias_tag(builder, stored)}")

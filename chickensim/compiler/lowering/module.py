@@ -1,0 +1,190 @@
+"""A whole bot as one LLVM module, behind the entry that the engine calls."""
+
+import re
+import sys
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+
+from chickensim.compiler.frontend.capture import Capture
+from chickensim.compiler.frontend.origin import Origin
+from chickensim.compiler.frontend.scopes import scope_of
+from chickensim.compiler.lowering import intrinsics  # noqa: F401 (importing it defines them)
+from chickensim.compiler.lowering.functions import returned_layout
+from chickensim.compiler.lowering.memory import CONTEXT_FIELDS, OUT_OF_ROOM
+from chickensim.compiler.lowering.program import Program, Routine, Unit, reachable
+from chickensim.compiler.lowering.statements import lower_unit
+from chickensim.compiler.runtime.entry import answer
+from chickensim.compiler.sites import FINAL, Obstacle, Sites
+from chickensim.engine.table import Table
+
+ENTRY = "choose"
+
+# Counting the library's calls too, each of which may stand for two or three of the thousand that Python allows.
+MOST_DEPTH = 250
+FIRST_ARENA_BYTES = 2**16
+MOST_ARENA_BYTES = 2**28
+
+_MOST_INLINED_LINES = 1500
+_MOST_INLINED_LINES_OF_AUTHOR = 6000
+_INTERPRETER_DEPTH = 30_000
+
+
+class Module(NamedTuple):
+    text: str
+    sites: Sites
+
+
+def lower(capture: Capture, parameter_classes: dict[str, type], words: int) -> Module:
+    """Raises Obstacle."""
+    program = Program(capture, parameter_classes, words, lower_unit)
+    root = _settled(program)
+    too_deep, out_of_room = (program.reasons[reason, None] for reason in ("its calls go too deep", OUT_OF_ROOM))
+    sites = Sites([place or (0, 0) for place in program.places], [reason for reason, _ in program.reasons])
+    if root.result.type is None:
+        source, line, reason = sites.explain(root.dead_end)
+        raise Obstacle(source, line, reason or "it never returns a move")
+    if len(program.reasons) > FINAL:
+        raise Obstacle(0, 0, "it is too large to compile")
+
+    units = list(reachable(root))
+    recursive = {unit for unit in units if any(unit in reachable(callee) for callee in set(unit.callees))}
+    sizes: dict[Unit, int] = {}
+    functions = [_definition(unit, unit in recursive, _is_inlined(unit, recursive, sizes), too_deep) for unit in units]
+    # Tables of text come last, since writing the other data can add to them.
+    names = sorted(program.globals, key=lambda name: name.startswith("@text."))
+    data = [line() if callable(line) else line for line in map(program.globals.__getitem__, names)]
+    layouts = [layout.definition() for layout in program.layouts.values()]
+    notes = [f"!{number} = {content}" for content, number in program.metadata.items()]
+    code = "\n".join([*functions, _entry(program, root, out_of_room)])
+    return Module("\n".join([*layouts, *data, code, *_declarations(code), *notes]), sites)
+
+
+def _settled(program: Program) -> Unit:
+    scope, limit = scope_of(answer), sys.getrecursionlimit()  # type: ignore[arg-type]
+    assert scope, "chickensim was installed without its source"
+    # The interpreter goes through dozens of its own calls for each of the bot's.
+    sys.setrecursionlimit(max(limit, _INTERPRETER_DEPTH))
+    try:
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            root = program.unit(Routine(scope, answer, Origin.RUNTIME), (), ())  # type: ignore[arg-type]
+            program.settle(root)
+    except RecursionError:
+        raise Obstacle(0, 0, "its calls make new types without end") from None
+    finally:
+        sys.setrecursionlimit(limit)
+    return root
+
+
+def _is_inlined(unit: Unit, recursive: set[Unit], sizes: dict[Unit, int]) -> bool:
+    """Whether a unit is always inlined. LLVM decides for the others."""
+    if unit in recursive or unit.has_scratch or hasattr(unit.routine.function, "is_kept_apart"):
+        return False
+    if unit not in sizes:
+        sizes[unit] = len(unit.lines) + sum(sizes[each] for each in unit.callees if _is_inlined(each, recursive, sizes))
+    is_marked = hasattr(unit.routine.function, "inlined")
+    most = _MOST_INLINED_LINES_OF_AUTHOR if unit.routine.origin is Origin.AUTHOR else _MOST_INLINED_LINES
+    return is_marked or (not unit.has_loop and sizes[unit] < most)
+
+
+def _definition(unit: Unit, is_recursive: bool, is_inlined: bool, too_deep: int) -> str:
+    parts = (part for kind in unit.types for part in kind.parts)
+    arguments = [f"{part} %argument{number}" for number, part in enumerate(parts)]
+    parameters = ", ".join(
+        ["ptr %context", "i32 %depth", *(["ptr %frame"] if unit.routine.scope.is_generator else arguments)]
+    )
+    # Scratch is large, so it must not end up in each frame of a recursive search.
+    is_apart = unit.has_scratch or hasattr(unit.routine.function, "is_kept_apart")
+    attributes = "noinline" if is_apart else "alwaysinline" if is_inlined else ""
+    layout, (first, *lines) = returned_layout(unit), unit.lines
+    start = [first, "%deeper = add i32 %depth, 1"]
+    if is_recursive:
+        start += [line for line in lines if " = alloca " in line]
+        lines = [line for line in lines if " = alloca " not in line]
+        start += [
+            f"%is_shallow = icmp ult i32 %depth, {MOST_DEPTH}",
+            "br i1 %is_shallow, label %shallow, label %deep",
+            "deep:",
+            f"%refused = insertvalue {layout} zeroinitializer, i64 {too_deep}, 0",
+            f"ret {layout} %refused",
+            "shallow:",
+        ]
+    return "\n".join(
+        [f"define internal {layout} {unit.name}({parameters}) nounwind {attributes} {{", *start, *lines, "}"]
+    )
+
+
+def _declarations(code: str) -> list[str]:
+    """Those of LLVM's own functions that the code calls."""
+    found = {}
+    for result, name, arguments in re.findall(r"call (\w+|\{i64, i1\}) (@llvm\.[\w.]+)\((.*)\)", code):
+        found[name] = f"declare {result} {name}({', '.join(each.split()[0] for each in arguments.split(', '))})"
+    return list(found.values())
+
+
+def _entry(program: Program, root: Unit, out_of_room: int) -> str:
+    """In numba's calling convention. A move that runs out of room is asked again, in a larger arena."""
+
+    def set_context(field: str, pointer: str) -> str:
+        address = f"%{field}_address = getelementptr ptr, ptr %context, i64 {CONTEXT_FIELDS.index(field)}"
+        return f"{address}\n  store ptr {pointer}, ptr %{field}_address"
+
+    layout = returned_layout(root)
+    code = f"extractvalue {layout} %returned, 1" if root.result.type.parts else f"add i64 0, {root.result.type.value}"  # type: ignore[union-attr]
+    return f"""
+@arena_bytes = internal global i64 {FIRST_ARENA_BYTES}
+declare ptr @malloc(i64)
+declare void @free(ptr)
+
+define i32 @{ENTRY}(ptr %result, ptr %exception, ptr %table, i64 %parameters_word) nounwind {{
+start:
+  %context = alloca [{len(CONTEXT_FIELDS)} x ptr]
+  %cells = alloca [{program.move_cell_bytes} x i8], align 16
+  %parameters = inttoptr i64 %parameters_word to ptr
+  %seat_address = getelementptr i8, ptr %table, i64 {Table.offsets["seat"]}
+  %seat = load i32, ptr %seat_address
+  %streams = getelementptr i8, ptr %table, i64 {Table.offsets["streams"]}
+  %stream = getelementptr i64, ptr %streams, i32 %seat
+  %position = load i64, ptr %stream
+  br label %prepare
+prepare:
+  %size = load i64, ptr @arena_bytes
+  %arena = {"call ptr @malloc(i64 %size)" if root.allocates else "getelementptr i8, ptr null, i64 0"}
+  %is_refused = icmp eq ptr %arena, null
+  %room = select i1 %is_refused, i64 0, i64 %size
+  %end = getelementptr i8, ptr %arena, i64 %room
+  %rounded_up = getelementptr i8, ptr %arena, i64 63
+  %aligned = call ptr @llvm.ptrmask.p0.i64(ptr %rounded_up, i64 -64)
+  {set_context("top", "%aligned")}
+  {set_context("limit", "%end")}
+  {set_context("oldest_written", "%end")}
+  {set_context("table", "%table")}
+  {set_context("parameters", "%parameters")}
+  {set_context("cells", "%cells")}
+  call void @llvm.memset.p0.i64(ptr %cells, i8 0, i64 {program.move_cell_bytes}, i1 false)
+  %returned = call {layout} {root.name}(ptr %context, i32 0)
+  call void @free(ptr %arena)
+  %status = extractvalue {layout} %returned, 0
+  %has_move = icmp eq i64 %status, 0
+  br i1 %has_move, label %answer, label %undo
+answer:
+  %code = {code}
+  store i64 %code, ptr %result
+  ret i32 0
+undo:
+  store i64 %position, ptr %stream
+  %reason = and i64 %status, {FINAL - 1}
+  %is_out_of_room = icmp eq i64 %reason, {out_of_room}
+  %can_grow = icmp ult i64 %size, {MOST_ARENA_BYTES if root.allocates else 0}
+  %tries_again = and i1 %is_out_of_room, %can_grow
+  br i1 %tries_again, label %grow, label %hand_back
+grow:
+  %larger = mul i64 %size, 4
+  store i64 %larger, ptr @arena_bytes
+  br label %prepare
+hand_back:
+  %negative = sub i64 0, %status
+  store i64 %negative, ptr %result
+  ret i32 0
+}}"""

@@ -1,0 +1,329 @@
+"""Statements, and a whole function."""
+
+import ast
+import functools
+from typing import Any
+
+from chickensim.compiler.frontend.origin import is_authored
+from chickensim.compiler.lowering import memory, operators
+from chickensim.compiler.lowering.attributes import get_attribute, set_attribute
+from chickensim.compiler.lowering.builder import Block, Builder, DeadEnd, Path, bundle, typed
+from chickensim.compiler.lowering.calls import known_value
+from chickensim.compiler.lowering.expressions import OPERATIONS, branch, evaluate, mangled
+from chickensim.compiler.lowering.functions import (
+    AT_START,
+    FINISHED,
+    RUNNING,
+    STATE,
+    returned_layout,
+    returned_parts,
+    run,
+    shared,
+)
+from chickensim.compiler.lowering.loops import Loops, has_regions, holds_across_yield
+from chickensim.compiler.lowering.program import Program, Unit, Unsupported
+from chickensim.compiler.lowering.subscripts import get_item, set_item
+from chickensim.compiler.lowering.types import BOOL, INT, NONE, Opaque, Operand, fields_in, is_fixed_tuple, known
+from chickensim.compiler.lowering.variables import assign_variable, read_variable, receive_arguments
+from chickensim.compiler.runtime import lists
+from chickensim.compiler.sites import FINAL, REASON_BITS
+
+_NAMES = {ast.With: "`with`", ast.ClassDef: "a class inside a function", ast.Match: "this kind of `case`"}
+
+
+def lower_unit(program: Program, unit: Unit) -> None:
+    """Write a unit's instructions afresh, with the types that are now known."""
+    unit.callees, unit.dead_end = [], 0
+    _Function(Builder(program, unit)).write()
+
+
+class _Function:
+    def __init__(self, builder: Builder) -> None:
+        self._builder, self._unit = builder, builder.unit
+        self._returns: list[Path] = []
+        self._loops = Loops(builder, self._returns, self._block, self._assign)
+        self._departures: list[tuple[Block, tuple[str, ...]]] = []
+        self._resumptions: dict[int, Block] = {}
+
+    def write(self) -> None:
+        builder, unit = self._builder, self._unit
+        first, is_generator = builder.block, unit.routine.scope.is_generator
+        region_block = memory.keep_block_for_region(builder)
+        ends = builder.follow(builder.here(), self._body)
+        if is_generator:
+            self._finish_generator(first, ends + self._returns)
+        else:
+            builder.entry.lines.append(f"br label %{first.label}")
+            self._finish_function(region_block, ends + self._returns)
+        for status, block in builder.exits.items():
+            builder.block = block
+            # Python would also end the generator, and treats StopIteration within one specially.
+            self._leave(builder.emit(f"or i64 {status}, {FINAL}") if is_generator else status)
+        self._write_return()
+        if builder.allocations and not unit.allocates:
+            unit.allocates = True
+            unit.result.disturb()
+        unit.lines = [line for block in builder.blocks for line in (f"{block.label}:", *block.lines)]
+
+    def _body(self) -> None:
+        builder, unit = self._builder, self._unit
+        if unit.routine.scope.is_generator:
+            values = [self._load(("argument", place), kind) for place, kind in enumerate(unit.types)]
+        else:
+            names = (f"%argument{number}" for number in range(sum(len(kind.parts) for kind in unit.types)))
+            values = [Operand(kind, tuple(next(names) for _ in kind.parts)) for kind in unit.types]
+        receive_arguments(builder, values)
+        self._block(unit.routine.scope.node.body)
+
+    def _finish_function(self, region_block: Block, paths: list[Path]) -> None:
+        builder = self._builder
+        if paths:
+            value = builder.meet([path._replace(variables={}) for path in paths])
+            self._unit.result.widen(value.type)
+            if builder.allocations and has_regions(builder):
+                memory.close_region(builder, memory.open_region(builder, region_block), [value])
+            self._leave("0", *builder.convert(value, self._unit.result.type).parts)
+
+    def _leave(self, *parts: str) -> None:
+        """With a status, and what follows it in `returned_parts`."""
+        self._departures.append((self._builder.block, parts))
+
+    def _write_return(self) -> None:
+        """There is one `ret`, since LLVM sees through a phi of each part far better than through one of a struct."""
+        builder, parts = self._builder, returned_parts(self._unit)
+        builder.block = builder.new_block()
+        for block, _ in self._departures:
+            block.lines.append(f"br label %{builder.block.label}")
+        if not self._departures:
+            builder.do("unreachable")
+            return
+        names = []
+        for place, part in enumerate(parts):
+            arrivals = (
+                f"[{given[place] if place < len(given) else 'undef'}, %{block.label}]"
+                for block, given in self._departures
+            )
+            names.append(builder.emit(f"phi {part} {', '.join(arrivals)}"))
+        layout, returned = returned_layout(self._unit), "undef"
+        for place, (part, name) in enumerate(zip(parts, names, strict=True)):
+            returned = builder.emit(f"insertvalue {layout} {returned}, {part} {name}, {place}")
+        builder.do(f"ret {layout} {returned}")
+
+    # Generators
+
+    def _load(self, label: Any, kind: Any) -> Operand:
+        return memory.load_field(self._builder, self._builder.program.layout(self._unit), "%frame", label, kind)
+
+    def _store(self, label: Any, value: Operand) -> None:
+        memory.store_field(self._builder, self._builder.program.layout(self._unit), "%frame", label, value)
+
+    def _set_state(self, state: int) -> None:
+        self._store(STATE, Operand(INT, (str(state),)))
+
+    def _yield(self, value: Operand) -> None:
+        builder, result = self._builder, self._unit.result
+        result.widen(value.type)
+        value = builder.convert(value, result.read(self._unit))
+        saved = {name: each for name, each in builder.variables.items() if not holds_across_yield(builder, each)}
+        for name, each in saved.items():
+            self._store(name, each)
+        state = len(self._resumptions) + 1
+        self._set_state(state)
+        self._leave("0", "true", *value.parts)
+        builder.block = self._resumptions[state] = builder.new_block()
+        builder.variables = builder.variables | {name: self._load(name, each.type) for name, each in saved.items()}
+
+    def _finish_generator(self, first: Block, paths: list[Path]) -> None:
+        builder = self._builder
+        ended = builder.block = builder.new_block()
+        self._set_state(FINISHED)
+        self._leave("0", "false")
+        for path in paths:
+            path.block.lines.append(f"br label %{ended.label}")
+        builder.block = builder.entry
+        (state,) = self._load(STATE, INT).parts
+        self._set_state(RUNNING)
+        running = builder.failure_block(str(builder.status("a generator is resumed from within itself")), False)
+        targets = {AT_START: first, RUNNING: running, **self._resumptions}
+        cases = " ".join(f"i64 {number}, label %{block.label}" for number, block in targets.items())
+        builder.do(f"switch i64 {state}, label %{ended.label} [{cases}]")
+
+    # Statements
+
+    def _block(self, statements: list[ast.stmt]) -> None:
+        for statement in statements:
+            self._builder.node = statement
+            self._statement(statement)
+
+    def _statement(self, node: ast.stmt) -> None:
+        builder = self._builder
+        match node:
+            case ast.Expr(ast.Yield(value)):
+                self._yield(shared(builder, evaluate(builder, value)) if value else NONE)
+            case ast.Expr(value):
+                evaluate(builder, value)
+            case ast.Assign(targets, value):
+                assigned = shared(builder, evaluate(builder, value))
+                for target in targets:
+                    self._assign(target, assigned)
+            case ast.AugAssign():
+                self._augment(node)
+            case ast.If(test, body, orelse):
+                yes, no = branch(builder, test)
+                paths = builder.follow_all(yes, lambda: self._block(body))
+                builder.meet(paths + builder.follow_all(no, lambda: self._block(orelse)))
+            case ast.For():
+                self._loops.run_for(node)
+            case ast.While():
+                self._loops.run_while(node)
+            case ast.Return(value):
+                self._jump(self._returns, evaluate(builder, value) if value else NONE)
+            case ast.Break():
+                self._jump(self._loops.open[-1].breaks)
+            case ast.Continue():
+                self._jump(self._loops.open[-1].continues)
+            case ast.Raise(error, None) if error:
+                self._raise(error)
+            case ast.Try(finalbody=[]):
+                self._try(node)
+            case ast.Delete(targets) if all(isinstance(target, ast.Subscript) for target in targets):
+                for item in targets:
+                    owner, index = (
+                        evaluate(builder, part) for part in ast.iter_child_nodes(item) if isinstance(part, ast.expr)
+                    )
+                    operators.call_special(builder, "__delitem__", owner, index)
+            case ast.Pass() | ast.Nonlocal() | ast.Global():
+                pass
+            case _:
+                raise Unsupported(
+                    f"{_NAMES.get(type(node), f'this form of `{type(node).__name__.lower()}`')} does not compile"
+                )
+
+    def _jump(self, paths: list[Path], value: Operand = NONE) -> None:
+        paths.append(self._builder.here(value))
+        raise DeadEnd
+
+    def _assign(self, target: ast.expr, value: Operand) -> None:
+        builder = self._builder
+        match target:
+            case ast.Name(name):
+                assign_variable(builder, name, value)
+            case ast.Attribute(owner, name):
+                set_attribute(builder, evaluate(builder, owner), mangled(builder, name), value)
+            case ast.Subscript(owner, index):
+                set_item(builder, evaluate(builder, owner), evaluate(builder, index), value)
+            case ast.Starred(inner):
+                self._assign(inner, value)
+            case ast.Tuple(targets) | ast.List(targets):
+                outer, builder.node = builder.node, target
+                items = builder.split(value, functools.partial(self._unpack, targets))
+                builder.node = outer
+                for inner, item in zip(targets, fields_in(items), strict=True):
+                    self._assign(inner, item)
+
+    def _unpack(self, targets: list[ast.expr], value: Operand) -> Operand:
+        builder, count = self._builder, len(targets)
+        star = next((place for place, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
+        if is_fixed_tuple(value.type) and value.type.maker.__iter__ is tuple.__iter__:
+            items = fields_in(value)
+            if len(items) != count if star is None else len(items) < count - 1:
+                builder.fail("it unpacks the wrong number of values", ValueError)
+            if star is not None:
+                middle = slice(star, star + len(items) - count + 1)
+                items[middle] = [run(builder, lists.new_list, bundle(tuple, items[middle]))]
+            return bundle(tuple, items)
+        whole = run(builder, lists.to_unpack, value, known(count), known(star is not None))
+        if star is None:
+            return bundle(tuple, [get_item(builder, whole, known(place)) for place in range(count)])
+        before = [get_item(builder, whole, known(place)) for place in range(star)]
+        after = [get_item(builder, whole, known(place - count)) for place in range(star + 1, count)]
+        return bundle(tuple, [*before, run(builder, lists.middle, whole, known(star), known(len(after))), *after])
+
+    def _augment(self, node: ast.AugAssign) -> None:
+        builder = self._builder
+
+        def updated(old: Operand) -> Operand:
+            return operators.binary(
+                builder, OPERATIONS[type(node.op)], old, evaluate(builder, node.value), in_place=True
+            )
+
+        match node.target:
+            case ast.Name(name):
+                assign_variable(builder, name, updated(read_variable(builder, name)))
+            case ast.Attribute(value, name):
+                owner, name = evaluate(builder, value), mangled(builder, name)
+                set_attribute(builder, owner, name, updated(get_attribute(builder, owner, name)))
+            case ast.Subscript(value, part):
+                owner, index = evaluate(builder, value), evaluate(builder, part)
+                set_item(builder, owner, index, updated(get_item(builder, owner, index)))
+
+    # Exceptions
+
+    def _raise(self, error: ast.expr) -> None:
+        builder = self._builder
+        cls = getattr(evaluate(builder, error.func if isinstance(error, ast.Call) else error).type, "value", None)
+        if not (isinstance(cls, type) and issubclass(cls, Exception)):
+            raise Unsupported("it raises an exception")
+        reason = f"it raises {cls.__name__}"
+        if is_authored(cls.__init__) or is_authored(cls.__new__) or getattr(error, "keywords", None):
+            raise Unsupported(reason)
+        if builder.is_authored:
+            for argument in getattr(error, "args", []):
+                evaluate(builder, argument)
+        builder.fail(reason, cls)
+
+    def _try(self, node: ast.Try) -> None:
+        builder = self._builder
+        builder.handlers.append([])
+        ends = builder.follow(builder.here(), lambda: self._block(node.body))
+        failures = builder.handlers.pop()
+        ends = builder.follow_all(ends, lambda: self._block(node.orelse))
+        if failures:
+            status = builder.meet(failures)
+            # The regions that the failure left were never closed.
+            memory.note_write(builder, "null")
+            ends += builder.follow(builder.here(), lambda: self._handle(node.handlers, status))
+        builder.meet(ends)
+
+    def _handle(self, handlers: list[ast.ExceptHandler], status: Operand) -> Operand:
+        builder = self._builder
+        if not handlers:
+            builder.leave_with(status.parts[0], True)
+        handler = handlers[0]
+        caught = known_value(evaluate(builder, handler.type).type) if handler.type else BaseException
+
+        def run_handler() -> Operand:
+            if handler.name:
+                assign_variable(builder, handler.name, Operand(Opaque(Exception)))
+            self._block(handler.body)
+            builder.variables = {
+                name: value
+                for name, value in builder.variables.items()
+                if name != handler.name or name in builder.unit.routine.scope.cells
+            }
+            return NONE
+
+        matches = builder.emit(f"call i1 {_matcher(builder.program, caught)}({typed(status)[0]})")
+        return builder.either(Operand(BOOL, (matches,)), run_handler, lambda: self._handle(handlers[1:], status))
+
+
+def _matcher(program: Program, caught: Any) -> str:
+    """The name of a function that tells whether a status stands for an exception of some classes."""
+    classes = caught if isinstance(caught, tuple) else (caught,)
+    if not all(isinstance(cls, type) and issubclass(cls, BaseException) for cls in classes):
+        raise Unsupported("`except` is given something other than exceptions")
+    name = program.memo.setdefault(("matcher", classes), f"@matches{len(program.globals)}")
+
+    def definition() -> str:
+        numbers = (number for (_, raised), number in program.reasons.items() if raised and issubclass(raised, classes))
+        return f"""define internal i1 {name}(i64 %status) alwaysinline {{
+  %reason = and i64 %status, {(1 << REASON_BITS) - 1}
+  switch i64 %reason, label %no [{" ".join(f"i64 {number}, label %yes" for number in numbers)}]
+yes:
+  ret i1 true
+no:
+  ret i1 false
+}}"""
+
+    program.globals[name] = definition
+    return name

@@ -1,0 +1,254 @@
+"""The types of compiled values. A value is a few LLVM scalars, its `parts`. Equal types are the same object."""
+
+from __future__ import annotations
+
+import collections
+import itertools
+import weakref
+from collections.abc import Hashable, Iterable
+from types import BuiltinMethodType, UnionType
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+WORD = "i64"
+POINTER = "ptr"
+TAG = "i32"
+
+INTEGERS = (int, np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32)
+BOOLS = (bool, np.bool_)
+FLOATS = (float, np.float64, np.float32)
+NUMBERS = (*BOOLS, *INTEGERS, *FLOATS)
+
+# A narrow NumPy integer takes a whole word in a register. A string is its number in the program's table.
+_SCALAR_PARTS: dict[type, str] = {
+    **dict.fromkeys(BOOLS, "i1"),
+    **dict.fromkeys((*INTEGERS, str), WORD),
+    **{float: "double", np.float64: "double", np.float32: "float"},
+}
+
+
+class _Interned(type):
+    _made: ClassVar[weakref.WeakValueDictionary[Hashable, Any]] = weakref.WeakValueDictionary()
+    _serials = itertools.count()
+
+    def __call__(cls: Any, *fields: Any) -> Any:
+        key = (cls, cls.identity(*fields))
+        made = cls._made.get(key)
+        if made is None:
+            made = cls._made[key] = super().__call__(*fields)
+            made.serial = next(cls._serials)
+        return made
+
+
+class Type(metaclass=_Interned):
+    parts: tuple[str, ...] = ()
+    depth = 0
+    serial: int
+
+    @staticmethod
+    def identity(*fields: Any) -> Any:
+        return fields
+
+    @property
+    def family(self) -> Any:
+        """Two types of one family have a common type that is not a union."""
+        return self
+
+
+class Scalar(Type):
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
+        self.parts = (_SCALAR_PARTS[cls],)
+
+    @property
+    def family(self) -> Any:
+        return self.cls
+
+
+class Const(Type):
+    """One value that is known while compiling, and so takes no room."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+        self.is_too_large = type(value) is int and not -(2**63) <= value < 2**63
+        self.is_scalar = type(value) in _SCALAR_PARTS and not self.is_too_large
+
+    @staticmethod
+    def identity(*fields: Any) -> Any:
+        (value,) = fields
+        if type(value) in _SCALAR_PARTS:
+            return type(value), value if type(value) is int else repr(value)
+        return (value,) if isinstance(value, BuiltinMethodType | UnionType | np.dtype) else id(value)
+
+    @property
+    def family(self) -> Any:
+        return type(self.value) if self.is_scalar else self
+
+
+class Opaque(Type):
+    """An instance of which only the class is known, such as formatted text. It can be passed around, but not read."""
+
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
+
+
+class Mask(Type):
+    """A set of tiles in the engine's own code."""
+
+    def __init__(self, words: int) -> None:
+        self.words = words
+        self.parts = (f"i{64 * words}",)
+
+    @property
+    def family(self) -> Any:
+        return Mask
+
+
+class Bundle(Type):
+    """Immutable fields, side by side. `maker` is `tuple`, a named tuple's or a Value's class, or a closure's code."""
+
+    def __init__(self, maker: Any, fields: tuple[Type, ...]) -> None:
+        self.maker, self.fields = maker, fields
+        self.parts = tuple(part for field in fields for part in field.parts)
+        self.depth = 1 + max((field.depth for field in fields), default=0)
+        self.is_tuple = isinstance(maker, type) and issubclass(maker, tuple)
+
+    @property
+    def family(self) -> Any:
+        # A Value may name some first fields that must not be mixed up, such as a method's function and its receiver.
+        distinct = self.fields[: getattr(self.maker, "distinct_fields", 0) if not self.is_tuple else 0]
+        return self.maker, len(self.fields), *(field.family for field in distinct)
+
+
+class Pointer(Type):
+    parts = (POINTER,)
+
+
+class Record(Pointer):
+    """An instance. All those that are made at one site have the same types in their fields."""
+
+    def __init__(self, cls: type, site: Hashable, is_frozen: bool) -> None:
+        self.cls, self.site, self.is_frozen = cls, site, is_frozen
+
+
+class Items(Pointer):
+    """The block of memory that holds a container's items."""
+
+    def __init__(self, site: Hashable, is_frozen: bool) -> None:
+        self.site, self.is_frozen = site, is_frozen
+
+
+class Buffer(Pointer):
+    """The memory of a NumPy array."""
+
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
+
+
+class Generator(Pointer):
+    """The frame of a generator that has been started, by one loop or else in the arena."""
+
+    def __init__(self, unit: Any, is_shared: bool) -> None:
+        self.unit, self.is_shared = unit, is_shared
+
+
+class StructPointer(Pointer):
+    def __init__(self, struct: Any) -> None:
+        self.struct = struct
+
+
+class FieldArray(Pointer):
+    """An array inside one of the engine's structs."""
+
+    def __init__(self, item_kind: Any, field: str) -> None:
+        self.item_kind, self.field = item_kind, field
+
+
+class Union(Type):
+    """A tag that names a family, and room for any one member. Members share the parts that they can."""
+
+    def __init__(self, members: tuple[Type, ...]) -> None:
+        self.members = members
+        self.depth = max(member.depth for member in members)
+        room: collections.Counter[str] = collections.Counter()
+        for member in members:
+            room |= collections.Counter(member.parts)
+        self.parts = (TAG, *sorted(room.elements()))
+
+    def places_of(self, member: Type) -> list[int]:
+        return [self.parts.index(part, 1) + rank for part, rank in ranked(member.parts)]
+
+
+class Operand(NamedTuple):
+    """A value in the function that is being written: its type, and the LLVM names of its parts."""
+
+    type: Any
+    parts: tuple[str, ...] = ()
+
+
+BOOL, INT, FLOAT, STR = Scalar(bool), Scalar(int), Scalar(float), Scalar(str)
+NONE = Operand(Const(None))
+UNBOUND = Operand(Const(object()))
+
+
+def known(value: object) -> Operand:
+    return Operand(Const(value))
+
+
+def ranked(parts: Iterable[str]) -> list[tuple[str, int]]:
+    """Each part, with the number of its like that come before it."""
+    counts: dict[str, int] = {}
+    pairs = []
+    for part in parts:
+        pairs.append((part, counts.get(part, 0)))
+        counts[part] = pairs[-1][1] + 1
+    return pairs
+
+
+def members_of(kind: Type) -> tuple[Type, ...]:
+    return kind.members if isinstance(kind, Union) else (kind,)
+
+
+def union_of(kinds: Iterable[Type]) -> Type:
+    """The narrowest type that holds them all."""
+    by_family: dict[Hashable, Type] = {}
+    for member in (member for kind in kinds for member in members_of(kind)):
+        other = by_family.get(member.family, member)
+        by_family[member.family] = member if other is member else _common(member, other)
+    members = tuple(sorted(by_family.values(), key=lambda member: member.serial))
+    return members[0] if len(members) == 1 else Union(members)
+
+
+def _common(one: Any, other: Any) -> Type:
+    if isinstance(one, Bundle):
+        return Bundle(one.maker, tuple(map(union_of, zip(one.fields, other.fields, strict=True))))
+    return Mask(max(one.words, other.words)) if isinstance(one, Mask) else Scalar(one.family)
+
+
+def widened(kind: Type, keeping: tuple[type, ...] = ()) -> Type:
+    """The type with its known numbers and strings forgotten, except those of some classes."""
+    if isinstance(kind, Const):
+        return Scalar(type(kind.value)) if kind.is_scalar and type(kind.value) not in keeping else kind
+    if isinstance(kind, Bundle) and isinstance(kind.maker, type):
+        return Bundle(kind.maker, tuple(map(widened, kind.fields)))
+    return union_of(map(widened, kind.members)) if isinstance(kind, Union) else kind
+
+
+def scalar_class(kind: Type) -> type | None:
+    """The class of a number or string, known or not."""
+    if isinstance(kind, Const):
+        return type(kind.value) if kind.is_scalar else None
+    return kind.cls if isinstance(kind, Scalar) else None
+
+
+def is_fixed_tuple(kind: Type) -> bool:
+    return isinstance(kind, Bundle) and kind.is_tuple
+
+
+def fields_in(bundle: Operand) -> list[Operand]:
+    fields, start = [], 0
+    for kind in bundle.type.fields:
+        fields.append(Operand(kind, bundle.parts[start : start + len(kind.parts)]))
+        start += len(kind.parts)
+    return fields

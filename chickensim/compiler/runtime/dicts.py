@@ -1,0 +1,268 @@
+"""`dict`. Entries lie in the order of their coming, and a large one has an index too."""
+
+import collections
+from typing import Any
+
+from chickensim.compiler.runtime.hashing import hash_of
+from chickensim.compiler.runtime.library import implements
+from chickensim.compiler.runtime.primitives import (
+    ABSENT,
+    hand_back,
+    is_iterator,
+    kept_apart,
+    keyword_pairs,
+    new_storage,
+    wrapping,
+)
+from chickensim.compiler.runtime.sequences import same
+from chickensim.core.bits import rarely
+from chickensim.core.values import Value, build
+
+_FIRST_ROOM = 8
+_NOWHERE = _DELETED = -1
+_SPREAD = 0x2545F4914F6CDD1D
+
+
+class Dict:
+    stands_for: type = dict
+    __hash__ = None  # type: ignore[assignment]
+
+    def __init__(self) -> None:
+        self._changes = 0  # of its keys
+        self._make_room(_FIRST_ROOM)
+
+    def _make_room(self, room: int) -> None:
+        self._room, self._used, self._length = room, 0, 0
+        self._hashes = new_storage(self, "hashes", room)
+        self._keys = new_storage(self, "keys", room)
+        self._values = new_storage(self, "values", room)
+        size = 2 * room if room > _FIRST_ROOM else 0
+        self._index = new_storage(self, "index", size)
+        for slot in range(size):
+            self._index[slot] = _NOWHERE
+
+    def _first_slot(self, code: int) -> int:
+        return wrapping("lshr", wrapping("mul", code, _SPREAD), 32) & 2 * self._room - 1
+
+    @kept_apart
+    def _find(self, key: Any, code: int) -> int:
+        if self._room == _FIRST_ROOM:
+            for place in range(self._used):
+                if self._hashes[place] == code and same(self._keys[place], key):
+                    return place
+            return _NOWHERE
+        slot = self._first_slot(code)
+        while (place := self._index[slot]) != _NOWHERE:
+            if self._hashes[place] == code and same(self._keys[place], key):
+                return place
+            slot = slot + 1 & 2 * self._room - 1
+        return _NOWHERE
+
+    def _append(self, key: Any, code: int, value: Any) -> None:
+        place = self._used
+        self._hashes[place], self._keys[place], self._values[place] = code, key, value
+        self._used, self._length, self._changes = place + 1, self._length + 1, self._changes + 1
+        if self._room > _FIRST_ROOM:
+            slot = self._first_slot(code)
+            while self._index[slot] != _NOWHERE:
+                slot = slot + 1 & 2 * self._room - 1
+            self._index[slot] = place
+
+    @kept_apart
+    def _grow(self) -> None:
+        hashes, keys, values, used = self._hashes, self._keys, self._values, self._used
+        self._make_room(self._room * (4 if 2 * self._length > used else 1))
+        for place in range(used):
+            if hashes[place] != _DELETED:
+                self._append(keys[place], hashes[place], values[place])
+
+    def _remove(self, place: int) -> Any:
+        self._hashes[place] = _DELETED
+        self._length, self._changes = self._length - 1, self._changes + 1
+        return self._values[place]
+
+    def _missing(self, key: Any) -> Any:
+        raise KeyError
+
+    def _blank(self) -> Any:
+        return Dict()
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Any:
+        return self.keys().__iter__()
+
+    def __contains__(self, key: Any) -> bool:
+        return self._find(key, hash_of(key)) != _NOWHERE
+
+    def __getitem__(self, key: Any) -> Any:
+        place = self._find(key, hash_of(key))
+        return self._missing(key) if place == _NOWHERE else self._values[place]
+
+    @kept_apart
+    def __setitem__(self, key: Any, value: Any) -> None:
+        code = hash_of(key)
+        place = self._find(key, code)
+        if place != _NOWHERE:
+            self._values[place] = value
+            return
+        if rarely(self._used == self._room):
+            self._grow()
+        self._append(key, code, value)
+
+    def __delitem__(self, key: Any) -> None:
+        self.pop(key)
+
+    def __eq__(self, other: Any) -> Any:
+        if not isinstance(other, dict):
+            return NotImplemented
+        if isinstance(self, collections.Counter) and isinstance(other, collections.Counter):
+            hand_back("comparing Counters does not compile")
+        if len(self) != len(other):
+            return False
+        return all(key in other and same(value, other.get(key)) for key, value in self.items())
+
+    def __or__(self, other: Any) -> Any:
+        if type(self) is not dict or type(other) is not dict:
+            hand_back("`|` compiles only between two plain dicts")
+        return self.copy().__ior__(other)
+
+    def __ior__(self, other: Any) -> Any:
+        add_mapping(self, other)
+        return self
+
+    def get(self, key: Any, default: Any = None, /) -> Any:
+        place = self._find(key, hash_of(key))
+        return default if place == _NOWHERE else self._values[place]
+
+    def setdefault(self, key: Any, default: Any = None, /) -> Any:
+        if key not in self:
+            self[key] = default
+        return self._values[self._find(key, hash_of(key))]
+
+    def pop(self, key: Any, default: Any = ABSENT, /) -> Any:
+        place = self._find(key, hash_of(key))
+        if place != _NOWHERE:
+            return self._remove(place)
+        if default is ABSENT:
+            raise KeyError
+        return default
+
+    def popitem(self) -> Any:
+        for place in range(self._used - 1, -1, -1):
+            if self._hashes[place] != _DELETED:
+                return self._keys[place], self._remove(place)
+        raise KeyError
+
+    def update(self, other: Any = (), /, **named: Any) -> None:
+        if not is_iterator(other) and hasattr(other, "keys"):
+            add_mapping(self, other)
+        else:
+            for key, value in other:
+                self[key] = value
+        for key, value in keyword_pairs(named):
+            self[key] = value
+
+    def clear(self) -> None:
+        self._changes += 1
+        self._make_room(_FIRST_ROOM)
+
+    def copy(self) -> Any:
+        made = self._blank()
+        add_mapping(made, self)
+        return made
+
+    def keys(self) -> Any:
+        return build(_Keys, self)
+
+    def values(self) -> Any:
+        return build(_Values, self)
+
+    def items(self) -> Any:
+        return build(_Items, self)
+
+
+class _View(Value):
+    __slots__ = ("_dict",)
+    _dict: Dict
+
+    def __len__(self) -> int:
+        return self._dict._length
+
+    def __iter__(self) -> Any:
+        return build(_DictCursor, self, self._dict._changes, 0)
+
+    def __eq__(self, other: Any) -> Any:
+        hand_back("comparing the keys, values or items of a dict does not compile")
+
+
+class _Keys(_View):
+    stands_for: type = type({}.keys())
+
+    def _at(self, place: int) -> Any:
+        return self._dict._keys[place]
+
+    def __contains__(self, key: Any) -> bool:
+        return key in self._dict
+
+
+class _Values(_View):
+    stands_for: type = type({}.values())
+
+    def _at(self, place: int) -> Any:
+        return self._dict._values[place]
+
+
+class _Items(_View):
+    stands_for: type = type({}.items())
+
+    def _at(self, place: int) -> Any:
+        return self._dict._keys[place], self._dict._values[place]
+
+
+class _DictCursor(Value):
+    __slots__ = ("_view", "_changes", "_start")  # noqa: RUF023
+    _view: Any
+    _changes: int
+    _start: int
+
+    def _place(self) -> int:
+        owner, place = self._view._dict, self._start
+        if owner._changes != self._changes:
+            hand_back("a dict is changed during a loop over it")
+        while place < owner._used and owner._hashes[place] == _DELETED:
+            place += 1
+        return place
+
+    def __bool__(self) -> bool:
+        return self._place() < self._view._dict._used
+
+    def _first(self) -> Any:
+        return self._view._at(self._place())
+
+    def _rest(self) -> "_DictCursor":
+        return build(_DictCursor, self._view, self._changes, self._place() + 1)
+
+
+def empty_dict() -> Any:
+    return Dict()
+
+
+def add_mapping(target: Any, mapping: Any) -> None:
+    if not isinstance(mapping, Dict):
+        hand_back("only a dict can be merged into a dict")
+    for key, value in mapping.items():
+        target[key] = value
+
+
+@implements(dict)
+def new_dict(items: Any = (), /, **named: Any) -> Any:
+    made = Dict()
+    made.update(items, **named)
+    return made
+
+
+@implements(dict.fromkeys)
+def from_keys(keys: Any, value: Any = None, /) -> Any:
+    return {key: value for key in keys}  # noqa: C420

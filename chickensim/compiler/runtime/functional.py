@@ -1,0 +1,109 @@
+"""`functools` and `operator`."""
+
+import functools
+import operator
+from typing import Any
+
+from chickensim.compiler.runtime.library import implements
+from chickensim.compiler.runtime.primitives import ABSENT, Static, at_compile_time, hand_back
+from chickensim.compiler.runtime.sequences import each
+from chickensim.core.values import Value, build
+
+
+def _kept(value: Any) -> Any:
+    # A generator that is assigned gets a frame of its own, and can then be used more than once.
+    kept = value
+    return kept
+
+
+@implements(functools.partial)
+def partial(function: Any, /, *arguments: Any, **named: Any) -> Any:
+    given = each(_kept, arguments)
+    return lambda *more, **also: function(*given, *more, **named, **also)
+
+
+@implements(functools.reduce)
+def reduce(function: Any, iterable: Any, initial: Any = ABSENT, /) -> Any:
+    has_value = initial is not ABSENT
+    if initial is not ABSENT:
+        value = initial
+    for item in iterable:
+        value, has_value = function(value, item) if has_value else item, True
+    if not has_value:
+        raise TypeError
+    return value
+
+
+@implements(functools.wraps)
+def wraps(wrapped: Any) -> Any:
+    return _kept
+
+
+class _Compared(Value):
+    __slots__ = ("_compare", "obj")
+    _compare: Any
+    obj: Any
+
+    def __lt__(self, other: Any) -> Any:
+        return self._compare(self.obj, other.obj) < 0
+
+    def __gt__(self, other: Any) -> Any:
+        return self._compare(self.obj, other.obj) > 0
+
+    def __eq__(self, other: Any) -> Any:
+        return self._compare(self.obj, other.obj) == 0
+
+
+@implements(functools.cmp_to_key)
+def key_from_comparison(mycmp: Any) -> Any:
+    return lambda item: build(_Compared, mycmp, item)
+
+
+@implements(operator.itemgetter)
+def item_getter(*keys: Static) -> Any:
+    def get(owner: Any) -> Any:
+        items: Any = ()
+        for key in keys:
+            items = (*items, owner[key])
+        return items if len(keys) > 1 else items[0]
+
+    return get
+
+
+@at_compile_time
+def _steps(path: str) -> tuple[str, ...]:
+    if any(step.startswith("_") for step in path.split(".")):
+        raise ValueError("attrgetter() of a private name does not compile")
+    return tuple(path.split("."))
+
+
+@implements(operator.attrgetter)
+def attribute_getter(*paths: Static) -> Any:
+    def get(owner: Any) -> Any:
+        items: Any = ()
+        for path in paths:
+            item = owner
+            for name in _steps(path):
+                item = getattr(item, name)
+            items = (*items, item)
+        return items if len(paths) > 1 else items[0]
+
+    return get
+
+
+@implements(operator.methodcaller)
+def method_caller(name: Static, /, *arguments: Any, **named: Any) -> Any:
+    if len(_steps(name)) != 1:
+        hand_back("a method's name has a dot in it")
+    given = each(_kept, arguments)
+    return lambda owner: getattr(owner, name)(*given, **named)
+
+
+@implements(operator.getitem)
+def get_item(owner: Any, key: Any, /) -> Any:
+    return owner[key]
+
+
+@implements(operator.contains)
+def contains(owner: Any, item: Any, /) -> bool:
+    return item in owner

@@ -1,0 +1,99 @@
+"""Products of vectors and matrices. Those of floats run NumPy's own loop, and so its BLAS, to round as it does."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from chickensim.compiler.runtime.array_making import common_class
+from chickensim.compiler.runtime.arrays import new_array
+from chickensim.compiler.runtime.library import implements
+from chickensim.compiler.runtime.primitives import cast, for_each_type, hand_back, run_numpy_loop
+from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE
+from chickensim.compiler.runtime.ufuncs import numpy_loop
+
+
+@implements(np.matmul)
+def matrix_product(left: Any, right: Any, /) -> Any:
+    return _product(np.asarray(left), np.asarray(right))
+
+
+@for_each_type
+def _product(left: Any, right: Any) -> Any:
+    cls = common_class(left._kind.cls, right._kind.cls)
+    if left.ndim > 2 or right.ndim > 2:
+        hand_back("a product of arrays compiles for one or two dimensions")
+    if left.shape[-1] != right.shape[0]:
+        raise ValueError
+    first, second = _as_class(left, cls), _as_class(right, cls)
+    rows, row_steps = (len(first), first._steps) if first.ndim == 2 else (1, (0, first._steps[0]))
+    columns, column_steps = (second.shape[1], second._steps) if second.ndim == 2 else (1, (second._steps[0], 0))
+    made, inner = new_array((rows, columns), cls, BY_ROWS), len(second)
+    if cls is np.float64 or cls is np.float32:
+        if first._kind.order == UNSURE or second._kind.order == UNSURE:
+            hand_back("how NumPy would lay out an array in this product is not known to compiled code")
+        symbol, size = numpy_loop(np.matmul, cls)
+        steps: Any = (0, 0, 0)
+        for step in (*row_steps, *column_steps, columns * (first.ndim - 1), second.ndim - 1):
+            steps = (*steps, step * size)
+        run_numpy_loop(symbol, (first._data, second._data, made._data), (1, rows, inner, columns), steps)
+    else:
+        for place in range(rows * columns):
+            total, row, column = cast(0, cls), place // columns * row_steps[0], place % columns * column_steps[1]
+            for at in range(inner):
+                total += first._data[row + at * row_steps[1]] * second._data[column + at * column_steps[0]]
+            made._data[place] = total
+    shape = (*left.shape[:-1], *right.shape[1:])
+    return made.reshape(shape) if len(shape) else made._data[0]
+
+
+def _as_class(array: Any, cls: Any) -> Any:
+    return array if array._kind.cls is cls else array.astype(cls)
+
+
+@implements(np.dot)
+def dot(a: Any, b: Any) -> Any:
+    return _dot(np.asarray(a), np.asarray(b))
+
+
+@for_each_type
+def _dot(left: Any, right: Any) -> Any:
+    # `dot` copies what is not dense, and picks other routines than `@` for a matrix with a side of 1.
+    cls = common_class(left._kind.cls, right._kind.cls)
+    if (cls is np.float64 or cls is np.float32) and not (left._kind.is_dense and right._kind.is_dense):
+        hand_back("dot() of a slice or a transpose does not compile; use `@`")
+    return _product(left, right)
+
+
+@implements(np.outer)
+def outer(a: Any, b: Any) -> Any:
+    return np.asarray(a).flatten()[:, None] * np.asarray(b).flatten()
+
+
+@implements(np.linalg.norm)
+def norm(x: Any) -> Any:
+    array: Any = np.asarray(x)
+    if array._kind.order != BY_ROWS:
+        hand_back("norm() of a transpose does not compile")
+    flat = array.flatten() if array._kind.cls is np.float32 else array.flatten().astype(np.float64)
+    return np.sqrt(dot(flat, flat))
+
+
+@implements(np.linalg.matrix_power)
+def matrix_power(a: Any, n: Any) -> Any:
+    matrix: Any = np.asarray(a)
+    rest = operator.index(n)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[-1] or rest < 0:
+        hand_back("matrix_power() compiles for a square matrix and a power of 0 or more")
+    if rest == 0:
+        return np.eye(len(matrix), dtype=matrix._kind.cls)
+    if rest == 3:
+        return matrix @ matrix @ matrix
+    while not rest & 1:
+        matrix, rest = matrix @ matrix, rest >> 1
+    result = matrix
+    while rest := rest >> 1:
+        matrix = matrix @ matrix
+        if rest & 1:
+            result = result @ matrix
+    return result

@@ -1,0 +1,78 @@
+"""The runtime's counterpart of a container or wrapper from the top of a bot's file. This runs as plain Python."""
+
+import collections
+import enum
+import functools
+import operator
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from chickensim.compiler.runtime import functional
+from chickensim.compiler.runtime.counters import Counter, DefaultDict
+from chickensim.compiler.runtime.deques import Deque
+from chickensim.compiler.runtime.dicts import Dict
+from chickensim.compiler.runtime.lists import List
+from chickensim.compiler.runtime.primitives import HandBack, Storage
+from chickensim.compiler.runtime.sets import FrozenSet, Set
+from chickensim.compiler.runtime.tuples import holding
+from chickensim.tiles import Move, Tile, TileSet
+
+_GETTERS: dict[type, Any] = {
+    operator.itemgetter: functional.item_getter,
+    operator.attrgetter: functional.attribute_getter,
+}
+
+
+def is_wrapper(value: object) -> bool:
+    return type(value) is functools.partial or type(value) in _GETTERS
+
+
+def mirror_of(value: Any) -> Any:
+    """None if it has no counterpart."""
+    cls = type(value)
+    if cls is functools.partial:
+        return functional.partial(value.func, *value.args, **value.keywords)
+    if cls in _GETTERS:
+        return _GETTERS[cls](*value.__reduce__()[1])
+    if cls in (list, tuple):
+        return _list(value) if cls is list else holding(_list(value))
+    if cls is collections.deque:
+        deque = Deque(value.maxlen)
+        deque._list = list(value)
+        return deque
+    try:
+        return _table(value) if all(map(_is_hashed_alike, value)) else None
+    except (HandBack, TypeError):
+        return None
+
+
+def _list(items: Any) -> List:
+    made = List(len(items))
+    made._items, made._length = Storage(items), len(items)
+    return made
+
+
+def _table(value: Any) -> Any:
+    if isinstance(value, set | frozenset):
+        members = Set() if isinstance(value, set) else FrozenSet()
+        for member in value:
+            members._add(member)
+        members._is_in_pythons_order = False
+        return members
+    entries = DefaultDict(value.default_factory) if hasattr(value, "default_factory") else Dict()
+    entries = Counter() if type(value) is collections.Counter else entries
+    for key, item in value.items():
+        entries[key] = item
+    return entries
+
+
+def _is_hashed_alike(key: Any) -> bool:
+    """Whether the runtime's hash of a key is the same in plain Python as compiled."""
+    if isinstance(key, tuple):
+        return type(key).__hash__ is tuple.__hash__ and all(map(_is_hashed_alike, key))
+    if isinstance(key, int):
+        return abs(key) < 2**63
+    is_simple = isinstance(key, float | str | np.generic | Tile | TileSet | Move | type | FunctionType | None)
+    return is_simple or type(key).__hash__ in (object.__hash__, enum.Enum.__hash__)

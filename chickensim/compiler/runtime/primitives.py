@@ -1,0 +1,192 @@
+"""What the runtime is written in. `lowering.intrinsics` gives each function its instructions.
+
+Those with a body can also run as plain Python, which is how a constant dict or set gets its table.
+"""
+
+import operator
+import zlib
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
+
+from chickensim.core.values import Value
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# A parameter with this annotation keeps a known number or string known, at the cost of a unit for each value.
+Static = Any
+
+# Stands for an argument that was not given.
+ABSENT: Any = object()
+
+HASH_BITS = 61
+HASH_MODULUS = 2**HASH_BITS - 1
+_WORD = 2**64
+_WRAPPING = {
+    "add": operator.add,
+    "mul": operator.mul,
+    "shl": operator.lshift,
+    "lshr": lambda word, shift: word % _WORD >> shift,
+}
+
+
+class HandBack(Exception):
+    """What `hand_back` raises in plain Python."""
+
+
+class Cell:
+    """A variable that a function shares with those inside it."""
+
+    content: Any
+
+
+class MoveCell(Cell):
+    """A cell that starts each move empty."""
+
+
+class Method(Value):
+    __slots__ = ("_function", "_receiver")
+    distinct_fields = 2
+
+
+class Super(Value):
+    __slots__ = ("_after", "_receiver")
+    distinct_fields = 1
+
+
+class Storage(list[Any]):
+    """Room for a container's items. Compiled, it has no length, and no index is checked."""
+
+    EMPTY = object()
+
+
+def at_compile_time(function: F) -> F:
+    """Run a function while compiling. Its arguments must be known by then, and its result becomes a constant."""
+    function.__dict__["is_for_compile_time"] = True
+    return function
+
+
+def for_each_type(function: F) -> F:
+    """Compile a function apart for each type that its positional arguments may have."""
+    function.__dict__["is_for_each_type"] = True
+    return function
+
+
+def kept_apart(function: F) -> F:
+    """Never inline a function, since it is long and seldom the hot spot."""
+    function.__dict__["is_kept_apart"] = True
+    return function
+
+
+def hand_back(reason: str) -> NoReturn:
+    """Give this move to plain Python."""
+    raise HandBack(reason)
+
+
+def refuse_change() -> NoReturn:
+    """Make the whole bot plain, since it changes a constant."""
+    raise NotImplementedError
+
+
+def the_bot() -> Any:
+    """The function that chooses."""
+
+
+def the_parameters() -> Any:
+    """Its parameters, as `**kwargs`."""
+
+
+def move_cell(owner: object) -> Any:
+    """The MoveCell that belongs to a known object."""
+
+
+def is_fixed(value: object) -> Any:
+    """Whether it is a tuple whose length is known while compiling."""
+
+
+def is_known(value: object) -> Any:
+    """Whether its value is known while compiling."""
+
+
+def is_iterator(value: object) -> Any:
+    """Whether it is a generator, or what `map`, `zip` and the like return."""
+
+
+def is_opaque(value: object) -> Any:
+    """Whether nothing but its class is known, even in play."""
+
+
+def possible_values(value: object) -> Any:
+    """The tuple of the known values, such as classes, that it may be."""
+
+
+def keyword_pairs(keywords: object) -> Any:
+    """`tuple(kwargs.items())`."""
+
+
+def reads_only_its_argument(function: object) -> Any:
+    """Whether a function of one argument does no more than add up and compare that one's attributes."""
+
+
+def new_storage(owner: object, name: str, count: int) -> Any:
+    """All the storage that one type of owner has under one name holds the same type of item."""
+    return Storage([Storage.EMPTY] * count)
+
+
+def new_buffer(cls: type, count: int) -> Any:
+    """Room for some NumPy numbers."""
+
+
+def advanced(buffer: object, count: int) -> Any:
+    """The buffer that starts some elements further on."""
+
+
+def address_of(instance: object) -> Any:
+    """A number that no other object has while this one lives."""
+
+
+def identity_hash(value: object) -> int:
+    """A hash for an object that equals only itself. That of any constant is 0."""
+    return 0
+
+
+def blank_like(instance: object) -> Any:
+    """A new instance of the same class, with no fields."""
+
+
+def field_names(instance: object) -> Any:
+    """The tuple of the names of all the fields that it may have."""
+
+
+def has_own_field(instance: object, name: str) -> Any:
+    """Whether one of its `field_names` has been set."""
+
+
+def cast(number: Any, cls: Any) -> Any:
+    """`cls(number)`, or a hand-back if that class cannot hold it."""
+    return cls(number)
+
+
+def c_math(name: str, *numbers: Any) -> Any:
+    """A function of the C library, on doubles."""
+
+
+def wrapping(instruction: str, left: int, right: int) -> int:
+    """An LLVM instruction on two words, with no check."""
+    return (_WRAPPING[instruction](left, right) + _WORD // 2) % _WORD - _WORD // 2
+
+
+def mask_hash(mask: int) -> int:
+    return mask % HASH_MODULUS
+
+
+def unknown_text() -> Any:
+    """A string whose content compiled code does not work out."""
+
+
+def text_fact(text: str, fact: str) -> int:
+    """A string's "length", its "hash", or its "rank" in the order of all the strings in the program."""
+    return len(text) if fact == "length" else zlib.crc32(text.encode(errors="backslashreplace"))
+
+
+def run_numpy_loop(symbol: str, buffers: tuple[Any, ...], sizes: tuple[int, ...], steps: tuple[int, ...]) -> None:
+    """Call the inner loop of one of NumPy's own ufuncs, named as `numpy.exp.d`. Steps are in bytes."""

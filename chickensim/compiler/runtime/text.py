@@ -1,0 +1,139 @@
+"""Strings. Those in a bot's source can be compared and used as keys.
+
+One that is put together in play is never worked out. Compiled code only makes sure that Python could have made it.
+"""
+
+import enum
+import operator
+import string
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from chickensim.compiler.frontend.generated import is_generated
+from chickensim.compiler.frontend.origin import is_authored
+from chickensim.compiler.runtime.library import implements
+from chickensim.compiler.runtime.primitives import (
+    Static,
+    at_compile_time,
+    field_names,
+    for_each_type,
+    hand_back,
+    is_fixed,
+    text_fact,
+    unknown_text,
+)
+from chickensim.compiler.runtime.sequences import each
+from chickensim.compiler.runtime.set_table import SetTable
+from chickensim.rules import Rules
+
+
+class TextMethods:
+    def __len__(self: Any) -> int:
+        return text_fact(self, "length")
+
+    def __lt__(self: Any, other: Any) -> Any:
+        return text_fact(self, "rank") < text_fact(other, "rank") if isinstance(other, str) else NotImplemented
+
+    def __le__(self: Any, other: Any) -> Any:
+        return text_fact(self, "rank") <= text_fact(other, "rank") if isinstance(other, str) else NotImplemented
+
+    def __contains__(self, other: Any) -> bool:
+        hand_back("looking for text within text does not compile")
+
+    def __add__(self, other: Any) -> Any:
+        return unknown_text() if isinstance(other, str) else NotImplemented
+
+    def __mul__(self, times: Any) -> Any:
+        operator.index(times)
+        return unknown_text()
+
+    __rmul__ = __mul__
+
+    def __mod__(self: Static, values: Any) -> Any:
+        if isinstance(values, tuple | dict) and not is_fixed(values):
+            hand_back("`%` with these values does not compile")
+        _try_format(operator.mod, self, *each(_class_to_show, values if is_fixed(values) else (values,)))
+        return unknown_text()
+
+    def format(self: Static, *values: Any) -> Any:
+        _try_format(str.format, self, *each(_class_to_show, values))
+        return unknown_text()
+
+    def join(self, parts: Any, /) -> Any:
+        for part in parts:
+            if not isinstance(part, str):
+                hand_back("join() is given something other than strings")
+        return unknown_text()
+
+
+@at_compile_time
+def _try_format(method: Any, template: str, *classes: Any) -> None:
+    samples = [_awkward_sample(cls) for cls in classes]
+    if method is operator.mod:
+        method(template, tuple(samples))
+    elif method is format:
+        format(samples[0], template)
+    elif any(not field.isdigit() for _, field, _, _ in string.Formatter().parse(template) if field):
+        raise ValueError("a format that reads attributes or items does not compile")
+    else:
+        method(template, *samples)
+
+
+def _awkward_sample(cls: type) -> object:
+    """A value that is refused by any format that refuses some value of its class."""
+    if issubclass(cls, float | np.floating):
+        return np.nan
+    return -1 if issubclass(cls, int | np.integer) else "ab" if cls is str else object()
+
+
+def _class_to_show(value: Any) -> Any:
+    shown(value)
+    return object if isinstance(value, enum.Enum) else type(value)
+
+
+@implements(format)
+def formatted(value: Any, spec: Static = "", /) -> Any:
+    _try_format(format, spec, _class_to_show(value))
+    return unknown_text()
+
+
+@implements(repr)
+@for_each_type
+def shown(value: Any, /) -> Any:
+    if _has_own_wording(type(value)):
+        hand_back("showing an object that has its own __str__ or __repr__ does not compile")
+    if isinstance(value, dict):
+        shown(list(value.items()))
+    elif isinstance(value, list | tuple | SetTable):
+        for item in value._members() if isinstance(value, SetTable) else value:
+            shown(item)
+    elif hasattr(value, "__dataclass_fields__") and not isinstance(value, Rules | type):
+        for name in field_names(value):
+            shown(getattr(value, name))
+    return unknown_text()
+
+
+@at_compile_time
+def _has_own_wording(cls: type) -> bool:
+    methods = (getattr(cls, name) for name in ("__str__", "__repr__", "__format__"))
+    return any(
+        isinstance(method, FunctionType)
+        and not is_generated(method)
+        and is_authored(getattr(method, "__wrapped__", method))
+        for method in methods
+    )
+
+
+@implements(str)
+def new_text(value: Any = "", /) -> Any:
+    return value if type(value) is str else shown(value)
+
+
+def ignore(*arguments: Any, **named: Any) -> None:
+    """A logger's method for a level that is switched off."""
+
+
+def do_nothing() -> None:
+    """`object.__init__`."""

@@ -1,0 +1,270 @@
+"""NumPy's functions that work element by element. Those that can round in more than one way run NumPy's own loops."""
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+
+from chickensim.compiler.runtime import shapes
+from chickensim.compiler.runtime.arrays import Array, new_array
+from chickensim.compiler.runtime.library import implements
+from chickensim.compiler.runtime.primitives import (
+    at_compile_time,
+    c_math,
+    cast,
+    for_each_type,
+    hand_back,
+    run_numpy_loop,
+)
+from chickensim.compiler.runtime.sequences import each
+from chickensim.compiler.runtime.shapes import BY_ROWS, element_class
+from chickensim.core.bits import pick
+
+
+def _operand(value: Any) -> Any:
+    return np.asarray(value) if isinstance(value, list | tuple | range) else value
+
+
+def _sample(value: Any) -> Any:
+    """What `_classes` needs to know of an operand."""
+    return value._kind if isinstance(value, Array) else type(value)
+
+
+@at_compile_time
+def _classes(function: Any, *operands: Any) -> tuple[type, type]:
+    """The class in which NumPy works, and that of its result."""
+    if not all(isinstance(each, shapes.ArrayKind) or issubclass(each, int | float | np.generic) for each in operands):
+        raise TypeError("NumPy's functions compile only for numbers and arrays")
+    samples: list[Any] = [np.ones(1, each.cls) if isinstance(each, shapes.ArrayKind) else each(1) for each in operands]
+    common = np.result_type(*samples)
+    return element_class(common), element_class(function(*samples).dtype if function else common)
+
+
+def _shape_of(operands: Any) -> Any:
+    shape = ()
+    for operand in operands:
+        shape = shapes.broadcast(shape, operand.shape if isinstance(operand, Array) else ())
+    return shape
+
+
+def _order_of(value: Any) -> Any:
+    return value._kind.order if isinstance(value, Array) and value.ndim > 1 else BY_ROWS
+
+
+def _stretched(value: Any, shape: Any) -> Any:
+    """A number as it is, and an array as a dense one of this shape."""
+    if not isinstance(value, Array):
+        return value
+    if value._kind.is_dense and value.shape == shape:
+        return value._view(0, shape, (), BY_ROWS)
+    made = new_array(shape, value._kind.cls, BY_ROWS)
+    made._fill_from(value)
+    return made
+
+
+def _result_for(operands: Any, shape: Any, cls: Any) -> Any:
+    order = BY_ROWS
+    for operand in operands:
+        order = shapes.derived_order(len(shape), order, _order_of(operand))
+    return new_array(shape, cls, order)
+
+
+def _at(value: Any, place: int) -> Any:
+    return value._data[place] if isinstance(value, Array) else value
+
+
+def _apply(function: Any, cls: Any, *operands: Any) -> Any:
+    shape = _shape_of(operands)
+    if not len(shape):
+        return cast(function(*operands), cls)
+    sources, made = each(lambda operand: _stretched(operand, shape), operands), _result_for(operands, shape, cls)
+    for place in range(made.size):
+        elements: Any = ()
+        for source in sources:
+            elements = (*elements, _at(source, place))
+        made._data[place] = cast(function(*elements), cls)
+    return made
+
+
+@for_each_type
+def _unary(ufunc: Any, function: Any, value: Any) -> Any:
+    return _apply(function, _classes(ufunc, _sample(value))[1], value)
+
+
+@for_each_type
+def _binary(ufunc: Any, function: Any, left: Any, right: Any) -> Any:
+    common, result = _classes(ufunc, _sample(left), _sample(right))
+    # A number that does not fit is refused even where there is no element.
+    one, other = (
+        (left if isinstance(left, Array) else cast(left, common)),
+        (right if isinstance(right, Array) else cast(right, common)),
+    )
+    return _apply(lambda first, second: function(cast(first, common), cast(second, common)), result, one, other)
+
+
+def _define_unary(ufunc: Any, function: Any) -> None:
+    implements(ufunc)(lambda value, /: _unary(ufunc, function, _operand(value)))
+
+
+def _define_binary(ufunc: Any, function: Any) -> None:
+    implements(ufunc)(lambda left, right, /: _binary(ufunc, function, _operand(left), _operand(right)))
+
+
+def greater_of(one: Any, other: Any) -> Any:
+    return pick((one >= other) | (one != one), one, other)
+
+
+def lesser_of(one: Any, other: Any) -> Any:
+    return pick((one <= other) | (one != one), one, other)
+
+
+def _sign(number: Any) -> Any:
+    return cast(int(number > 0) - int(number < 0), type(number)) if number == number else number
+
+
+def _exact(name: str) -> Any:
+    return lambda number: c_math(name, number) if name == "sqrt" or isinstance(number, float | np.floating) else number
+
+
+for _ufunc, _function in {
+    np.add: operator.add,
+    np.subtract: operator.sub,
+    np.multiply: operator.mul,
+    np.true_divide: operator.truediv,
+    np.floor_divide: operator.floordiv,
+    np.remainder: operator.mod,
+    np.bitwise_and: operator.and_,
+    np.bitwise_or: operator.or_,
+    np.bitwise_xor: operator.xor,
+    np.left_shift: operator.lshift,
+    np.right_shift: operator.rshift,
+    np.equal: operator.eq,
+    np.not_equal: operator.ne,
+    np.less: operator.lt,
+    np.less_equal: operator.le,
+    np.greater: operator.gt,
+    np.greater_equal: operator.ge,
+    np.maximum: greater_of,
+    np.minimum: lesser_of,
+    np.logical_and: lambda one, other: bool(one) & bool(other),
+    np.logical_or: lambda one, other: bool(one) | bool(other),
+}.items():
+    _define_binary(_ufunc, _function)
+
+for _ufunc, _function in {
+    np.negative: operator.neg,
+    np.absolute: abs,
+    np.invert: operator.invert,
+    np.logical_not: operator.not_,
+    np.square: lambda number: number * number,
+    np.sign: _sign,
+    np.isnan: math.isnan,
+    np.isinf: math.isinf,
+    np.isfinite: math.isfinite,
+    **{getattr(np, _name): _exact(_name) for _name in ("sqrt", "floor", "ceil", "rint")},
+}.items():
+    _define_unary(_ufunc, _function)
+
+
+@at_compile_time
+def numpy_loop(ufunc: Any, cls: Any) -> tuple[str, int]:
+    """The symbol of a ufunc's loop for a class, and the size of its elements."""
+    if not issubclass(cls, np.floating):
+        raise TypeError(f"{ufunc.__name__}() compiles only for floats")
+    return f"numpy.{ufunc.__name__}.{np.dtype(cls).char}", np.dtype(cls).itemsize
+
+
+@for_each_type
+def _by_numpy(ufunc: Any, *operands: Any) -> Any:
+    shape, cls = _shape_of(operands), _classes(ufunc, *each(_sample, operands))[1]
+    symbol, size = numpy_loop(ufunc, cls)
+    made = _result_for(operands, shape if len(shape) else (1,), cls)
+    buffers: Any = ()
+    steps: Any = ()
+    for operand in operands:
+        is_array = isinstance(operand, Array)
+        # Its vector instructions may leave such layouts to other code.
+        if is_array and (min(operand._steps) < 0 or (len(operands) > 1 and operand.shape != shape)):
+            hand_back("this function of a reversed or broadcast array does not compile")
+        source: Any = operand._converted(cls, BY_ROWS) if is_array else np.full(1, operand, cls)
+        buffers, steps = (*buffers, source._data), (*steps, size if is_array else 0)
+    run_numpy_loop(symbol, (*buffers, made._data), (made.size,), (*steps, size if len(shape) else 0))
+    return made if len(shape) else made._data[0]
+
+
+def _define_by_numpy(ufunc: Any) -> None:
+    implements(ufunc)(lambda value, /: _by_numpy(ufunc, _operand(value)))
+
+
+for _rounding in (np.exp, np.exp2, np.expm1, np.log, np.log2, np.log10, np.log1p, np.tanh, np.sin, np.cos, np.arctan):
+    _define_by_numpy(_rounding)
+
+
+@implements(np.power)
+def power(base: Any, exponent: Any, /) -> Any:
+    return _power(_operand(base), _operand(exponent))
+
+
+@for_each_type
+def _power(base: Any, exponent: Any) -> Any:
+    cls = _classes(np.power, _sample(base), _sample(exponent))[1]
+    if isinstance(base, Array) and base._kind.cls is np.bool_:
+        hand_back("a power of an array of bools does not compile")
+    if cls is not np.float64 and cls is not np.float32:
+        return _binary(np.power, operator.pow, base, exponent)
+    return _by_numpy(np.power, base, exponent)
+
+
+@implements(np.where)
+def where(condition: Any, /, *options: Any) -> Any:
+    return _chosen(_operand(condition), *each(_operand, options)) if len(options) else np.nonzero(condition)
+
+
+@for_each_type
+def _chosen(condition: Any, if_true: Any, if_false: Any) -> Any:
+    cls = _classes(None, _sample(if_true), _sample(if_false))[0]
+    if not len(_shape_of((condition, if_true, if_false))):
+        hand_back("where() of single numbers does not compile")
+    return _apply(
+        lambda holds, one, other: pick(holds, cast(one, cls), cast(other, cls)), cls, condition, if_true, if_false
+    )
+
+
+@implements(np.clip)
+def clipped(a: Any, /, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    least, most = min if a_min is None else a_min, max if a_max is None else a_max
+    if least is None and most is None:
+        hand_back("clip() is given no limit")
+    raised = a if least is None else np.maximum(a, least)
+    return raised if most is None else np.minimum(raised, most)
+
+
+@implements(np.round, np.around)
+@for_each_type
+def rounded(a: Any, decimals: int = 0) -> Any:
+    given = _operand(a)
+    if _classes(None, _sample(given))[0] is not np.float64 or not 0 <= decimals < 16:
+        hand_back("round() of an array compiles for float64 and 0 to 15 digits")
+    return np.rint(np.multiply(given, 10.0**decimals)) / 10.0**decimals
+
+
+@implements(np.isin)
+def is_in(element: Any, test_elements: Any) -> Any:
+    if not isinstance(test_elements, list | tuple | range | Array):
+        hand_back("isin() compiles with a list, tuple, range or array")
+    wanted = test_elements.flatten() if isinstance(test_elements, Array) else test_elements
+    given: Any = np.asarray(element)
+    if given._kind.cls is np.float32:
+        hand_back("isin() of float32 does not compile")
+    return _apply(lambda number: any(number == cast(other, type(other)) for other in wanted), np.bool_, given.copy())
+
+
+@implements(np.add.at)
+def add_at(a: Any, indices: Any, b: Any, /) -> None:
+    places = np.arange(a.size).reshape(a.shape)[indices].flatten()
+    amounts, target = _stretched(_operand(b), a[indices].shape), a.ravel()
+    if _classes(np.add, _sample(a), _sample(amounts))[1] is not a._kind.cls:
+        hand_back("add.at() with a wider dtype does not compile")
+    for rank in range(len(places)):
+        target[places[rank]] += _at(amounts, rank)

@@ -1,0 +1,186 @@
+"""Each construct and library function that the manual names compiles, and gives plain Python's very value."""
+
+import functools
+import textwrap
+
+import pytest
+from probing import Probe, positions
+
+PRELUDE = """
+class Shape:
+    SIDES = 0
+    def __init__(self, size):
+        self.__size = size
+    @property
+    def size(self):
+        return self.__size
+    @size.setter
+    def size(self, value):
+        self.__size = abs(value)
+    @classmethod
+    def unit(cls):
+        return cls(1)
+    @staticmethod
+    def twice(number):
+        return 2 * number
+    @functools.cached_property
+    def rim(self):
+        return self.SIDES * self.size
+    def __add__(self, other):
+        return type(self)(self.size + other.size)
+    def __iter__(self):
+        yield from range(self.SIDES)
+
+class Square(Shape):
+    SIDES = 4
+
+@functools.total_ordering
+class Rank:
+    def __init__(self, worth):
+        self.worth = worth
+    def __eq__(self, other):
+        return self.worth == other.worth
+    def __lt__(self, other):
+        return self.worth < other.worth
+
+@dataclasses.dataclass(frozen=True)
+class Spot:
+    row: int
+    name: str = "spot"
+
+@dataclasses.dataclass
+class Node:
+    worth: float
+    parent: object = None
+    children: list = dataclasses.field(default_factory=list)
+
+class Stop(Exception):
+    pass
+
+def doubled(function):
+    @functools.wraps(function)
+    def wrapper(*args, **kwargs):
+        return 2 * function(*args, **kwargs)
+    return wrapper
+
+@doubled
+def spread(first, *others, by=1):
+    return first + by * sum(others)
+
+@functools.lru_cache(maxsize=None)
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+def walks(depth):
+    yield depth
+    if depth:
+        yield from walks(depth - 1)
+
+SHAPES = [Square(size) for size in range(12)]
+CONFIG = {"weights": {"a": 1.5, "b": 2}, "order": ["b", "a"], "off": None}
+BY_TILE = {Tile(high, low): high * 0.5 - low for high in range(10) for low in range(high + 1)}
+SECOND, HALVED = operator.itemgetter(1), functools.partial(round, ndigits=1)
+SMALL = {0, 1, 2}
+WEIGHTS = np.sin(np.arange(40 * 24)).reshape(40, 24)
+"""
+
+GROUPS = {
+    "objects": {
+        "members": """
+            shape = Square.unit() + Square(a)
+            shape.size = -b
+            return shape.rim, shape.rim, list(shape), Shape.twice(x), hasattr(shape, "edge"), getattr(shape, "edge", 3)
+        """,
+        "instances from the top of the file": "return SHAPES[a].size + SHAPES[b].SIDES, SHAPES[a] is SHAPES[b]",
+        "ordering": "return Rank(a) >= Rank(b), max(Rank(a), Rank(x)).worth, Rank(a) != Rank(b)",
+        "dataclasses as keys": 'return {Spot(a): 1, Spot(b, "b"): 2}.get(Spot(3)), Spot(a) == Spot(b)',
+        "a tree": """
+            node = root = Node(x)
+            for step in range(a):
+                node.children.append(Node(step, node))
+                node = node.children[-1]
+            while node is not None:
+                root.worth, node = root.worth + node.worth, node.parent
+            return root.worth
+        """,
+        "patterns": """
+            match Spot(a) if a > b else [a, b, x]:
+                case Spot(row, name="spot") if row > 5:
+                    return row
+                case [1 | 2, *rest]:
+                    return rest
+        """,
+    },
+    "functions": {
+        "arguments": "return spread(a, b, *(1, 2), by=x), HALVED(x), SECOND((a, b))",
+        "caches": """
+            @functools.cache
+            def ways(n):
+                return 1 if n < 2 else ways(n - 1) + ways(n - 2)
+            return ways(60 + a), fibonacci(70 + b)
+        """,
+        "late binding": "return [call() for call in [lambda: n for n in range(a)]]",
+        "a table of functions": 'return {"max": max, "add": operator.add}["max" if a > 2 else "add"](a, x)',
+        "generators": "pending = walks(a)\nreturn next(pending), sum(pending), list(pending)",
+        "walrus": "return [last := n * x for n in range(a + 1)], last",
+        "exceptions": """
+            def check(n):
+                if n > 4:
+                    raise Stop(f"{n:>3} is too many")
+                return {1: 2}[n]
+            try:
+                return check(a)
+            except KeyError:
+                return -1
+            except Stop as error:
+                return -2
+        """,
+        "import": "from math import floor\nreturn floor(x)",
+    },
+    "containers": {
+        "constants": 'return [CONFIG["weights"][name] for name in CONFIG["order"]], BY_TILE[Tile(a, b)], a in SMALL',
+        "records": """
+            rows = [{"move": move, "worth": move.points * x, "why": f"{move} for {x:.1f}"} for move in view.moves]
+            return sorted(rows, key=lambda row: row["worth"])[0]["move"]
+        """,
+        "transposing": "firsts, seconds = zip(*[(t.high, t) for t in view.hand])\nreturn firsts, seconds[-1]",
+        "a queue": """
+            queue, seen = collections.deque([(a,)]), []
+            while queue and len(seen) < 9:
+                seen.append(queue.popleft())
+                queue.extend(seen[-1] + (n,) for n in (b, 2))
+            return seen
+        """,
+        "the view's tuples": "return view.moves[1:], view.wanted + (a,), view.moves == tuple(view.moves)",
+        "rules": "return view.rules.draw, view.rules.draw == 'one', view.rules.toes",
+        "tile sets": "return list(view.hand - {view.moves[0].tile} | TileSet([Tile(a, b)])), hash(view.unseen)",
+        "comparison functions": "return sorted([a, b, 4], key=functools.cmp_to_key(lambda p, q: q - p))",
+    },
+    "numpy": {
+        "layers": """
+            hidden = np.tanh(WEIGHTS @ (np.arange(24) * x))
+            products = hidden @ WEIGHTS, WEIGHTS.T @ hidden
+            return products, WEIGHTS.dot(WEIGHTS[a]), np.dot(hidden, WEIGHTS), hidden.dot(hidden)
+        """,
+        "thin products": "return np.dot(WEIGHTS[:1] * x, WEIGHTS[a]), np.dot(WEIGHTS, WEIGHTS[b].reshape(24, 1))",
+        "sums": "return (WEIGHTS * x).sum(), WEIGHTS[a:].sum(axis=0), WEIGHTS.std(axis=1), WEIGHTS[:, b].mean()",
+        "counting": "counts = np.zeros(10)\nnp.add.at(counts, [a, b, a], x)\nreturn counts, np.unique([a, b, a])",
+        "draws": "return np.random.permutation(5), np.random.normal(size=2), np.random.choice(3, p=[0.5, 0.25, 0.25])",
+    },
+}
+
+
+@functools.cache
+def probe_of(group):
+    bodies = (textwrap.indent(textwrap.dedent(body).strip(), "    ") for body in GROUPS[group].values())
+    cases = (f"def case{case}(view, a, b, x):\n{body}\n" for case, body in enumerate(bodies))
+    return Probe(PRELUDE + "".join(cases), len(GROUPS[group]))
+
+
+@pytest.mark.parametrize(("group", "name"), [(group, name) for group in GROUPS for name in GROUPS[group]])
+def test_it_compiles_and_gives_pythons_value(group, name):
+    for number, table in enumerate(positions(10)):
+        outcome = probe_of(group).compare(
+            list(GROUPS[group]).index(name), table, number, 7 * number % 10, number / 3 - 1
+        )
+        assert outcome.kind == "alike", outcome.detail
