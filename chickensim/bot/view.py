@@ -141,6 +141,13 @@ class View(Value):
         """
         return _sample_world(self._table, self.seat, greedy)
 
+    # As for a tuple, a copy is the thing itself. So one that is kept counts as the view being kept.
+    def __copy__(self) -> View:
+        return self
+
+    def __deepcopy__(self, memo: dict[int, object]) -> View:
+        return self
+
     @property
     def _stream(self) -> Stream:
         return self._table.streams[self.seat]

@@ -3,14 +3,13 @@
 import ctypes
 import functools
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chickensim.bot.sampling.sampler import MOST_ATTEMPTS, deal_unseen
-from chickensim.compiler import NativeFunction, digest, native_function
+from chickensim.compiler import NativeFunction, native_function
 from chickensim.core.numbering import TILES
 from chickensim.core.structs import Int, Long, Struct, layout
 from chickensim.engine.batch import call_bot
@@ -91,10 +90,6 @@ def play_out(playouts: Playouts) -> int:
                 table.streams[table.seat].position = position
                 break
     return playouts.count - playouts.finished
-
-
-# Compiled code is cached under the function's name and the engine's source, of which this file is no part.
-play_out.__name__ += digest(Path(__file__).read_bytes())
 
 
 def native_playouts(rules: Rules) -> NativeFunction:

@@ -55,7 +55,8 @@ def _numba_environment() -> str:
 
 
 def function_key(function: Callable[[Any], int], words: int) -> str:
-    return digest(environment(), _numba_environment(), words, function.__module__, function.__name__)
+    own_source = Path(function.__code__.co_filename).read_bytes()
+    return digest(environment(), _numba_environment(), words, function.__module__, function.__name__, own_source)
 
 
 def native_function(

@@ -74,7 +74,7 @@ def _pickle(function: Callable[..., Any], modules: Iterable[ModuleType]) -> tupl
 def _modules_beside(module: ModuleType | None) -> list[ModuleType]:
     own_file = getattr(module, "__file__", None)
     folders = {Path.cwd(), *([Path(own_file).parent] if own_file else [])}
-    modules = [each for each in list(sys.modules.values()) if type(each) is ModuleType]
+    modules = [each for each in sys.modules.copy().values() if type(each) is ModuleType]
     files = ((each, str(vars(each).get("__file__"))) for each in modules)
     return [each for each, file in files if file.endswith(".py") and Path(file).parent in folders]
 

@@ -61,7 +61,7 @@ class Importer:
 
     def unload(self) -> None:
         packages = (self.package, self.shipped_package)
-        for name in [name for name in list(sys.modules) if name.partition(".")[0] in packages]:
+        for name in [name for name in sys.modules.copy() if name.partition(".")[0] in packages]:
             sys.modules.pop(name, None)
         for package in packages:
             _importers.pop(package, None)

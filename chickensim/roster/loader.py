@@ -126,7 +126,7 @@ def _load_files(source: BotSource, place_of: Callable[[str], Path]) -> LoadedBot
 def _forget_modules_from(paths: Iterable[Path]) -> None:
     """Unload a user's modules that came through `sys.path`, so that the next bot is seen to read them too."""
     files = {str(path) for path in paths}
-    for name, module in list(sys.modules.items()):
+    for name, module in sys.modules.copy().items():
         file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
         # Not a package, which may be a library under development that cannot be imported twice.
         if file and not name.startswith(PRIVATE_PREFIX) and not module.__package__ and os.path.abspath(file) in files:  # noqa: PTH100

@@ -52,14 +52,12 @@ class Player:
     def ask_native(self, table: Table) -> int:
         """The code of its move for the seat to move, which may be illegal, or negative if Python must be asked."""
         assert self.native and self.compilation
-        try:
-            return self.native(ctypes.addressof(table), self.compilation.parameters_address)
-        except Exception:
-            return -1
+        return self.native(ctypes.addressof(table), self.compilation.parameters_address)
 
     def why_handed_back(self, code: int) -> str:
         """The place and the reason that a negative code from its compiled form stands for."""
-        return getattr(self.compilation, "why_handed_back", str)(code)
+        assert self.compilation
+        return self.compilation.why_handed_back(code)
 
     def ask_plain(self, table: Table) -> object:
         """Whatever it returns for the seat to move. Call this inside `playing`."""

@@ -19,7 +19,6 @@ from chickensim.engine.codes import encode_rules
 from chickensim.engine.mailbox import MOST_BATCHES
 from chickensim.engine.table import Table
 from chickensim.engine.totals import Game, Observation, Pair, PairMoments, Totals
-from chickensim.errors import ChickensimError
 from chickensim.faults.fault import FaultError, describe_answer, fault_at
 from chickensim.records.tables import record_of
 from chickensim.roster.player import Player, playing
@@ -28,7 +27,6 @@ from chickensim.tournament.job import Detail, Job, Played
 from chickensim.tournament.players import native_engine, players_of
 from chickensim.tournament.relay import Relay
 from chickensim.tournament.schedule import Mixed
-from chickensim.tournament.table import ask
 from chickensim.workers import heartbeat, logs
 
 # These bound a worker's memory.
@@ -155,15 +153,8 @@ def _play(job: Job, players: list[Player], batches: list[Batch], games: NDArray[
         heartbeat.doing(heartbeat.PLAYING),
         playing(players),
     ):
-        try:
-            while (status := engine(ctypes.addressof(batch))) == WAITING:
-                answerer.answer_waiting()
-        except Exception as error:
-            if isinstance(error, ChickensimError):
-                raise
-            table = batch.tables[batch.asked]
-            ask(job, table, players[table.entrants[table.seat]])
-            raise
+        while (status := engine(ctypes.addressof(batch))) == WAITING:
+            answerer.answer_waiting()
     if status != FINISHED:
         move = moves_by_code(encode_rules(job.rules))[batch.last_answer]
         raise FaultError(fault_at(job, batch.tables[batch.asked], describe_answer(move)))

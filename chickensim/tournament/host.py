@@ -128,7 +128,7 @@ class _Host(Display):
         handed_back = []
         try:
             while True:
-                if player.native and (code := self._compiled_answers()):
+                if player.native and (code := self._answer_compiled(ctypes.addressof(self._mailbox))):
                     handed_back.append(code)
                 if (index := mailbox.answered) == mailbox.count:
                     break
@@ -141,12 +141,6 @@ class _Host(Display):
             what = describe_error(error) + advice_on(error, self.bot.source)
             return Reply("fault", what, place_of(error, player.loaded.sources.__contains__))
         return Reply(handed_back=collections.Counter(map(player.why_handed_back, handed_back))) if handed_back else None
-
-    def _compiled_answers(self) -> int:
-        try:
-            return self._answer_compiled(ctypes.addressof(self._mailbox))
-        except Exception:
-            return -1
 
     def _answer_in_python(self, index: int) -> str:
         """Gives what is wrong with the answer, if anything."""

@@ -16,7 +16,7 @@ from chickensim.limits import MAX_BOT_BYTES, MAX_BOTS
 from chickensim.roster.files_read import files_read
 from chickensim.roster.loader import LoadedBot, load
 from chickensim.roster.parameters import apply_settings, defaults_of
-from chickensim.roster.parity import Parity, check_parity
+from chickensim.roster.parity import MOST_POSITIONS, Parity, check_parity
 from chickensim.roster.player import Player, place_of
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
@@ -33,7 +33,7 @@ HOW_TO_REMEMBER = (
     "Read the round's past from view.history, or keep it in a `class Bot`, which is made anew for each game."
 )
 
-_PLAIN_TRIAL_POSITIONS = 20
+_SHORT_TRIAL_POSITIONS = 20
 _MOST_RESTING_PROCESSES = 64
 
 _players: dict[object, Player] = {}
@@ -69,7 +69,9 @@ def prepare_bot(spec: BotSpec, rules: Rules, plain: bool = False, trial: bool = 
     parity = Parity(0)
     if not plain:
         _compile(player, entrant, rules)
-        parity = parity_of(player, rules) if player.native and trial else parity
+        if player.native and trial:
+            # Other values share the machine code, and there may be hundreds of them.
+            parity = parity_of(player, rules, MOST_POSITIONS if parameters == defaults else _SHORT_TRIAL_POSITIONS)
         why_plain = player.obstacle or _why_not_to_use(player, parity)
         entrant = dataclasses.replace(entrant, compiled=not why_plain, why_plain=why_plain)
     if trial and (parity.handed_back or not entrant.compiled):
@@ -113,14 +115,14 @@ def players_of(roster: Roster) -> list[Player]:
     return [player_of(entrant, roster.rules, index) for index, entrant in enumerate(roster.entrants)]
 
 
-def parity_of(player: Player, rules: Rules) -> Parity:
+def parity_of(player: Player, rules: Rules, positions: int = MOST_POSITIONS) -> Parity:
     """The outcome of a compiled player's trial, which is kept in the cache."""
     assert player.compilation
-    key = digest("parity", player.compilation.key, player.compilation.place, rules, dict(player.parameters))
+    key = digest("parity", player.compilation.key, player.compilation.place, rules, dict(player.parameters), positions)
     if stored := cache.get(key):
         return Parity(*json.loads(stored))
     with _trial():
-        parity = check_parity(player, rules)
+        parity = check_parity(player, rules, positions)
     cache.put(key, json.dumps(dataclasses.astuple(parity)).encode())
     return parity
 
@@ -160,7 +162,7 @@ def _after_plain_trial(entrant: PreparedBot, loaded: LoadedBot, rules: Rules) ->
     """The bot with any files that it reads as it plays. It is warned of if it keeps state."""
     source = entrant.source
     with files_read(own_folders(source)) as paths, logs.logging_for(lambda: entrant.name), _trial():
-        difference = check_parity(Player(loaded, entrant.parameters), rules, _PLAIN_TRIAL_POSITIONS).difference
+        difference = check_parity(Player(loaded, entrant.parameters), rules, _SHORT_TRIAL_POSITIONS).difference
     if difference:
         note(
             f"Warning: {entrant.name} keeps state or reads the clock: it gave two answers to one position. So this run "

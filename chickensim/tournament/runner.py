@@ -9,7 +9,7 @@ from chickensim.errors import BotError, ChickensimError, InputError
 from chickensim.faults.fault import Fault, FaultError
 from chickensim.roster.prepared import PreparedBot
 from chickensim.store.checkpoints import Checkpoints, uninterrupted
-from chickensim.store.parquet import KeptRounds
+from chickensim.store.parquet import MOST_ROWS, KeptRounds
 from chickensim.store.run import Plan, Run
 from chickensim.store.run_folder import RunFolder, command_for
 from chickensim.text.progress import Pace, duration_text, note, portion
@@ -20,7 +20,6 @@ from chickensim.tournament.job import Job, Played, deals_left
 from chickensim.tournament.result import Result
 from chickensim.workers.pool import Cluster, Pool
 
-_MOST_UNSAVED_ROWS = 500_000
 _FORECAST_AFTER_SECONDS = 4
 _LONG_RUN_SECONDS = 600
 
@@ -124,7 +123,7 @@ class Runner:
                 run.first_deal = played.tally.digest
             if played.details:
                 self._unsaved.append(KeptRounds(played.details["games"], played.details["rows"]))
-        if sum(kept.rows.size for kept in self._unsaved) >= _MOST_UNSAVED_ROWS:
+        if sum(kept.rows.size for kept in self._unsaved) >= MOST_ROWS:
             self._checkpoints.save()
 
     def _save(self) -> None:

@@ -47,7 +47,7 @@ class Comparison:
 
 def obstacle_to_compiling(roster: Roster) -> str:
     player = player_of(dataclasses.replace(roster.entrants[0], compiled=True), roster.rules)
-    if player.compilation and getattr(player.compilation, "keeps_state", False) and not player.is_class:
+    if player.compilation and player.compilation.keeps_state and not player.is_class:
         return f"{player.obstacle}\n{HOW_TO_REMEMBER}"
     return player.obstacle
 

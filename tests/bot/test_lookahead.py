@@ -19,7 +19,7 @@ from chickensim.bot.view import view_of
 from chickensim.bots import heaviest
 from chickensim.records.tables import record_of
 from chickensim.rules import load_rules
-from chickensim.tournament.players import parity_of
+from chickensim.tournament.players import parity_of, player_of
 
 KEEP = dict.fromkeys(("drawn_in_opening", "drawn_in_foot", "drawn_in_open"), "keep")
 SMALL_SETS = {
@@ -205,7 +205,7 @@ def test_all_of_a_world_compiles(write_bot):
     )
     job = job_for([bot])
     assert job.entrants[0].why_plain == ""
-    assert parity_of(job.entrants[0], job.rules).positions > 10
+    assert parity_of(player_of(job.entrants[0], job.rules), job.rules).positions > 10
 
 
 def test_compiled_look_ahead_is_plain_look_ahead():

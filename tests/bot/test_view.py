@@ -13,7 +13,7 @@ from chickensim import Move, Tile, position
 from chickensim.bot.view import view_of
 from chickensim.records.tables import record_of
 from chickensim.rules import load_rules
-from chickensim.tournament.players import parity_of
+from chickensim.tournament.players import parity_of, player_of
 
 # Its move turns on everything that a view offers.
 READS_EVERYTHING = """
@@ -98,7 +98,7 @@ def test_the_compiled_view_is_the_plain_one(write_bot, rules):
     bot = write_bot("mine", READS_EVERYTHING)
     job = job_for([bot], rules=rules)
     assert job.entrants[0].why_plain == ""
-    assert parity_of(job.entrants[0], job.rules).positions > 100
+    assert parity_of(player_of(job.entrants[0], job.rules), job.rules).positions > 100
     assert records_of([bot], rules=rules) == records_of([bot], rules=rules, plain=True)
 
 

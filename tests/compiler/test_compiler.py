@@ -18,7 +18,7 @@ from chickensim import Tile, TileSet
 from chickensim.compiler import cache, native
 from chickensim.engine.batch import play_batch
 from chickensim.rules import load_rules
-from chickensim.tournament.players import parity_of, prepare_engine
+from chickensim.tournament.players import parity_of, player_of, prepare_engine
 
 FIRST, LAST = (f"def choose(view):\n    return view.moves[{index}]\n" for index in (0, -1))
 
@@ -118,7 +118,7 @@ def test_a_tile_set_is_a_set_of_tiles_to_its_highest_bit(write_bot, highest):
     )
     job = job_for([bot], rules={"highest": highest})
     assert job.entrants[0].why_plain == ""
-    assert parity_of(job.entrants[0], job.rules).positions > 20
+    assert parity_of(player_of(job.entrants[0], job.rules), job.rules).positions > 20
     assert len(records_of([bot], rules={"highest": highest})) == highest + 1
 
 

@@ -125,13 +125,15 @@ def test_two_entries_of_one_file_share_no_module():
     assert margins(-1)[0] / (10 * 4 * 10 * 3) < -10
 
 
-def test_a_view_that_is_kept_stays_as_it_was(write_bot):
-    source = """
+@pytest.mark.parametrize("kept", ["view", "copy.copy(view)", "copy.deepcopy(view)"])
+def test_a_view_that_is_kept_stays_as_it_was(write_bot, kept):
+    source = f"""
+        import copy
         KEPT = []
         def reading(view):
             return view.hand, view.moves, view.played, len(view.history), view.yard_size, view.total(0)
         def choose(view):
-            KEPT.append((view, reading(view)))
+            KEPT.append(({kept}, reading(view)))
             return view.moves[0]
     """
     job = job_for([write_bot("keeper", source)])

@@ -1,7 +1,6 @@
 """`owner[index]`, read and assigned."""
 
 import operator
-
 from typing import Any
 
 from chickensim.bot.sequences import Walk
