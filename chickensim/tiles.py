@@ -84,7 +84,7 @@ def _checked_mask_of(tile: Tile) -> int:
     if not isinstance(tile, Tile):
         hint = " Use move.tile." if isinstance(tile, Move) else ""
         raise TypeError(f"a TileSet holds tiles, not the {type(tile).__name__} {tile!r}.{hint}")
-    return _mask_of(tile)
+    return ONLY[tile._index]
 
 
 def own_mask(tiles: TileSet) -> int:
@@ -106,6 +106,25 @@ def mask_of_set(tiles: TileSet) -> int:
     return gathered_mask(tiles)
 
 
+# Plain bots spend most of their time in three of a TileSet's methods. So those are spelled out for Python, with no
+# inner calls, and these are what the compiler takes in their place.
+def _without(tiles: TileSet, tile: Tile) -> TileSet:
+    return build(TileSet, tiles._mask & ~_mask_of(tile))
+
+
+def _showing(tiles: TileSet, number: int) -> TileSet:
+    return build(TileSet, tiles._mask & SHOWING[pick((number >= 0) & (number < NUMBERS), number, NO_NUMBER)])
+
+
+def _size(tiles: TileSet) -> int:
+    return count_bits(tiles._mask)
+
+
+_blank = object.__new__
+_ALL_BUT = [(1 << TILES) - 1 - only for only in ONLY]
+_SHOWING = list(SHOWING)
+
+
 class TileSet(Keyed):
     """A set of tiles, with the manners of a frozenset: `len`, `in`, `&`, `|`, `-`, `^`, `==`, `<=` and truth.
 
@@ -114,27 +133,38 @@ class TileSet(Keyed):
 
     __slots__ = ("_mask",)
     _mask: int
+    # It has no public field to guard, and Python then stores the private one far faster.
+    __setattr__, __delattr__ = object.__setattr__, object.__delattr__  # type: ignore[assignment]
 
     def __new__(cls, tiles: Iterable[Tile] | None = None) -> TileSet:
         if tiles is None:
-            return build(TileSet, ONLY[NO_TILE])
-        return build(TileSet, gathered_mask(tiles))
+            return tile_set(ONLY[NO_TILE])
+        return tile_set(gathered_mask(tiles))
 
+    @compiled_as(_without)
     def without(self, tile: Tile) -> TileSet:
         """These tiles less one, which need not be among them."""
-        return build(TileSet, self._mask & ~_checked_mask_of(tile))
+        if type(tile) is not Tile:
+            _checked_mask_of(tile)
+        rest = _blank(TileSet)
+        rest._mask = self._mask & _ALL_BUT[tile._index]
+        return rest
 
+    @compiled_as(_showing)
     def showing(self, number: int) -> TileSet:
         """Those of these tiles that have the number on either half."""
-        return build(TileSet, self._mask & SHOWING[pick((number >= 0) & (number < NUMBERS), number, NO_NUMBER)])
+        some = _blank(TileSet)
+        some._mask = self._mask & _SHOWING[number] if 0 <= number < NUMBERS else 0
+        return some
 
     @property
     def doubles(self) -> TileSet:
         """Those of these tiles that are doubles."""
-        return build(TileSet, self._mask & DOUBLES_FROM[0])
+        return tile_set(self._mask & DOUBLES_FROM[0])
 
+    @compiled_as(_size)
     def __len__(self) -> int:
-        return count_bits(self._mask)
+        return self._mask.bit_count()
 
     def __bool__(self) -> bool:
         return bool(self._mask)
@@ -149,16 +179,16 @@ class TileSet(Keyed):
             mask = drop_lowest(mask)
 
     def __and__(self, other: TileSet) -> TileSet:
-        return build(TileSet, self._mask & mask_of_set(other))
+        return tile_set(self._mask & mask_of_set(other))
 
     def __or__(self, other: TileSet) -> TileSet:
-        return build(TileSet, self._mask | mask_of_set(other))
+        return tile_set(self._mask | mask_of_set(other))
 
     def __xor__(self, other: TileSet) -> TileSet:
-        return build(TileSet, self._mask ^ mask_of_set(other))
+        return tile_set(self._mask ^ mask_of_set(other))
 
     def __sub__(self, other: TileSet) -> TileSet:
-        return build(TileSet, self._mask ^ (self._mask & mask_of_set(other)))
+        return tile_set(self._mask ^ (self._mask & mask_of_set(other)))
 
     def __le__(self, other: TileSet) -> bool:
         return not self - other
@@ -187,10 +217,22 @@ class TileSet(Keyed):
         return tile_at(lowest_bit(self._mask))
 
     def _rest(self) -> TileSet:
-        return build(TileSet, drop_lowest(self._mask))
+        return tile_set(drop_lowest(self._mask))
 
     def __repr__(self) -> str:
         return f"TileSet([{', '.join(map(repr, self))}])"
+
+
+def _new_tile_set(mask: int) -> TileSet:
+    return build(TileSet, mask)
+
+
+@compiled_as(_new_tile_set)
+def tile_set(mask: int) -> TileSet:
+    """`build(TileSet, mask)`, spelled out because plain bots make these by the million."""
+    tiles = _blank(TileSet)
+    tiles._mask = mask
+    return tiles
 
 
 class Move(Ordered):

@@ -15,7 +15,7 @@ from chickensim.engine.score import mask_points
 from chickensim.engine.stream import Stream, below, next_word
 from chickensim.engine.table import Table, count_ends
 from chickensim.rules import CHOICES, Rules
-from chickensim.tiles import Move, Tile, TileSet, mask_of_set
+from chickensim.tiles import Move, Tile, TileSet, mask_of_set, tile_set
 
 if TYPE_CHECKING:
     from chickensim.bot.world import World
@@ -51,18 +51,18 @@ class View(Value):
     @property
     def hand(self) -> TileSet:
         """My tiles."""
-        return build(TileSet, self._table.hands[self.seat])
+        return tile_set(self._table.hands[self.seat])
 
     @property
     def played(self) -> TileSet:
         """The tiles on the table, the opening double among them."""
-        return build(TileSet, self._table.played)
+        return tile_set(self._table.played)
 
     @property
     def unseen(self) -> TileSet:
         """The tiles in the other hands and in the yard."""
         table = self._table
-        return build(TileSet, table.rules.whole_set & ~(table.played | table.hands[self.seat]))
+        return tile_set(table.rules.whole_set & ~(table.played | table.hands[self.seat]))
 
     @property
     def first(self) -> int:
@@ -163,12 +163,26 @@ def view_of(table: Table, seat: int) -> View:
 class _AskedView(View):
     """For a plain bot in a tournament, where the engine has listed the moves already."""
 
-    __slots__ = ("moves",)
+    __slots__ = ("_hand", "moves")
     __qualname__ = "View"
+    _hand: TileSet | None
+
+    @property
+    def hand(self) -> TileSet:
+        hand = self._hand
+        if hand is None:
+            _set_hand(self, hand := tile_set(self._table.hands[self.seat]))
+        return hand
 
 
 _AskedView.__name__ = "View"
-offer_moves = vars(_AskedView)["moves"].__set__
+_set_hand, _set_moves = (vars(_AskedView)[name].__set__ for name in _AskedView.__slots__)
+
+
+def offer_moves(view: View, moves: tuple[Move, ...]) -> None:
+    """Make a view from `asked_view_of` ready for a new position, which has these moves."""
+    _set_moves(view, moves)
+    _set_hand(view, None)
 
 
 def asked_view_of(table: Table, seat: int) -> View:

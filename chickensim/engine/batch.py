@@ -10,6 +10,7 @@ from typing import Annotated
 from chickensim.core.bits import pick, rarely
 from chickensim.core.numbering import TILES
 from chickensim.core.structs import Int, Long, Struct, layout
+from chickensim.core.values import inlined
 from chickensim.engine.codes import MOST_ROUNDS
 from chickensim.engine.deal import begin_game, deal_round
 from chickensim.engine.driver import answer
@@ -28,7 +29,7 @@ FINISHED, WAITING, ILLEGAL_MOVE = range(3)
 # Why a lane waits. A negative reason is the code with which a compiled bot handed its choice back to Python.
 TO_CHOOSE, TO_AUDIT, ROUND_OVER = range(3)
 # About one turn in so many is followed by an audit. `tournament.audit` says what that costs.
-TURNS_PER_AUDIT = 2**18
+TURNS_PER_AUDIT = 2**19
 
 
 @layout
@@ -160,16 +161,19 @@ def play_compiled_seats(batch: Batch, table: Table) -> None:
         _play_lap(batch, table)
 
 
+@inlined
 def _play_lap(batch: Batch, table: Table) -> None:
     """Play up to four turns. Each seat's bot is called from a place of its own, whose target the CPU can predict."""
     _play_turn(batch, table, 0)
     _play_turn(batch, table, 1)
     _play_turn(batch, table, 2)
     _play_turn(batch, table, 3)
+    while rarely(table.seat >= 4) and table.step == UNDER_WAY:
+        _play_turn(batch, table, 4)
 
 
 def _play_turn(batch: Batch, table: Table, place: int) -> None:
-    if rarely(table.step != UNDER_WAY or table.seat % 4 != place):
+    if rarely(table.step != UNDER_WAY or (place < 4 and table.seat != place)):
         return
     take_turn(table)
     bot = batch.bots[table.entrants[table.seat]]
