@@ -20,7 +20,8 @@ test: $(VENV)/.installed-dev
 
 # A few tests that between them use every dependency, each at the oldest version that pyproject.toml allows.
 OLDEST_TESTS = tests/text tests/rl tests/workers/test_machines.py \
-	tests/compiler/test_idioms.py::test_an_idiom_compiles \
+	tests/compiler/test_language.py \
+	tests/learning/test_train.py::test_a_checkpoint_of_format_1_goes_on_and_its_bot_is_compared \
 	tests/released/test_saved_runs.py::test_kept_rounds_are_added_to \
 	"tests/released/test_saved_runs.py::test_a_run_is_reported[kept-rounds]" \
 	tests/workbench/test_tune.py::test_it_says_when_it_found_nothing_better \
@@ -38,7 +39,7 @@ lint: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m experiments.benchmark $(ARGS)
 
-train: $(VENV)/.installed
+train: $(VENV)/.installed-dev
 	$(BIN)/python -m experiments.training $(ARGS)
 
 results: $(VENV)/.installed
@@ -75,6 +76,6 @@ $(VENV)/.installed-dev: pyproject.toml | venv
 $(OLDEST)/.installed: pyproject.toml | $(VENV)/.installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
 	$(BIN)/uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --only-binary :all: \
-		-r pyproject.toml --extra cluster --extra rl
+		-r pyproject.toml --extra cluster --extra rl --extra train
 	$(BIN)/uv pip install --quiet --python $(OLDEST) -e . hypothesis pytest pytest-xdist
 	touch $@

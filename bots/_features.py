@@ -3,8 +3,6 @@
 Each value is divided so that it is about 1, and `1.0 *` makes a float of a truth or a count. The order of a class's
 fields is that of the network's inputs. Any change to a value or to the order needs new weights: see
 docs/strong-bots.md.
-
-numba cannot compile a call with over 15 keywords if an argument holds `if`, `and` or `or`, so those come beforehand.
 """
 
 from typing import NamedTuple

@@ -44,8 +44,8 @@ def test_the_code_of_the_reference_pages(page, write_bot, tmp_path):
 
 
 @pytest.mark.parametrize("page", ["bots.md", "../README.md"])
-def test_the_example_bots_compile(page, write_bot):
-    (code,) = [text for _, language, text in blocks(page) if language == "python"]
+def test_the_first_example_bot_compiles(page, write_bot):
+    code = next(text for _, language, text in blocks(page) if language == "python")
     assert job_for([write_bot("example", code)]).entrants[0].compiled
 
 

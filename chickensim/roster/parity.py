@@ -61,8 +61,8 @@ class LineBudget:
 
     def _trace(self, frame: FrameType, event: str, arg: Any) -> Any:
         self._lines_left -= 1
-        # Not in the code that ends the spending, which must run.
-        if self._lines_left < 0 and frame.f_code.co_filename not in (__file__, contextlib.__file__):
+        # Not in the code that ends the spending, which must run, nor as a generator is closed, which would print it.
+        if self._lines_left < 0 and event == "line" and frame.f_code.co_filename not in (__file__, contextlib.__file__):
             raise _OutOfLines
         return self._trace
 

@@ -22,6 +22,7 @@ from chickensim.rules import load_rules
 
 HEADER = """\
 import bisect, collections, copy, dataclasses, enum, functools, heapq, itertools, math, operator, random, statistics
+from fractions import Fraction
 import numpy as np
 from chickensim import Move, Tile, TileSet
 
@@ -39,6 +40,8 @@ def digest(value):
         return mixed(7 + isinstance(value, int) + 2 * isinstance(value, np.int64), int(value))
     if isinstance(value, float | np.floating):
         return mixed(12 + (type(value) is float) + 2 * isinstance(value, float), bits(float(value)))
+    if isinstance(value, Fraction):
+        return mixed(mixed(15, value.numerator), value.denominator)
     if isinstance(value, str):
         return mixed(16, len(value))
     if isinstance(value, Tile):

@@ -4,7 +4,7 @@
 
 A capital letter after `$` in a template stands for an expression of a kind: a Whole number, a Float, any Number, a
 Truth, a List of numbers, a Row (a tuple), a Set, a Dict, a NumPy Vector, Matrix or scalar (Y), an Object, an Enum's
-member, an Iterator, a Key function, a Pair, or a tile (Q). Nothing keeps a program from raising.
+member, an Iterator, a Key function, a Pair, a tile (Q), or a Fraction (Z). Nothing keeps a program from raising.
 """
 
 import collections
@@ -20,7 +20,10 @@ from probing import Probe, positions
 
 # A batch keeps to some of the kinds, so that their rarer meetings come up. Containers take longer to compile.
 _ALWAYS = "WFNT"
-THEMES = (("", 60), ("Y", 60), ("YRPKQ", 40), ("OEP", 40), ("YOE", 40), ("LIKR", 10), ("SL", 6), ("DL", 6), ("VMY", 6))
+THEMES = (
+    *(("", 60), ("Y", 60), ("YRPKQ", 40), ("OEP", 40), ("YOE", 40), ("LIKR", 10), ("SL", 6), ("DL", 6), ("VMY", 6)),
+    *(("ZR", 30), ("VM", 8)),
+)
 _CONTAINER_KINDS = {"items": "L", "seen": "S", "table": "D", "vector": "V", "once": "I", "box": "O", "later": "L"}
 
 PRELUDE = """
@@ -80,6 +83,7 @@ LEAVES = {
     "I": "once | iter(items) | countdown(a % 9) | (t.low for t in view.hand)",
     "K": "abs | (lambda v: -v) | (lambda v: v % 3) | float | (lambda v: (v > 2, v * w))",
     "P": "Pair(a, x) | (b, a)",
+    "Z": "Fraction(a, 7) | Fraction(b) | Fraction(1, 3) | Fraction(3, -4)",
     "Q": "view.moves[0].tile | Tile(a % 7, b % 7)",
 }
 TEMPLATES = {
@@ -94,19 +98,20 @@ TEMPLATES = {
         | float($N) | math.sqrt($N) | math.log($N) | math.exp($F) | math.tanh($N) | math.log1p($F)
         | round($F, $W % 4) | math.fsum($L) | statistics.fmean($L) | statistics.pstdev($L) | 1e308 | math.inf
         | math.nan | -0.0 | 2.675 | view.random() | $O.total | math.log($N, 2) | random.uniform(0, $F) | float($Y)
-        | 2 ** -($W % 4)""",
+        | 2 ** -($W % 4) | float($Z)""",
     "N": """$W | $F | $W | $F | $T | $N if $T else $N | $N or $N | $N and $N | max($N, $N) | min($N, $N, $N)
         | sum($L) | sum($I) | $L[$W % 4 - 1] | $R[$W % 3] | $D[$W % 8] | $D.get($W % 8, $N) | max($L, key=$K)
         | min($I, default=$N) | next($I, $N) | statistics.mean($L) | statistics.median($L)
         | statistics.variance($L) | functools.reduce(operator.sub, $L) | $P[1] | math.prod($R) | $O.size
         | (lambda p, q=$N: p - q)($N) | max($S, key=$K) | TABLE[$W % 3] | $Y | $L.pop() | $S.pop() | (n := $N) * n
-        | functools.partial(max, $N)($N) | view.choice($L) | $E.value""",
+        | functools.partial(max, $N)($N) | view.choice($L) | $E.value | $Z | statistics.mode($R)""",
     "T": """$N < $N | $N == $N | $N >= $N | $N != $N | $W < $N <= $N | not $N | not $L | $N in $L | $N in $S
         | $N not in $D | $N in $R | $L == $L | $R < $R | $L <= $L | $S <= $S | $S > $S | $S == $S | $D == $D
         | bool($E) | $E == $N | $E is $E | $E == $E | $O == $O | $O < $O | bool($O) | any($I)
         | all(v > 1 for v in $L) | isinstance($N, int) | $P == $R | isinstance($N, float) | $Q in view.hand
         | $Q < $Q | $Q == $R | math.isclose($N, $N) | $S.isdisjoint($L) | $Y > $N | $W in range($W % 5, 20, 3)
-        | $T and $T | $T or $T | $N in view.wanted | $O is $O | isinstance($O, Crate)""",
+        | $T and $T | $T or $T | $N in view.wanted | $O is $O | isinstance($O, Crate) | $Z < $N
+        | $Z == $N | $N >= $Z | np.allclose($V, $N) | np.array_equal($V, $V)""",
     "L": """[$N, $N] | $L + $L | $L * ($W % 3) | $L[$W % 5 - 2:] | $L[::-1] | $L[:$W % 4:2] | sorted($L)
         | sorted($S) | list($S) | sorted($L, key=$K, reverse=$T) | list($I) | [v * $N for v in $L if v > $N]
         | list($D) | list($D.values()) | [*$R, $N] | heapq.nlargest(2, $L, key=$K) | heapq.nsmallest(3, $L)
@@ -117,28 +122,38 @@ TEMPLATES = {
         | [len(list(g)) for _, g in itertools.groupby($L, $K)]
         | [c for _, c in collections.Counter($L).most_common(3)] | [o.size for o in sorted([$O, $O, $O])]
         | [sum(c) for c in itertools.combinations_with_replacement($L[:3], $W % 4)]
-        | list(collections.deque($L, 2))""",
+        | list(collections.deque($L, 2)) | statistics.multimode($L)
+        | [p - q for p, q in itertools.zip_longest($L, $I, fillvalue=$N)]""",
     "R": "($N, $N) | ($N,) + $R | $R[1:] | tuple($L) | (*$R, $N) | $R * 2 | divmod($N, $N) | tuple($P) | max($R, $R)",
     "S": """set($L) | {$N, $N} | {$W, $W, $W, $W} | $S.union($S) | $S & $S | $S - $S | $S ^ $S | $S.union($L)
         | set($D) | $S.intersection($L) | $S.difference($R) | {v * 8 for v in $S} | $S.copy()
         | set(range($W % 9, 90, 1 + $W % 17)) | set(frozenset($S)) | copy.copy($S) | {8, 16, 0}""",
     "D": """{$N: $N, $N: $N} | dict(zip($L, $I)) | dict(enumerate($L)) | {**$D, $W: $N} | dict.fromkeys($S, $N)
         | collections.Counter($L) | {k: v * 2 for k, v in $D.items() if v} | collections.defaultdict(int, $D)
-        | collections.Counter($L) - collections.Counter($R)""",
+        | collections.Counter($L) - collections.Counter($R) | collections.Counter($L) & collections.Counter($L)""",
     "V": """$V + $V | $V * $N | $N - $V | $V / $V | $V > $N | $V[::-1] | $M[$W % 4] | $M[:, $W % 3] | $M @ $V
         | $V.dot($M) | $M.sum(axis=0) | $M.mean(axis=1) | $M.max(axis=1) | $M.std(axis=0) | np.exp($V)
         | np.log1p($V) | np.tanh($V) | np.sqrt($V) | $V ** 2 | $V ** 1.5 | np.where($V > 1, $V, $N)
         | np.maximum($V, $N) | np.clip($V, 0, 2) | abs($V) | $V.astype(np.float32) | $V.astype(int) | np.cumsum($V)
         | np.sort($V) | np.argsort($V) | $V[[2, 0, 0]] | $V // 2 | $V[$V > 0.4] | np.array($L, float)
         | np.array($L) | np.concatenate([$V, $V])[1:4] | np.round($V, 1) | -$V | $V % 3 | $M[[0, 1, 2], [2, 2, 0]]
-        | np.full(3, $N) | np.isin($V, $L) | np.bincount([$W % 3, 2]) | $M.any(axis=0)""",
+        | np.full(3, $N) | np.isin($V, $L) | np.bincount([$W % 3, 2]) | $M.any(axis=0) | np.delete($V, $W % 4)
+        | np.roll($V, $W) | np.repeat($V, $W % 3) | np.tile($V, $W % 3) | np.flip($V) | np.diff($V) | $M.diagonal()
+        | np.isclose($V, $N) | np.nan_to_num($V / $V) | np.average($M, 0, $V) | np.average($M, 1, $V) | np.ptp($M, 1)
+        | np.linspace($N, $N, $W % 5) | np.interp($V, [0, 1, 4], $V) | np.searchsorted(np.sort($V), $V, "right")
+        | np.lexsort(($V, $V)) | np.linalg.norm($M, axis=1) | np.unique($V, return_counts=True)[1]
+        | np.divide($V, $V, out=np.zeros(3), where=$V > 1) | $M[np.triu_indices(3, 1)]""",
     "M": """$M + $V | $M * $M | $M.T | $M @ $M | np.outer($V, $V) | $V[:, None] - $V | $M / $N | np.stack([$V, $V, $V])
         | $M[[1, 0, 1]] | $M[:, [2, 1, 0]] | $M / $M.sum(axis=1, keepdims=True) | np.linalg.matrix_power($M, $W % 6)
-        | np.dot($M, $M) | np.diag($V) | np.column_stack([$V, $V, $V]) | $M[::-1]""",
+        | np.dot($M, $M) | np.diag($V) | np.column_stack([$V, $V, $V]) | $M[::-1] | $M + $M.T | np.triu($M, $W % 3 - 1)
+        | np.tril($M) | np.roll($M, $W, axis=1) | np.roll($M, 1) | np.flip($M, 1) | np.delete($M, 0, axis=1)
+        | np.repeat($M, 2, axis=0)[1:4] | np.tile($V, (3, 1)) | np.maximum.outer($V, $V) | $M.cumsum(axis=1)
+        | np.diff($M, axis=0) | $M[np.ix_([2, 0, 1], [1, 1, 0])] | np.argwhere($M) | np.expand_dims($V, -1) * $V""",
     "Y": """$Y + $N | $N * $Y | $Y - $Y | $Y / $N | $Y // $W | -$Y | $V[$W % 4] | $V.sum() | $M.sum() | $V.mean()
         | $V.std() | $V @ $V | $V.min() | $M[1, $W % 3] | np.exp($N) | np.linalg.norm($V) | np.sum($L)
         | np.mean($L) | $Y ** 2 | abs($Y) | (np.arange($W % 300) * $F / 7).sum() | np.prod($V) | $Y % $N
-        | round($Y, 1) | $Y & $W | np.sign($N)""",
+        | round($Y, 1) | $Y & $W | np.sign($N) | np.trace($M) | np.median($V) | np.average($V, weights=$V)
+        | np.interp($N, [1, 7], [$F, 1.5]) | np.searchsorted([0, 1, 1, 3], $N) | np.isclose($N, $N)""",
     "O": """Box($W, $N) | $O.grown($W) | copy.copy($O) | max($O, $O) | dataclasses.replace($O, worth=$N)
         | $O if $T else $O""",
     "E": "$E if $T else $E | Mood($W % 3) | Level($W % 4) | $E or $E",
@@ -149,6 +164,7 @@ TEMPLATES = {
         | itertools.dropwhile($K, $R)""",
     "K": "$K if $T else $K | (lambda v: v * $N) | (lambda v: v > $N)",
     "P": "Pair($N, right=$N) | ($N, $N) | Pair($N, $N)._replace(left=$N)",
+    "Z": "Fraction($W, $W) | $Z + $Z | $N - $Z | $Z * $N | $Z / $Z | $W / $Z | $Z ** ($W % 4) | abs($Z) | max($Z, $N)",
     "Q": "Tile($W % 20, $W % 9) | max(view.hand, key=lambda t: t.low * $W) | view.moves[$W % 3].tile",
 }
 STATEMENTS = """w = $W | w += $W | f = $F | f *= $N | rare = $N | f = rare | items.append($N) | items[$W % 4] = $N
@@ -159,7 +175,8 @@ STATEMENTS = """w = $W | w += $W | f = $F | f *= $N | rare = $N | f = rare | ite
     | heapq.heapify(items) | f = heapq.heappop(items) | random.shuffle(items) | once = $I
     | later.append(lambda: w + $N) | assert $T, f"{w}" | vector[$W % 3] = $N | vector += $V
     | vector[vector > 1] = $N | vector[:2] = vector[1:] | out = $N | out = $L | out = $Y | out = $V | out = $M
-    | out = $T | out = $S | out = $D | out = $R | out = $E"""
+    | out = $T | out = $S | out = $D | out = $R | out = $E | out = $Z | np.maximum.at(vector, [0, 2, 0], $V)
+    | np.add(vector, $V, out=vector)"""
 BLOCKS = (
     "if $T:\n@",
     "if $T:\n@\nelse:\n@",

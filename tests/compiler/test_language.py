@@ -54,6 +54,8 @@ class Node:
     parent: object = None
     children: list = dataclasses.field(default_factory=list)
 
+THIRD = Fraction(1, 3)
+
 class Stop(Exception):
     pass
 
@@ -154,6 +156,12 @@ GROUPS = {
         "the view's tuples": "return view.moves[1:], view.wanted + (a,), view.moves == tuple(view.moves)",
         "rules": "return view.rules.draw, view.rules.draw == 'one', view.rules.toes",
         "tile sets": "return list(view.hand - {view.moves[0].tile} | TileSet([Tile(a, b)])), hash(view.unseen)",
+        "fractions": """
+            odds = sum(Fraction(n, b + n) for n in range(1, a + 2)) * THIRD - 1
+            return odds, float(odds**2), odds + x, odds > x, max([0, odds, 1 / THIRD], key=abs)
+        """,
+        "modes": "return statistics.multimode([a, b, 3, 3, a]), statistics.mode([b, a])",
+        "uneven rows": "return list(itertools.zip_longest([a, b], range(b), fillvalue=x))",
         "comparison functions": "return sorted([a, b, 4], key=functools.cmp_to_key(lambda p, q: q - p))",
     },
     "numpy": {
@@ -165,6 +173,27 @@ GROUPS = {
         "thin products": "return np.dot(WEIGHTS[:1] * x, WEIGHTS[a]), np.dot(WEIGHTS, WEIGHTS[b].reshape(24, 1))",
         "sums": "return (WEIGHTS * x).sum(), WEIGHTS[a:].sum(axis=0), WEIGHTS.std(axis=1), WEIGHTS[:, b].mean()",
         "counting": "counts = np.zeros(10)\nnp.add.at(counts, [a, b, a], x)\nreturn counts, np.unique([a, b, a])",
+        "editing": """
+            row, square = WEIGHTS[a, :5], WEIGHTS[:3, b : b + 3]
+            fewer = np.delete(row, a % 5), np.delete(square, [0, 2], axis=1), np.triu(square, 1), np.diff(row)
+            return fewer, np.roll(row, b), np.flip(square), np.repeat(row, 2), np.tile(row, (2, 1)), square.trace()
+        """,
+        "places": """
+            grid = WEIGHTS[np.ix_([a, 1], [b, 2, 3])]
+            return grid, np.argwhere(grid > 0), np.triu_indices(a), np.lexsort(([a, 1, 2], [b, b, 0]))
+        """,
+        "formulas": """
+            row = WEIGHTS[a, :6]
+            middles = np.median(row), np.average(row, weights=np.linspace(1, 2 + b, 6)), np.ptp(row)
+            return middles, np.isclose(row, row[b % 6]), np.interp(x, [0, 3], [0.2, 1.5]), np.searchsorted([1, 4], b)
+        """,
+        "dividing by zero": """
+            counts = np.array([a, b, 0])
+            with np.errstate(divide="ignore", invalid="ignore"):
+                shares = np.nan_to_num(x / counts, posinf=9)
+            return shares, np.divide(x, counts, out=np.zeros(3), where=counts > 0), np.subtract.outer(counts, shares)
+        """,
+        "a symmetric matrix": "square = WEIGHTS[:4, :4] * x\nreturn (square + square.T) @ WEIGHTS[a, :4]",
         "draws": "return np.random.permutation(5), np.random.normal(size=2), np.random.choice(3, p=[0.5, 0.25, 0.25])",
     },
 }

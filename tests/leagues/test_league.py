@@ -20,13 +20,13 @@ HOSTILE = "=<img src=x onerror=alert(1)>"
 
 
 def plain_bot(move, head=""):
-    """`open` keeps it from being compiled, which would take seconds."""
-    return f"{head}\ndef choose(view):\n    open\n    return {move}\n"
+    """`id` does not compile."""
+    return f"{head}\ndef choose(view):\n    id(view)\n    return {move}\n"
 
 
 def figures(league):
     content = league if isinstance(league, dict) else league.to_dict()
-    return [{key: value for key, value in bot.items() if key != "path"} for bot in content["bots"]]
+    return [{key: value for key, value in bot.items() if key not in ("path", "compiled")} for bot in content["bots"]]
 
 
 @pytest.fixture(scope="module")

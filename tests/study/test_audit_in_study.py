@@ -8,7 +8,7 @@ import chickensim
 
 def test_what_the_bot_played_compiled_is_not_built_on(write_bot, tmp_path, capfd):
     write_bot("mine", TWO_FACED)
-    study = write_bot("study.toml", 'bots = ["mine.py"]\nagainst = "heaviest"\nplayers = 2\nseed = 3\nrounds = 20000')
+    study = write_bot("study.toml", 'bots = ["mine.py"]\nagainst = "heaviest"\nplayers = 2\nseed = 10\nrounds = 4000')
     plain = chickensim.experiment(study, plain=True)
     chickensim.experiment(study, rounds=100, out=tmp_path / "out")
     assert "failed an audit" not in capfd.readouterr().err

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from strategies import TWO_FACED
 
 import chickensim
 from chickensim.rules import load_rules
@@ -96,13 +97,8 @@ def test_the_clock_is_caught_when_compiling_would_freeze_it(write_bot, one_table
     assert (steps["compiles"][0], steps["repeatable"][0]) == ("ok", "failed")
 
 
-@pytest.mark.parametrize(
-    "line",
-    ["index = int((view.yard_size + 2) * 2**62 * 4 > 0)", "index = int(math.log(view.toes_left) > 0)"],
-    ids=["overflow", "an error only in plain Python"],
-)
-def test_a_difference_between_compiled_and_plain_fails(write_bot, one_table, line):
-    steps = steps_of(write_bot("parts", f"import math\ndef choose(view):\n    {line}\n    return view.moves[index]"))
+def test_a_difference_between_compiled_and_plain_fails(write_bot, one_table):
+    steps = steps_of(write_bot("parts", TWO_FACED.replace("view._table.deal % 10 > 0", "view.yard_size % 2")))
     assert (steps["compiles"][0], steps["same plain"][0]) == ("ok", "failed")
 
 

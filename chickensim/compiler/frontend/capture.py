@@ -12,6 +12,7 @@ import functools
 import hashlib
 import logging
 from collections.abc import Iterator
+from fractions import Fraction
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -24,6 +25,9 @@ from chickensim.core.values import Value
 
 LOG_LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "warning": logging.WARNING, "error": logging.ERROR}
 
+_TOLD_BY_REPR = (Value, enum.Enum, np.dtype, slice, Fraction)
+# These offer code from among the shipped bots, such as `rl.observe`, which is compiled as an author's is.
+_LEADING_TO_BOTS = ("chickensim", "chickensim.rl")
 _ATOMS = (bool, int, float, complex, str, bytes, range, type(None))
 _COLLECTIONS = (tuple, list, set, frozenset, collections.deque)
 _IMPORT = dis.opmap["IMPORT_NAME"]
@@ -96,6 +100,10 @@ class Capture:
             self._read_class(value)
         elif isinstance(value, ModuleType) and is_authored(value):
             self._namespaces.append(dict(vars(value)))
+        elif isinstance(value, ModuleType) and value.__name__ in _LEADING_TO_BOTS:
+            self._note(value.__name__)
+            members = vars(value).items()
+            self._namespaces.append({name: each for name, each in members if _leads_to_bots(each)})
         elif isinstance(value, np.ndarray):
             self._note(value.dtype.str, value.shape, value.strides)
             self._hash.update(b"" if value.dtype.hasobject else value.tobytes())
@@ -112,7 +120,7 @@ class Capture:
             if value is self.instance:
                 fields |= {name: type(number) for name, number in self.instance_fields.items()}
             self._follow(fields | {"__class__": type(value)})
-        elif isinstance(value, Value | enum.Enum | np.dtype) or module_of(type(value)) in ("operator", "_operator"):
+        elif isinstance(value, _TOLD_BY_REPR) or module_of(type(value)) in ("operator", "_operator"):
             self._note(repr(value))
         elif callable(value) or isinstance(value, ModuleType):
             named = getattr(value, "replaces", value)
@@ -158,6 +166,10 @@ class Capture:
             self._waiting.extend(
                 each for each in (field.default, field.default_factory) if each is not dataclasses.MISSING
             )
+
+
+def _leads_to_bots(value: object) -> bool:
+    return is_authored(value) or (isinstance(value, ModuleType) and value.__name__ in _LEADING_TO_BOTS)
 
 
 def is_plain_number(value: object) -> bool:

@@ -22,7 +22,7 @@ READING_METHODS = _words("""
     get keys values items copy count index most_common total elements fromkeys union intersection difference
     symmetric_difference issubset issuperset isdisjoint __getitem__ __contains__ __len__ __iter__ all any argmax
     argmin argsort astype clip cumprod cumsum diagonal dot flatten item max mean min nonzero prod ravel repeat reshape
-    round squeeze std sum swapaxes take tobytes tolist trace transpose var view _replace _asdict
+    round searchsorted squeeze std sum swapaxes take tobytes tolist trace transpose var view _replace _asdict
 """)
 # The functions and methods that change their first argument, or may keep the others in it.
 CHANGING = _words("""
@@ -53,7 +53,7 @@ CACHE = functools.cache
 # Those whose result may share its memory with an array.
 VIEWING = _words("""
     asarray asanyarray ascontiguousarray reshape ravel squeeze transpose swapaxes moveaxis view diagonal diag flip
-    expand_dims broadcast_to atleast_1d atleast_2d split matrix_power
+    expand_dims broadcast_to atleast_1d atleast_2d split matrix_power ix_
 """)
 _HARMLESS_PACKAGES = _words("""
     builtins math cmath itertools functools operator statistics collections copy heapq bisect random numpy logging json

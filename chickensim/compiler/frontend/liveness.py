@@ -52,6 +52,8 @@ class _Liveness:
                 return self.reads(test).union(*arms)
             case ast.For() | ast.While():
                 return self._before_loop(node, live, self.before(node.orelse, live, at_break, at_continue))
+            case ast.With(items, body):
+                return self.reads(*items) | self.before(body, live, at_break, at_continue)
             case ast.Try():
                 for block in (node.body, node.orelse, *(handler.body for handler in node.handlers)):
                     self.before(block, live, at_break, at_continue)

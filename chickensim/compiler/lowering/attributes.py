@@ -130,8 +130,8 @@ def _of_known(builder: Builder, value: Any, name: str) -> Operand | None:
         return constant(builder, found)
     if isinstance(value, type | FunctionType) and name == "__name__":
         return known(value.__name__)
-    if isinstance(value, np.ufunc) and name == "at":
-        return known(value.at)
+    if isinstance(value, np.ufunc) and name in ("at", "outer"):
+        return known(getattr(value, name))
     if isinstance(value, type):
         return _of_class(builder, value, name)
     if isinstance(value, enum.Enum) and (name in ("name", "value") or name in vars(value)):

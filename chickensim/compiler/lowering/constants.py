@@ -6,6 +6,7 @@ container would make too many types that way, so they become records in the prog
 
 import collections
 import enum
+import fractions
 import functools
 from collections.abc import Hashable
 from types import MethodType, SimpleNamespace
@@ -34,6 +35,7 @@ from chickensim.compiler.runtime import mirrors
 from chickensim.compiler.runtime.arrays import Array
 from chickensim.compiler.runtime.primitives import Method, Storage
 from chickensim.compiler.runtime.ranges import Range
+from chickensim.compiler.runtime.rationals import Fraction
 from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE, array_kind
 from chickensim.core.bits import MOST_WORDS
 from chickensim.core.values import Value
@@ -72,6 +74,8 @@ def _new_constant(builder: Builder, value: Any, group: Hashable) -> Operand:
         return bundle(cls, [constant(builder, getattr(value, name), group) for name in cls.__slots__])
     if cls is range and max(abs(value.start), abs(value.stop), abs(value.step)) < 2**61:
         return bundle(Range, map(known, (value.start, value.stop, value.step)))
+    if cls is fractions.Fraction and max(abs(value.numerator), value.denominator) < 2**63:
+        return bundle(Fraction, map(known, (value.numerator, value.denominator)))
     if cls is MethodType and is_authored(value.__func__):
         return bundle(Method, [constant(builder, value.__func__), constant(builder, value.__self__)])
     if cls is np.ndarray:

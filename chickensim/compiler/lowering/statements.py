@@ -9,6 +9,7 @@ from chickensim.compiler.lowering import memory, operators
 from chickensim.compiler.lowering.attributes import get_attribute, set_attribute
 from chickensim.compiler.lowering.builder import Block, Builder, DeadEnd, Path, bundle, typed
 from chickensim.compiler.lowering.calls import known_value
+from chickensim.compiler.lowering.classes import own_class
 from chickensim.compiler.lowering.expressions import OPERATIONS, branch, evaluate, mangled
 from chickensim.compiler.lowering.functions import (
     AT_START,
@@ -26,6 +27,7 @@ from chickensim.compiler.lowering.subscripts import get_item, set_item
 from chickensim.compiler.lowering.types import BOOL, INT, NONE, Opaque, Operand, fields_in, is_fixed_tuple, known
 from chickensim.compiler.lowering.variables import assign_variable, read_variable, receive_arguments
 from chickensim.compiler.runtime import lists
+from chickensim.compiler.runtime.ufuncs import ErrorState
 from chickensim.compiler.sites import FINAL, REASON_BITS
 
 _NAMES = {ast.With: "`with`", ast.ClassDef: "a class inside a function", ast.Match: "this kind of `case`"}
@@ -186,6 +188,10 @@ class _Function:
                 self._raise(error)
             case ast.Try(finalbody=[]):
                 self._try(node)
+            case ast.With([ast.withitem(manager, None)], body):
+                if own_class(evaluate(builder, manager).type) is not ErrorState:
+                    raise Unsupported("`with` does not compile")
+                self._block(body)
             case ast.Delete(targets) if all(isinstance(target, ast.Subscript) for target in targets):
                 for item in targets:
                     owner, index = (

@@ -6,6 +6,8 @@ Importing this package fills `library.LIBRARY`.
 """
 
 from chickensim.compiler.runtime import (
+    array_editing,
+    array_formulas,
     array_making,
     builtin,
     caching,
@@ -18,6 +20,7 @@ from chickensim.compiler.runtime import (
     linear_algebra,
     mathematics,
     objects,
+    rationals,
     reductions,
     sets,
     sorting,
@@ -25,6 +28,8 @@ from chickensim.compiler.runtime import (
 )
 
 __all__ = [
+    "array_editing",
+    "array_formulas",
     "array_making",
     "builtin",
     "caching",
@@ -37,6 +42,7 @@ __all__ = [
     "linear_algebra",
     "mathematics",
     "objects",
+    "rationals",
     "reductions",
     "sets",
     "sorting",

@@ -1,5 +1,6 @@
 """Numbers: making them, rounding them, and the operators that take more than an instruction."""
 
+import fractions
 import math
 import operator
 from typing import Any
@@ -52,6 +53,8 @@ def new_int(value: Static = 0, /) -> Any:
 
 @implements(float)
 def new_float(value: Static = 0.0, /) -> Any:
+    if type(value) is fractions.Fraction:
+        return value.__float__()
     return _converted(float, value) if is_known(value) and isinstance(value, str) else cast(value, float)
 
 

@@ -97,7 +97,10 @@ _SPECIAL = {
     "abs": np.absolute,
     "invert": np.invert,
 }
-_ORDINARY = "all any argmax argmin argsort clip cumprod cumsum dot max mean min nonzero prod round std sum take var"
+_ORDINARY = """
+    all any argmax argmin argsort clip cumprod cumsum diagonal dot max mean min nonzero prod repeat round searchsorted
+    std sum take trace var
+"""
 
 for _name, _function in _ARITHMETIC.items():
     for _prefix, _operator in zip(("", "r", "i"), _operators(_function), strict=True):

@@ -1,7 +1,8 @@
-"""`defaultdict` and `Counter`."""
+"""`defaultdict`, `Counter`, and the modes that it finds."""
 
 import collections
 import operator
+import statistics
 from typing import Any
 
 from chickensim.compiler.runtime.dicts import Dict
@@ -64,6 +65,14 @@ class Counter(Dict):
     def __ior__(self, other: Any) -> Any:
         hand_back("`|=` of Counters does not compile")
 
+    def __and__(self, other: Any) -> Any:
+        if not isinstance(other, Counter):
+            return NotImplemented
+        made = Counter()
+        for key, count in self.items():
+            made[key] = count if count < other[key] else other[key]
+        return made._keep_positive()
+
     def _combined(self, operation: Any, other: Any) -> Any:
         if not isinstance(other, Counter):
             return NotImplemented
@@ -115,3 +124,17 @@ def new_counter(items: Any = None, /) -> Any:
     made = Counter()
     made.update(items)
     return made
+
+
+@implements(statistics.multimode)
+def modes(data: Any) -> Any:
+    counts = new_counter(iter(data))
+    most = max(counts.values(), default=0)
+    return [item for item, count in counts.items() if count == most]
+
+
+@implements(statistics.mode)
+def mode(data: Any) -> Any:
+    for item in modes(data):
+        return item
+    raise statistics.StatisticsError

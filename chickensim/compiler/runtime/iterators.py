@@ -98,6 +98,19 @@ def _zipped_rows(rows: Any, strict: bool) -> Any:
         yield tuple(column)
 
 
+@implements(itertools.zip_longest)
+def zipped_to_longest(first: Any, second: Any, /, *, fillvalue: Any = None) -> Any:
+    return _zipped_to_longest(_kept(first), _kept(second), fillvalue)
+
+
+def _zipped_to_longest(firsts: Any, seconds: Any, filler: Any) -> Any:
+    while True:
+        first, second = following(firsts, _END), following(seconds, _END)
+        if isinstance(first, _End) and isinstance(second, _End):
+            return
+        yield filler if isinstance(first, _End) else first, filler if isinstance(second, _End) else second
+
+
 @implements(map)
 def mapped(function: Any, first: Any, /, *others: Any) -> Any:
     if len(others):

@@ -8,7 +8,8 @@ import numpy as np
 from chickensim.compiler.runtime.array_making import common_class
 from chickensim.compiler.runtime.arrays import new_array
 from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import cast, for_each_type, hand_back, run_numpy_loop
+from chickensim.compiler.runtime.primitives import Static, cast, for_each_type, hand_back, run_numpy_loop
+from chickensim.compiler.runtime.reductions import are_small_and_whole
 from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE
 from chickensim.compiler.runtime.ufuncs import numpy_loop
 
@@ -30,7 +31,8 @@ def _product(left: Any, right: Any) -> Any:
     columns, column_steps = (second.shape[1], second._steps) if second.ndim == 2 else (1, (second._steps[0], 0))
     made, inner = new_array((rows, columns), cls, BY_ROWS), len(second)
     if cls is np.float64 or cls is np.float32:
-        if first._kind.order == UNSURE or second._kind.order == UNSURE:
+        is_unsure, limit = first._kind.order == UNSURE or second._kind.order == UNSURE, 2**12 / (inner + 1) ** 0.5
+        if is_unsure and not (are_small_and_whole(first, limit) and are_small_and_whole(second, limit)):
             hand_back("how NumPy would lay out an array in this product is not known to compiled code")
         symbol, size = numpy_loop(np.matmul, cls)
         steps: Any = (0, 0, 0)
@@ -71,8 +73,13 @@ def outer(a: Any, b: Any) -> Any:
 
 
 @implements(np.linalg.norm)
-def norm(x: Any) -> Any:
+def norm(x: Any, *, axis: Static = None, keepdims: Static = False) -> Any:
     array: Any = np.asarray(x)
+    if axis is not None:
+        floats = array if array._kind.cls is np.float32 else np.asarray(array, np.float64)
+        return np.sqrt((floats * floats).sum(axis, keepdims=keepdims))
+    if keepdims:
+        hand_back("norm() with keepdims compiles along an axis")
     if array._kind.order != BY_ROWS:
         hand_back("norm() of a transpose does not compile")
     flat = array.flatten() if array._kind.cls is np.float32 else array.flatten().astype(np.float64)

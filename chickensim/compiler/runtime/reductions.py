@@ -78,12 +78,15 @@ def _sum_of_floats(line: Any) -> Any:
     return zero + _pairwise(line._data, len(line), zero) if line._strides[0] == 1 else _fold(operator.add, zero, line)
 
 
+def are_small_and_whole(array: Any, limit: float) -> bool:
+    """Such numbers add up alike in any order."""
+    return all(float(number).is_integer() and abs(number) < limit for number in array.flatten())
+
+
 def _check_order(array: Any, axis: Any) -> None:
-    if array.ndim > 1 and (array._kind.order != BY_ROWS or (axis is None and not array._kind.is_dense)):
-        for number in array.flatten():
-            # Small whole numbers add up alike in any order.
-            if not (float(number).is_integer() and abs(number) * array.size < 2**24):
-                hand_back("the order in which NumPy adds up a transposed or sliced array is not known to compiled code")
+    is_unsure = array.ndim > 1 and (array._kind.order != BY_ROWS or (axis is None and not array._kind.is_dense))
+    if is_unsure and not are_small_and_whole(array, 2**24 / max(array.size, 1)):
+        hand_back("the order in which NumPy adds up a transposed or sliced array is not known to compiled code")
 
 
 @implements(np.sum)
@@ -180,7 +183,7 @@ def count_nonzero(a: Any, axis: Static = None) -> Any:
     return _reduce(np.asarray(a), axis, False, _count_true, _CLASS_OF_COUNT if axis is None else np.int64)
 
 
-def _flat(a: Any) -> Any:
+def one_dimensional(a: Any) -> Any:
     array: Any = np.asarray(a)
     if array.ndim != 1:
         hand_back("this function of NumPy's compiles for one dimension")
@@ -189,11 +192,14 @@ def _flat(a: Any) -> Any:
 
 def _define_running(function: Any, operation: Any) -> None:
     @implements(function)
-    def running(a: Any) -> Any:
-        array: Any = np.asarray(a)
-        made = array.flatten().astype(_class_of(function, array._kind.cls))
-        for place in range(1, len(made)):
-            made[place] = operation(made[place - 1], made[place])
+    def running(a: Any, axis: Static = None) -> Any:
+        array: Any = np.asarray(a).flatten() if axis is None else np.asarray(a)
+        if array.ndim > 2:
+            hand_back("a running total compiles for one or two dimensions")
+        made = array.astype(_class_of(function, array._kind.cls))
+        lines = made if axis is None or shapes.axis_number(axis, array.ndim) == 0 else made.T
+        for place in range(1, len(lines)):
+            lines[place] = operation(lines[place - 1], lines[place])
         return made
 
 
@@ -217,7 +223,7 @@ def nonzero(a: Any) -> Any:
 
 @implements(np.argsort)
 def sorting_places(a: Any, *, kind: Static = None) -> Any:
-    array = _flat(a)
+    array = one_dimensional(a)
     order = order_of(array, False)
     for rank in range(1, len(order)):
         before, after = array[order[rank - 1]], array[order[rank]]
@@ -228,18 +234,19 @@ def sorting_places(a: Any, *, kind: Static = None) -> Any:
 
 @implements(np.sort)
 def sorted_array(a: Any) -> Any:
-    return _flat(a)[sorting_places(a, kind="stable")]
+    return one_dimensional(a)[sorting_places(a, kind="stable")]
 
 
 @implements(np.unique)
-def unique(ar: Any) -> Any:
+def unique(ar: Any, *, return_counts: Static = False) -> Any:
     ordered = sorted_array(np.asarray(ar).flatten())
-    return ordered[[place for place in range(len(ordered)) if not place or ordered[place] != ordered[place - 1]]]
+    starts = [place for place in range(len(ordered)) if not place or ordered[place] != ordered[place - 1]]
+    return (ordered[starts], np.diff(np.array([*starts, len(ordered)], np.int64))) if return_counts else ordered[starts]
 
 
 @implements(np.bincount)
 def count_by_bin(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
-    bins = [operator.index(number) for number in (_flat(x) if isinstance(x, Array) else x)]
+    bins = [operator.index(number) for number in (one_dimensional(x) if isinstance(x, Array) else x)]
     if minlength < 0 or min(bins, default=0) < 0 or (weights is not None and (len(weights) != len(bins) or not bins)):
         hand_back("bincount() is given a negative number, or the wrong weights")
     if not bins and not isinstance(x, Array | list):

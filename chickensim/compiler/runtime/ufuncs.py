@@ -15,11 +15,13 @@ from chickensim.compiler.runtime.primitives import (
     cast,
     for_each_type,
     hand_back,
+    keyword_pairs,
     run_numpy_loop,
 )
 from chickensim.compiler.runtime.sequences import each
 from chickensim.compiler.runtime.shapes import BY_ROWS, element_class
 from chickensim.core.bits import pick
+from chickensim.core.values import Value, build
 
 
 def _operand(value: Any) -> Any:
@@ -67,6 +69,12 @@ def _result_for(operands: Any, shape: Any, cls: Any) -> Any:
     order = BY_ROWS
     for operand in operands:
         order = shapes.derived_order(len(shape), order, _order_of(operand))
+    if order != BY_ROWS and len(shape) == 2:
+        # As in `a + a.T`: where the operands disagree, NumPy goes by rows.
+        for operand in operands:
+            is_by_rows = isinstance(operand, Array) and operand._kind.order == BY_ROWS and operand._kind.is_dense
+            if is_by_rows and operand.shape == shape:
+                return new_array(shape, cls, BY_ROWS)
     return new_array(shape, cls, order)
 
 
@@ -108,7 +116,30 @@ def _define_unary(ufunc: Any, function: Any) -> None:
 
 
 def _define_binary(ufunc: Any, function: Any) -> None:
-    implements(ufunc)(lambda left, right, /: _binary(ufunc, function, _operand(left), _operand(right)))
+    @implements(ufunc)
+    def on_pairs(left: Any, right: Any, /, out: Any = None, *, where: Any = None) -> Any:
+        result = _binary(ufunc, function, _operand(left), _operand(right))
+        if out is None and where is None:
+            return result
+        if not isinstance(out, Array) or not (where is None or _operand(where)._kind.cls is np.bool_):
+            hand_back("`where` compiles with an array of bools, and an array for `out`")
+        return out._update(result if where is None else _chosen(_operand(where), result, out))
+
+    @implements(ufunc.outer)
+    def on_every_pair(left: Any, right: Any, /) -> Any:
+        rows, columns = np.asarray(left), np.asarray(right)
+        if rows.ndim > 1 or columns.ndim > 1:
+            hand_back("outer() compiles for two vectors")
+        return on_pairs(rows[:, None], columns)
+
+    @implements(ufunc.at)
+    def at_places(a: Any, indices: Any, b: Any, /) -> None:
+        places = np.arange(a.size).reshape(a.shape)[indices].flatten()
+        amounts, target = _stretched(_operand(b), a[indices].shape), a.ravel()
+        if _classes(ufunc, _sample(a), _sample(amounts)) != (a._kind.cls, a._kind.cls):
+            hand_back("at() with a wider dtype does not compile")
+        for rank in range(len(places)):
+            target[places[rank]] = function(target[places[rank]], cast(_at(amounts, rank), a._kind.cls))
 
 
 def greater_of(one: Any, other: Any) -> Any:
@@ -148,6 +179,7 @@ for _ufunc, _function in {
     np.maximum: greater_of,
     np.minimum: lesser_of,
     np.logical_and: lambda one, other: bool(one) & bool(other),
+    np.logical_xor: lambda one, other: bool(one) ^ bool(other),
     np.logical_or: lambda one, other: bool(one) | bool(other),
 }.items():
     _define_binary(_ufunc, _function)
@@ -260,11 +292,16 @@ def is_in(element: Any, test_elements: Any) -> Any:
     return _apply(lambda number: any(number == cast(other, type(other)) for other in wanted), np.bool_, given.copy())
 
 
-@implements(np.add.at)
-def add_at(a: Any, indices: Any, b: Any, /) -> None:
-    places = np.arange(a.size).reshape(a.shape)[indices].flatten()
-    amounts, target = _stretched(_operand(b), a[indices].shape), a.ravel()
-    if _classes(np.add, _sample(a), _sample(amounts))[1] is not a._kind.cls:
-        hand_back("add.at() with a wider dtype does not compile")
-    for rank in range(len(places)):
-        target[places[rank]] += _at(amounts, rank)
+class ErrorState(Value):
+    """`np.errstate` that turns warnings off. It changes no value, and compiled code gives no warnings."""
+
+    stands_for = np.errstate
+    __slots__ = ()
+
+
+@implements(np.errstate)
+def error_state(**settings: Any) -> Any:
+    for name, setting in keyword_pairs(settings):
+        if name not in ("all", "divide", "over", "under", "invalid") or setting != "ignore":
+            hand_back('errstate() compiles with "ignore"')
+    return build(ErrorState)

@@ -1,0 +1,145 @@
+"""NumPy's functions that make an array of another's elements: with some left out, repeated or moved."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from chickensim.compiler.runtime import shapes
+from chickensim.compiler.runtime.library import implements
+from chickensim.compiler.runtime.primitives import Static, for_each_type, hand_back
+
+
+def _along(array: Any, axis: Static, part: Any) -> Any:
+    """`array[part]`, with the part applied to this axis."""
+    index: Any = (part,)
+    for _ in array.shape[: shapes.axis_number(axis, array.ndim)]:
+        index = (slice(None), *index)
+    return array[index]
+
+
+def _flat_unless(axis: Static, a: Any) -> Any:
+    """With no axis, these functions work on the flattened array."""
+    return np.asarray(a).flatten() if axis is None else np.asarray(a)
+
+
+@implements(np.delete)
+def without(arr: Any, obj: Any, axis: Static = None) -> Any:
+    array, at = _flat_unless(axis, arr), 0 if axis is None else axis
+    is_kept = np.ones(array.shape[at], bool)
+    is_kept[list(obj) if isinstance(obj, tuple) else obj] = False
+    return _along(array, at, is_kept)
+
+
+@implements(np.roll)
+def rolled(a: Any, shift: Any, axis: Static = None) -> Any:
+    array, at = _flat_unless(axis, a), 0 if axis is None else axis
+    length, made = array.shape[at], np.empty_like(a)
+    moved = _along(array, at, (np.arange(length) - operator.index(shift)) % max(length, 1))
+    made[:] = moved.reshape(made.shape) if axis is None else moved
+    return made
+
+
+@implements(np.repeat)
+def repeated(a: Any, repeats: Any, axis: Static = None) -> Any:
+    array, at = _flat_unless(axis, a if isinstance(a, list | tuple | np.ndarray) else (a,)), 0 if axis is None else axis
+    counts = repeats if isinstance(repeats, list | tuple | np.ndarray) else [repeats] * array.shape[at]
+    if len(counts) != array.shape[at] or min(counts, default=-1) < 0:
+        hand_back("repeat() is given no count, a negative one, or the wrong number of them")
+    return _along(array, at, [place for place, count in enumerate(counts) for _ in range(count)]).copy()
+
+
+@implements(np.tile)
+@for_each_type
+def tiled(A: Any, reps: Any) -> Any:
+    array: Any = np.asarray(A)
+    times = shapes.as_shape(reps)
+    if array.ndim != 1 or len(times) > 2 or min(times) < 0:
+        hand_back("tile() compiles for a vector, repeated along one or two axes")
+    row = array[np.arange(len(array) * times[-1]) % max(len(array), 1)]
+    return row if len(times) == 1 else np.full((times[0], len(row)), row)
+
+
+@implements(np.flip)
+def flipped(m: Any, axis: Static = None) -> Any:
+    array: Any = np.asarray(m)
+    backwards = slice(None, None, -1)
+    if axis is not None:
+        return _along(array, axis, backwards)
+    index: Any = ()
+    for _ in array.shape:
+        index = (*index, backwards)
+    return array[index]
+
+
+@implements(np.diff)
+def differences(a: Any, *, axis: Static = -1) -> Any:
+    array: Any = np.asarray(a)
+    later, earlier = _along(array, axis, slice(1, None)), _along(array, axis, slice(None, -1))
+    return later != earlier if array._kind.cls is np.bool_ else later - earlier
+
+
+@implements(np.expand_dims)
+def with_new_axis(a: Any, axis: Static) -> Any:
+    array: Any = np.asarray(a)
+    index: Any = (None,)
+    for _ in array.shape[: shapes.axis_number(axis, array.ndim + 1)]:
+        index = (slice(None), *index)
+    return array[index]
+
+
+@implements(np.ravel)
+def raveled(a: Any) -> Any:
+    return np.asarray(a).ravel()
+
+
+def _triangle(matrix: Any, is_inside: Any, diagonal: Any) -> Any:
+    if matrix.ndim != 2:
+        hand_back("triu() and tril() compile for two dimensions")
+    above = np.arange(matrix.shape[-1]) - np.arange(len(matrix))[:, None]
+    return np.where(is_inside(above, operator.index(diagonal)), matrix, np.zeros(1, matrix._kind.cls))
+
+
+@implements(np.triu)
+def upper_triangle(m: Any, k: Any = 0) -> Any:
+    return _triangle(np.asarray(m), operator.ge, k)
+
+
+@implements(np.tril)
+def lower_triangle(m: Any, k: Any = 0) -> Any:
+    return _triangle(np.asarray(m), operator.le, k)
+
+
+@implements(np.triu_indices)
+def upper_places(n: Any, k: Any = 0) -> Any:
+    return np.nonzero(upper_triangle(np.ones((n, n), bool), k))
+
+
+@implements(np.tril_indices)
+def lower_places(n: Any, k: Any = 0) -> Any:
+    return np.nonzero(lower_triangle(np.ones((n, n), bool), k))
+
+
+@implements(np.diagonal)
+def diagonal(a: Any) -> Any:
+    if np.asarray(a).ndim != 2:
+        hand_back("diagonal() and trace() compile for two dimensions")
+    return np.diag(a)
+
+
+@implements(np.argwhere)
+def places_where(a: Any) -> Any:
+    return np.stack(np.nonzero(a)).T
+
+
+@implements(np.ix_)
+def open_grid(rows: Any, columns: Any, /) -> Any:
+    return _places_in(rows)[:, None], _places_in(columns)[None, :]
+
+
+@for_each_type
+def _places_in(part: Any) -> Any:
+    given: Any = np.asarray(part)
+    if given.ndim != 1 or not len(given):
+        hand_back("ix_() compiles for two vectors that are not empty")
+    return np.flatnonzero(given) if given._kind.cls is np.bool_ else given
