@@ -9,15 +9,22 @@ import numpy as np
 
 from chickensim import Move, View
 from chickensim.bots._features import describe
-from chickensim.bots._network import best_move, load_network, rate_moves
+from chickensim.bots._network import Network, best_move, load_network, rate_moves
 
-NETWORK = load_network(Path(__file__).with_name("champion.npz"))
+NETWORK = load_network(Path(__file__).with_name("crowd_champion.npz"))
+DUEL_NETWORK = load_network(Path(__file__).with_name("duel_champion.npz"))
+LARGE_SET_NETWORK = load_network(Path(__file__).with_name("large_set_champion.npz"))
+
+
+def network_for(highest: int, players: int) -> Network:
+    """The weights for a set and a table."""
+    return LARGE_SET_NETWORK if highest > 9 else DUEL_NETWORK if players == 2 else NETWORK
 
 
 def ratings_of(view: View) -> np.ndarray:
     """The policy network's logit for each of `view.moves`."""
-    return rate_moves(NETWORK, view, describe(view))
+    return rate_moves(network_for(view.rules.highest, view.players), view, describe(view))
 
 
 def choose(view: View) -> Move:
-    return best_move(NETWORK, view)
+    return best_move(network_for(view.rules.highest, view.players), view)

@@ -1,4 +1,4 @@
-"""The belief net: it infers from the others' choices which tiles they hold, if they play like `champion`.
+"""The belief net: it infers from the others' choices which tiles they hold, if they play like the generalist.
 
 A seat that let a heavy double go by has not got it; one that laid a double probably has a toe for it. It is a pooling
 network with a group for each other seat and unseen tile, whose items are that seat's plays which bear on the tile. Any

@@ -8,7 +8,7 @@ from chickensim import TileSet, View
 
 _NEVER = -1
 
-# From a logistic regression on positions in fields of `heaviest` and of `champion`.
+# From a logistic regression on positions in fields of `heaviest` and of the generalist.
 _FOR_OPTIONS = 0.63
 _FOR_HEAVIER_OPTIONS = -0.87
 

@@ -1,4 +1,4 @@
-"""The value net: it sees every hand, and predicts a seat's margin if `champion` plays them all from here.
+"""The value net: it sees every hand, and predicts a seat's margin if the generalist plays them all from here.
 
 It is a pooling network with one group, whose items are the set's numbers. Any change to a feature or to their order
 needs new weights: see docs/strong-bots.md.

@@ -1,7 +1,7 @@
-"""Search guided by the champion: try its likeliest moves in imagined worlds, and solve the endgame exactly.
+"""Search guided by a network like the champion's: try its likeliest moves in imagined worlds, and solve the endgame exactly.
 
 It weighs two pictures of the others by how they have played in this round. Greedy ones hold no heavier tile than
-those that they played, and will go on playing like `heaviest`. Skilled ones chose as `champion` does, and will again.
+those that they played, and will go on playing like `heaviest`. Skilled ones chose as that network does, and will again.
 """
 
 import math
@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from chickensim import Move, View, World
-from chickensim.bots import champion, heaviest
+from chickensim.bots import _generalist, heaviest
 from chickensim.bots.search._belief_net import infer_beliefs, sample_likely_world
 from chickensim.bots.search._endgame import UNSOLVED, solve
 from chickensim.bots.search._exploiter import exploit
@@ -52,7 +52,7 @@ def choose(view: View, worlds: int = 128) -> Move:
     for_rating = greed * RATING_WEIGHT_AMONG_GREEDY / (view.players - 1) + (1 - greed) * RATING_WEIGHT_AMONG_SKILLED
     for_greedy, for_skilled = greed * GREEDY_MARGIN_WEIGHT, (1 - greed) * SKILLED_MARGIN_WEIGHT
 
-    ratings = champion.ratings_of(view)
+    ratings = _generalist.ratings_of(view)
     scores = [for_rating * float(rating) for rating in ratings]
     candidates = sorted(range(len(scores)), key=lambda place: -scores[place])[:MOST_CANDIDATES]
     for_set, for_table = min(1.0, USUAL_TILES / view.rules.tile_count) ** 2, min(1.0, USUAL_PLAYERS / view.players)
@@ -99,11 +99,11 @@ def try_among_skilled(view: View, candidates: list[int], worlds: int, beliefs: n
 
 
 def leaf_margin(world: World, me: int, players: int) -> float:
-    """My margin as the value net predicts it after any further choices by `champion`, or the real one at the end."""
+    """My margin as the value net predicts it after any further choices by the generalist, or the real one at the end."""
     value_net, depth = (DUEL_VALUE_NET, DUEL_DEPTH) if players == 2 else (CROWD_VALUE_NET, 0)
     while not world.over:
         if depth <= 0 and can_predict(me, world.seat, players):
             return predict_margin(value_net, world, me)
-        world.play(champion.choose(world.view(world.seat)))
+        world.play(_generalist.choose(world.view(world.seat)))
         depth -= 1
     return world.margin(me)

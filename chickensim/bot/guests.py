@@ -34,9 +34,11 @@ def with_guests(entry: Any) -> Callable[[Any], int]:
     reached = [entry]
     for function in reached:
         reached += [guest for guest in _guests_of(function).values() if guest not in reached]
-    # Native code is cached under its entry's name, so the name must change with the guests' source.
+    # Native code is cached under its entry's name, so the name must change with the guests' source and weights.
     files = sorted({inspect.getfile(function) for function in reached})
-    digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()[:16]
+    named = [function.__globals__.get(name) for function in reached for name in function.__code__.co_names]
+    weights = [part.tobytes() for each in named if isinstance(each, tuple) for part in each if hasattr(part, "tobytes")]
+    digest = hashlib.sha256(b"".join([*(Path(file).read_bytes() for file in files), *weights])).hexdigest()[:16]
     return _calling_hosts(entry, f"{entry.__name__}_{digest}")
 
 

@@ -1,17 +1,18 @@
 """The end of a round."""
 
-from chickensim.core.bits import count_bits, drop_lowest, lowest_bit
+from chickensim.core.bits import count_bits
 from chickensim.core.numbering import HIGH, LOW
 from chickensim.core.values import inlined
 from chickensim.engine.codes import POINT_DIGITS, RuleCodes
 from chickensim.engine.table import Table
 
 
+@inlined
 def mask_points(rules: RuleCodes, tiles: int) -> int:
+    # Digit by digit rather than tile by tile, since a loop over a hand ends where the CPU cannot foresee.
     points = 0
-    while tiles:
-        points += rules.tile_points[lowest_bit(tiles)]
-        tiles = drop_lowest(tiles)
+    for digit in range(POINT_DIGITS):
+        points += count_bits(tiles & rules.point_digits[digit]) << digit
     return points
 
 
@@ -21,11 +22,7 @@ def round_score(table: Table, seat: int) -> int:
     rules = table.rules
     if rules.out_on_double and seat == table.went_out and _ended_on_double(table):
         return rules.out_on_double
-    # Digit by digit rather than tile by tile, since a loop over a hand ends where the CPU cannot foresee.
-    points = 0
-    for digit in range(POINT_DIGITS):
-        points += count_bits(table.hands[seat] & rules.point_digits[digit]) << digit
-    return points
+    return mask_points(rules, table.hands[seat])
 
 
 def close_round(table: Table) -> bool:

@@ -84,7 +84,7 @@ class ActorCritic:
         lanes.rows["alone"] = [seating.alone for seating in seatings] * each
         self._rollouts, self._seed, self._is_fresh = Rollouts(lanes), seed, start is None
         self.rounds_a_step = len(lanes.tables)
-        self._units = np.array([_unit_of(seating.rules) for seating in seatings] * each)
+        self._units = np.array([unit_of(seating.rules) for seating in seatings] * each)
         self._policy, self._critic = descent_on(_policy_loss, _POLICY_RATE), descent_on(_critic_loss, _CRITIC_RATE)
         self._values = on_cpu(_values)
         self._next: tuple[int, Experience] | None = None
@@ -180,7 +180,8 @@ def _usual_choices(seating: Seating) -> float:
     return a_seat * (1 if seating.alone else rules.players)
 
 
-def _unit_of(rules: Rules) -> float:
+def unit_of(rules: Rules) -> float:
+    """The points of two average tiles, in which margins are learned."""
     tiles = [rules.points(high, low) for high in range(rules.highest + 1) for low in range(high + 1)]
     return 2 * sum(tiles) / len(tiles)
 

@@ -92,7 +92,7 @@ class Rollouts:
         while len(waiting := np.flatnonzero(rows["state"] == LEARNER_TO_MOVE)):
             counts, codes, moves, contexts, numbers = self._describer.describe(waiting)
             starts, ratings = np.cumsum(counts) - counts, rate(policy, moves)
-            picked = _highest(ratings if greedy else ratings + rng.gumbel(size=len(ratings)), starts, counts)
+            picked = highest_of_each(ratings if greedy else ratings + rng.gumbel(size=len(ratings)), starts, counts)
             ratings -= np.repeat(np.maximum.reduceat(ratings, starts), counts)
             log_chances = ratings[picked] - np.log(np.add.reduceat(np.exp(ratings), starts))
             yield Choices(
@@ -106,7 +106,7 @@ class Rollouts:
         return self.lanes.rows["margins"] / self._others[:, None]
 
 
-def _highest(values: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def highest_of_each(values: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The index of the first highest value in each run."""
     highest = np.flatnonzero(values == np.repeat(np.maximum.reduceat(values, starts), counts))
     return highest[np.searchsorted(highest, starts)]

@@ -46,7 +46,8 @@ class Session:
         self._settings: dict[str, Any] = {"rules": self._table, "against": against, "start": start, "seed": seed}
         if saved:
             saved.require(self._settings)
-        opponent, first = Opponent(rival, rules), champion.NETWORK if start == "champion" else None
+        opponent = Opponent(rival, rules)
+        first = champion.network_for(rules.highest, rules.players) if start == "champion" else None
         self._learner = ActorCritic([Seating(rules, alone)], [opponent] if alone else [], seed, first)
         self._gauge = Gauge(rules, opponent, seed)
         self.progress = Progress()

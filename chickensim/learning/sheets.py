@@ -12,6 +12,7 @@ from chickensim.rl.encoding import native_entry, pointer_to
 from chickensim.rl.lanes import Lanes
 
 _MOST_SHEETS = 6
+_QUESTION_PARTS = 3
 # A function stops for its sheets to be emptied once one holds _FULL cells. One position must fit in the rest.
 _FULL, _ROOM = 2**20, 2**22
 
@@ -28,6 +29,7 @@ class Sheets(Struct):
     done: Int
     most_numbers: Int  # in any table's set
     waiting: Annotated[list[int], ctypes.POINTER(ctypes.c_int32)]
+    questions: Annotated[list[int], ctypes.POINTER(ctypes.c_int32)]
     tables: Annotated[list[Table], ctypes.POINTER(Table)]
     each: Annotated[list[Sheet], Sheet * _MOST_SHEETS]
 
@@ -42,6 +44,11 @@ def has_next(sheets: Sheets) -> bool:
 def next_table(sheets: Sheets) -> Table:
     sheets.done += 1
     return sheets.tables[sheets.waiting[sheets.done - 1]]
+
+
+def question(sheets: Sheets, part: int) -> int:
+    """One of the numbers that were given for the table that `next_table` gave last."""
+    return sheets.questions[(sheets.done - 1) * _QUESTION_PARTS + part]
 
 
 def append_whole(sheet: Sheet, number: int) -> None:
@@ -68,15 +75,17 @@ class Describer:
         self._native, self._shapes = native_entry(entry, Sheets, lanes.words), shapes
         self._cells = [np.empty(_ROOM, np.int32) for _ in shapes]
         self._waiting = np.zeros(len(lanes.tables), np.int32)
-        self._sheets: Any = Sheets(0, 0, lanes.most_numbers, pointer_to(self._waiting), lanes.tables)
+        self._questions = np.zeros((len(lanes.tables), _QUESTION_PARTS), np.int32)
+        pointers = map(pointer_to, (self._waiting, self._questions))
+        self._sheets: Any = Sheets(0, 0, lanes.most_numbers, *pointers, lanes.tables)
         for sheet, cells in zip(self._sheets.each, self._cells, strict=False):
             sheet.cells = pointer_to(cells)
 
-    def describe(self, waiting: np.ndarray) -> list[np.ndarray]:
+    def describe(self, waiting: np.ndarray, questions: np.ndarray | int = 0) -> list[np.ndarray]:
         """Each sheet's rows for the tables in these lanes."""
         sheets = self._sheets
         pieces: list[list[np.ndarray]] = []
-        self._waiting[: len(waiting)] = waiting
+        self._waiting[: len(waiting)], self._questions[: len(waiting)] = waiting, questions
         sheets.count, sheets.done = len(waiting), 0
         while not pieces or sheets.done < sheets.count:
             self._native(ctypes.addressof(sheets))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from chickensim.bots import champion
+from chickensim.bots import _generalist
 from chickensim.bots._network import Network, load_network
 from chickensim.errors import ChickensimError
 from chickensim.learning.checkpoint import npz_bytes, read_checkpoint, save_checkpoint, write_file
@@ -20,9 +20,9 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 def train(name: str, seed: int, steps: int | None, checkpoints: Path, out: Path) -> None:
     """Train one network, from its checkpoint if it has one, and write its weights under `out`."""
-    config, checkpoint, player = CONFIGS[name], checkpoints / f"{name}.checkpoint.npz", _latest_champion(out)
+    config, checkpoint, player = CONFIGS[name], checkpoints / f"{name}.checkpoint.npz", _latest_generalist(out)
     digest = hashlib.sha256(b"".join(matrix.tobytes() for matrix in player)).hexdigest()[:12]
-    settings = {"seed": seed} if name == "champion" else {"seed": seed, "champion": digest}
+    settings = {"seed": seed} if name == "generalist" else {"seed": seed, "generalist": digest}
     saved = read_checkpoint(checkpoint) if checkpoint.exists() else None
     if saved:
         saved.require(settings)
@@ -39,13 +39,13 @@ def train(name: str, seed: int, steps: int | None, checkpoints: Path, out: Path)
     click.echo(f"Wrote {out / config.file}.")
 
 
-def _latest_champion(out: Path) -> Network:
-    path = out / CONFIGS["champion"].file
-    return load_network(path) if path.exists() else champion.NETWORK
+def _latest_generalist(out: Path) -> Network:
+    path = out / CONFIGS["generalist"].file
+    return load_network(path) if path.exists() else _generalist.NETWORK
 
 
 @click.command()
-@click.argument("networks", nargs=-1, type=click.Choice([*CONFIGS, *FORMER_NAMES.values()]))
+@click.argument("networks", nargs=-1, type=click.Choice([*CONFIGS, *dict.fromkeys(FORMER_NAMES.values())]))
 @click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
 @click.option("--steps", type=click.IntRange(1), help="For each network, in place of its own number.")
 @click.option("--checkpoints", type=_FOLDER, default=_PROJECT / "results/runs/training", help="Where progress is kept.")

@@ -52,9 +52,9 @@ def _append_all(sheet: Sheet, numbers: np.ndarray) -> None:
 
 
 class BeliefLearner(PoolingLearner):
-    def __init__(self, seed: int, champion: Network) -> None:
+    def __init__(self, seed: int, generalist: Network) -> None:
         weights = new_pooling(seed, ITEM_FEATURES, CONTEXT_FEATURES, NARROW, NARROW, 1)
-        super().__init__(champion, _TABLES, weights, line_up_loss, _RATE)
+        super().__init__(generalist, _TABLES, weights, line_up_loss, _RATE)
         shapes = [(CONTEXT_FEATURES,), (ITEM_FEATURES,), None, None, None]
         self._seed, self._describer = seed, Describer(write_line_ups, self.rollouts.lanes, shapes)
 

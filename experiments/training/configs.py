@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Protocol
 
 from chickensim.bots._network import Network
 from experiments.training.belief_net import BeliefLearner
-from experiments.training.champion import new_champion
+from experiments.training.champion import CROWD_TABLES, EVERY_TABLE, LARGE_SET_TABLES, actor_critic
+from experiments.training.pairs import PairLearner
 from experiments.training.pooling import CROWDS, DUELS
 from experiments.training.value_net import ValueLearner
 
@@ -26,17 +27,27 @@ class TrainingConfig(NamedTuple):
     """How one network is trained, and where its weights go."""
 
     file: str  # in bots/
-    new_learner: Callable[[int, Network], Learner]  # from the seed, and the champion whose play it learns from
+    new_learner: Callable[[int, Network], Learner]  # from the seed, and the generalist
     steps: int
 
 
-# The champion comes first, since the others learn from its play.
+# The generalist comes first, since the others start from it or learn from its play.
 CONFIGS = {
-    "champion": TrainingConfig("champion.npz", lambda seed, _: new_champion(seed), steps=7500),
+    "generalist": TrainingConfig("generalist.npz", lambda seed, _: actor_critic(seed, None, EVERY_TABLE), steps=7500),
     "belief_net": TrainingConfig("search/belief_net.npz", BeliefLearner, steps=3000),
     "duel_value_net": TrainingConfig("search/duel_value_net.npz", partial(ValueLearner, tables=DUELS), steps=4000),
     "crowd_value_net": TrainingConfig("search/crowd_value_net.npz", partial(ValueLearner, tables=CROWDS), steps=12_000),
+    "duel_champion": TrainingConfig("duel_champion.npz", partial(PairLearner, tables=DUELS), steps=1000),
+    "crowd_champion": TrainingConfig("crowd_champion.npz", partial(PairLearner, tables=CROWD_TABLES), steps=2000),
+    "large_set_champion": TrainingConfig(
+        "large_set_champion.npz", partial(actor_critic, tables=LARGE_SET_TABLES), steps=1500
+    ),
 }
 
 # The names in 0.1.0, which scripts may still pass.
-FORMER_NAMES = {"belief_net": "reader", "duel_value_net": "duel_judge", "crowd_value_net": "crowd_judge"}
+FORMER_NAMES = {
+    **dict.fromkeys(("generalist", "duel_champion", "crowd_champion", "large_set_champion"), "champion"),
+    "belief_net": "reader",
+    "duel_value_net": "duel_judge",
+    "crowd_value_net": "crowd_judge",
+}

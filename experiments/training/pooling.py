@@ -1,4 +1,4 @@
-"""What the belief net and the value nets share in training: the pooling network in JAX, and the champion's rounds."""
+"""What the belief net and the value nets share in training: the pooling network in JAX, and the generalist's rounds."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -26,9 +26,13 @@ class PoolingLearner:
     """A pooling network that learns from self-play. Search asks about second-best moves too, so moves are drawn."""
 
     def __init__(
-        self, champion: Network, tables: Sequence[Rules], weights: Weights, loss: Callable[..., Any], rate: float
+        self, generalist: Network, tables: Sequence[Rules], weights: Weights, loss: Callable[..., Any], rate: float
     ) -> None:
-        self.policy, self.rollouts, self.descent = weights_of(champion), Rollouts(Lanes(tables)), descent_on(loss, rate)
+        self.policy, self.rollouts, self.descent = (
+            weights_of(generalist),
+            Rollouts(Lanes(tables)),
+            descent_on(loss, rate),
+        )
         self.state = self.descent.start(weights)
 
     @property

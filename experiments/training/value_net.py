@@ -1,4 +1,4 @@
-"""Training for the value nets: TD(λ) on each seat's margin, in rounds that the champion plays against itself."""
+"""Training for the value nets: TD(λ) on each seat's margin, in rounds that the generalist plays against itself."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -44,10 +44,10 @@ def write_positions(sheets: Sheets) -> int:
 
 
 class ValueLearner(PoolingLearner):
-    def __init__(self, seed: int, champion: Network, tables: Sequence[Rules]) -> None:
+    def __init__(self, seed: int, generalist: Network, tables: Sequence[Rules]) -> None:
         tables = [*tables] * (_ROUNDS_A_STEP // len(tables))
         weights = new_pooling(seed, ITEM_FEATURES, CONTEXT_FEATURES, WIDE, WIDEST, PLACES)
-        super().__init__(champion, tables, weights, _loss, _RATE)
+        super().__init__(generalist, tables, weights, _loss, _RATE)
         self._seed, self._outputs = seed, on_cpu(outputs_of)
         self._places = np.array([places_at(rules.players) for rules in tables])
         shapes = [(CONTEXT_FEATURES,), (ITEM_FEATURES,), None]

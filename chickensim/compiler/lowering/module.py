@@ -29,6 +29,8 @@ MOST_ARENA_BYTES = 2**28
 _MOST_INLINED_LINES = 1500
 _MOST_INLINED_LINES_OF_AUTHOR = 6000
 _INTERPRETER_DEPTH = 30_000
+# LLVM would leave half of a CPU's widest vectors unused.
+_ATTRIBUTES = 'nounwind "prefer-vector-width"="512"'
 
 
 class Module(NamedTuple):
@@ -111,7 +113,7 @@ def _definition(unit: Unit, is_recursive: bool, is_inlined: bool, too_deep: int)
             "shallow:",
         ]
     return "\n".join(
-        [f"define internal {layout} {unit.name}({parameters}) nounwind {attributes} {{", *start, *lines, "}"]
+        [f"define internal {layout} {unit.name}({parameters}) {_ATTRIBUTES} {attributes} {{", *start, *lines, "}"]
     )
 
 
@@ -137,7 +139,7 @@ def _entry(program: Program, root: Unit, out_of_room: int) -> str:
 declare ptr @malloc(i64)
 declare void @free(ptr)
 
-define i32 @{ENTRY}(ptr %result, ptr %exception, ptr %table, i64 %parameters_word) nounwind {{
+define i32 @{ENTRY}(ptr %result, ptr %exception, ptr %table, i64 %parameters_word) {_ATTRIBUTES} {{
 start:
   %context = alloca [{len(CONTEXT_FIELDS)} x ptr]
   %cells = alloca [{program.move_cell_bytes} x i8], align 16

@@ -1,0 +1,125 @@
+"""Training for the champion's duel and crowd networks: learn how many points one move is better than another.
+
+Two likely moves are tried in the same real deal, so that most of its luck falls on both. The generalist plays each on
+for a few choices, and a value net predicts the rest. Asked sooner, that would teach the policy its own errors.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from chickensim.bot.view import view_of
+from chickensim.bot.world import World
+from chickensim.bots._features import set_scale
+from chickensim.bots._generalist import NETWORK
+from chickensim.bots._network import Network, best_move
+from chickensim.bots.search._pooling import rate_groups
+from chickensim.bots.search._value_net import POINTS_PER_UNIT, can_predict, describe_world, place_of
+from chickensim.bots.search.master import CROWD_VALUE_NET, DUEL_VALUE_NET
+from chickensim.core.values import build
+from chickensim.learning.actor_critic import network_of, unit_of, weights_of
+from chickensim.learning.descent import Descent, State, in_numpy, shuffled_batches
+from chickensim.learning.rollouts import Choices, Rollouts, Weights, highest_of_each, rate
+from chickensim.learning.sheets import Describer, Sheets, append_row, has_next, next_table, question
+from chickensim.rl.lanes import Lanes
+from chickensim.rules import Rules
+from experiments.training.champion import field_of_heaviest, seatings_at
+
+_RATE = 0.002
+_AVERAGED_SHARE = 1 / 2
+_ROUNDS_A_STEP = 1600
+_PAIRS_AN_UPDATE = 4096
+
+_UNITS_PER_RATING = 0.01  # as the generalist's entropy bonus makes it
+_WIDEST_GAP = 3.0  # between the ratings of a pair. A clearer choice has little to teach
+_DEPTH = 4  # choices before the value net is asked
+_WEIGHT_ALONE = 0.5  # of a pair that is played to the end against `heaviest`, which is noisier
+
+
+def write_margins(sheets: Sheets) -> int:
+    """Each table's question is whether the seat is alone among `heaviest`, and the places of two of its moves."""
+    while has_next(sheets):
+        table = next_table(sheets)
+        view, margins = view_of(table, table.seat), np.empty(2, np.float32)
+        for trial in range(2):
+            future = build(World, None, table).copy()
+            future.play(view.moves[question(sheets, 1 + trial)])
+            if question(sheets, 0):
+                margins[trial] = _margin_among_heaviest(future, view.seat)
+            else:
+                margins[trial] = _margin_in_self_play(future, view.seat, view.players)
+        append_row(sheets.each[0], margins)
+    return 0
+
+
+def _margin_among_heaviest(world: World, me: int) -> float:
+    while not world.over:
+        view = view_of(world._table, world.seat)
+        # `heaviest`, spelled out since numba has no `max` with a key.
+        move = view.moves[0]
+        for other in view.moves:
+            if other.points >= move.points:
+                move = other
+        world.play(best_move(NETWORK, view) if view.seat == me else move)
+    return world.margin(me)
+
+
+def _margin_in_self_play(world: World, me: int, players: int) -> float:
+    value_net, depth = DUEL_VALUE_NET if players == 2 else CROWD_VALUE_NET, _DEPTH
+    while not world.over:
+        view = view_of(world._table, world.seat)
+        if depth <= 0 and can_predict(me, view.seat, players):
+            rating = rate_groups(value_net, describe_world(view, world), place_of(me, view.seat, players))[0]
+            return POINTS_PER_UNIT * rating / set_scale(view)
+        world.play(best_move(NETWORK, view))
+        depth -= 1
+    return world.margin(me)
+
+
+class PairLearner:
+    def __init__(self, seed: int, start: Network, tables: Sequence[Rules]) -> None:
+        seatings = seatings_at(tables)
+        seatings *= _ROUNDS_A_STEP // len(seatings)
+        lanes = Lanes([seating.rules for seating in seatings], [field_of_heaviest(tables)])
+        lanes.rows["alone"] = self._alone = np.array([seating.alone for seating in seatings])
+        self._units = np.array([unit_of(seating.rules) for seating in seatings])
+        self._seed, self._rollouts = seed, Rollouts(lanes)
+        self._describer = Describer(write_margins, lanes, [(2,)])
+        self._descent = Descent(pair_loss, _RATE, _AVERAGED_SHARE)
+        self.state = self._descent.start(weights_of(start))
+
+    @property
+    def network(self) -> Network:
+        return network_of(self.state.average)
+
+    def step(self, number: int) -> State:
+        rng, state = np.random.default_rng([self._seed, number]), self.state
+        waves = [self._pairs(wave, state.weights, rng) for wave in self._rollouts.play(state.weights, rng)]
+        inputs, leads, weights = map(np.concatenate, zip(*waves, strict=True))
+        batches = shuffled_batches(rng, len(leads), _PAIRS_AN_UPDATE)
+        for rows in batches[: max(1, round(len(leads) / _PAIRS_AN_UPDATE))]:
+            state = self._descent.update(state, inputs[rows], leads[rows], weights[rows])
+        return in_numpy(state)
+
+    def _pairs(self, wave: Choices, policy: Weights, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        """For each close choice: two moves' inputs, the first one's lead as a rating, and the pair's weight."""
+        counts, ratings = wave.move_counts, rate(policy, wave.moves)
+        starts = np.cumsum(counts) - counts
+        played, others = starts + wave.chosen, ratings + rng.gumbel(size=len(ratings))
+        others[played] = -np.inf
+        pairs = np.column_stack([played, highest_of_each(others, starts, counts)])
+        is_close = np.ptp(ratings[pairs], axis=1) < _WIDEST_GAP
+        lanes, pairs = wave.lanes[is_close], pairs[is_close]
+        questions = np.column_stack([self._alone[lanes], pairs - starts[is_close, None]])
+        (margins,) = self._describer.describe(lanes, questions)
+        leads = (margins[:, 0] - margins[:, 1]) / self._units[lanes] / _UNITS_PER_RATING
+        weights = np.where(self._alone[lanes], _WEIGHT_ALONE, 1)
+        return wave.moves[pairs], leads.astype(np.float32), weights.astype(np.float32)
+
+
+def pair_loss(policy: Any, inputs: Any, leads: Any, weights: Any) -> Any:
+    ratings = rate(policy, inputs.reshape(2 * len(leads), -1), jax.nn.relu).reshape(-1, 2)
+    return jnp.mean(weights * (ratings[:, 0] - ratings[:, 1] - leads) ** 2) * _UNITS_PER_RATING / 2
