@@ -1,4 +1,4 @@
-"""Search guided by a network like the champion's: try its likeliest moves in imagined worlds, and solve the endgame exactly.
+"""Search guided by a network: try its likeliest moves in imagined worlds, and solve the endgame exactly.
 
 It weighs two pictures of the others by how they have played in this round. Greedy ones hold no heavier tile than
 those that they played, and will go on playing like `heaviest`. Skilled ones chose as that network does, and will again.
@@ -99,7 +99,7 @@ def try_among_skilled(view: View, candidates: list[int], worlds: int, beliefs: n
 
 
 def leaf_margin(world: World, me: int, players: int) -> float:
-    """My margin as the value net predicts it after any further choices by the generalist, or the real one at the end."""
+    """My margin as the value net predicts it after more choices by the generalist, or the real one at the end."""
     value_net, depth = (DUEL_VALUE_NET, DUEL_DEPTH) if players == 2 else (CROWD_VALUE_NET, 0)
     while not world.over:
         if depth <= 0 and can_predict(me, world.seat, players):

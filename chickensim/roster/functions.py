@@ -6,6 +6,7 @@ import dataclasses
 import inspect
 import io
 import linecache
+import pickle
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -17,6 +18,25 @@ import cloudpickle
 from chickensim.errors import InputError
 from chickensim.roster.source import BotSource
 from chickensim.text.progress import note
+
+_CHAMPION, _FIRST_CHAMPION = "chickensim.bots.champion", "chickensim.bots._generalist"
+
+
+class _Unpickler(pickle.Unpickler):
+    """Version 0.1.0 saved the champion by name alone, so that name stands for the champion that it had."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(_as_first(module), name)
+        return (lambda imported: found(_as_first(imported))) if name == "subimport" else found
+
+
+def _as_first(module: str) -> str:
+    return _FIRST_CHAMPION if module == _CHAMPION else module
+
+
+def unpickled(source: BotSource) -> Any:
+    """The function that `with_function` packed."""
+    return _Unpickler(io.BytesIO(source.pickled)).load()
 
 
 class _CodeGatherer(cloudpickle.Pickler):
@@ -36,7 +56,8 @@ class _CodeGatherer(cloudpickle.Pickler):
 def with_function(source: BotSource, function: Callable[..., Any]) -> BotSource:
     """The source with the function pickled into it, and the text of its code, which a notebook keeps in no file."""
     module = inspect.getmodule(getattr(function, "func", function))
-    own = [module] if module else []
+    # The champion too, so that a saved run keeps its weights when a later version has others.
+    own = [each for each in (module, sys.modules.get(_CHAMPION)) if each]
     try:
         pickled, codes = _pickle(function, [*own, *_modules_beside(module)])
     except Exception:

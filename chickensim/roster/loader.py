@@ -4,7 +4,6 @@ import contextlib
 import functools
 import inspect
 import os
-import pickle
 import random
 import sys
 import tempfile
@@ -19,6 +18,7 @@ import numpy as np
 
 from chickensim.errors import InputError
 from chickensim.roster.files_read import files_read
+from chickensim.roster.functions import unpickled
 from chickensim.roster.importer import (
     PRIVATE_PREFIX,
     Importer,
@@ -136,7 +136,7 @@ def _forget_modules_from(paths: Iterable[Path]) -> None:
 def _load_function(source: BotSource) -> LoadedBot:
     for name, content in source.files.items():
         remember_source(name, content.decode())
-    strategy = pickle.loads(source.pickled)
+    strategy = unpickled(source)
     functions = [member for _, member in inspect.getmembers(strategy)] if is_bot_class(strategy) else [strategy]
     namespaces = list(
         {id(each.__globals__): each.__globals__ for each in functions if inspect.isfunction(each)}.values()

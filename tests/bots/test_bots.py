@@ -12,7 +12,7 @@ from tables import choices, copy_of, redealt
 
 from chickensim.analysis.standings import Standings
 from chickensim.bot.view import view_of
-from chickensim.bots import champion
+from chickensim.bots import _generalist
 from chickensim.bots.search import master
 from chickensim.bots.search._belief_net import infer_beliefs, log_likelihood, sample_likely_world
 from chickensim.bots.search._endgame import UNSOLVED, solve
@@ -124,19 +124,19 @@ def test_greed_is_told_from_skill():
     assert np.mean(greedy) > 0.75 > 0.3 > np.mean(skilled)
 
 
-def rounds_of_champions(players, count):
+def rounds_of_generalists(players, count):
     """For each round, the worlds in which a seat had a choice, and then the last one."""
     for seed in range(count):
         table = next(choices(load_rules("double-six", players), seed))
         worlds = [view_of(table, table.seat).sample()]
         while not worlds[-1].over:
-            worlds.append(after(worlds[-1], champion.choose(worlds[-1].view(worlds[-1].seat))))
+            worlds.append(after(worlds[-1], _generalist.choose(worlds[-1].view(worlds[-1].seat))))
         yield worlds
 
 
 def test_the_belief_net_finds_the_real_hands_likelier_than_sampled_ones():
     real_is_likelier, picked_is_likelier = [], []
-    for worlds in rounds_of_champions(3, 30):
+    for worlds in rounds_of_generalists(3, 30):
         real = worlds[len(worlds) // 2]
         view = real.view(real.seat)
         beliefs = infer_beliefs(master.BELIEF_NET, view)
@@ -149,7 +149,7 @@ def test_the_belief_net_finds_the_real_hands_likelier_than_sampled_ones():
 @pytest.mark.parametrize(("value_net", "players"), [("DUEL_VALUE_NET", 2), ("CROWD_VALUE_NET", 4)])
 def test_a_value_net_foresees_margins_better_than_a_count_of_the_hands(value_net, players):
     predicted, counted = [], []
-    for worlds in rounds_of_champions(players, 20):
+    for worlds in rounds_of_generalists(players, 20):
         late = worlds[-min(4, len(worlds))]
         for seat in range(players):
             predicted.append(predict_margin(getattr(master, value_net), late, seat) - worlds[-1].margin(seat))

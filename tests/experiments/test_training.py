@@ -3,14 +3,17 @@ import pytest
 from click.testing import CliRunner
 
 from chickensim import InputError
-from chickensim.bots import champion
+from chickensim.bots import _generalist
 from chickensim.bots.search import master
 from chickensim.bots.search._pooling import Groups, load_pooling, rate_groups
+from chickensim.learning.actor_critic import weights_of
 from chickensim.learning.checkpoint import npz_bytes
-from experiments.training import belief_net, value_net
+from chickensim.learning.rollouts import Rollouts, rate
+from chickensim.rl.lanes import Lanes
+from experiments.training import belief_net, pairs, value_net
 from experiments.training.__main__ import command, train
 from experiments.training.configs import CONFIGS
-from experiments.training.pooling import outputs_of
+from experiments.training.pooling import DUELS, outputs_of
 
 
 def weights_in(path):
@@ -38,10 +41,10 @@ def test_a_stopped_training_ends_with_the_weights_of_an_unbroken_one(tmp_path, m
 
     with pytest.raises(InputError, match="was begun with seed 1, not 2"):
         train(name, 2, 3, tmp_path / "stopped", tmp_path)
-    (tmp_path / "champion.npz").write_bytes(
-        npz_bytes(champion.NETWORK._replace(rating=-champion.NETWORK.rating)._asdict())
+    (tmp_path / "generalist.npz").write_bytes(
+        npz_bytes(_generalist.NETWORK._replace(rating=-_generalist.NETWORK.rating)._asdict())
     )
-    with pytest.raises(InputError, match="was begun with champion"):
+    with pytest.raises(InputError, match="was begun with generalist"):
         train(name, 1, 3, tmp_path / "stopped", tmp_path)
 
 
@@ -57,7 +60,7 @@ def test_a_bot_rates_groups_as_training_does():
 
 
 def test_the_shipped_belief_net_picks_the_real_world_from_trainings_line_ups():
-    batch = next(belief_net.BeliefLearner(1, champion.NETWORK).batches(1))
+    batch = next(belief_net.BeliefLearner(1, _generalist.NETWORK).batches(1))
     assert belief_net.line_up_loss(for_jax(master.BELIEF_NET), *batch) < np.log(32) - 0.5
 
 
@@ -68,3 +71,18 @@ def test_the_value_nets_target_follows_a_seat_from_place_to_place():
     targets = value_net.lambda_targets(waves, values, np.array([[1.0, -1], [3, -3]]), 0.75)
     assert targets[:, :2].tolist() == [[0.75 + 0.25 * 4, -0.75 - 0.25 * 2], [-1, 1], [3, -3]]
     assert np.isnan(targets[:, 2:]).all()
+
+
+def test_pairs_teach_a_policy_that_is_backwards_to_turn_round(monkeypatch):
+    monkeypatch.setattr(pairs, "_ROUNDS_A_STEP", 200)
+    monkeypatch.setattr(pairs, "_PAIRS_AN_UPDATE", 64)
+    right = _generalist.NETWORK
+    learner = pairs.PairLearner(1, right._replace(rating=-right.rating / 100), DUELS)
+    for number in (1, 2, 3):
+        learner.state = learner.step(number)
+    moves = next(Rollouts(Lanes(DUELS * 40)).play(weights_of(right), np.random.default_rng(0)))
+    gaps = [
+        np.diff(rate(policy, moves.moves))[np.cumsum(moves.move_counts) - 2]
+        for policy in (learner.state.weights, weights_of(right))
+    ]
+    assert np.corrcoef(gaps)[0, 1] > 0.2

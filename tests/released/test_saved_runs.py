@@ -16,7 +16,11 @@ RELEASED = Path(__file__).parents[1] / "fixtures" / "released"
 same_python = pytest.mark.skipif(
     sys.version_info[:2] != (3, 11), reason="a pickled function loads only in the version of Python that made it"
 )
-PLAYABLE = [pytest.param("function", marks=same_python), "champion", "kept-rounds"]
+PLAYABLE = [
+    *(pytest.param(name, marks=same_python) for name in ("function", "function-with-champion")),
+    "champion",
+    "kept-rounds",
+]
 
 
 def released(name):
