@@ -123,6 +123,20 @@ def _size(tiles: TileSet) -> int:
 _blank = object.__new__
 _ALL_BUT = [(1 << TILES) - 1 - only for only in ONLY]
 _SHOWING = list(SHOWING)
+_MOST_SUITS = 2**14
+
+
+class _Suits(dict[int, "TileSet"]):
+    """By mask, sets of tiles that share a number. The same few recur, and finding one is quicker than making it."""
+
+    def __missing__(self, mask: int) -> TileSet:
+        if len(self) >= _MOST_SUITS:
+            self.clear()
+        self[mask] = suit = tile_set(mask)
+        return suit
+
+
+_SUITS = _Suits()
 
 
 class TileSet(Keyed):
@@ -153,9 +167,7 @@ class TileSet(Keyed):
     @compiled_as(_showing)
     def showing(self, number: int) -> TileSet:
         """Those of these tiles that have the number on either half."""
-        some = _blank(TileSet)
-        some._mask = self._mask & _SHOWING[number] if 0 <= number < NUMBERS else 0
-        return some
+        return _SUITS[self._mask & _SHOWING[number] if 0 <= number < NUMBERS else 0]
 
     @property
     def doubles(self) -> TileSet:

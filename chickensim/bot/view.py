@@ -161,32 +161,18 @@ def view_of(table: Table, seat: int) -> View:
 
 
 class _AskedView(View):
-    """For a plain bot in a tournament, where the engine has listed the moves already."""
+    """For a plain bot in a tournament, where the engine has listed the hand and the moves already."""
 
-    __slots__ = ("_hand", "moves")
+    __slots__ = ("hand", "moves")
     __qualname__ = "View"
-    _hand: TileSet | None
-
-    @property
-    def hand(self) -> TileSet:
-        hand = self._hand
-        if hand is None:
-            _set_hand(self, hand := tile_set(self._table.hands[self.seat]))
-        return hand
 
 
 _AskedView.__name__ = "View"
-_set_hand, _set_moves = (vars(_AskedView)[name].__set__ for name in _AskedView.__slots__)
-
-
-def offer_moves(view: View, moves: tuple[Move, ...]) -> None:
-    """Make a view from `asked_view_of` ready for a new position, which has these moves."""
-    _set_moves(view, moves)
-    _set_hand(view, None)
+offer_hand, offer_moves = (vars(_AskedView)[name].__set__ for name in _AskedView.__slots__)
 
 
 def asked_view_of(table: Table, seat: int) -> View:
-    """Its moves are those that `offer_moves(view, moves)` last gave it."""
+    """It has what `offer_hand(view, hand)` and `offer_moves(view, moves)` last gave it."""
     view = object.__new__(_AskedView)
     for name, field in zip(View.__slots__, (None, table, seat), strict=True):
         object.__setattr__(view, name, field)

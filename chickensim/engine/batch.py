@@ -9,7 +9,7 @@ from typing import Annotated
 
 from chickensim.core.bits import pick, rarely
 from chickensim.core.numbering import TILES
-from chickensim.core.structs import Int, Long, Struct, layout
+from chickensim.core.structs import Int, Long, Mask, Struct, layout
 from chickensim.core.values import inlined
 from chickensim.engine.codes import MOST_ROUNDS
 from chickensim.engine.deal import begin_game, deal_round
@@ -49,6 +49,7 @@ class NativeBot(Struct):
 
 @layout
 class Question(Struct):
+    hand: Mask
     lane: Int
     seat: Int
     entrant: Int
@@ -190,7 +191,7 @@ def _wait_for_python(batch: Batch, lane: int, reason: int) -> None:
     table, question = batch.tables[lane], batch.waiting[batch.waiting_count]
     batch.waiting_count += 1
     question.lane, question.seat, question.entrant = lane, table.seat, table.entrants[table.seat]
-    question.reason = reason
+    question.reason, question.hand = reason, table.hands[table.seat]
     if reason != ROUND_OVER:
         batch.offered_count = write_move_codes(table, table.seat, batch.offered, batch.offered_count)
     question.moves_end = batch.offered_count

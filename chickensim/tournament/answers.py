@@ -9,7 +9,8 @@ from sys import getrefcount
 
 from chickensim.bot import draws
 from chickensim.bot.sequences import moves_by_code
-from chickensim.bot.view import View, asked_view_of, offer_moves
+from chickensim.bot.view import View, asked_view_of, offer_hand, offer_moves
+from chickensim.core.structs import MASK_BYTES
 from chickensim.engine.batch import ROUND_OVER, TO_AUDIT, Batch, Question
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.mailbox import ANSWERED
@@ -17,13 +18,13 @@ from chickensim.engine.table import SEATS, Table
 from chickensim.faults.fault import FaultError, describe_answer, fault_at, plain_fault
 from chickensim.roster.player import Player, freeze
 from chickensim.roster.roster import Roster
-from chickensim.tiles import Move
+from chickensim.tiles import Move, tile_set
 from chickensim.tournament.audit import audited_code
 from chickensim.tournament.relay import Relay
 from chickensim.tournament.remote import RemotePlayer
 from chickensim.tournament.table import tell_round_over
 
-_QUESTION = struct.Struct(f"{len(Question.offsets)}i")
+_QUESTION = struct.Struct(f"{MASK_BYTES}s{len(Question.offsets) - 1}i0q")
 
 
 class Answerer:
@@ -55,8 +56,10 @@ class Answerer:
         if self._relay:
             self._relay.answer_waiting()
         offered = operator.itemgetter(*batch.offered[: batch.offered_count])(self._moves) if batch.offered_count else ()
-        for lane, seat, entrant, reason, end in _QUESTION.iter_unpack(memoryview(batch.waiting)[:count]):  # type: ignore[arg-type]
+        questions, from_bytes = _QUESTION.iter_unpack(memoryview(batch.waiting)[:count]), int.from_bytes  # type: ignore[arg-type]
+        for hand, lane, seat, entrant, reason, end in questions:
             view = views[lane][seat]
+            offer_hand(view, tile_set(from_bytes(hand, "little")))
             offer_moves(view, offered[start:end])
             start, batch.asked, asked[0] = end, lane, view._table
             if reason and (code := self._settled(view._table, entrant, reason, len(codes))) is not None:
