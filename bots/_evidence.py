@@ -20,9 +20,9 @@ class Evidence(NamedTuple):
 def read_history(view: View) -> Evidence:
     """The bounds that the round's turns put on the other hands."""
     numbers = view.rules.highest + 1
-    may_show = np.full((view.players, numbers), view.rules.hand, np.int32)
-    may_double = np.full((view.players, numbers), view.rules.hand, np.int32)
-    lightest = np.full((view.players, numbers), _NO_LIMIT, np.int32)
+    may_show = np.full((view.players, numbers), view.rules.hand, np.int64)
+    may_double = np.full((view.players, numbers), view.rules.hand, np.int64)
+    lightest = np.full((view.players, numbers), _NO_LIMIT, np.int64)
     for turn in view.history:
         seat, move = turn.seat, turn.move
         if seat == view.seat:
@@ -76,11 +76,12 @@ def holding_chances(view: View, may_show: np.ndarray) -> np.ndarray:
 
 def plausible_counts(view: View, lightest: np.ndarray) -> np.ndarray:
     """By seat and number, the unseen tiles that the seat has never passed over for a lighter one."""
-    counts = np.zeros(lightest.shape, np.int32)
-    for tile in view.unseen:
-        points = view.points(tile)
-        for seat in range(view.players):
-            plausible = points <= min(lightest[seat, tile.high], lightest[seat, tile.low])
-            counts[seat, tile.high] += plausible
-            counts[seat, tile.low] += plausible & (tile.low != tile.high)
+    counts = np.zeros(lightest.shape, np.int64)
+    for step in range(1, view.players):
+        seat = (view.seat + step) % view.players
+        limits, own = lightest[seat], counts[seat]
+        for tile in view.unseen:
+            plausible = view.points(tile) <= min(limits[tile.high], limits[tile.low])
+            own[tile.high] += plausible
+            own[tile.low] += plausible & (tile.low != tile.high)
     return counts

@@ -24,16 +24,29 @@ class Features(NamedTuple):
     moves: np.ndarray  # a row of MoveFeatures for each of view.moves
 
 
-def describe(view: View) -> Features:
-    """The features of the position that the view shows."""
+def describe(view: View, every_number: bool = False) -> Features:
+    """The features of a position. Unless `every_number` is set, only those that a move covers or leaves get a row."""
     evidence = read_history(view)
     chances = holding_chances(view, evidence.may_show)
     fitting, fitting_twice = fitting_tiles(view)
+    numbers = np.arange(view.rules.highest + 1) if every_number else _numbers_in_play(view)
     return Features(
         _describe_table(view, fitting),
-        _describe_numbers(view, evidence.may_double, evidence.lightest, chances, fitting, fitting_twice),
+        _describe_numbers(view, numbers, evidence.may_double, evidence.lightest, chances, fitting, fitting_twice),
         _describe_moves(view, chances, fitting, fitting_twice),
     )
+
+
+def _numbers_in_play(view: View) -> np.ndarray:
+    """Those that some move covers or leaves."""
+    bits = count = 0
+    for move in view.moves:
+        bits |= 1 << move.covers | 1 << move.leaves
+    numbers = np.empty(view.rules.highest + 1, np.int64)
+    for number in range(len(numbers)):
+        numbers[count] = number
+        count += bits >> number & 1
+    return numbers[:count]
 
 
 def fitting_tiles(view: View) -> tuple[TileSet, TileSet]:
@@ -217,6 +230,7 @@ NUMBER_FEATURES = len(NumberFeatures._fields)
 
 def _describe_numbers(
     view: View,
+    numbers: np.ndarray,
     may_double: np.ndarray,
     lightest: np.ndarray,
     chances: np.ndarray,
@@ -228,7 +242,8 @@ def _describe_numbers(
     hand, hidden = view.hand, view.unseen
     plausible = plausible_counts(view, lightest)
     rows = np.empty((view.rules.highest + 1, NUMBER_FEATURES), np.float32)
-    for number in range(len(rows)):
+    for place in range(len(numbers)):
+        number = int(numbers[place])
         my_double, unseen_double = hand.doubles.showing(number), hidden.doubles.showing(number)
         mine, unseen = hand.showing(number) - my_double, hidden.showing(number) - unseen_double
         double_to_come, spare_toes = len(my_double | unseen_double), count_spare_toes(view, number)

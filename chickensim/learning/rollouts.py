@@ -51,7 +51,7 @@ def write_choices(sheets: Sheets) -> int:
     while has_next(sheets):
         table = next_table(sheets)
         view = view_of(table, table.seat)
-        features = describe(view)
+        features = describe(view, True)
         append_whole(counts, len(view.moves))
         for row, move in enumerate(view.moves):
             append_whole(codes, move._key)

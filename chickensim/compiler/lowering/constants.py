@@ -113,7 +113,7 @@ def _new_global(builder: Builder) -> str:
 
 def data_line(name: str, content: bytes) -> str:
     escaped = "\\" + content.hex("\\") if content else ""
-    return f'{name} = private unnamed_addr constant [{len(content)} x i8] c"{escaped}", align 32'
+    return f'{name} = private unnamed_addr constant [{len(content)} x i8] c"{escaped}", align 64'
 
 
 def _array(builder: Builder, array: np.ndarray) -> Operand:

@@ -229,6 +229,13 @@ def _new_buffer(builder: Builder, cls: Operand, count: Operand) -> Operand:
     return memory.new_buffer(builder, known_value(cls.type), index_name(builder, count))
 
 
+@intrinsic(primitives.copy_elements)
+def _copy_elements(builder: Builder, target: Operand, source: Operand, count: Operand) -> Operand:
+    size = memory.size_of(builder, memory.element_layout(target.type.cls), numbers.name_of(builder, count))
+    builder.do(f"call void @llvm.memmove.p0.p0.i64(ptr {target.parts[0]}, ptr {source.parts[0]}, i64 {size}, i1 false)")
+    return NONE
+
+
 @intrinsic(primitives.advanced)
 def _advanced(builder: Builder, buffer: Operand, count: Operand) -> Operand:
     return Operand(buffer.type, (memory.element_address(builder, buffer, index_name(builder, count)),))

@@ -237,6 +237,9 @@ def element_address(builder: Builder, buffer: Operand, index: str) -> str:
 
 
 def new_buffer(builder: Builder, cls: type, count: str) -> Operand:
+    """It starts on a line of the cache, so that no vector straddles two."""
+    top = builder.emit(f"ptrtoint ptr {read_context(builder, 'top')} to i64")
+    allocate(builder, builder.emit(f"and i64 {top}, 32"))
     return Operand(Buffer(cls), (allocate_many(builder, element_layout(cls), count),))
 
 

@@ -12,6 +12,7 @@ from chickensim.compiler.runtime.primitives import (
     advanced,
     at_compile_time,
     cast,
+    copy_elements,
     for_each_type,
     hand_back,
     is_fixed,
@@ -87,7 +88,9 @@ class Array(ArrayMethods):
 
     def _converted(self, cls: Any, order: Static) -> Any:
         made = new_array(self.shape, cls, order)
-        if self._kind.is_dense:
+        if _are_alike(made, self):
+            copy_elements(made._data, self._data, self.size)
+        elif self._kind.is_dense:
             for place in range(self.size):
                 made._data[place] = cast(self._data[place], made._kind.cls)
         else:
@@ -124,6 +127,11 @@ class Array(ArrayMethods):
         if self._kind.is_frozen:
             refuse_change()
         parts = _parts_of(index)
+        if isinstance(value, Array) and not _is_advanced(parts):
+            target = self[index]
+            if isinstance(target, Array) and _are_alike(target, value) and target.shape == value.shape:
+                copy_elements(target._data, value._data, value.size)
+                return
         source = np.array(value) if isinstance(value, Array | list | tuple) else value
         if _is_advanced(parts):
             offsets = _offsets(self, parts)
@@ -183,6 +191,11 @@ def new_array(shape: Any, cls: Any, order: Static) -> Any:
             raise ValueError
     kind = array_kind(cls, len(shape), True, order, False)
     return build(Array, kind, new_buffer(kind.cls, size_of(shape)), shape, ())
+
+
+def _are_alike(one: Any, other: Any) -> bool:
+    """Whether the memory of one can be copied to the other as it is, given the same shape."""
+    return one._kind.is_dense and other._kind.is_dense and one._kind.cls is other._kind.cls
 
 
 def _parts_of(index: Any) -> Any:

@@ -140,6 +140,10 @@ def advanced(buffer: object, count: int) -> Any:
     """The buffer that starts some elements further on."""
 
 
+def copy_elements(target: object, source: object, count: int) -> None:
+    """From one buffer to another of the same class. They may overlap."""
+
+
 def address_of(instance: object) -> Any:
     """A number that no other object has while this one lives."""
 
