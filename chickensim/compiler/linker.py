@@ -122,7 +122,7 @@ class _Ufunc(ctypes.Structure):
 def _numpy_loop(symbol: str) -> Any:
     """For a symbol such as `numpy.exp.d`, the addresses of that ufunc's loop for that dtype and of the loop's data."""
     _, name, code = symbol.split(".")
-    ufunc = getattr(np, name)
+    ufunc = getattr(np if hasattr(np, name) else importlib.import_module("numpy.linalg._umath_linalg"), name)
     fields, signature = _Ufunc.from_address(id(ufunc) + object.__basicsize__), f"{code * ufunc.nin}->{code}"
     if (fields.nin, fields.nargs, fields.ntypes) == (ufunc.nin, ufunc.nargs, ufunc.ntypes) and signature in ufunc.types:
         place = ufunc.types.index(signature)

@@ -142,7 +142,7 @@ TEMPLATES = {
         | np.isclose($V, $N) | np.nan_to_num($V / $V) | np.average($M, 0, $V) | np.average($M, 1, $V) | np.ptp($M, 1)
         | np.linspace($N, $N, $W % 5) | np.interp($V, [0, 1, 4], $V) | np.searchsorted(np.sort($V), $V, "right")
         | np.lexsort(($V, $V)) | np.linalg.norm($M, axis=1) | np.unique($V, return_counts=True)[1]
-        | np.divide($V, $V, out=np.zeros(3), where=$V > 1) | $M[np.triu_indices(3, 1)]""",
+        | np.divide($V, $V, out=np.zeros(3), where=$V > 1) | $M[np.triu_indices(3, 1)] | np.linalg.solve($M, $V)""",
     "M": """$M + $V | $M * $M | $M.T | $M @ $M | np.outer($V, $V) | $V[:, None] - $V | $M / $N | np.stack([$V, $V, $V])
         | $M[[1, 0, 1]] | $M[:, [2, 1, 0]] | $M / $M.sum(axis=1, keepdims=True) | np.linalg.matrix_power($M, $W % 6)
         | np.dot($M, $M) | np.diag($V) | np.column_stack([$V, $V, $V]) | $M[::-1] | $M + $M.T | np.triu($M, $W % 3 - 1)

@@ -10,7 +10,7 @@ from tables import copy_of
 
 from chickensim.bot.view import view_of
 
-IMPORTS = "import collections, copy, fractions, functools, heapq, logging, random, numpy as np\n"
+IMPORTS = "import collections, copy, decimal, functools, heapq, logging, random, numpy as np\n"
 
 
 def bot(source):
@@ -25,7 +25,7 @@ def marked_line(source):
 
 RARE_LINES = {
     "print(view)": "print",
-    "fractions.Fraction(1, 3)": "Fraction",
+    "decimal.Decimal(1)": "Fraction",
     "2**62 * (view.seat + 2)": "too large",
     "np.int8(100) + np.int8(100 + view.seat)": "int8",
     "list({'a', 'b'})": "order of this set",

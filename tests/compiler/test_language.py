@@ -54,6 +54,10 @@ class Node:
     parent: object = None
     children: list = dataclasses.field(default_factory=list)
 
+class Tally:
+    def __init__(self):
+        self.count = 0
+
 THIRD = Fraction(1, 3)
 
 class Stop(Exception):
@@ -160,6 +164,12 @@ GROUPS = {
             odds = sum(Fraction(n, b + n) for n in range(1, a + 2)) * THIRD - 1
             return odds, float(odds**2), odds + x, odds > x, max([0, odds, 1 / THIRD], key=abs)
         """,
+        "tiles as text": 'return [str(t) in ("0-0", "9-4", "7-1") for t in view.unseen], sorted(view.moves, key=str)',
+        "a default for a dict": """
+            shapes = collections.defaultdict(Tally)
+            shapes[a].count += b
+            return shapes[a].count, shapes[b].count
+        """,
         "modes": "return statistics.multimode([a, b, 3, 3, a]), statistics.mode([b, a])",
         "uneven rows": "return list(itertools.zip_longest([a, b], range(b), fillvalue=x))",
         "comparison functions": "return sorted([a, b, 4], key=functools.cmp_to_key(lambda p, q: q - p))",
@@ -193,6 +203,7 @@ GROUPS = {
                 shares = np.nan_to_num(x / counts, posinf=9)
             return shares, np.divide(x, counts, out=np.zeros(3), where=counts > 0), np.subtract.outer(counts, shares)
         """,
+        "solving": "return np.linalg.solve(np.eye(4) - x * WEIGHTS[:4, :4].T, [a, b, 1, 2])",
         "a symmetric matrix": "square = WEIGHTS[:4, :4] * x\nreturn (square + square.T) @ WEIGHTS[a, :4]",
         "draws": "return np.random.permutation(5), np.random.normal(size=2), np.random.choice(3, p=[0.5, 0.25, 0.25])",
     },

@@ -42,7 +42,7 @@ COPYING = _words("""
 """)
 # Those that return an item or a later argument, and those whose result may hold an argument itself.
 PICKING = _words("max min get setdefault pop popleft next reduce choice getitem heappop heapreplace heappushpop")
-HOLDING = _words("dict defaultdict fromkeys repeat SimpleNamespace _replace accumulate zip_longest sum")
+HOLDING = _words("dict fromkeys repeat SimpleNamespace _replace accumulate zip_longest sum")
 # Those that call a positional argument, and those that make a function of one.
 CALLING = _words("""
     map starmap filter filterfalse reduce accumulate takewhile dropwhile groupby defaultdict iter call play_out

@@ -105,10 +105,8 @@ class LibraryCalls:
                 | results
                 | (arguments if len(given) > 1 and name in ("max", "min") else later - named.get("key", set()))
             )
-        made = known.fresh(
-            node,
-            {Fresh(node)} | items | known.items(items) | results | (arguments if name in effects.HOLDING else set()),
-        )
+        held = later if name == "defaultdict" else arguments if name in effects.HOLDING else set()
+        made = known.fresh(node, {Fresh(node)} | items | known.items(items) | results | held)
         return made | (arguments if name in effects.VIEWING else set())
 
     def _call_back(self, name: str, given: list[Things], named: Named, arguments: Things, items: Things) -> Things:

@@ -247,6 +247,8 @@ def _identity(builder: Builder, left: Operand, right: Operand) -> Operand:
     if cls in (Tile, Move):
         # Plain Python makes each of them once.
         return binary(builder, operator.eq, left, right)
+    if cls is str and any(isinstance(side.type, Opaque) for side in (left, right)):
+        raise Unsupported("comparing a string that was put together in play does not compile")
     has_address = [isinstance(side.type, Record | Generator) for side in (left, right)]
     is_named = [isinstance(side.type, Const) and not side.type.is_scalar for side in (left, right)]
     if cls is frozenset or not all(map(max, has_address, is_named)):

@@ -12,21 +12,27 @@ from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import Static, at_compile_time, cast, for_each_type, hand_back
 from chickensim.compiler.runtime.reductions import one_dimensional
 
+_SCALARS_ARE_WEAK = int(np.__version__.partition(".")[0]) >= 2
 _LARGEST_FLOAT = float(np.finfo(np.float64).max)
+
+
+def _is_float32(value: Any) -> bool:
+    return (value._kind.cls if isinstance(value, Array) else type(value)) is np.float32
 
 
 @for_each_type
 def _as_float64(value: Any) -> Any:
     """With float32 among them, NumPy's formulas take other steps."""
     given = np.asarray(value) if isinstance(value, list | tuple | range) else value
-    if (given._kind.cls if isinstance(given, Array) else type(given)) is np.float32:
+    if _is_float32(given):
         hand_back("this function of NumPy's does not compile for float32")
     return np.asarray(given, np.float64) if isinstance(given, np.ndarray) else cast(given, np.float64)
 
 
 @implements(np.isclose)
 def is_close(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08) -> Any:
-    one, other = _as_float64(a), _as_float64(b)
+    keeps_float32 = _SCALARS_ARE_WEAK and _is_float32(a) and (_is_float32(b) or type(b) in (int, float))
+    one, other = (a, b * 1.0) if keeps_float32 else (_as_float64(a), _as_float64(b))
     is_near = abs(one - other) <= cast(atol, float) + cast(rtol, float) * abs(other)
     return is_near & np.isfinite(other) | (one == other)
 

@@ -2,6 +2,7 @@
 
 import enum
 import functools
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,7 @@ def call_cached(wrapper: Any, function: Any, /, *arguments: Any, **named: Any) -
 @for_each_type
 def _is_plain(value: Any) -> bool:
     if not isinstance(value, tuple | frozenset):
-        return isinstance(value, int | float | str | np.generic | Tile | TileSet | Move | enum.Enum | None)
+        return isinstance(value, int | float | str | np.generic | Tile | TileSet | Move | Fraction | enum.Enum | None)
     for item in value._members() if isinstance(value, frozenset) else value:  # type: ignore[attr-defined]  # noqa: SIM110
         if not _is_plain(item):
             return False

@@ -104,3 +104,19 @@ def matrix_power(a: Any, n: Any) -> Any:
         if rest & 1:
             result = result @ matrix
     return result
+
+
+@implements(np.linalg.solve)
+def solution(a: Any, b: Any) -> Any:
+    matrix: Any = np.asarray(a)
+    vector: Any = np.asarray(b)
+    if matrix.ndim != 2 or vector.ndim != 1 or not 0 < len(vector) == len(matrix) == matrix.shape[-1]:
+        hand_back("solve() compiles for a square matrix and a vector")
+    if matrix._kind.cls is np.float32 and vector._kind.cls is np.float32:
+        hand_back("solve() of float32 does not compile")
+    left, right = matrix.astype(np.float64), vector.astype(np.float64)
+    count, made = len(right), new_array(right.shape, np.float64, BY_ROWS)
+    run_numpy_loop("numpy.solve1.d", (left._data, right._data, made._data), (1, count), (0, 0, 0, 8 * count, 8, 8, 8))
+    if np.isnan(made).any():
+        hand_back("solve() finds no solution")
+    return made

@@ -126,8 +126,12 @@ def selections(n: Any, k: Any, /) -> int:
         raise ValueError
     count = int(chosen <= whole)
     for step in range(min(chosen, whole - chosen)):
-        common = math.gcd(count, step + 1)
-        count = count // common * ((whole - step) // ((step + 1) // common))
+        if (count | whole) >> 31:
+            # The product might not fit.
+            common = math.gcd(count, step + 1)
+            count = count // common * ((whole - step) // ((step + 1) // common))
+        else:
+            count = count * (whole - step) // (step + 1)
     return count
 
 

@@ -28,7 +28,6 @@ class SetTable:
         self._is_in_pythons_order = _IS_KNOWN_PYTHON
         self._has_pythons_hashes = True
 
-    @kept_apart
     def _empty_out(self, size: int) -> None:
         self._mask, self._length, self._filled = size - 1, 0, 0
         self._states = new_storage(self, "states", size)
@@ -37,9 +36,15 @@ class SetTable:
         for slot in range(size):
             self._states[slot] = EMPTY
 
-    @kept_apart
     def _probe(self, key: Any, code: int, may_be_there: bool) -> tuple[int, int]:
         """The key's slot or NOWHERE, and the slot that it would take."""
+        slot = code & self._mask
+        if self._states[slot] == EMPTY:
+            return NOWHERE, slot
+        return self._probe_on(key, code, may_be_there)
+
+    @kept_apart
+    def _probe_on(self, key: Any, code: int, may_be_there: bool) -> tuple[int, int]:
         mask, perturb, free = self._mask, code, NOWHERE
         start = code & mask
         while True:
@@ -141,7 +146,12 @@ class SetTable:
 
     def _members(self) -> Any:
         """In some order."""
-        return build(_SetCursor, self, self._changes, 0)
+        return build(_SetCursor, self, self._changes, self._active_from(0))
+
+    def _active_from(self, slot: int) -> int:
+        while slot <= self._mask and self._states[slot] != ACTIVE:
+            slot += 1
+        return slot
 
     def __len__(self) -> int:
         return self._length
@@ -152,24 +162,18 @@ class SetTable:
 
 
 class _SetCursor(Value):
-    __slots__ = ("_set", "_changes", "_start")  # noqa: RUF023
+    __slots__ = ("_set", "_changes", "_slot")  # noqa: RUF023
     _set: SetTable
     _changes: int
-    _start: int
-
-    def _slot(self) -> int:
-        owner, slot = self._set, self._start
-        if owner._changes != self._changes:
-            hand_back("a set is changed during a loop over it")
-        while slot <= owner._mask and owner._states[slot] != ACTIVE:
-            slot += 1
-        return slot
+    _slot: int
 
     def __bool__(self) -> bool:
-        return self._slot() <= self._set._mask
+        if self._set._changes != self._changes:
+            hand_back("a set is changed during a loop over it")
+        return self._slot <= self._set._mask
 
     def _first(self) -> Any:
-        return self._set._keys[self._slot()]
+        return self._set._keys[self._slot]
 
     def _rest(self) -> "_SetCursor":
-        return build(_SetCursor, self._set, self._changes, self._slot() + 1)
+        return build(_SetCursor, self._set, self._changes, self._set._active_from(self._slot + 1))

@@ -11,6 +11,8 @@ from chickensim.compiler.runtime.primitives import at_compile_time, for_each_typ
 from chickensim.compiler.runtime.set_table import SetTable
 from chickensim.tiles import Move, Tile
 
+_SHORT_RUN = 8
+
 
 @for_each_type
 def is_plainly_ordered(key: Any) -> bool:
@@ -47,9 +49,15 @@ def sorted_list(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> A
 
 
 def order_of(keys: Any, is_reversed: bool) -> list[int]:
-    """The places of the keys, in the order of a stable sort. It merges runs of 1, then 2, then 4."""
-    count, width = len(keys), 1
-    order, merged = [list(range(count)) for _ in range(2)]
+    """The places of the keys, in the order of a stable sort. It makes short runs by insertion, and merges them."""
+    count, width = len(keys), _SHORT_RUN
+    order = list(range(count))
+    for new in range(count):
+        place = new
+        while place % width and _is_before(keys[new], keys[order[place - 1]], is_reversed):
+            order[place], place = order[place - 1], place - 1
+        order[place] = new
+    merged = order.copy() if count > width else order
     while width < count:
         for start in range(0, count, 2 * width):
             middle, stop = min(start + width, count), min(start + 2 * width, count)

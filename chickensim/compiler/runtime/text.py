@@ -1,4 +1,4 @@
-"""Strings. Those in a bot's source can be compared and used as keys.
+"""Strings. Those in a bot's source, and the `str` of a tile or a move, can be compared and used as keys.
 
 One that is put together in play is never worked out. Compiled code only makes sure that Python could have made it.
 """
@@ -26,7 +26,11 @@ from chickensim.compiler.runtime.primitives import (
 )
 from chickensim.compiler.runtime.sequences import each
 from chickensim.compiler.runtime.set_table import SetTable
+from chickensim.core.numbering import NUMBERS
 from chickensim.rules import Rules
+from chickensim.tiles import Move, Tile
+
+_SPELLINGS = tuple(f"{first}-{second}" for first in range(NUMBERS) for second in range(NUMBERS))
 
 
 class TextMethods:
@@ -128,6 +132,10 @@ def _has_own_wording(cls: type) -> bool:
 
 @implements(str)
 def new_text(value: Any = "", /) -> Any:
+    if isinstance(value, Tile):
+        return _SPELLINGS[value.high * NUMBERS + value.low]
+    if isinstance(value, Move):
+        return _SPELLINGS[value.covers * NUMBERS + value.leaves]
     return value if type(value) is str else shown(value)
 
 
