@@ -25,7 +25,7 @@ def marked_line(source):
 
 RARE_LINES = {
     "print(view)": "print",
-    "decimal.Decimal(1)": "Fraction",
+    "decimal.Decimal(1)": "Decimal",
     "2**62 * (view.seat + 2)": "too large",
     "np.int8(100) + np.int8(100 + view.seat)": "int8",
     "list({'a', 'b'})": "order of this set",
