@@ -37,10 +37,10 @@ CONFIGS = {
     "belief_net": TrainingConfig("search/belief_net.npz", BeliefLearner, steps=3000),
     "duel_value_net": TrainingConfig("search/duel_value_net.npz", partial(ValueLearner, tables=DUELS), steps=4000),
     "crowd_value_net": TrainingConfig("search/crowd_value_net.npz", partial(ValueLearner, tables=CROWDS), steps=12_000),
-    "duel_champion": TrainingConfig("duel_champion.npz", partial(PairLearner, tables=DUELS), steps=1000),
+    "duel_champion": TrainingConfig("duel_champion.npz", partial(PairLearner, tables=DUELS), steps=300),
     "crowd_champion": TrainingConfig("crowd_champion.npz", partial(PairLearner, tables=CROWD_TABLES), steps=2000),
     "large_set_champion": TrainingConfig(
-        "large_set_champion.npz", partial(actor_critic, tables=LARGE_SET_TABLES), steps=1500
+        "large_set_champion.npz", partial(actor_critic, tables=LARGE_SET_TABLES), steps=1200
     ),
 }
 
