@@ -47,6 +47,8 @@ LONGEST_CALL_SECONDS = 300
 
 _HOST = "chickensim.tournament.host"
 _LONGEST_REPLY = 2**25
+_MFD_CLOEXEC, _MFD_ALLOW_SEALING = 1, 2
+_F_ADD_SEALS, _F_SEAL_SEAL, _F_SEAL_SHRINK, _F_SEAL_GROW = 1033, 1, 2, 4
 _LONGEST_TEXT = 1000
 _MOST_NOTES = 5
 _MOST_PARAMETERS = 1000
@@ -288,7 +290,10 @@ def _sealed_file(size: int) -> int:
     """A file in memory that nobody can shorten, which would crash whoever has it mapped."""
     import fcntl
 
-    file = os.memfd_create("mailbox", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+    # Through libc, since conda's Python is built without `os.memfd_create`.
+    file = ctypes.CDLL(None, use_errno=True).memfd_create(b"mailbox", _MFD_CLOEXEC | _MFD_ALLOW_SEALING)
+    if file < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     os.ftruncate(file, size)
-    fcntl.fcntl(file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW | fcntl.F_SEAL_SEAL)
+    fcntl.fcntl(file, _F_ADD_SEALS, _F_SEAL_SEAL | _F_SEAL_SHRINK | _F_SEAL_GROW)
     return file

@@ -6,6 +6,7 @@ import ctypes
 import functools
 import os
 import sys
+import traceback
 from collections.abc import Iterator, Sequence
 from time import perf_counter
 from typing import TextIO
@@ -83,9 +84,16 @@ def _running_a_bot(roster: Roster, table: Table, player: Player) -> Iterator[Non
         with heartbeat.doing(heartbeat.PLAYING):
             yield
     except BaseException as error:
-        if isinstance(error, KeyboardInterrupt | bdb.BdbQuit) and not heartbeat.current.is_shared:
+        if _is_interruption(error) and not heartbeat.current.is_shared:
             raise KeyboardInterrupt from None
         raise FaultError(plain_fault(roster, table, player, error)) from None
+
+
+def _is_interruption(error: BaseException) -> bool:
+    """Ctrl-C, or `quit` in the debugger, which from Python 3.14 on exits."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    is_quit = isinstance(error, SystemExit) and frame.f_globals.get("__name__") == "pdb"
+    return is_quit or isinstance(error, KeyboardInterrupt | bdb.BdbQuit)
 
 
 def ask_aside(roster: Roster, table: Table, players: Sequence[Player], index: int) -> Move:

@@ -120,7 +120,7 @@ def test_weights_of_a_later_format_are_refused(tmp_path):
 
 
 def test_training_rates_moves_as_the_bot_does():
-    lanes, policy = Lanes([load_rules("texas", 4), load_rules("double-six", 2)]), weights_of(champion.NETWORK)
+    lanes, policy = Lanes([load_rules("texas", 4), load_rules("double-six", 3)]), weights_of(champion.NETWORK)
     np.testing.assert_equal(network_of(policy), champion.NETWORK)
     for wave in Rollouts(lanes).play(policy, np.random.default_rng(1), greedy=True):
         own = [champion.ratings_of(view_of(lanes.tables[lane], seat)) for lane, seat in zip(*wave[:2], strict=True)]
