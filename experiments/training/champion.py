@@ -31,9 +31,9 @@ def seatings_at(tables: Sequence[Rules]) -> list[Seating]:
     return [Seating(rules, alone) for rules in tables for alone in (False, False, False, True)]
 
 
-def field_of_heaviest(tables: Sequence[Rules]) -> Opponent:
-    return Opponent.of(parse_bot("heaviest", "the field"), max(tables, key=mask_words))
+def field_of(bot: str, tables: Sequence[Rules]) -> Opponent:
+    return Opponent.of(parse_bot(bot, "the field"), max(tables, key=mask_words))
 
 
 def actor_critic(seed: int, start: Network | None, tables: Sequence[Rules]) -> ActorCritic:
-    return ActorCritic(seatings_at(tables), [field_of_heaviest(tables)], seed, start)
+    return ActorCritic(seatings_at(tables), [field_of("heaviest", tables)], seed, start)

@@ -16,17 +16,21 @@ from chickensim.bot.world import World
 from chickensim.bots._features import set_scale
 from chickensim.bots._generalist import NETWORK
 from chickensim.bots._network import Network, best_move
+from chickensim.bots.champion import DUEL_NETWORK
 from chickensim.bots.search._pooling import rate_groups
 from chickensim.bots.search._value_net import POINTS_PER_UNIT, can_predict, describe_world, place_of
 from chickensim.bots.search.master import CROWD_VALUE_NET, DUEL_VALUE_NET
 from chickensim.core.values import build
-from chickensim.learning.actor_critic import network_of, unit_of, weights_of
+from chickensim.learning.actor_critic import Seating, network_of, unit_of, weights_of
 from chickensim.learning.descent import Descent, State, in_numpy, shuffled_batches
 from chickensim.learning.rollouts import Choices, Rollouts, Weights, highest_of_each, rate
 from chickensim.learning.sheets import Describer, Sheets, append_row, has_next, next_table, question
 from chickensim.rl.lanes import Lanes
-from chickensim.rules import Rules
-from experiments.training.champion import field_of_heaviest, seatings_at
+from chickensim.rules import load_rules
+from experiments.training.champion import field_of
+
+# Who has the other seats.
+ITSELF, HEAVIEST, CHAMPION = range(3)
 
 _RATE = 0.002
 _AVERAGED_SHARE = 1 / 2
@@ -36,21 +40,22 @@ _PAIRS_AN_UPDATE = 4096
 _UNITS_PER_RATING = 0.01  # as the generalist's entropy bonus makes it
 _WIDEST_GAP = 3.0  # between the ratings of a pair. A clearer choice has little to teach
 _DEPTH = 4  # choices before the value net is asked
-_WEIGHT_ALONE = 0.5  # of a pair that is played to the end against `heaviest`, which is noisier
+_WEIGHT_AMONG_HEAVIEST = 0.5  # since such a pair is played to the end, which is noisier
 
 
 def write_margins(sheets: Sheets) -> int:
-    """Each table's question is whether the seat is alone among `heaviest`, and the places of two of its moves."""
+    """Each table's question is who has the other seats, and the places of two moves."""
     while has_next(sheets):
         table = next_table(sheets)
         view, margins = view_of(table, table.seat), np.empty(2, np.float32)
         for trial in range(2):
             future = build(World, None, table).copy()
             future.play(view.moves[question(sheets, 1 + trial)])
-            if question(sheets, 0):
+            if question(sheets, 0) == HEAVIEST:
                 margins[trial] = _margin_among_heaviest(future, view.seat)
             else:
-                margins[trial] = _margin_in_self_play(future, view.seat, view.players)
+                policy = DUEL_NETWORK if question(sheets, 0) == CHAMPION else NETWORK
+                margins[trial] = _margin_among_networks(future, view.seat, view.players, policy)
         append_row(sheets.each[0], margins)
     return 0
 
@@ -67,24 +72,27 @@ def _margin_among_heaviest(world: World, me: int) -> float:
     return world.margin(me)
 
 
-def _margin_in_self_play(world: World, me: int, players: int) -> float:
+def _margin_among_networks(world: World, me: int, players: int, policy: Network) -> float:
     value_net, depth = DUEL_VALUE_NET if players == 2 else CROWD_VALUE_NET, _DEPTH
     while not world.over:
         view = view_of(world._table, world.seat)
         if depth <= 0 and can_predict(me, view.seat, players):
             rating = rate_groups(value_net, describe_world(view, world), place_of(me, view.seat, players))[0]
             return POINTS_PER_UNIT * rating / set_scale(view)
-        world.play(best_move(NETWORK, view))
+        world.play(best_move(policy, view))
         depth -= 1
     return world.margin(me)
 
 
 class PairLearner:
-    def __init__(self, seed: int, start: Network, tables: Sequence[Rules]) -> None:
-        seatings = seatings_at(tables)
-        seatings *= _ROUNDS_A_STEP // len(seatings)
-        lanes = Lanes([seating.rules for seating in seatings], [field_of_heaviest(tables)])
-        lanes.rows["alone"] = self._alone = np.array([seating.alone for seating in seatings])
+    """The learner of a `Seating` that is `alone` plays the `rival`: HEAVIEST, or in a duel the CHAMPION."""
+
+    def __init__(self, seed: int, start: Network, seatings: Sequence[Seating], rival: int = HEAVIEST) -> None:
+        seatings = [*seatings] * (_ROUNDS_A_STEP // len(seatings))
+        tables = [seating.rules for seating in seatings]
+        lanes = Lanes(tables, [field_of("heaviest" if rival == HEAVIEST else "champion", tables)])
+        lanes.rows["alone"] = [seating.alone for seating in seatings]
+        self._others = np.where(lanes.rows["alone"], rival, ITSELF)
         self._units = np.array([unit_of(seating.rules) for seating in seatings])
         self._seed, self._rollouts = seed, Rollouts(lanes)
         self._describer = Describer(write_margins, lanes, [(2,)])
@@ -113,11 +121,16 @@ class PairLearner:
         pairs = np.column_stack([played, highest_of_each(others, starts, counts)])
         is_close = np.ptp(ratings[pairs], axis=1) < _WIDEST_GAP
         lanes, pairs = wave.lanes[is_close], pairs[is_close]
-        questions = np.column_stack([self._alone[lanes], pairs - starts[is_close, None]])
+        questions = np.column_stack([self._others[lanes], pairs - starts[is_close, None]])
         (margins,) = self._describer.describe(lanes, questions)
         leads = (margins[:, 0] - margins[:, 1]) / self._units[lanes] / _UNITS_PER_RATING
-        weights = np.where(self._alone[lanes], _WEIGHT_ALONE, 1)
+        weights = np.where(self._others[lanes] == HEAVIEST, _WEIGHT_AMONG_HEAVIEST, 1)
         return wave.moves[pairs], leads.astype(np.float32), weights.astype(np.float32)
+
+
+def best_response(seed: int, generalist: Network) -> PairLearner:
+    """It starts as the champion, and learns to beat it with two players under `texas`."""
+    return PairLearner(seed, DUEL_NETWORK, [Seating(load_rules("texas", 2), True)], CHAMPION)
 
 
 def pair_loss(policy: Any, inputs: Any, leads: Any, weights: Any) -> Any:

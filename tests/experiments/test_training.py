@@ -12,6 +12,7 @@ from chickensim.learning.rollouts import Rollouts, rate
 from chickensim.rl.lanes import Lanes
 from experiments.training import belief_net, pairs, value_net
 from experiments.training.__main__ import command, train
+from experiments.training.champion import seatings_at
 from experiments.training.configs import CONFIGS
 from experiments.training.pooling import DUELS, outputs_of
 
@@ -77,7 +78,7 @@ def test_pairs_teach_a_policy_that_is_backwards_to_turn_round(monkeypatch):
     monkeypatch.setattr(pairs, "_ROUNDS_A_STEP", 200)
     monkeypatch.setattr(pairs, "_PAIRS_AN_UPDATE", 64)
     right = _generalist.NETWORK
-    learner = pairs.PairLearner(1, right._replace(rating=-right.rating / 100), DUELS)
+    learner = pairs.PairLearner(1, right._replace(rating=-right.rating / 100), seatings_at(DUELS))
     for number in (1, 2, 3):
         learner.state = learner.step(number)
     moves = next(Rollouts(Lanes(DUELS * 40)).play(weights_of(right), np.random.default_rng(0)))
