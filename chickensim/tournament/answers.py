@@ -56,7 +56,9 @@ class Answerer:
         if self._relay:
             self._relay.answer_waiting()
         offered = operator.itemgetter(*batch.offered[: batch.offered_count])(self._moves) if batch.offered_count else ()
-        questions, from_bytes = _QUESTION.iter_unpack(memoryview(batch.waiting)[:count]), int.from_bytes  # type: ignore[arg-type]
+        # A copy: before Python 3.13, collecting a memoryview that a fault's traceback holds in use crashes.
+        questions = _QUESTION.iter_unpack(ctypes.string_at(ctypes.addressof(batch.waiting), count * _QUESTION.size))  # type: ignore[arg-type]
+        from_bytes = int.from_bytes
         for hand, lane, seat, entrant, reason, end in questions:
             view = views[lane][seat]
             offer_hand(view, tile_set(from_bytes(hand, "little")))
