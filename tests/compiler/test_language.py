@@ -203,6 +203,7 @@ GROUPS = {
                 shares = np.nan_to_num(x / counts, posinf=9)
             return shares, np.divide(x, counts, out=np.zeros(3), where=counts > 0), np.subtract.outer(counts, shares)
         """,
+        "a diagonal": "grid = np.eye(3) * x\nnp.fill_diagonal(grid, WEIGHTS[a, :3])\nreturn grid",
         "solving": "return np.linalg.solve(np.eye(4) - x * WEIGHTS[:4, :4].T, [a, b, 1, 2])",
         "a symmetric matrix": "square = WEIGHTS[:4, :4] * x\nreturn (square + square.T) @ WEIGHTS[a, :4]",
         "draws": "return np.random.permutation(5), np.random.normal(size=2), np.random.choice(3, p=[0.5, 0.25, 0.25])",

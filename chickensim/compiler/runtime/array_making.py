@@ -184,8 +184,11 @@ def evenly_stepped(first: Any, /, *rest: Any, dtype: Static = None) -> Any:
 def fill_diagonal(a: Any, val: Any) -> None:
     if a.ndim != 2:
         hand_back("fill_diagonal() compiles for two dimensions")
+    values = array(val) if isinstance(val, Array) else val
+    if isinstance(values, Array) and values.shape != (min(a.shape),):
+        hand_back("fill_diagonal() compiles with a number, or a vector as long as the diagonal")
     for place in range(min(a.shape)):
-        a[place, place] = val
+        a[place, place] = values[place] if isinstance(values, Array) else values
 
 
 @implements(np.eye, np.identity)
