@@ -20,7 +20,7 @@ class Features(NamedTuple):
     """The features of one position, as float32 matrices."""
 
     table: np.ndarray  # a single row of TableFeatures
-    numbers: np.ndarray  # a row of NumberFeatures for each number, from the blank up
+    numbers: np.ndarray  # a row of NumberFeatures by number, which is garbage for one that `describe` leaves out
     moves: np.ndarray  # a row of MoveFeatures for each of view.moves
 
 

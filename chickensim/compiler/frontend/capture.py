@@ -100,7 +100,7 @@ class Capture:
             self._read_class(value)
         elif isinstance(value, ModuleType) and is_authored(value):
             self._namespaces.append(dict(vars(value)))
-        elif isinstance(value, ModuleType) and value.__name__ in _LEADING_TO_BOTS:
+        elif isinstance(value, ModuleType) and _leads_to_bots(value):
             self._note(value.__name__)
             members = vars(value).items()
             self._namespaces.append({name: each for name, each in members if _leads_to_bots(each)})

@@ -231,7 +231,7 @@ def _new_buffer(builder: Builder, cls: Operand, count: Operand) -> Operand:
 
 @intrinsic(primitives.copy_elements)
 def _copy_elements(builder: Builder, target: Operand, source: Operand, count: Operand) -> Operand:
-    size = memory.size_of(builder, memory.element_layout(target.type.cls), numbers.name_of(builder, count))
+    size = memory.size_of(builder, memory.element_layout(target.type.cls), index_name(builder, count))
     builder.do(f"call void @llvm.memmove.p0.p0.i64(ptr {target.parts[0]}, ptr {source.parts[0]}, i64 {size}, i1 false)")
     return NONE
 

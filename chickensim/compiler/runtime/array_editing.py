@@ -11,21 +11,12 @@ from chickensim.compiler.runtime.primitives import Static, for_each_type, hand_b
 
 
 def _along(array: Any, axis: Static, part: Any) -> Any:
-    """`array[part]`, with the part applied to this axis."""
-    index: Any = (part,)
-    for _ in array.shape[: shapes.axis_number(axis, array.ndim)]:
-        index = (slice(None), *index)
-    return array[index]
-
-
-def _flat_unless(axis: Static, a: Any) -> Any:
-    """With no axis, these functions work on the flattened array."""
-    return np.asarray(a).flatten() if axis is None else np.asarray(a)
+    return array[shapes.index_along(axis, array.ndim, part)]
 
 
 @implements(np.delete)
 def without(arr: Any, obj: Any, axis: Static = None) -> Any:
-    array, at = _flat_unless(axis, arr), 0 if axis is None else axis
+    array, at = shapes.flat_unless(axis, arr), 0 if axis is None else axis
     is_kept = np.ones(array.shape[at], bool)
     is_kept[list(obj) if isinstance(obj, tuple) else obj] = False
     return _along(array, at, is_kept)
@@ -33,7 +24,7 @@ def without(arr: Any, obj: Any, axis: Static = None) -> Any:
 
 @implements(np.roll)
 def rolled(a: Any, shift: Any, axis: Static = None) -> Any:
-    array, at = _flat_unless(axis, a), 0 if axis is None else axis
+    array, at = shapes.flat_unless(axis, a), 0 if axis is None else axis
     length, made = array.shape[at], np.empty_like(a)
     moved = _along(array, at, (np.arange(length) - operator.index(shift)) % max(length, 1))
     made[:] = moved.reshape(made.shape) if axis is None else moved
@@ -42,7 +33,10 @@ def rolled(a: Any, shift: Any, axis: Static = None) -> Any:
 
 @implements(np.repeat)
 def repeated(a: Any, repeats: Any, axis: Static = None) -> Any:
-    array, at = _flat_unless(axis, a if isinstance(a, list | tuple | np.ndarray) else (a,)), 0 if axis is None else axis
+    array, at = (
+        shapes.flat_unless(axis, a if isinstance(a, list | tuple | np.ndarray) else (a,)),
+        0 if axis is None else axis,
+    )
     counts = repeats if isinstance(repeats, list | tuple | np.ndarray) else [repeats] * array.shape[at]
     if len(counts) != array.shape[at] or min(counts, default=-1) < 0:
         hand_back("repeat() is given no count, a negative one, or the wrong number of them")
@@ -82,10 +76,7 @@ def differences(a: Any, *, axis: Static = -1) -> Any:
 @implements(np.expand_dims)
 def with_new_axis(a: Any, axis: Static) -> Any:
     array: Any = np.asarray(a)
-    index: Any = (None,)
-    for _ in array.shape[: shapes.axis_number(axis, array.ndim + 1)]:
-        index = (slice(None), *index)
-    return array[index]
+    return array[shapes.index_along(axis, array.ndim + 1, None)]
 
 
 @implements(np.ravel)

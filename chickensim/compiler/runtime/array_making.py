@@ -252,9 +252,7 @@ def _joined(like: Any, axis: Static, length: int, cls: Any, parts: Any) -> Any:
     at = shapes.axis_number(axis, len(like))
     made, start = new_array((*like[:at], length, *like[at + 1 :]), cls, BY_ROWS), 0
     for part in parts:
-        index: Any = (slice(start, start + part.shape[axis]),)
-        for _ in like[:at]:
-            index = (slice(None), *index)
+        index = shapes.index_along(axis, len(like), slice(start, start + part.shape[axis]))
         if made[index].shape != part.shape:
             raise ValueError
         made[index]._fill_from(part)

@@ -86,6 +86,13 @@ class Array(ArrayMethods):
             else:
                 self._row(place)._fill_from(part)
 
+    def _assign(self, source: Any) -> None:
+        """As `_fill_from`, but the source may overlap this array."""
+        if isinstance(source, Array) and _are_alike(self, source) and self.shape == source.shape:
+            copy_elements(self._data, source._data, self.size)
+        else:
+            self._fill_from(source.copy() if isinstance(source, Array) else source)
+
     def _converted(self, cls: Any, order: Static) -> Any:
         made = new_array(self.shape, cls, order)
         if _are_alike(made, self):
@@ -127,12 +134,7 @@ class Array(ArrayMethods):
         if self._kind.is_frozen:
             refuse_change()
         parts = _parts_of(index)
-        if isinstance(value, Array) and not _is_advanced(parts):
-            target = self[index]
-            if isinstance(target, Array) and _are_alike(target, value) and target.shape == value.shape:
-                copy_elements(target._data, value._data, value.size)
-                return
-        source = np.array(value) if isinstance(value, Array | list | tuple) else value
+        source = np.array(value) if isinstance(value, list | tuple) else value
         if _is_advanced(parts):
             offsets = _offsets(self, parts)
             values = new_array(offsets.shape, self._kind.cls, BY_ROWS)
@@ -142,7 +144,7 @@ class Array(ArrayMethods):
             return
         offset, shape, _ = _selection(parts, self.shape, self._steps)
         if len(shape):
-            self[index]._fill_from(source)
+            self[index]._assign(source)
         else:
             self._data[offset] = cast(source, self._kind.cls)
 

@@ -193,7 +193,7 @@ def one_dimensional(a: Any) -> Any:
 def _define_running(function: Any, operation: Any) -> None:
     @implements(function)
     def running(a: Any, axis: Static = None) -> Any:
-        array: Any = np.asarray(a).flatten() if axis is None else np.asarray(a)
+        array = shapes.flat_unless(axis, a)
         if array.ndim > 2:
             hand_back("a running total compiles for one or two dimensions")
         made = array.astype(_class_of(function, array._kind.cls))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.runtime.primitives import at_compile_time, hand_back, is_fixed
+from chickensim.compiler.runtime.primitives import Static, at_compile_time, hand_back, is_fixed
 from chickensim.compiler.runtime.sequences import each
 
 # How NumPy would lay an array out, which decides the order in which it adds floats up.
@@ -93,3 +93,16 @@ def broadcast(one: Any, other: Any) -> Any:
     if one[-1] != other[-1] and one[-1] != 1 and other[-1] != 1:
         raise ValueError
     return (*broadcast(one[:-1], other[:-1]), other[-1] if one[-1] == 1 else one[-1])
+
+
+def index_along(axis: Static, ndim: Static, part: Any) -> Any:
+    """The index that applies a part to one axis, and keeps those before it whole."""
+    index: Any = (part,)
+    for _ in repeated(None, axis_number(axis, ndim)):
+        index = (slice(None), *index)
+    return index
+
+
+def flat_unless(axis: Static, a: Any) -> Any:
+    """With no axis, many of NumPy's functions work on the flattened array."""
+    return np.asarray(a).flatten() if axis is None else np.asarray(a)
