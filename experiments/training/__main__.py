@@ -51,10 +51,10 @@ def _latest_generalist(out: Path) -> Network:
 @click.option("--checkpoints", type=_FOLDER, default=_PROJECT / "results/runs/training", help="Where progress is kept.")
 @click.option("--out", type=_FOLDER, default=_PROJECT / "bots", help="Where the finished weights go.")
 def command(networks: tuple[str, ...], seed: int, steps: int | None, checkpoints: Path, out: Path) -> None:
-    """Train the named networks, or all that ship. The same command continues from the last checkpoint."""
+    """Train the named networks, or all that ship but the generalist. The same command continues from a checkpoint."""
     try:
         for name in CONFIGS:
-            if name in networks or FORMER_NAMES.get(name) in networks or (not networks and CONFIGS[name].is_shipped):
+            if name in networks or FORMER_NAMES.get(name) in networks or (not networks and CONFIGS[name].is_by_default):
                 train(name, seed, steps, checkpoints, out)
     except ChickensimError as error:
         click.echo(error, err=True)

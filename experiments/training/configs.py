@@ -29,12 +29,15 @@ class TrainingConfig(NamedTuple):
     file: str  # in the folder of `--out`
     new_learner: Callable[[int, Network], Learner]  # from the seed, and the generalist
     steps: int
-    is_shipped: bool = True
+    is_by_default: bool = True  # whether it is trained when no network is named
 
 
-# The generalist comes first, since the others start from it or learn from its play.
+# The generalist comes first, since the others start from it or learn from its play. Saved functions play the
+# shipped one, so it is trained only when it is named.
 CONFIGS = {
-    "generalist": TrainingConfig("generalist.npz", lambda seed, _: actor_critic(seed, None, EVERY_TABLE), steps=7500),
+    "generalist": TrainingConfig(
+        "generalist.npz", lambda seed, _: actor_critic(seed, None, EVERY_TABLE), steps=7500, is_by_default=False
+    ),
     "belief_net": TrainingConfig("search/belief_net.npz", BeliefLearner, steps=3000),
     "duel_value_net": TrainingConfig("search/duel_value_net.npz", partial(ValueLearner, tables=DUELS), steps=4000),
     "crowd_value_net": TrainingConfig("search/crowd_value_net.npz", partial(ValueLearner, tables=CROWDS), steps=12_000),
@@ -45,12 +48,12 @@ CONFIGS = {
     "large_set_champion": TrainingConfig(
         "large_set_champion.npz", partial(actor_critic, tables=LARGE_SET_TABLES), steps=1200
     ),
-    "best_response": TrainingConfig("best_response.npz", best_response, steps=400, is_shipped=False),
+    "best_response": TrainingConfig("best_response.npz", best_response, steps=400, is_by_default=False),
 }
 
 # The names in 0.1.0, which scripts may still pass.
 FORMER_NAMES = {
-    **dict.fromkeys(("generalist", "duel_champion", "crowd_champion", "large_set_champion"), "champion"),
+    **dict.fromkeys(("duel_champion", "crowd_champion", "large_set_champion"), "champion"),
     "belief_net": "reader",
     "duel_value_net": "duel_judge",
     "crowd_value_net": "crowd_judge",
