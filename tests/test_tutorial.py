@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from in_process import job_for
+from in_process import job_for, play_deals
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -44,9 +44,13 @@ def test_the_code_of_the_reference_pages(page, write_bot, tmp_path):
 
 
 @pytest.mark.parametrize("page", ["bots.md", "../README.md"])
-def test_the_first_example_bot_compiles(page, write_bot):
-    code = next(text for _, language, text in blocks(page) if language == "python")
-    assert job_for([write_bot("example", code)]).entrants[0].compiled
+def test_the_example_bots_play_and_those_without_a_memory_compile(page, write_bot):
+    bots = [text for _, language, text in blocks(page) if language == "python" and "def choose" in text]
+    assert bots
+    for number, code in enumerate(bots):
+        job = job_for([write_bot(f"example{number}", code)])
+        assert job.entrants[0].compiled == ("def round_over" not in code)
+        assert play_deals(job, 0, 1).tally.rounds
 
 
 def test_every_link_in_the_manual_leads_somewhere():

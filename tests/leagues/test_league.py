@@ -24,9 +24,9 @@ def plain_bot(move, head=""):
     return f"{head}\ndef choose(view):\n    id(view)\n    return {move}\n"
 
 
-def figures(league):
+def figures(league, *ignored):
     content = league if isinstance(league, dict) else league.to_dict()
-    return [{key: value for key, value in bot.items() if key not in ("path", "compiled")} for bot in content["bots"]]
+    return [{key: value for key, value in bot.items() if key not in ("path", *ignored)} for bot in content["bots"]]
 
 
 @pytest.fixture(scope="module")
@@ -213,7 +213,8 @@ def test_a_saved_league_opens_and_goes_on(tmp_path):
     copy = shutil.copy(next(folder.glob("entries/ada-*/ada.py")), tmp_path)
     chickensim.league(folder, remove="ada", coach=False)
     again = chickensim.league(folder, copy, isolate=False, jobs=1, coach=False)
-    assert (again.played, figures(again)) == (2 * 100, figures(opened))
+    # The saved entry played as plain Python, and the same file now compiles.
+    assert (again.played, figures(again, "compiled")) == (2 * 100, figures(opened, "compiled"))
 
 
 @pytest.mark.parametrize(
