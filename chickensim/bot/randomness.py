@@ -43,6 +43,13 @@ def stand_in(value: Any) -> Callable[..., Any] | None:
     return draws.STAND_INS[origin[0]].get(origin[1]) if origin else None
 
 
+def numpy_draw_name(value: Any) -> str | None:
+    """The name of a function of `np.random` that only draws."""
+    module, name = _origin(value) or ("", "")
+    is_draw = module == "numpy.random" and not inspect.isclass(value) and name not in (*_STATEFUL, *_GENERATORS)
+    return name if is_draw and "bit_generator" not in name else None
+
+
 def refusal(value: Any, spelling: str, seeded: bool = True) -> str | None:
     """Why a bot may not use a value while it plays, if it may not. `seeded` is false for a call with no arguments."""
     name = (_origin(value) or ("", ""))[1]
@@ -62,41 +69,41 @@ class _SeatRandom(random.Random):
         return sum(below(draws.seat_stream(), 2**32) << shift for shift in range(0, k, 32)) % (1 << k)
 
 
-def _general(module: str, name: str) -> Callable[..., Any]:
-    """Any function of the module, in its full generality, for plain bots."""
-    if module == "random":
-        return getattr(_SeatRandom(0), name)
-    return getattr(np.random.RandomState(np.random.PCG64(next_word(draws.seat_stream()))), name)
+def numpy_draw(word: int, name: str, /, *args: Any, **kwargs: Any) -> Any:
+    """Any function of `np.random`, in its full generality, seeded by a word from the seat's stream."""
+    return getattr(np.random.RandomState(np.random.PCG64(word)), name)(*args, **kwargs)
 
 
 def _replacement(module: str, name: str, real: Any) -> Callable[..., Any]:
     twin = draws.STAND_INS[module].get(name)
-    parameters = list(inspect.signature(twin).parameters) if twin else []
 
     def replacement(*args: Any, **kwargs: Any) -> Any:
-        if twin and _takes(parameters, name, args, kwargs):
+        if twin and takes(twin, name, args, kwargs):
             return twin(*args, **kwargs)
         seeded = any(arg is not None for arg in (*args, *kwargs.values()))
         if reason := refusal(real, f"{module}.{name}", seeded):
             raise UnrepeatableError(reason)
         if name in _GENERATORS:
             return real(*args, **kwargs)
-        return _general(module, name)(*args, **kwargs)
+        if module == "random":
+            return getattr(_SeatRandom(0), name)(*args, **kwargs)
+        return numpy_draw(next_word(draws.seat_stream()), name, *args, **kwargs)
 
     replacement.__dict__["replaces"] = real
     return replacement
 
 
-def _takes(parameters: list[str], name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+def takes(twin: Callable[..., Any], name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
     """Whether a stand-in takes these arguments, in which case compiled code makes the very same draws."""
+    parameters = twin.__code__.co_varnames[: twin.__code__.co_argcount]
     if len(args) > len(parameters) or not kwargs.keys() <= set(parameters):
         return False
     if name == "choice" and len(args) > 1:
         return False
-    return takes_sequences(name) or all(np.isscalar(arg) for arg in (*args, *kwargs.values()))
+    return _takes_sequences(name) or all(np.isscalar(arg) for arg in (*args, *kwargs.values()))
 
 
-def takes_sequences(name: str) -> bool:
+def _takes_sequences(name: str) -> bool:
     return name in ("choice", "choices", "sample", "shuffle", "permutation")
 
 

@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from chickensim.compiler import callback
+
 
 @dataclass(frozen=True)
 class MachineCode:
@@ -100,6 +102,8 @@ def _provide(symbols: tuple[str, ...]) -> None:
     for symbol in symbols:
         if symbol.startswith("numpy."):
             llvm.add_symbol(symbol, ctypes.addressof(_numpy_loop(symbol)))
+        elif symbol == callback.SYMBOL:
+            llvm.add_symbol(symbol, ctypes.cast(callback.answer, ctypes.c_void_p).value)
     for load in (_load_numba_helpers, _load_numba):
         if not all(map(llvm.address_of_symbol, symbols)):
             load()

@@ -22,6 +22,7 @@ from chickensim.rules import load_rules
 
 HEADER = """\
 import bisect, collections, copy, dataclasses, enum, functools, heapq, itertools, math, operator, random, statistics
+import abc, contextlib, types, typing
 from fractions import Fraction
 import numpy as np
 from chickensim import Move, Tile, TileSet

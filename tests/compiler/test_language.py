@@ -58,6 +58,12 @@ class Tally:
     def __init__(self):
         self.count = 0
 
+class Row(typing.TypedDict):
+    worth: float
+
+class Scorer(typing.Protocol):
+    def __call__(self, move: Move) -> float: ...
+
 THIRD = Fraction(1, 3)
 
 class Stop(Exception):
@@ -206,6 +212,18 @@ GROUPS = {
         "a diagonal": "grid = np.eye(3) * x\nnp.fill_diagonal(grid, WEIGHTS[a, :3])\nreturn grid",
         "solving": "return np.linalg.solve(np.eye(4) - x * WEIGHTS[:4, :4].T, [a, b, 1, 2])",
         "a symmetric matrix": "square = WEIGHTS[:4, :4] * x\nreturn (square + square.T) @ WEIGHTS[a, :4]",
+        "functions that Python calls": """
+            row = WEIGHTS[a, :7] * x
+            found = np.percentile(row, 10 * b), np.pad(row, 1), np.einsum("i,i", row, row), np.r_[row, a], np.cbrt(x)
+            return found, np.linalg.inv(WEIGHTS[:3, :3] + b * np.eye(3)), np.add.reduce(row), math.lgamma(a + 1)
+        """,
+        "ties": "return np.argsort(np.arange(40) * a % 3), np.append(WEIGHTS[0], x), np.insert(WEIGHTS[0], b, x)",
+        "any draw": "return np.random.beta(a + 1, 2, size=3), np.random.multinomial(b, [0.5, 0.5]), view.random()",
+        "a seeded generator": """
+            generator, order = np.random.default_rng(int(view.random() * 2**32)), [a, b, 1, 2]
+            generator.shuffle(order)
+            return order, generator.integers(0, 9, size=(2, 3)), generator.random(), generator.choice(5, 2, False)
+        """,
         "draws": "return np.random.permutation(5), np.random.normal(size=2), np.random.choice(3, p=[0.5, 0.25, 0.25])",
     },
 }

@@ -58,7 +58,8 @@ class LibraryCalls:
         if isinstance(function, np.ufunc):
             self._caller.change(set().union(*given[function.nin :], named.get("out", ())), set())
             return known.fresh(node, set())
-        return self._by_name(name, given, named)
+        # NumPy's `append` and `insert` make a new array, unlike a list's.
+        return self._by_name("array" if function is np.append or function is np.insert else name, given, named)
 
     def _unknown(self, name: str, reached: Things) -> Things:
         if any(isinstance(each, Lasting) and effects.holds_data(each.value) for each in reached):

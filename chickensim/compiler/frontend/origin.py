@@ -46,4 +46,5 @@ def _origin_of_module(name: str) -> Origin:
         return Origin.AUTHOR
     file = getattr(sys.modules.get(package), "__file__", None) or ""
     is_installed = package in ("chickensim", "numpy") or any(folder in file for folder in _PACKAGE_FOLDERS)
+    is_installed |= package.startswith("_cython_")  # the class of every function that Cython has compiled
     return Origin.LIBRARY if is_installed or package in sys.stdlib_module_names else Origin.AUTHOR

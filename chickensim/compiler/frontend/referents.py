@@ -223,8 +223,8 @@ class Referents:
     def special_methods(self) -> Iterator[tuple[FunctionType, Things]]:
         """The methods that operators and builtins call, each with the instances that it may be given."""
         for cls in self._capture.classes:
-            lasting = (self.lasting(each) for each in self._capture.instances if isinstance(each, cls))
-            instances = {Fresh(each) for each in self._capture.classes if issubclass(each, cls)}.union(*lasting)
+            lasting = (self.lasting(each) for each in self._capture.instances if cls in type(each).__mro__)
+            instances = {Fresh(each) for each in self._capture.classes if cls in each.__mro__}.union(*lasting)
             for name, member in vars(cls).items():
                 is_special = name.startswith("__") and name.endswith("__") and name not in _CALLED_BY_NAME
                 if is_special and member in self._capture.functions:

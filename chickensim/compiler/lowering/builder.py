@@ -183,6 +183,17 @@ class Builder:
         yes, no = self.fork(condition)
         return self.meet(self.follow_all(yes, if_true) + self.follow_all(no, if_false))
 
+    def first_that_leads_on(self, usual: Callable[[], Operand], other: Callable[[], Operand]) -> Operand:
+        """Write one of two ways to do the same thing. If neither leads anywhere, the usual one gives the reason."""
+        start, first = self.here(), self.new_block()
+        paths = self.follow(Path(first, start.variables), usual)
+        if not paths:
+            dead_end, second = self.unit.dead_end, self.new_block()
+            paths = self.follow(Path(second, start.variables), other)
+            first, self.unit.dead_end = second if paths else first, dead_end
+        start.block.lines.append(f"br label %{first.label}")
+        return self.meet(paths)
+
     def meet(self, paths: Sequence[Path]) -> Operand:
         """Go on from where some paths come together, with the value that they bring."""
         if not paths:

@@ -1,16 +1,19 @@
 """Calling any value: a function, a method, a class, an instance, or something from Python's library."""
 
 import enum
+import functools
 import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from types import FunctionType, MethodDescriptorType, SimpleNamespace
 from typing import Any
 
-from chickensim.bot.randomness import stand_in, takes_sequences
+import numpy as np
+
+from chickensim.bot.randomness import numpy_draw_name, stand_in, takes
 from chickensim.compiler.frontend.capture import is_cached_function
 from chickensim.compiler.frontend.origin import Origin, is_authored, module_of, origin_of
 from chickensim.compiler.frontend.source import MISSING, class_member
-from chickensim.compiler.lowering import memory
+from chickensim.compiler.lowering import foreign, memory
 from chickensim.compiler.lowering.attributes import get_attribute, set_field
 from chickensim.compiler.lowering.builder import Builder, bundle
 from chickensim.compiler.lowering.classes import describe, find_member, own_class, python_class
@@ -31,7 +34,7 @@ from chickensim.compiler.lowering.types import (
     known,
     members_of,
 )
-from chickensim.compiler.runtime import builtin, caching, objects
+from chickensim.compiler.runtime import builtin, caching, objects, primitives, random_generators
 from chickensim.compiler.runtime.library import LIBRARY
 from chickensim.compiler.runtime.primitives import Method
 from chickensim.tiles import Tile, TileSet
@@ -88,12 +91,22 @@ def _call_known(builder: Builder, value: Any, arguments: Arguments, keywords: Na
     value = getattr(value, "replaces", value) if isinstance(value, FunctionType) else value
     if id(value) in INTRINSICS:
         return _call_intrinsic(builder, value, arguments, keywords)
-    if twin := stand_in(value):
-        return _draw(builder, value.__name__, twin, arguments, keywords)
+    if stand_in(value) or numpy_draw_name(value):
+        return _draw(builder, value, arguments, keywords)
     if isinstance(value, FunctionType) and getattr(value, "builtin", None) is sum:
         return invoke(builder, known(builtin.sum_from_the_left), arguments, keywords)
     if callable(value) and not is_authored(type(value)) and isinstance(value, Hashable) and value in LIBRARY:
-        return invoke(builder, known(LIBRARY[value]), arguments, keywords)
+        compiled = functools.partial(invoke, builder, known(LIBRARY[value]), arguments, keywords)
+        if not foreign.is_pure_function(value):
+            return compiled()
+        return builder.first_that_leads_on(
+            compiled, lambda: foreign.call_in_python(builder, value, _plain(arguments), keywords)
+        )
+    if value is primitives.in_python:
+        function, *given = _plain(arguments)
+        return foreign.call_in_python(builder, known_value(function.type), given, keywords)
+    if foreign.is_pure_function(value):
+        return foreign.call_in_python(builder, value, _plain(arguments), keywords)
     if isinstance(value, FunctionType) and hasattr(value, "is_for_compile_time"):
         return builder.split_all(_plain(arguments), lambda *each: _at_compile_time(builder, value, each))
     if isinstance(value, FunctionType) and _may_compile(builder, value):
@@ -151,13 +164,21 @@ def _at_compile_time(builder: Builder, function: Any, arguments: Sequence[Operan
         raise Unsupported(str(error)) from None
 
 
-def _draw(builder: Builder, name: str, twin: Any, arguments: Arguments, keywords: Named) -> Operand:
-    """Plain Python draws through the same stand-in on just these terms."""
-    given = [*_plain(arguments), *keywords.values()]
-    classes = {python_class(member) for argument in given for member in members_of(argument.type)}
-    if (name == "choice" and len(arguments) > 1) or not (takes_sequences(name) or classes <= set(NUMBERS)):
+def _draw(builder: Builder, function: Any, arguments: Arguments, keywords: Named) -> Operand:
+    """Plain Python chooses between the stand-in and the real function on just these terms."""
+    twin, name, plain = stand_in(function), function.__name__, _plain(arguments)
+
+    def outline(value: Operand) -> object:
+        """A number, a sequence, or None for what may be either."""
+        classes = {python_class(member) for member in members_of(value.type)}
+        return 0 if classes <= set(NUMBERS) else () if classes <= {tuple, list, range, np.ndarray} else None
+
+    outlines, named = tuple(map(outline, plain)), {key: outline(value) for key, value in keywords.items()}
+    if twin and takes(twin, name, outlines, named):
+        return invoke(builder, known(twin), [shared(builder, each) for each in plain], keywords)
+    if not numpy_draw_name(function) or None in (*outlines, *named.values()):
         raise Unsupported(f"{name}() does not compile with these arguments")
-    return invoke(builder, known(twin), [shared(builder, each) for each in _plain(arguments)], keywords)
+    return invoke(builder, known(random_generators.draw_from_seat), [known(name), *plain], keywords)
 
 
 def _call_unbound(builder: Builder, method: Any, arguments: list[Operand], keywords: Named) -> Operand:

@@ -5,6 +5,7 @@ import ctypes
 from typing import Any
 
 from chickensim.bot import draws
+from chickensim.compiler import callback
 from chickensim.compiler.frontend.source import fields_of
 from chickensim.compiler.lowering import engine, memory, numbers, operators
 from chickensim.compiler.lowering.attributes import parameter
@@ -21,6 +22,7 @@ from chickensim.compiler.lowering.types import (
     INT,
     NONE,
     NUMBERS,
+    Buffer,
     Bundle,
     Const,
     Items,
@@ -229,6 +231,13 @@ def _new_buffer(builder: Builder, cls: Operand, count: Operand) -> Operand:
     return memory.new_buffer(builder, known_value(cls.type), index_name(builder, count))
 
 
+@intrinsic(primitives.buffer_at)
+def _buffer_at(builder: Builder, address: Operand, cls: Operand) -> Operand:
+    return Operand(
+        Buffer(known_value(cls.type)), (builder.emit(f"inttoptr i64 {index_name(builder, address)} to ptr"),)
+    )
+
+
 @intrinsic(primitives.copy_elements)
 def _copy_elements(builder: Builder, target: Operand, source: Operand, count: Operand) -> Operand:
     size = memory.size_of(builder, memory.element_layout(target.type.cls), index_name(builder, count))
@@ -372,3 +381,12 @@ def _run_numpy_loop(builder: Builder, symbol: Operand, buffers: Operand, sizes: 
     data = builder.emit(f"load ptr, ptr {builder.emit(f'getelementptr ptr, ptr {name}, i64 1')}")
     builder.do(f"call void {loop}({table(list(buffers.parts), 'ptr')}, {', '.join(tables)}, ptr {data})")
     return NONE
+
+
+@intrinsic(primitives.call_back)
+def _call_back(builder: Builder, words: Operand, word_count: Operand, floats: Operand, float_count: Operand) -> Operand:
+    name = f'@"{callback.SYMBOL}"'
+    builder.program.globals[name] = f"declare i64 {name}(ptr, i64, ptr, i64)"
+    runs = ((words, word_count), (floats, float_count))
+    given = ", ".join(f"{typed(buffer)[0]}, i64 {index_name(builder, count)}" for buffer, count in runs)
+    return _integer(builder.emit(f"call i64 {name}({given})"))

@@ -3,8 +3,10 @@
 import operator
 from typing import Any
 
+import numpy as np
+
 from chickensim.bot.sequences import Walk
-from chickensim.compiler.lowering import engine, memory, numbers
+from chickensim.compiler.lowering import engine, foreign, memory, numbers
 from chickensim.compiler.lowering.builder import Builder, bundle
 from chickensim.compiler.lowering.classes import own_class
 from chickensim.compiler.lowering.constants import constant, original_of
@@ -58,6 +60,8 @@ def _of_known(builder: Builder, owner: Operand, index: Operand) -> Operand | Non
     value = owner.type.value
     if isinstance(value, Lookup | MaskLookup):
         return engine.look_up(builder, value, index_name(builder, index))
+    if value is np.r_ or value is np.c_:
+        return foreign.call_in_python(builder, operator.getitem, [owner, index], {})
     if not is_pure(index.type):
         return None
     if is_pure(owner.type):

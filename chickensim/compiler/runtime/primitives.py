@@ -136,6 +136,10 @@ def new_buffer(cls: type, count: int) -> Any:
     """Room for some NumPy numbers."""
 
 
+def buffer_at(address: int, cls: type) -> Any:
+    """Some NumPy numbers that lie outside the arena."""
+
+
 def advanced(buffer: object, count: int) -> Any:
     """The buffer that starts some elements further on."""
 
@@ -194,3 +198,11 @@ def text_fact(text: str, fact: str) -> int:
 
 def run_numpy_loop(symbol: str, buffers: tuple[Any, ...], sizes: tuple[int, ...], steps: tuple[int, ...]) -> None:
     """Call the inner loop of one of NumPy's own ufuncs, named as `numpy.exp.d`. Steps are in bytes."""
+
+
+def in_python(function: Any, /, *arguments: Any, **named: Any) -> Any:
+    """Have Python itself call a pure function, on numbers and arrays."""
+
+
+def call_back(words: object, word_count: int, floats: object, float_count: int) -> Any:
+    """`callback.answer`, for two buffers."""

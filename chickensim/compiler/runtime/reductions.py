@@ -8,7 +8,15 @@ import numpy as np
 from chickensim.compiler.runtime import shapes
 from chickensim.compiler.runtime.arrays import Array, new_array
 from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import Static, advanced, at_compile_time, cast, for_each_type, hand_back
+from chickensim.compiler.runtime.primitives import (
+    Static,
+    advanced,
+    at_compile_time,
+    cast,
+    for_each_type,
+    hand_back,
+    in_python,
+)
 from chickensim.compiler.runtime.shapes import BY_ROWS, size_of
 from chickensim.compiler.runtime.sorting import order_of
 from chickensim.compiler.runtime.ufuncs import greater_of, lesser_of
@@ -228,7 +236,8 @@ def sorting_places(a: Any, *, kind: Static = None) -> Any:
     for rank in range(1, len(order)):
         before, after = array[order[rank - 1]], array[order[rank]]
         if not (before < after or (before == after and kind in ("stable", "mergesort"))):
-            hand_back('argsort() orders ties in its own way; use kind="stable"')
+            # The order of ties depends on NumPy's version and on the CPU.
+            return in_python(np.argsort, array, kind=kind)
     return np.array(order, np.int64)
 
 

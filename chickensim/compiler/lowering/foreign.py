@@ -1,0 +1,165 @@
+"""Has Python itself call a pure function of the library that the runtime lacks, which costs some microseconds.
+
+The type of its result is found by calling it now, on samples. Each real result is checked against that type.
+"""
+
+import itertools
+import math
+import statistics
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from chickensim.compiler.callback import Call, Outline
+from chickensim.compiler.frontend.origin import module_of
+from chickensim.compiler.lowering import memory
+from chickensim.compiler.lowering.builder import Builder, bundle
+from chickensim.compiler.lowering.classes import SomeIterator, describe, own_class, python_class
+from chickensim.compiler.lowering.constants import original_of
+from chickensim.compiler.lowering.functions import run
+from chickensim.compiler.lowering.program import Unsupported
+from chickensim.compiler.lowering.types import FLOATS, INT, NUMBERS, Const, Operand, known, members_of, scalar_class
+from chickensim.compiler.runtime import foreign, lists
+from chickensim.compiler.runtime.arrays import Array
+from chickensim.compiler.runtime.library import LIBRARY
+from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE, array_kind
+from chickensim.compiler.runtime.tuples import Tuple
+
+# Besides its ufuncs, its `linalg` and what the runtime has.
+_PURE_IN_NUMPY = """
+    argpartition array_equiv block choose compress convolve corrcoef correlate cov cross diag_indices digitize dstack
+    ediff1d einsum extract gradient histogram indices inner insert intersect1d kron logspace geomspace meshgrid
+    nanargmax nanargmin nanmax nanmean nanmedian nanmin nanpercentile nanprod nanquantile nanstd nansum nanvar
+    packbits pad partition percentile polyfit polyval quantile ravel_multi_index resize select setdiff1d setxor1d
+    take_along_axis tensordot trapezoid tri trim_zeros union1d unpackbits unravel_index vander vdot
+"""
+# How an array is laid out does not change the way in which these round.
+_BLIND_TO_LAYOUT = """
+    getitem sort partition median percentile quantile unique take take_along_axis select choose pad insert tile
+    round max min amax amin cumsum cumprod accumulate concatenate stack vstack hstack column_stack append
+    inv pinv solve det slogdet eigh eigvalsh svd cholesky lstsq
+"""
+_SIZES = (3, 2, 1, 16)
+
+
+def is_pure_function(value: Any) -> bool:
+    if isinstance(value, type) or not callable(value):
+        return False
+    name, package = getattr(value, "__name__", ""), module_of(value).partition(".")[0]
+    if isinstance(value, np.ufunc) or isinstance(getattr(value, "__self__", None), np.ufunc):
+        return name != "at"
+    if any(getattr(module, name, None) is value for module in (math, statistics, np.linalg)):
+        return name != "test"
+    return (
+        package == "numpy" and getattr(np, name, None) is value and (name in _PURE_IN_NUMPY.split() or value in LIBRARY)
+    )
+
+
+def call_in_python(
+    builder: Builder, function: Any, arguments: Sequence[Operand], keywords: Mapping[str, Operand]
+) -> Operand:
+    def call(*values: Operand) -> Operand:
+        if module_of(function) == "statistics":
+            values = tuple(_listed(builder, value) for value in values)
+        outline = _Trial(builder, function, values, tuple(keywords)).outline()
+        request = builder.program.memo.setdefault(key := Call(function, tuple(keywords), outline), known(key))
+        return _result(builder, run(builder, foreign.ask_python, request, *values), outline, itertools.count())
+
+    return builder.split_all([*arguments, *keywords.values()], call)
+
+
+def _listed(builder: Builder, value: Operand) -> Operand:
+    return run(builder, lists.new_list, value) if own_class(value.type) is SomeIterator else value
+
+
+def _result(builder: Builder, reply: Operand, outline: Outline, places: Iterator[int]) -> Operand:
+    if issubclass(outline.cls, tuple):
+        return bundle(outline.cls, [_result(builder, reply, part, places) for part in outline.parts])
+    if outline.cls is int:
+        return run(builder, foreign.integer_in, reply, known(next(places)))
+    place, *_ = itertools.islice(places, 1 + outline.ndim)
+    kind = array_kind(outline.element, outline.ndim, True, BY_ROWS if outline.is_by_rows else UNSURE, False)
+    array = run(builder, foreign.array_in, reply, known(place), known(kind))
+    if outline.cls is np.ndarray:
+        return array
+    return run(builder, foreign.converted, array, known(outline.cls), known(outline.element))
+
+
+class _Trial:
+    """A call on samples of the arguments' types."""
+
+    def __init__(
+        self, builder: Builder, function: Callable[..., Any], values: Sequence[Operand], keywords: tuple[str, ...]
+    ) -> None:
+        self._builder, self._function, self._values, self._keywords = builder, function, values, keywords
+        self._name = getattr(function, "__name__", "")
+        self._size = 0
+        self._is_layout_known = True
+
+    def outline(self) -> Outline:
+        for self._size in _SIZES:
+            samples = [self._sample(value.type) for value in self._values]
+            first_named = len(samples) - len(self._keywords)
+            named = dict(zip(self._keywords, samples[first_named:], strict=True))
+            try:
+                result = self._function(*samples[:first_named], **named)
+            except Exception:
+                continue
+            return self._outline_of(result)
+        raise Unsupported(f"{self._name}() does not compile with these arguments")
+
+    def _sample(self, whole: Any) -> Any:
+        kind: Any = max(members_of(whole), key=lambda member: scalar_class(member) in FLOATS)
+        cls = own_class(kind)
+        if isinstance(kind, Const):
+            return self._known(kind.value)
+        if cls in NUMBERS:
+            return cls(0.5 if cls in FLOATS else 1)
+        if cls is Array:
+            return self._array(kind.fields[0].value)
+        if cls is tuple or python_class(kind) is slice:
+            parts = tuple(map(self._sample, kind.fields))
+            return parts if cls is tuple else slice(*parts)
+        if cls is Tuple:
+            return tuple(self._sample(kind.fields[0]))
+        if cls is lists.List:
+            storage = memory.field_type(self._builder, kind, "_items")
+            if items := storage and self._builder.program.slots[storage].read(self._builder.unit):
+                return [self._sample(items) for _ in range(self._size)]
+        elif python_class(kind) in (range, tuple):
+            return [self._sample(INT)] * self._size
+        raise Unsupported(f"{self._name}() of {describe(kind)} does not compile")
+
+    def _known(self, value: Any) -> Any:
+        if type(original := original_of(self._builder, value)) is list:
+            return original
+        is_class = isinstance(value, type) and module_of(value).partition(".")[0] in ("builtins", "numpy")
+        is_plain = type(value) in (*NUMBERS, str) or value is None or value is ... or isinstance(value, np.dtype)
+        if not (is_class or is_plain or value is np.r_ or value is np.c_):
+            raise Unsupported(f"{self._name}() of {type(value).__name__} does not compile")
+        return value
+
+    def _array(self, kind: Any) -> np.ndarray:
+        """A square one can be inverted, and its integers are good as indices."""
+        self._is_layout_known &= kind.order != UNSURE
+        places = np.indices((self._size,) * kind.ndim)
+        numbers = places[0] if kind.ndim == 1 else (places == places[0]).all(axis=0)
+        array = ((numbers + 0.5) / (self._size + 1) if kind.cls in FLOATS else numbers).astype(kind.cls)
+        array.flags.writeable = False
+        return array if kind.order == BY_ROWS else array.T
+
+    def _outline_of(self, result: Any) -> Outline:
+        cls = type(result)
+        if isinstance(result, tuple):
+            return Outline(cls, tuple(map(self._outline_of, result)))
+        element = result.dtype.type if cls is np.ndarray else type(result[0]) if cls is list and result else cls
+        is_array = cls is np.ndarray
+        if element not in NUMBERS or (is_array and not (result.ndim and result.flags.writeable)):
+            raise Unsupported(f"what {self._name}() gives here does not compile")
+        if element in FLOATS and not self._is_layout_known and self._name not in _BLIND_TO_LAYOUT.split():
+            raise Unsupported(f"how NumPy would lay out an array in {self._name}() is not known to compiled code")
+        if not is_array:
+            return Outline(cls, element=element)
+        is_by_rows = result.flags.c_contiguous and (result.ndim == 1 or self._is_layout_known)
+        return Outline(cls, element=element, ndim=result.ndim, is_by_rows=is_by_rows)
