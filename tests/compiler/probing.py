@@ -44,7 +44,7 @@ def digest(value):
     if isinstance(value, Fraction):
         return mixed(mixed(15, value.numerator), value.denominator)
     if isinstance(value, str):
-        return mixed(16, len(value))
+        return mixed(16, digest([(letter < "5", letter < "M", letter < "h", letter < "p") for letter in value]))
     if isinstance(value, Tile):
         return mixed(17, 20 * value.high + value.low)
     if isinstance(value, Move):

@@ -9,11 +9,12 @@ import dataclasses
 import dis
 import enum
 import functools
+import gc
 import hashlib
 import logging
 from collections.abc import Iterator
 from fractions import Fraction
-from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ import numpy as np
 from chickensim.compiler.frontend.generated import is_generated
 from chickensim.compiler.frontend.origin import is_authored, module_of
 from chickensim.compiler.frontend.source import MISSING, definition_of, fields_of, imported_by, outside_value, text_of
+from chickensim.compiler.frontend.wrappers import functions_behind, is_dispatcher
 from chickensim.core.values import Value
 
 LOG_LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "warning": logging.WARNING, "error": logging.ERROR}
@@ -40,10 +42,6 @@ def unwrapped(value: Any) -> Any:
     return getattr(value, "py_func", value) if type(value).__module__.startswith("numba.") else value
 
 
-def is_cached_function(value: object) -> bool:
-    return type(value).__name__ == "_lru_cache_wrapper"
-
-
 class Capture:
     """`instance_fields` are the plain numbers of the instance whose method `choose` is. The digest leaves them out."""
 
@@ -56,6 +54,7 @@ class Capture:
         self.classes: list[type] = []
         self.instances: list[object] = []
         self.sources: list[str] = []
+        self.strings: set[str] = set()
 
         self._hash = hashlib.sha256()
         self._seen: dict[int, tuple[int, object]] = {}
@@ -76,6 +75,9 @@ class Capture:
         self._waiting.extend(members.values())
 
     def _follow_names(self) -> None:
+        self._names |= self.strings
+        if "getattr" in self._names:
+            self._names.update(name for cls in self.classes for name in vars(cls))
         for namespace in self._namespaces:
             self._follow({name: namespace.pop(name) for name in list(namespace) if name in self._names})
 
@@ -83,7 +85,7 @@ class Capture:
         value = unwrapped(value)
         if type(value) in _ATOMS:
             self._note(hex(value) if type(value) is int else value, type(value) is int)
-            self._names.update(value.split(".") if isinstance(value, str) else ())
+            self.strings.update(value.split(".") if isinstance(value, str) else ())
         elif isinstance(value, np.generic):
             self._note(value.dtype.str, value.tobytes())
         elif id(value) in self._seen:
@@ -141,7 +143,8 @@ class Capture:
         self._note(self.sources.index(code.co_filename), function.__qualname__, code.co_firstlineno)
         self._note(list(code.co_positions()) if code.co_name == "<lambda>" else "")
         names = dict.fromkeys([*code.co_freevars, *(name for each in codes for name in each.co_names)])
-        self._names.update(names, (name for each in codes for name in _spelled_in(each.co_consts)))
+        self._names.update(names)
+        self.strings.update(name for each in codes for name in _spelled_in(each.co_consts))
         outside = {name: outside_value(function, name) for name in names}
         self._follow({name: value for name, value in outside.items() if value is not MISSING})
         self._follow({"defaults": function.__defaults__, **(function.__kwdefaults__ or {}), **vars(function)})
@@ -177,8 +180,14 @@ def is_plain_number(value: object) -> bool:
     return type(value) in (bool, float) or (type(value) is int and -(2**63) <= value < 2**63)
 
 
+def mapping_behind(proxy: MappingProxyType[Any, Any]) -> Any:
+    return gc.get_referents(proxy)[0]
+
+
 def parts_of(value: Any) -> list[Any]:
     """What a container holds, or the functions and arguments that a wrapper does."""
+    if isinstance(value, MappingProxyType):
+        return [mapping_behind(value), *parts_of(mapping_behind(value))]
     if isinstance(value, dict):
         return [*value, *value.values(), getattr(value, "default_factory", None)]
     if isinstance(value, _COLLECTIONS):
@@ -189,8 +198,10 @@ def parts_of(value: Any) -> list[Any]:
         return [value.fget, value.fset]
     if isinstance(value, functools.cached_property):
         return [value.func]
-    if isinstance(value, staticmethod | classmethod) or is_cached_function(value):
+    if isinstance(value, staticmethod | classmethod):
         return [value.__wrapped__]
+    if functions := functions_behind(value):
+        return [*functions, *value.registry] if is_dispatcher(value) else functions
     if isinstance(value, MethodType):
         return [value.__func__, value.__self__]
     owner = getattr(value, "__self__", None) if type(value) is type(len) else None

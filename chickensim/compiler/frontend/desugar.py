@@ -173,6 +173,11 @@ class _Desugarer(ast.NodeTransformer):
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.stmt:
         return self.visit(_located(ast.Assign([node.target], node.value), node)) if node.value else ast.Pass()
 
+    def visit_With(self, node: ast.With) -> ast.AST:
+        if len(node.items) > 1:
+            node.items, node.body = node.items[:1], [_located(ast.With(node.items[1:], node.body), node)]
+        return self.generic_visit(node)
+
     def visit_Assert(self, node: ast.Assert) -> ast.stmt:
         error = ast.Call(_constant(AssertionError), [self.visit(node.msg)] if node.msg else [], [])
         return ast.If(self.visit(node.test), [], [ast.Raise(error)]) if __debug__ else ast.Pass()

@@ -41,7 +41,7 @@ COPYING = _words("""
     nlargest nsmallest islice
 """)
 # Those that return an item or a later argument, and those whose result may hold an argument itself.
-PICKING = _words("max min get setdefault pop popleft next reduce choice getitem heappop heapreplace heappushpop")
+PICKING = _words("max min get setdefault pop popleft next reduce choice getitem heappop heapreplace heappushpop cast")
 HOLDING = _words("dict fromkeys repeat SimpleNamespace _replace accumulate zip_longest sum")
 # Those that call a positional argument, and those that make a function of one.
 CALLING = _words("""

@@ -28,13 +28,16 @@ def dataclass_method(cls: Any, name: str, hash_of: object) -> tuple[FunctionType
         source = f"""def {name}(self, other):
             return {mine} {_COMPARISONS[name]} {theirs} if type(other) is type(self) else NotImplemented"""
     elif name == "__hash__":
-        hashed = [field for field in fields if (field.compare if field.hash is None else field.hash)]
         namespace["_hash_of"] = hash_of
-        source = f"def __hash__(self): return _hash_of({_tuple_of('self', hashed)})"
+        source = f"def __hash__(self): return _hash_of({_tuple_of('self', hashed_fields(cls))})"
     else:
         return None
     exec(source, namespace)
     return namespace[name], scope_of_definition(ast.parse(source).body[0], frozenset())
+
+
+def hashed_fields(cls: Any) -> list[dataclasses.Field[Any]]:
+    return [field for field in dataclasses.fields(cls) if (field.compare if field.hash is None else field.hash)]
 
 
 def _tuple_of(owner: str, fields: list[dataclasses.Field[Any]]) -> str:

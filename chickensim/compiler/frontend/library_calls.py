@@ -1,5 +1,6 @@
 """What a call into Python's library may change, call and return, for finding a bot's state."""
 
+import dataclasses
 import operator
 from typing import Any, Protocol
 
@@ -50,7 +51,7 @@ class LibraryCalls:
             return self.method(name, given, named)
         if function is type:
             return known.all_classes()
-        if function in (getattr, super) or isinstance(function, _GETTERS):
+        if function in (getattr, super, dataclasses.astuple, dataclasses.asdict) or isinstance(function, _GETTERS):
             methods = known.all_methods(given[0]) if function is getattr and given else set()
             return known.within(arguments) | methods
         if function in _GETTERS or name in effects.WRAPPING:

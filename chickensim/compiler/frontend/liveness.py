@@ -17,8 +17,8 @@ def live_at_loops(scope: Scope) -> dict[ast.AST, Names]:
     analysis = _Liveness(scope)
     analysis.before(scope.node.body, _NONE, _NONE, _NONE)
     nodes = [node for statement in scope.node.body for node in ast.walk(statement)]
-    # An exception can reach a handler, and so all that follows it, from anywhere in a `try`.
-    always = analysis.reads(*scope.node.body) if any(isinstance(node, ast.Try) for node in nodes) else _NONE
+    # An exception can reach a handler, and so all that follows it, from anywhere in a `try` or a `with`.
+    always = analysis.reads(*scope.node.body) if any(isinstance(node, ast.Try | ast.With) for node in nodes) else _NONE
     return {loop: names | always | scope.cells for loop, names in analysis.at_head.items()}
 
 
@@ -55,7 +55,7 @@ class _Liveness:
             case ast.With(items, body):
                 return self.reads(*items) | self.before(body, live, at_break, at_continue)
             case ast.Try():
-                for block in (node.body, node.orelse, *(handler.body for handler in node.handlers)):
+                for block in (node.body, node.orelse, node.finalbody, *(handler.body for handler in node.handlers)):
                     self.before(block, live, at_break, at_continue)
                 return live | self.reads(node)
             case ast.Break():

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chickensim.compiler.frontend import effects
-from chickensim.compiler.frontend.capture import Capture, is_cached_function, parts_of, unwrapped
+from chickensim.compiler.frontend.capture import Capture, parts_of, unwrapped
 from chickensim.compiler.frontend.generated import is_generated
 from chickensim.compiler.frontend.origin import is_authored
 from chickensim.compiler.frontend.source import MISSING, class_member, fields_of
+from chickensim.compiler.frontend.wrappers import is_cached_function
 
 Things = set[Any]
 Named = dict[str | None, Things]  # a call's keywords. Those under None may go to any parameter

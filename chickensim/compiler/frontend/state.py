@@ -9,10 +9,10 @@ import functools
 import inspect
 from collections.abc import Hashable, Iterable
 from types import FunctionType
-from typing import Any
+from typing import Any, is_typeddict
 
 from chickensim.compiler.frontend import effects
-from chickensim.compiler.frontend.capture import Capture, is_cached_function
+from chickensim.compiler.frontend.capture import Capture
 from chickensim.compiler.frontend.desugar import Imported, Inner
 from chickensim.compiler.frontend.generated import is_generated
 from chickensim.compiler.frontend.library_calls import LibraryCalls
@@ -20,6 +20,7 @@ from chickensim.compiler.frontend.origin import is_authored
 from chickensim.compiler.frontend.referents import Code, Fresh, Lasting, Method, Named, Referents, Things
 from chickensim.compiler.frontend.scopes import scope_of
 from chickensim.compiler.frontend.source import imported_by, outside_value
+from chickensim.compiler.frontend.wrappers import functions_behind
 from chickensim.compiler.sites import Obstacle
 
 
@@ -87,7 +88,8 @@ class _Analysis:
                 for target in targets:
                     self._assign(target, set())
             case ast.withitem(manager, target) if target:
-                self._assign(target, self._value(manager))
+                things = self._value(manager)
+                self._assign(target, things | self._known.items(things) | self._known.get(("special", "__enter__")))
             case ast.Match(subject):
                 things = self._known.within(self._value(subject))
                 for name in filter(None, (getattr(part, "name", None) for part in ast.walk(node))):
@@ -200,6 +202,8 @@ class _Analysis:
     def _attribute(self, owners: Things, name: str) -> Things:
         found, getters = self._known.attribute(owners, name)
         # A view or a world is nothing that this analysis follows, but these two methods take things that it does.
+        if name == "_make":
+            found |= {Method(name, each) for each in owners}
         return found | self.call(getters, [], {}) | ({Method(name, None)} if name in ("choice", "play_out") else set())
 
     def call(self, callees: Things, given: list[Things], named: Named) -> Things:
@@ -226,13 +230,15 @@ class _Analysis:
         known = self._known
         if isinstance(callee, Code):
             return self._enter(callee, given, named)
+        if callee == "_make":
+            return self.call(given[0], [], {None: known.items(set().union(*given[1:], *named.values()))})
         if isinstance(callee, str):
             return self._library.method(callee, given, named)
         if isinstance(callee, Fresh):
             return self.call(known.methods_named("__call__", callee), given, named) | self._library.wrapper(
                 callee, given, named
             )
-        value = callee.value
+        value = dict if is_typeddict(callee.value) else callee.value
         if isinstance(value, FunctionType) and is_authored(value):
             return self._enter_function(value, given, named)
         if isinstance(value, type) and is_authored(value):
@@ -240,8 +246,8 @@ class _Analysis:
         if isinstance(value, functools.partial):
             bound = {key: known.lasting(each) for key, each in value.keywords.items()}
             return self.call(known.lasting(value.func), [*map(known.lasting, value.args), *given], bound | named)
-        if is_cached_function(value):
-            return self.call(known.lasting(value.__wrapped__), given, named)
+        if functions := functions_behind(value):
+            return self.call(set().union(*map(known.lasting, functions)), given, named)
         if is_authored(type(value)):
             return self.call(self._attribute({callee}, "__call__"), given, named)
         if value is super and not given:

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from chickensim.bot.view import CodedRules
-from chickensim.compiler.frontend.capture import LOG_LEVELS, is_cached_function
+from chickensim.compiler.frontend.capture import LOG_LEVELS
 from chickensim.compiler.frontend.origin import is_authored
 from chickensim.compiler.frontend.source import MISSING, class_member, fields_of
+from chickensim.compiler.frontend.wrappers import is_cached_function
 from chickensim.compiler.lowering import engine, memory
 from chickensim.compiler.lowering.builder import Builder, bundle
 from chickensim.compiler.lowering.classes import describe, find_member, own_class, python_class
@@ -33,12 +34,13 @@ from chickensim.compiler.lowering.types import (
     fields_in,
     known,
 )
-from chickensim.compiler.runtime import text
+from chickensim.compiler.runtime import text, tuples
 from chickensim.compiler.runtime.primitives import Method, Super
 from chickensim.rules import CHOICES, Rules
 
 # The libraries whose numbers and strings never change.
 _STEADY_MODULES = ("math", "numpy", "string", "logging")
+_OF_NAMED_TUPLES = ("_asdict", "_fields", "_make", "_replace")
 
 
 def get_attribute(builder: Builder, owner: Operand, name: str) -> Operand:
@@ -85,7 +87,7 @@ def _check_visible(builder: Builder, owner: Operand, name: str) -> None:
         if any(isinstance(class_member(cls, hook), FunctionType) for hook in ("__getattribute__", "__getattr__")):
             raise Unsupported(f"{cls.__name__} has its own way of finding attributes")
     elif builder.is_authored and not memory.tracks_presence(cls):
-        is_private = name.startswith("_") and not name.startswith("__")
+        is_private = name.startswith("_") and not name.startswith("__") and name not in _OF_NAMED_TUPLES
         if is_private or not hasattr(real, name):
             raise Unsupported(f"{describe(owner.type)} has no attribute '{name}'")
 
@@ -147,6 +149,8 @@ def _of_class(builder: Builder, cls: type, name: str) -> Operand:
         raise Unsupported(f"{cls.__name__} has no compiled attribute '{name}'")
     if isinstance(member, classmethod | staticmethod):
         return _bound(builder, member, NONE, cls)
+    if name == "_fields" and issubclass(cls, tuple):
+        return constant(builder, member)
     if callable(found := getattr(cls, name, None)) or is_authored(cls) or not builder.is_authored:
         return constant(builder, found)
     raise Unsupported(f"{cls.__name__}.{name} does not compile")
@@ -170,7 +174,11 @@ def _bound(builder: Builder, member: Any, owner: Operand, cls: type | None = Non
     if isinstance(member, staticmethod):
         return constant(builder, member.__func__)
     if isinstance(member, classmethod):
-        return bundle(Method, [known(member.__func__), known(cls or python_class(owner.type))])
+        is_maker = member.__func__.__name__ == "_make" and not is_authored(member.__func__)
+        return bundle(
+            Method,
+            [known(tuples.named_tuple_of if is_maker else member.__func__), known(cls or python_class(owner.type))],
+        )
     if isinstance(member, property) and isinstance(member.fget, FunctionType):
         return run(builder, member.fget, owner)
     if isinstance(member, functools.cached_property) and isinstance(member.func, FunctionType) and member.attrname:

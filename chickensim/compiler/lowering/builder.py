@@ -138,8 +138,11 @@ class Builder:
         self.go_on_if(condition, self.failure_block(str(self.status(reason, exception)), exception is not None))
 
     def fail(self, reason: str, exception: type | None = None) -> NoReturn:
-        self.unit.dead_end = self.status(reason, exception)
-        self.leave_with(str(self.unit.dead_end), exception is not None)
+        status = self.status(reason, exception)
+        # If `max` finds no items because a line of the author's generator does not compile, that line is the cause.
+        if self.is_authored or not exception or self.unit.dead_end >> REASON_BITS == 0:
+            self.unit.dead_end = status
+        self.leave_with(str(status), exception is not None)
 
     def leave_with(self, status: str, can_be_caught: bool) -> NoReturn:
         self.do(f"br label %{self.failure_block(status, can_be_caught).label}")

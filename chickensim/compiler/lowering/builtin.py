@@ -155,11 +155,36 @@ def _hasattr(builder: Builder, owner: Operand, name: Operand) -> Operand:
 
 @intrinsic(getattr)
 def _getattr(builder: Builder, owner: Operand, name: Operand, default: Operand | None = None) -> Operand:
-    def of(each: Operand) -> Operand:
+    def of(each: Operand, name: Operand) -> Operand:
         is_there = _hasattr(builder, each, name) if default else known(True)
         return builder.either(is_there, lambda: get_attribute(builder, each, _name(name)), lambda: default or NONE)
 
-    return builder.split(owner, of)
+    def among(each: Operand, names: list[str]) -> Operand:
+        if not names:
+            raise Unsupported("this name of an attribute is not known to compiled code")
+        first = known(names[0])
+        is_first = operators.truth(builder, operators.binary(builder, operator.eq, name, first))
+        return builder.either(is_first, lambda: of(each, first), lambda: among(each, names[1:]))
+
+    if isinstance(name.type, Const):
+        return builder.split(owner, lambda each: of(each, operators.unmixed(name)))
+    return builder.split(owner, lambda each: among(each, _likely_names(builder, each.type)))
+
+
+def _likely_names(builder: Builder, kind: Type) -> list[str]:
+    """The attributes that a name which is chosen in play may stand for."""
+    cls = python_class(kind)
+    declared = {*getattr(cls, "_fields", ()), *getattr(cls, "__dataclass_fields__", ())}
+    own = memory.field_names(builder, kind) if isinstance(kind, Record) else fields_of(getattr(kind, "value", None))
+    return sorted(declared | builder.program.capture.strings & {*dir(cls), *own})
+
+
+@intrinsic(issubclass)
+def _issubclass(builder: Builder, cls: Operand, classes: Operand) -> Operand:
+    def of(each: Operand, wanted: Operand) -> Operand:
+        return operators.folded(builder, issubclass, known_value(each.type), known_value(wanted.type))
+
+    return builder.split_all([cls, classes], of)
 
 
 @intrinsic(setattr)

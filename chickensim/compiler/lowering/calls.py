@@ -1,24 +1,33 @@
 """Calling any value: a function, a method, a class, an instance, or something from Python's library."""
 
+import dataclasses
 import enum
 import functools
 import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from types import FunctionType, MethodDescriptorType, SimpleNamespace
-from typing import Any
+from types import FunctionType, MethodDescriptorType, SimpleNamespace, WrapperDescriptorType
+from typing import Any, is_typeddict
 
 import numpy as np
 
 from chickensim.bot.randomness import numpy_draw_name, stand_in, takes
-from chickensim.compiler.frontend.capture import is_cached_function
 from chickensim.compiler.frontend.origin import Origin, is_authored, module_of, origin_of
 from chickensim.compiler.frontend.source import MISSING, class_member
+from chickensim.compiler.frontend.wrappers import is_cached_function, is_context_function, is_dispatcher
 from chickensim.compiler.lowering import foreign, memory
 from chickensim.compiler.lowering.attributes import get_attribute, set_field
 from chickensim.compiler.lowering.builder import Builder, bundle
-from chickensim.compiler.lowering.classes import describe, find_member, own_class, python_class
+from chickensim.compiler.lowering.classes import SomeIterator, describe, find_member, own_class, python_class
 from chickensim.compiler.lowering.constants import constant, has_only_fields
-from chickensim.compiler.lowering.functions import Spread, invoke, shared
+from chickensim.compiler.lowering.functions import (
+    Spread,
+    Unstarted,
+    invoke,
+    is_unstarted,
+    shared,
+    unspread,
+    with_first,
+)
 from chickensim.compiler.lowering.operators import folded, is_pure
 from chickensim.compiler.lowering.program import Routine, Unsupported
 from chickensim.compiler.lowering.types import (
@@ -34,7 +43,7 @@ from chickensim.compiler.lowering.types import (
     known,
     members_of,
 )
-from chickensim.compiler.runtime import builtin, caching, objects, primitives, random_generators
+from chickensim.compiler.runtime import builtin, caching, contexts, dicts, objects, primitives, random_generators
 from chickensim.compiler.runtime.library import LIBRARY
 from chickensim.compiler.runtime.primitives import Method
 from chickensim.tiles import Tile, TileSet
@@ -115,8 +124,12 @@ def _call_known(builder: Builder, value: Any, arguments: Arguments, keywords: Na
         return invoke(
             builder, known(caching.call_cached), [known(value), known(value.__wrapped__), *arguments], keywords
         )
-    if isinstance(value, MethodDescriptorType) and arguments:
-        return _call_unbound(builder, value, _plain(arguments), keywords)
+    if is_context_function(value):
+        return _context(builder, call(builder, known(value.__wrapped__), arguments, keywords))
+    if is_dispatcher(value) and arguments:
+        return _by_first(builder, arguments, lambda first, rest: _dispatch(builder, value, [first, *rest], keywords))
+    if isinstance(value, MethodDescriptorType | WrapperDescriptorType) and arguments:
+        return _by_first(builder, arguments, lambda first, rest: _unbound(builder, value, first, rest, keywords))
     if isinstance(value, type):
         return _construct(builder, value, arguments, keywords)
     name = getattr(value, "__name__", type(value).__name__)
@@ -140,12 +153,17 @@ def _plain(arguments: Arguments) -> list[Operand]:
 
 
 def _call_intrinsic(builder: Builder, value: Any, arguments: Arguments, keywords: Named) -> Operand:
-    lower, plain = INTRINSICS[id(value)], _plain(arguments)
+    lower = INTRINSICS[id(value)]
     code = lower.__code__
-    most = len(plain) if code.co_flags & inspect.CO_VARARGS else code.co_argcount - 1
-    if keywords or not code.co_argcount - 1 - len(lower.__defaults__ or ()) <= len(plain) <= most:
-        raise Unsupported(f"{value.__name__}() does not compile with these arguments")
-    return lower(builder, *plain)
+    most = len(_plain(arguments)) if code.co_flags & inspect.CO_VARARGS else code.co_argcount - 1
+    counts = range(code.co_argcount - 1 - len(lower.__defaults__ or ()), most + 1)
+
+    def with_operands(given: list[Operand]) -> Operand:
+        if keywords or len(given) not in counts:
+            raise Unsupported(f"{value.__name__}() does not compile with these arguments")
+        return lower(builder, *given)
+
+    return unspread(builder, arguments, counts, with_operands)
 
 
 def known_value(kind: Type) -> Any:
@@ -181,15 +199,31 @@ def _draw(builder: Builder, function: Any, arguments: Arguments, keywords: Named
     return invoke(builder, known(random_generators.draw_from_seat), [known(name), *plain], keywords)
 
 
-def _call_unbound(builder: Builder, method: Any, arguments: list[Operand], keywords: Named) -> Operand:
+def _context(builder: Builder, generator: Operand) -> Operand:
+    if not is_unstarted(generator.type):
+        raise Unsupported("a contextmanager compiles only for a generator")
+    routine = dataclasses.replace(generator.type.maker.routine, runs_to_its_end=True)
+    return bundle(contexts.GeneratorContext, [shared(builder, bundle(Unstarted(routine), fields_in(generator)))])
+
+
+def _by_first(builder: Builder, arguments: Arguments, lower: Callable[[Operand, Arguments], Operand]) -> Operand:
+    """Write a call once for each type of its first argument."""
+    (first,), rest = with_first(builder, arguments, 1)
+    return builder.split(first, lambda each: lower(each, rest))
+
+
+def _dispatch(builder: Builder, function: Any, arguments: Sequence[Any], keywords: Named) -> Operand:
+    cls = python_class(arguments[0].type)
+    if cls in (SomeIterator, Exception):
+        raise Unsupported(f"the exact class of {describe(arguments[0].type)} is not known to compiled code")
+    return call(builder, known(function.dispatch(cls)), arguments, keywords)
+
+
+def _unbound(builder: Builder, method: Any, receiver: Operand, arguments: Arguments, keywords: Named) -> Operand:
     """Such as `list.append(items, 1)`."""
-
-    def on(receiver: Operand) -> Operand:
-        if python_class(receiver.type) is not method.__objclass__:
-            raise Unsupported(f"{method.__qualname__}() is given {describe(receiver.type)}")
-        return call(builder, get_attribute(builder, receiver, method.__name__), arguments[1:], keywords)
-
-    return builder.split(arguments[0], on)
+    if python_class(receiver.type) is not method.__objclass__:
+        raise Unsupported(f"{method.__qualname__}() is given {describe(receiver.type)}")
+    return call(builder, get_attribute(builder, receiver, method.__name__), arguments, keywords)
 
 
 def _construct(builder: Builder, cls: Any, arguments: Arguments, keywords: Named) -> Operand:
@@ -201,7 +235,10 @@ def _construct(builder: Builder, cls: Any, arguments: Arguments, keywords: Named
             return folded(builder, cls, value.type.value)
         return invoke(builder, known(objects.member_with_value), [known(cls), value], {})
     if issubclass(cls, tuple) and hasattr(cls, "_fields"):
-        return _named_tuple(builder, cls, _plain(arguments), keywords)
+        counts = range(len(cls._fields) - len(cls._field_defaults) - len(keywords), len(cls._fields) + 1)
+        return unspread(builder, arguments, counts, lambda given: _named_tuple(builder, cls, given, keywords))
+    if is_typeddict(cls):
+        return invoke(builder, known(dicts.new_dict), arguments, keywords)
     is_ordinary = cls.__new__ is object.__new__ and type(cls).__call__ is type.__call__ and not hasattr(cls, "__del__")
     if cls is not SimpleNamespace and not (has_only_fields(cls) and is_ordinary and not inspect.isabstract(cls)):
         raise Unsupported(f"{cls.__name__}() does not compile")

@@ -15,6 +15,7 @@ from chickensim.compiler.lowering.builder import Builder
 from chickensim.compiler.lowering.functions import Keywords, is_unstarted
 from chickensim.compiler.lowering.program import Routine, Unsupported
 from chickensim.compiler.lowering.types import NUMBERS, Bundle, Const, Generator, Mask, Type
+from chickensim.compiler.runtime.abstract import MIXINS
 from chickensim.compiler.runtime.arithmetic import NumberMethods
 from chickensim.compiler.runtime.hashing import hash_of
 from chickensim.compiler.runtime.text import TextMethods
@@ -65,6 +66,8 @@ def find_member(builder: Builder, kind: Type, name: str, after: type | None = No
             member = vars(base)[name]
             if issubclass(base, tuple) and name in ("_replace", "_asdict"):
                 return vars(NamedTupleMethods)[name]
+            if base in MIXINS:
+                return member if MIXINS[base] is object else vars(MIXINS[base]).get(name, member)
             return _written_out(builder, base, name) if is_generated(member) else member
     is_tuple = issubclass(python_class(kind), tuple) and name in vars(TupleMethods)
     return class_member(TupleMethods, name) if is_tuple else MISSING

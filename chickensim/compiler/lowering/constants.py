@@ -9,12 +9,12 @@ import enum
 import fractions
 import functools
 from collections.abc import Hashable
-from types import MethodType, SimpleNamespace
+from types import BuiltinMethodType, FunctionType, MappingProxyType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.frontend.capture import unwrapped
+from chickensim.compiler.frontend.capture import mapping_behind, unwrapped
 from chickensim.compiler.frontend.origin import Origin, is_authored, origin_of
 from chickensim.compiler.frontend.source import fields_of
 from chickensim.compiler.lowering import memory
@@ -32,6 +32,7 @@ from chickensim.compiler.lowering.types import (
     widened,
 )
 from chickensim.compiler.runtime import mirrors
+from chickensim.compiler.runtime.abstract import MIXINS, MappingProxy
 from chickensim.compiler.runtime.arrays import Array
 from chickensim.compiler.runtime.primitives import Method, Storage
 from chickensim.compiler.runtime.ranges import Range
@@ -78,6 +79,12 @@ def _new_constant(builder: Builder, value: Any, group: Hashable) -> Operand:
         return bundle(Fraction, map(known, (value.numerator, value.denominator)))
     if cls is MethodType and is_authored(value.__func__):
         return bundle(Method, [constant(builder, value.__func__), constant(builder, value.__self__)])
+    if cls is MappingProxyType and isinstance(mapping_behind(value), dict):
+        return bundle(MappingProxy, [constant(builder, mapping_behind(value), group)])
+    if cls is BuiltinMethodType and type(value.__self__) in _CONTAINERS:
+        owner = constant(builder, value.__self__)
+        method = getattr(getattr(owner.type, "cls", type(getattr(owner.type, "value", None))), value.__name__, None)
+        return bundle(Method, [known(method), owner]) if isinstance(method, FunctionType) else known(value)
     if cls is np.ndarray:
         return _array(builder, value)
     if cls is Storage:
@@ -101,7 +108,9 @@ def is_plain_instance(value: object) -> bool:
 def has_only_fields(cls: type) -> bool:
     harmless = ("object", "ABC", "Generic", "Protocol", "Value")
     is_own = [origin_of(base) in (Origin.AUTHOR, Origin.RUNTIME) for base in cls.__mro__]
-    bases_fit = all(own or base.__name__ in harmless for own, base in zip(is_own, cls.__mro__, strict=True))
+    bases_fit = all(
+        own or base in MIXINS or base.__name__ in harmless for own, base in zip(is_own, cls.__mro__, strict=True)
+    )
     return cls is SimpleNamespace or (is_own[0] and bases_fit)
 
 

@@ -135,7 +135,8 @@ def _call(builder: Builder, node: ast.Call) -> Operand:
     for keyword in node.keywords:
         value = evaluate(builder, keyword.value)
         given = {keyword.arg: value} if keyword.arg else _keywords_in(builder, value)
-        if given.keys() & keywords.keys():
+        # The runtime lets the later one stand, as `partial` does.
+        if builder.is_authored and given.keys() & keywords.keys():
             raise Unsupported("an argument is given twice")
         keywords |= given
     if isinstance(node.func, Inner) and node.func.name == COMPREHENSION and callee.type.maker.scope.is_generator:
@@ -211,15 +212,24 @@ def _dictionary(builder: Builder, keys: list[ast.expr | None], values: list[ast.
 
 
 def _formatted(builder: Builder, parts: list[ast.expr]) -> Operand:
-    for part in parts:
-        if isinstance(part, ast.FormattedValue):
-            pieces = getattr(part.format_spec, "values", [])
-            if not all(isinstance(piece, ast.Constant) for piece in pieces):
-                raise Unsupported("a format that is worked out in play does not compile")
-            value, spec = evaluate(builder, part.value), "".join(piece.value for piece in pieces)
-            value = value if part.conversion == -1 else run(builder, text.shown, value)
-            run(builder, text.formatted, value, known(spec))
-    return Operand(Opaque(str))
+    pieces = [_piece_of_text(builder, part) for part in parts]
+    if all(isinstance(piece.type, Const) for piece in pieces):
+        return known("".join(piece.type.value for piece in pieces))
+    return pieces[0] if len(pieces) == 1 else Operand(Opaque(str))
+
+
+def _piece_of_text(builder: Builder, part: ast.expr) -> Operand:
+    if not isinstance(part, ast.FormattedValue):
+        return evaluate(builder, part)
+    value = evaluate(builder, part.value)
+    spec = evaluate(builder, part.format_spec) if part.format_spec else known("")
+    if not isinstance(spec.type, Const):
+        raise Unsupported("a format that is worked out in play does not compile")
+    if part.conversion != -1:
+        value = run(builder, text.shown, value)
+    if isinstance(value.type, Const) and value.type.is_scalar:
+        return operators.folded(builder, format, value.type.value, spec.type.value)
+    return run(builder, text.formatted, value, spec)
 
 
 def _compare(builder: Builder, comparison: ast.cmpop, left: Operand, right: Operand) -> Operand:

@@ -2,7 +2,8 @@
 
 import ast
 import dataclasses
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from chickensim.compiler.lowering.types import (
     members_of,
     widened,
 )
+from chickensim.compiler.runtime import lists, tuples
 from chickensim.compiler.sites import REASON_BITS, Obstacle
 
 # Where a generator stands. A positive number is one of its yields.
@@ -37,7 +39,7 @@ _LENT_COMPARISONS = {f"_{one}_from_{other}" for one in ("lt", "le", "gt", "ge") 
 
 
 class Spread(NamedTuple):
-    """`*items`, of a length that only play will tell. It can only become the whole of a function's `*args`."""
+    """`*items`, a tuple whose length only play will tell."""
 
     items: Operand
 
@@ -80,12 +82,69 @@ def invoke(
     builder: Builder, callee: Operand, arguments: Sequence[Operand | Spread], keywords: Mapping[str, Operand]
 ) -> Operand:
     """`callee` is a known function, or a closure."""
+    if any(isinstance(argument, Spread) for argument in arguments):
+        routine = callee.type.maker if isinstance(callee.type, Bundle) else routine_of(builder, _twin(callee))
+        signature = routine.scope.node.arguments
+        named = len(signature.posonlyargs) + len(signature.args)
+        if not signature.vararg:
+            counts = range(named - len(signature.defaults) - len(keywords), named + 1)
+            return unspread(builder, arguments, counts, lambda given: invoke(builder, callee, given, keywords))
+        first, rest = with_first(builder, arguments, named)
+        arguments = [*first, Spread(_joined(builder, rest))]
     if hasattr(getattr(callee.type, "value", None), "is_for_each_type"):
         plain = [argument for argument in arguments if isinstance(argument, Operand)]
         return builder.split_all(
             plain, lambda *each: _invoke(builder, callee, [*each, *arguments[len(plain) :]], keywords)
         )
     return _invoke(builder, callee, arguments, keywords)
+
+
+def _twin(callee: Operand) -> FunctionType:
+    return getattr(callee.type.value, "compiled_twin", callee.type.value)
+
+
+def _joined(builder: Builder, arguments: Sequence[Operand | Spread]) -> Operand:
+    runs = [each.items if isinstance(each, Spread) else bundle(tuple, [shared(builder, each)]) for each in arguments]
+    return runs[0] if len(runs) == 1 else run(builder, tuples.holding, run(builder, lists.joined, *runs))
+
+
+def _before_spread(arguments: Sequence[Operand | Spread]) -> list[Operand]:
+    return list(itertools.takewhile(lambda each: isinstance(each, Operand), arguments))  # type: ignore[arg-type]
+
+
+def with_first(
+    builder: Builder, arguments: Sequence[Operand | Spread], count: int
+) -> tuple[list[Operand], Sequence[Operand | Spread]]:
+    """Some first arguments, taken out of a `*` if need be, and the rest."""
+    first = _before_spread(arguments)[:count]
+    if len(first) == count:
+        return first, arguments[count:]
+    *taken, rest = fields_in(
+        run(builder, tuples.parted, _joined(builder, arguments[len(first) :]), known(count - len(first)))
+    )
+    return [*first, *taken], [Spread(rest)]
+
+
+def unspread(
+    builder: Builder, arguments: Sequence[Operand | Spread], counts: range, lower: Callable[[list[Operand]], Operand]
+) -> Operand:
+    """Write a call once for each count of arguments that its `*` may lead to."""
+    first = _before_spread(arguments)
+    if len(first) == len(arguments):
+        return lower(first)
+    rest = _joined(builder, arguments[len(first) :])
+
+    def from_count(count: int) -> Operand:
+        if count not in counts:
+            raise Unsupported("`*` gives a function the wrong number of arguments")
+        missing = known(count - len(first))
+        return builder.either(
+            run(builder, tuples.has_length, rest, missing),
+            lambda: lower([*first, *fields_in(run(builder, tuples.fixed, rest, missing))]),
+            lambda: from_count(count + 1),
+        )
+
+    return from_count(max(counts.start, len(first)))
 
 
 def _invoke(
@@ -97,7 +156,7 @@ def _invoke(
         captured = fields[: len(routine.scope.free)]
         defaults = dict(zip(routine.scope.node.default_names, fields[len(captured) :], strict=True))
     else:
-        function = getattr(callee.type.value, "compiled_twin", callee.type.value)
+        function = _twin(callee)
         routine, captured = routine_of(builder, function), []
         names = function.__code__.co_varnames[: function.__code__.co_argcount]
         defaults = dict(zip(reversed(names), reversed(function.__defaults__ or ()), strict=False))
@@ -126,13 +185,7 @@ def _bind(
     positional = [arg.arg for arg in (*signature.posonlyargs, *signature.args)]
     plain = [argument for argument in arguments if isinstance(argument, Operand)]
     given, extra = dict(zip(positional, plain, strict=False)), plain[len(positional) :]
-    if len(plain) < len(arguments):
-        if not (
-            signature.vararg
-            and len(arguments) - 1 == len(plain) == len(positional)
-            and isinstance(arguments[-1], Spread)
-        ):
-            raise Unsupported(f"{name}() is given `*` of something whose length is not fixed")
+    if signature.vararg and arguments and isinstance(arguments[-1], Spread):
         given[signature.vararg.arg] = arguments[-1].items
     elif signature.vararg:
         given[signature.vararg.arg] = bundle(tuple, extra)

@@ -299,7 +299,7 @@ def _has_own_field(builder: Builder, instance: Operand, name: Operand) -> Operan
     return builder.split(instance, of)
 
 
-# Numbers and text
+# Numbers
 
 
 @intrinsic(primitives.cast)
@@ -341,29 +341,6 @@ def _mask_hash(builder: Builder, mask: Operand) -> Operand:
         digit = builder.emit(f"and {part} {builder.emit(f'lshr {whole}, {shift}')}, {primitives.HASH_MODULUS}")
         total = builder.emit(f"add i64 {total}, {engine.resized(builder, digit, part, 'i64')}")
     return _integer(builder.emit(f"urem i64 {total}, {primitives.HASH_MODULUS}"))
-
-
-@intrinsic(primitives.unknown_text)
-def _unknown_text(builder: Builder) -> Operand:
-    return Operand(Opaque(str))
-
-
-@intrinsic(primitives.text_fact)
-def _text_fact(builder: Builder, text: Operand, fact: Operand) -> Operand:
-    if scalar_class((text := operators.unmixed(text)).type) is not str:
-        raise Unsupported("the content of text that is put together in play is not known to compiled code")
-    texts, table = builder.program.texts, f"@text.{fact.type.value}"
-
-    def line() -> str:
-        ranks = {each: rank for rank, each in enumerate(sorted(texts))}
-        facts = (
-            ranks[each] if fact.type.value == "rank" else primitives.text_fact(each, fact.type.value) for each in texts
-        )
-        return f"{table} = private constant [{len(texts)} x i64] [{', '.join(f'i64 {each}' for each in facts)}]"
-
-    builder.program.globals[table] = line
-    address = builder.emit(f"getelementptr inbounds i64, ptr {table}, i64 {numbers.name_of(builder, text)}")
-    return _integer(builder.emit(f"load i64, ptr {address}"))
 
 
 @intrinsic(primitives.run_numpy_loop)

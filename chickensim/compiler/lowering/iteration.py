@@ -10,6 +10,7 @@ from chickensim.compiler.lowering.constants import constant, original_of
 from chickensim.compiler.lowering.operators import call_special, special, truth
 from chickensim.compiler.lowering.program import Unsupported
 from chickensim.compiler.lowering.types import Const, Generator, Operand, fields_in, is_fixed_tuple, known
+from chickensim.compiler.runtime import abstract
 from chickensim.compiler.runtime.sequences import Cursor
 from chickensim.core.values import Value
 
@@ -37,13 +38,17 @@ def iterator_of(builder: Builder, iterable: Operand) -> Operand:
             return each
         if is_fixed_tuple(each.type) and cls.__iter__ is tuple.__iter__:  # type: ignore[attr-defined]
             return bundle(Cursor, [each, known(0)])
-        iterator = None if hasattr(cls, "__next__") else special(builder, "__iter__", each)
+        iterator = special(builder, "__iter__", each)
+        if iterator is None and is_authored(cls) and hasattr(cls, "__getitem__"):
+            return functions.run(builder, abstract.by_index, each)
         if iterator is None:
             raise Unsupported(f"a loop over {describe(each.type)} does not compile")
         return builder.split(iterator, lambda made: checked(each, made))
 
     def checked(owner: Operand, made: Operand) -> Operand:
         is_generator = isinstance(made.type, Generator) or functions.is_unstarted(made.type)
+        if hasattr(own_class(made.type), "__next__") and not is_generator:
+            return functions.run(builder, abstract.by_next, made)
         if not is_generator and is_authored(own_class(owner.type)):
             raise Unsupported("__iter__ must return an iterator")
         return resolve(made)

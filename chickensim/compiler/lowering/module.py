@@ -10,7 +10,7 @@ import numpy as np
 from chickensim.compiler.frontend.capture import Capture
 from chickensim.compiler.frontend.origin import Origin
 from chickensim.compiler.frontend.scopes import scope_of
-from chickensim.compiler.lowering import intrinsics  # noqa: F401 (importing it defines them)
+from chickensim.compiler.lowering import intrinsics, text  # noqa: F401 (importing them defines them)
 from chickensim.compiler.lowering.functions import returned_layout
 from chickensim.compiler.lowering.memory import CONTEXT_FIELDS, OUT_OF_ROOM
 from chickensim.compiler.lowering.program import Program, Routine, Unit, reachable
@@ -55,12 +55,18 @@ def lower(capture: Capture, parameter_classes: dict[str, type], words: int) -> M
     sizes: dict[Unit, int] = {}
     functions = [_definition(unit, unit in recursive, _is_inlined(unit, recursive, sizes), too_deep) for unit in units]
     # Tables of text come last, since writing the other data can add to them.
-    names = sorted(program.globals, key=lambda name: name.startswith("@text."))
-    data = [line() if callable(line) else line for line in map(program.globals.__getitem__, names)]
+    tables = [name for name in program.globals if name.startswith(text.PREFIX)]
+    data = _data(program, [name for name in program.globals if name not in tables])
+    text.complete_table(program)
+    data += _data(program, tables)
     layouts = [layout.definition() for layout in program.layouts.values()]
     notes = [f"!{number} = {content}" for content, number in program.metadata.items()]
     code = "\n".join([*functions, _entry(program, root, out_of_room)])
     return Module("\n".join([*layouts, *data, code, *_declarations(code), *notes]), sites)
+
+
+def _data(program: Program, names: list[str]) -> list[str]:
+    return [line() if callable(line) else line for line in map(program.globals.__getitem__, names)]
 
 
 def _settled(program: Program) -> Unit:

@@ -32,6 +32,7 @@ class Routine:
     scope: Scope
     function: FunctionType
     origin: Origin
+    runs_to_its_end: bool = False  # as the generator of a contextmanager does
 
 
 class Slot:
@@ -121,6 +122,7 @@ class Program:
         self.tags = Numbering()
         self.metadata = Numbering()
         self.texts = Numbering({"": 0})
+        self.text_methods: list[Callable[[str], Any]] = []
         self.places = Numbering({None: 0})  # (source, line)
         self.reasons = Numbering({("", None): 0})  # (words, the exception that Python would raise)
         self._runs = 0

@@ -4,12 +4,10 @@ import ast
 import functools
 from typing import Any
 
-from chickensim.compiler.frontend.origin import is_authored
 from chickensim.compiler.lowering import memory, operators
 from chickensim.compiler.lowering.attributes import get_attribute, set_attribute
-from chickensim.compiler.lowering.builder import Block, Builder, DeadEnd, Path, bundle, typed
-from chickensim.compiler.lowering.calls import known_value
-from chickensim.compiler.lowering.classes import own_class
+from chickensim.compiler.lowering.builder import Block, Builder, DeadEnd, Path, bundle
+from chickensim.compiler.lowering.exceptions import Exceptions
 from chickensim.compiler.lowering.expressions import OPERATIONS, branch, evaluate, mangled
 from chickensim.compiler.lowering.functions import (
     AT_START,
@@ -24,13 +22,20 @@ from chickensim.compiler.lowering.functions import (
 from chickensim.compiler.lowering.loops import Loops, has_regions, holds_across_yield
 from chickensim.compiler.lowering.program import Program, Unit, Unsupported
 from chickensim.compiler.lowering.subscripts import get_item, set_item
-from chickensim.compiler.lowering.types import BOOL, INT, NONE, Opaque, Operand, fields_in, is_fixed_tuple, known
+from chickensim.compiler.lowering.types import (
+    INT,
+    NONE,
+    UNBOUND,
+    Operand,
+    fields_in,
+    is_fixed_tuple,
+    known,
+)
 from chickensim.compiler.lowering.variables import assign_variable, read_variable, receive_arguments
 from chickensim.compiler.runtime import lists
-from chickensim.compiler.runtime.ufuncs import ErrorState
-from chickensim.compiler.sites import FINAL, REASON_BITS
+from chickensim.compiler.sites import FINAL
 
-_NAMES = {ast.With: "`with`", ast.ClassDef: "a class inside a function", ast.Match: "this kind of `case`"}
+_NAMES = {ast.ClassDef: "a class inside a function", ast.Match: "this kind of `case`"}
 
 
 def lower_unit(program: Program, unit: Unit) -> None:
@@ -44,6 +49,7 @@ class _Function:
         self._builder, self._unit = builder, builder.unit
         self._returns: list[Path] = []
         self._loops = Loops(builder, self._returns, self._block, self._assign)
+        self._exceptions = Exceptions(builder, self._open_jumps, self._block, self._assign)
         self._departures: list[tuple[Block, tuple[str, ...]]] = []
         self._resumptions: dict[int, Block] = {}
 
@@ -184,20 +190,15 @@ class _Function:
                 self._jump(self._loops.open[-1].breaks)
             case ast.Continue():
                 self._jump(self._loops.open[-1].continues)
-            case ast.Raise(error, None) if error:
-                self._raise(error)
-            case ast.Try(finalbody=[]):
-                self._try(node)
-            case ast.With([ast.withitem(manager, None)], body):
-                if own_class(evaluate(builder, manager).type) is not ErrorState:
-                    raise Unsupported("`with` does not compile")
-                self._block(body)
-            case ast.Delete(targets) if all(isinstance(target, ast.Subscript) for target in targets):
-                for item in targets:
-                    owner, index = (
-                        evaluate(builder, part) for part in ast.iter_child_nodes(item) if isinstance(part, ast.expr)
-                    )
-                    operators.call_special(builder, "__delitem__", owner, index)
+            case ast.Raise():
+                self._exceptions.run_raise(node)
+            case ast.Try():
+                self._exceptions.run_try(node)
+            case ast.With():
+                self._exceptions.run_with(node)
+            case ast.Delete(targets):
+                for target in targets:
+                    self._delete(target)
             case ast.Pass() | ast.Nonlocal() | ast.Global():
                 pass
             case _:
@@ -208,6 +209,20 @@ class _Function:
     def _jump(self, paths: list[Path], value: Operand = NONE) -> None:
         paths.append(self._builder.here(value))
         raise DeadEnd
+
+    def _open_jumps(self) -> list[list[Path]]:
+        return [self._returns, *(paths for loop in self._loops.open[-1:] for paths in (loop.breaks, loop.continues))]
+
+    def _delete(self, target: ast.expr) -> None:
+        builder, scope = self._builder, self._unit.routine.scope
+        match target:
+            case ast.Subscript(owner, index):
+                operators.call_special(builder, "__delitem__", evaluate(builder, owner), evaluate(builder, index))
+            case ast.Name(name) if name in scope.locals - scope.cells:
+                read_variable(builder, name)
+                builder.bind(name, UNBOUND)
+            case _:
+                raise Unsupported("this form of `del` does not compile")
 
     def _assign(self, target: ast.expr, value: Operand) -> None:
         builder = self._builder
@@ -262,74 +277,3 @@ class _Function:
             case ast.Subscript(value, part):
                 owner, index = evaluate(builder, value), evaluate(builder, part)
                 set_item(builder, owner, index, updated(get_item(builder, owner, index)))
-
-    # Exceptions
-
-    def _raise(self, error: ast.expr) -> None:
-        builder = self._builder
-        cls = getattr(evaluate(builder, error.func if isinstance(error, ast.Call) else error).type, "value", None)
-        if not (isinstance(cls, type) and issubclass(cls, Exception)):
-            raise Unsupported("it raises an exception")
-        reason = f"it raises {cls.__name__}"
-        if is_authored(cls.__init__) or is_authored(cls.__new__) or getattr(error, "keywords", None):
-            raise Unsupported(reason)
-        if builder.is_authored:
-            for argument in getattr(error, "args", []):
-                evaluate(builder, argument)
-        builder.fail(reason, cls)
-
-    def _try(self, node: ast.Try) -> None:
-        builder = self._builder
-        builder.handlers.append([])
-        ends = builder.follow(builder.here(), lambda: self._block(node.body))
-        failures = builder.handlers.pop()
-        ends = builder.follow_all(ends, lambda: self._block(node.orelse))
-        if failures:
-            status = builder.meet(failures)
-            # The regions that the failure left were never closed.
-            memory.note_write(builder, "null")
-            ends += builder.follow(builder.here(), lambda: self._handle(node.handlers, status))
-        builder.meet(ends)
-
-    def _handle(self, handlers: list[ast.ExceptHandler], status: Operand) -> Operand:
-        builder = self._builder
-        if not handlers:
-            builder.leave_with(status.parts[0], True)
-        handler = handlers[0]
-        caught = known_value(evaluate(builder, handler.type).type) if handler.type else BaseException
-
-        def run_handler() -> Operand:
-            if handler.name:
-                assign_variable(builder, handler.name, Operand(Opaque(Exception)))
-            self._block(handler.body)
-            builder.variables = {
-                name: value
-                for name, value in builder.variables.items()
-                if name != handler.name or name in builder.unit.routine.scope.cells
-            }
-            return NONE
-
-        matches = builder.emit(f"call i1 {_matcher(builder.program, caught)}({typed(status)[0]})")
-        return builder.either(Operand(BOOL, (matches,)), run_handler, lambda: self._handle(handlers[1:], status))
-
-
-def _matcher(program: Program, caught: Any) -> str:
-    """The name of a function that tells whether a status stands for an exception of some classes."""
-    classes = caught if isinstance(caught, tuple) else (caught,)
-    if not all(isinstance(cls, type) and issubclass(cls, BaseException) for cls in classes):
-        raise Unsupported("`except` is given something other than exceptions")
-    name = program.memo.setdefault(("matcher", classes), f"@matches{len(program.globals)}")
-
-    def definition() -> str:
-        numbers = (number for (_, raised), number in program.reasons.items() if raised and issubclass(raised, classes))
-        return f"""define internal i1 {name}(i64 %status) alwaysinline {{
-  %reason = and i64 %status, {(1 << REASON_BITS) - 1}
-  switch i64 %reason, label %no [{" ".join(f"i64 {number}, label %yes" for number in numbers)}]
-yes:
-  ret i1 true
-no:
-  ret i1 false
-}}"""
-
-    program.globals[name] = definition
-    return name

@@ -18,6 +18,7 @@ from chickensim.compiler.runtime.primitives import (
     is_known,
     wrapping,
 )
+from chickensim.compiler.runtime.text import as_integer
 from chickensim.core.bits import count_bits
 
 _POWERS_OF_TEN = tuple(10.0**digits for digits in range(16))
@@ -48,7 +49,9 @@ def _converted(cls: Any, value: Any) -> Any:
 
 @implements(int)
 def new_int(value: Static = 0, /) -> Any:
-    return _converted(int, value) if is_known(value) and type(value) in (str, int, bool) else cast(value, int)
+    if type(value) is str:
+        return as_integer(value)
+    return _converted(int, value) if is_known(value) and type(value) in (int, bool) else cast(value, int)
 
 
 @implements(float)

@@ -5,20 +5,15 @@ import operator
 from typing import Any
 
 from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import Static, at_compile_time, is_fixed, is_known
-from chickensim.compiler.runtime.sequences import each
-
-
-@at_compile_time
-def _places_below(count: int) -> tuple[int, ...]:
-    return tuple(range(count))
+from chickensim.compiler.runtime.primitives import Static, is_fixed, is_known
+from chickensim.compiler.runtime.sequences import each, places_below
 
 
 def _picked(pool: Any, places: list[int], count: Static) -> Any:
     if not is_known(count):
         return tuple([pool[places[place]] for place in range(count)])
     items: Any = ()
-    for place in _places_below(count):
+    for place in places_below(count):
         items = (*items, pool[places[place]])
     return items
 
@@ -30,7 +25,7 @@ def product(*iterables: Any, repeat: Static = 1) -> Any:
     if not (is_fixed(iterables) and is_known(repeat)):
         return _any_product([list(iterable) for iterable in iterables] * repeat)
     pools, repeated = each(list, iterables), ()
-    for _ in _places_below(repeat):
+    for _ in places_below(repeat):
         repeated = (*repeated, *pools)
     return _fixed_product(repeated)
 

@@ -3,6 +3,7 @@
 import collections
 import operator
 import statistics
+from collections.abc import Mapping
 from typing import Any
 
 from chickensim.compiler.runtime.dicts import Dict
@@ -63,7 +64,18 @@ class Counter(Dict):
         return self._keep_positive()
 
     def __ior__(self, other: Any) -> Any:
-        hand_back("`|=` of Counters does not compile")
+        for key, count in other.items():
+            if count > self[key]:
+                self[key] = count
+        return self._keep_positive()
+
+    def __or__(self, other: Any) -> Any:
+        if not isinstance(other, Counter):
+            hand_back("`|` of a Counter and something else does not compile")
+        return self.copy().__ior__(other)
+
+    def __pos__(self) -> Any:
+        return self.copy()._keep_positive()
 
     def __and__(self, other: Any) -> Any:
         if not isinstance(other, Counter):
@@ -86,13 +98,11 @@ class Counter(Dict):
         return self
 
     def _count(self, operation: Any, counts: Any) -> None:
-        if not isinstance(counts, dict):
-            hand_back("a Counter is combined with something other than a dict")
         for key, count in counts.items():
             self[key] = operation(self[key], count)
 
     def update(self, items: Any = None, /) -> None:  # type: ignore[override]
-        if isinstance(items, dict):
+        if isinstance(items, Mapping):
             if self:
                 self._count(operator.add, items)
             else:
@@ -102,7 +112,7 @@ class Counter(Dict):
                 self[item] += 1
 
     def subtract(self, items: Any, /) -> None:
-        if isinstance(items, dict):
+        if isinstance(items, Mapping):
             self._count(operator.sub, items)
         else:
             for item in items:

@@ -1,6 +1,6 @@
 """`dict`. Entries lie in the order of their coming, and a large one has an index too."""
 
-import collections
+import collections.abc
 from typing import Any
 
 from chickensim.compiler.runtime.hashing import hash_of
@@ -93,6 +93,9 @@ class Dict:
     def __iter__(self) -> Any:
         return self.keys().__iter__()
 
+    def __reversed__(self) -> Any:
+        return self.keys().__reversed__()
+
     def __contains__(self, key: Any) -> bool:
         return self._find(key, hash_of(key)) != _NOWHERE
 
@@ -118,15 +121,19 @@ class Dict:
         if not isinstance(other, dict):
             return NotImplemented
         if isinstance(self, collections.Counter) and isinstance(other, collections.Counter):
-            hand_back("comparing Counters does not compile")
+            return all(self[key] == other[key] for counts in (self, other) for key in counts)
         if len(self) != len(other):
             return False
         return all(key in other and same(value, other.get(key)) for key, value in self.items())
 
     def __or__(self, other: Any) -> Any:
-        if type(self) is not dict or type(other) is not dict:
-            hand_back("`|` compiles only between two plain dicts")
-        return self.copy().__ior__(other)
+        if not isinstance(other, dict):
+            return NotImplemented
+        if type(self) is dict and type(other) is collections.defaultdict:
+            hand_back("`|` of a dict and a defaultdict does not compile")
+        made = new_dict(self) if isinstance(self, collections.Counter) else self.copy()
+        add_mapping(made, other)
+        return made
 
     def __ior__(self, other: Any) -> Any:
         add_mapping(self, other)
@@ -193,8 +200,18 @@ class _View(Value):
     def __iter__(self) -> Any:
         return build(_DictCursor, self, self._dict._changes, 0)
 
+    def __reversed__(self) -> Any:
+        return self._backwards(self._dict._changes)
+
+    def _backwards(self: Any, changes: int) -> Any:
+        for place in range(self._dict._used - 1, -1, -1):
+            if self._dict._changes == changes and self._dict._hashes[place] != _DELETED:
+                yield self._at(place)
+        if self._dict._changes != changes:
+            hand_back("a dict is changed during a loop over it")
+
     def __eq__(self, other: Any) -> Any:
-        hand_back("comparing the keys, values or items of a dict does not compile")
+        hand_back("comparing the values or items of a dict does not compile")
 
 
 class _Keys(_View):
@@ -205,6 +222,56 @@ class _Keys(_View):
 
     def __contains__(self, key: Any) -> bool:
         return key in self._dict
+
+    def _as_set(self) -> Any:
+        return set(self._dict if type(self._dict) is dict else self)
+
+    def __and__(self, other: Any) -> Any:
+        if type(other) is set and len(self) <= len(other):
+            return other.intersection(self)
+        if isinstance(other, _Keys) and len(other) > len(self):
+            return {key for key in self if key in other}
+        return {key for key in other if key in self}
+
+    __rand__ = __and__
+
+    def __or__(self, other: Any) -> Any:
+        made = self._as_set()
+        made.update(other)
+        return made
+
+    def __ror__(self, other: Any) -> Any:
+        made = set(other)
+        made.update(self)
+        return made
+
+    def __sub__(self, other: Any) -> Any:
+        made = self._as_set()
+        made.difference_update(other)
+        return made
+
+    def __rsub__(self, other: Any) -> Any:
+        made = set(other)
+        made.difference_update(self)
+        return made
+
+    def __eq__(self, other: Any) -> Any:
+        return len(self) == len(other) and self <= other if _is_set(other) else NotImplemented
+
+    def __le__(self, other: Any) -> Any:
+        return all(key in other for key in self) if _is_set(other) else NotImplemented
+
+    def __ge__(self, other: Any) -> Any:
+        return all(key in self for key in other) if _is_set(other) else NotImplemented
+
+    def isdisjoint(self, other: Any, /) -> bool:
+        return not any(key in self for key in other)
+
+
+def _is_set(value: Any) -> bool:
+    if isinstance(value, collections.abc.Set) and not isinstance(value, set | frozenset | _Keys):
+        hand_back("comparing a dict's keys with this does not compile")
+    return isinstance(value, set | frozenset | _Keys)
 
 
 class _Values(_View):
@@ -250,10 +317,12 @@ def empty_dict() -> Any:
 
 
 def add_mapping(target: Any, mapping: Any) -> None:
-    if not isinstance(mapping, Dict):
-        hand_back("only a dict can be merged into a dict")
-    for key, value in mapping.items():
-        target[key] = value
+    if isinstance(mapping, Dict):
+        for key, value in mapping.items():
+            target[key] = value
+    else:
+        for key in list(mapping.keys()):
+            target[key] = mapping[key]
 
 
 @implements(dict)

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import typing
 from typing import Any
 
 from chickensim.compiler.runtime.library import implements
@@ -97,6 +98,21 @@ def method_caller(name: Static, /, *arguments: Any, **named: Any) -> Any:
         hand_back("a method's name has a dot in it")
     given = each(_kept, arguments)
     return lambda owner: getattr(owner, name)(*given, **named)
+
+
+@implements(typing.cast)
+def as_it_is(typ: Any, val: Any) -> Any:
+    return val
+
+
+@implements(operator.is_)
+def are_one(left: Any, right: Any, /) -> bool:
+    return left is right
+
+
+@implements(operator.is_not)
+def are_two(left: Any, right: Any, /) -> bool:
+    return left is not right
 
 
 @implements(operator.getitem)

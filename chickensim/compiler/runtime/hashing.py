@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from chickensim.compiler.frontend.generated import hashed_fields, is_generated
+from chickensim.compiler.frontend.origin import is_authored
 from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
     HASH_MODULUS,
@@ -90,7 +92,7 @@ def _has_own_hash(cls: Any) -> bool:
 @for_each_type
 def has_pythons_hash(value: Any) -> bool:
     """Whether `hash_of` is what `hash` gives in plain Python, in any process."""
-    if isinstance(value, enum.Enum):
+    if isinstance(value, enum.Enum | str | np.float32):
         return False
     if isinstance(value, int | np.integer | np.bool_ | Tile | Move | TileSet):
         return True
@@ -98,12 +100,30 @@ def has_pythons_hash(value: Any) -> bool:
         return value.is_integer() and abs(value) < _LARGEST_WHOLE
     if isinstance(value, frozenset):
         return value._has_pythons_hashes  # type: ignore[attr-defined]
-    if not isinstance(value, tuple) or _has_own_hash(type(value)):
+    if _has_own_hash(type(value)):
+        # An author's own method can only have called `hash` on what has Python's hash.
+        names = _hashed_fields(type(value))
+        if names is None:
+            return False
+        for name in names:  # noqa: SIM110
+            if not has_pythons_hash(getattr(value, name)):
+                return False
+        return True
+    if not isinstance(value, tuple):
         return False
     for item in value:  # noqa: SIM110
         if not has_pythons_hash(item):
             return False
     return True
+
+
+@at_compile_time
+def _hashed_fields(cls: Any) -> tuple[str, ...] | None:
+    """Those that a dataclass's generated method hashes. An author's method has none, and a library's gives None."""
+    if is_generated(cls.__hash__):
+        owner = next(base for base in cls.__mro__ if "__hash__" in vars(base))
+        return tuple(field.name for field in hashed_fields(owner))
+    return () if is_authored(cls.__hash__) else None
 
 
 @implements(hash)

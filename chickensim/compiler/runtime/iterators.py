@@ -9,21 +9,26 @@ from typing import Any
 
 import numpy as np
 
+from chickensim.compiler.runtime.abstract import by_next
 from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import ABSENT, hand_back, is_fixed, is_iterator
-from chickensim.compiler.runtime.sequences import each, same
+from chickensim.compiler.runtime.primitives import ABSENT, Static, hand_back, is_fixed, is_iterator
+from chickensim.compiler.runtime.sequences import each, places_below, same
 
 
 @implements(iter)
+def new_iterator(items: Any, /) -> Any:
+    if is_iterator(items) or not hasattr(items, "__next__"):
+        return iterate(items)
+    return items.__iter__()
+
+
 def iterate(items: Any, /) -> Any:
     return items if is_iterator(items) else (item for item in items)
 
 
 @implements(next)
 def following(iterator: Any, default: Any = ABSENT, /) -> Any:
-    if not is_iterator(iterator):
-        hand_back("next() is given something other than a generator or one of Python's own iterators")
-    for item in iterator:
+    for item in iterator if is_iterator(iterator) else by_next(iterator):
         return item
     if default is ABSENT:
         raise StopIteration
@@ -86,13 +91,13 @@ def _zipped(firsts: Any, others: Any, strict: bool) -> Any:
 
 
 def _zipped_rows(rows: Any, strict: bool) -> Any:
-    if strict:
-        hand_back("a strict zip() of `*` does not compile")
     while rows:
         column = []
         for row in rows:
             item = following(row, _END)
             if isinstance(item, _End):
+                if strict and (column or not all(isinstance(following(other, _END), _End) for other in rows[1:])):
+                    hand_back("zip() is given iterables of different lengths")
                 return
             column.append(item)
         yield tuple(column)
@@ -140,9 +145,9 @@ def compressed(data: Any, selectors: Any) -> Any:
 
 @implements(reversed)
 def backwards(items: Any, /) -> Any:
-    if not isinstance(items, list | tuple | range | np.ndarray):
-        hand_back("reversed() compiles for lists, tuples, ranges and arrays")
-    return _backwards(items, len(items) - 1)
+    if isinstance(items, list | tuple | range | np.ndarray) or not hasattr(items, "__reversed__"):
+        return _backwards(items, len(items) - 1)
+    return items.__reversed__()
 
 
 def _backwards(items: Any, place: int) -> Any:
@@ -233,6 +238,24 @@ def accumulated(iterable: Any, func: Any = None, *, initial: Any = None) -> Any:
         total = item if not has_total else total + item if func is None else func(total, item)
         has_total = True
         yield total
+
+
+@implements(itertools.tee)
+def teed(iterable: Any, n: Static = 2, /) -> Any:
+    source, seen = _kept(iterable), []  # type: ignore[var-annotated]
+    return each(lambda _: _kept(_following_along(source, seen)), places_below(n))
+
+
+def _following_along(source: Any, seen: Any) -> Any:
+    place = 0
+    while True:
+        if place == len(seen):
+            item = following(source, _END)
+            if isinstance(item, _End):
+                return
+            seen.append(item)
+        yield seen[place]
+        place += 1
 
 
 @implements(itertools.pairwise)

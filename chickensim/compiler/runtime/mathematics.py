@@ -1,23 +1,20 @@
-"""`math` and `statistics`."""
+"""`math`."""
 
 import math
 import operator
-import statistics
 from typing import Any
 
 import numpy as np
 
 from chickensim.compiler.runtime.arithmetic import float_power
 from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import ABSENT, c_math, cast, for_each_type, hand_back
+from chickensim.compiler.runtime.primitives import ABSENT, c_math, cast, for_each_type, hand_back, wrapping
+from chickensim.core.bits import lowest_bit, pick
 
 _DOMAIN = "a function of `math` has no finite result"
-# Of an ulp: how far a result must lie from half way between two floats for its rounding to be sure.
-_MARGIN = 2.0**-30
-_SMALLEST, _LARGEST = 2.0**-400, 2.0**400
 
 
-def _finite(number: float) -> float:
+def finite(number: float) -> float:
     if not math.isfinite(number):
         hand_back(_DOMAIN)
     return number
@@ -26,7 +23,7 @@ def _finite(number: float) -> float:
 def _define_from_c(name: str) -> None:
     @implements(getattr(math, name))
     def function(number: Any, /) -> float:
-        return _finite(c_math(name, number))
+        return finite(c_math(name, number))
 
 
 def _define_rounding(name: str) -> None:
@@ -72,7 +69,7 @@ def square_root(number: Any, /) -> float:
 def logarithm(number: Any, base: Any = ABSENT, /) -> float:
     if cast(number, float) <= 0:
         raise ValueError
-    result = _finite(c_math("log", number))
+    result = finite(c_math("log", number))
     return result if base is ABSENT else result / logarithm(base)
 
 
@@ -136,153 +133,34 @@ def selections(n: Any, k: Any, /) -> int:
 
 
 @implements(math.gcd)
-def greatest_divisor(a: Any, b: Any, /) -> int:
-    one, other = abs(operator.index(a)), abs(operator.index(b))
+def greatest_divisor(*integers: Any) -> int:
+    found = 0
+    for integer in integers:
+        found = _common_divisor(found, abs(operator.index(integer)))
+    return found
+
+
+def _common_divisor(one: int, other: int) -> int:
+    """Stein's way, which needs no division."""
+    if one <= 1 or other <= 1:
+        return 1 if one and other else one | other
+    twos, one = lowest_bit(one | other), wrapping("lshr", one, lowest_bit(one))
     while other:
-        one, other = other, one % other
-    return one
+        odd = wrapping("lshr", other, lowest_bit(other))
+        one, other = pick(odd < one, (odd, one - odd), (one, odd - one))
+    return wrapping("shl", one, twos)
 
 
-def _add_exactly(partials: list[float], number: float) -> None:
-    """Shewchuk's way: floats that do not overlap, smallest first, whose sum is exact."""
-    kept = 0
-    for place in range(len(partials)):
-        large, small = (partials[place], number) if abs(number) < abs(partials[place]) else (number, partials[place])
-        number = large + small
-        if lost := small - (number - large):
-            partials[kept] = lost
-            kept += 1
-    partials[kept:] = (number,) if _finite(number) else ()
+@implements(math.lcm)
+def least_multiple(*integers: Any) -> int:
+    found = 1
+    for integer in integers:
+        size = abs(operator.index(integer))
+        found = found // _common_divisor(found, size) * size if found and size else 0
+    return found
 
 
-def _rounded_total(partials: list[float]) -> float:
-    total = lost = 0.0
-    place = len(partials)
-    while place and not lost:
-        place -= 1
-        before, total = total, total + partials[place]
-        lost = partials[place] - (total - before)
-    if place and lost and (lost < 0) == (partials[place - 1] < 0) and 2 * lost == (total + 2 * lost) - total:
-        return total + 2 * lost
-    return total
-
-
-@implements(math.fsum)
-def exact_sum(numbers: Any, /) -> float:
-    partials: list[float] = []
-    for number in numbers:
-        _add_exactly(partials, cast(number, float))
-    return _rounded_total(partials)
-
-
-@implements(statistics.fmean)
-def float_mean(data: Any) -> float:
-    numbers = list(data)
-    if not numbers:
-        raise statistics.StatisticsError
-    return exact_sum(numbers) / len(numbers)
-
-
-def _add_product(partials: list[float], one: float, other: float) -> None:
-    if one and other and not _SMALLEST < abs(one * other) < _LARGEST:
-        hand_back("these numbers are too small or too large for compiled statistics")
-    _add_exactly(partials, one * other)
-    _add_exactly(partials, c_math("fma", one, other, -(one * other)))
-
-
-def _exact_floats(data: Any, least: int) -> tuple[list[float], bool]:
-    """The numbers, and whether they were all integers."""
-    numbers, are_whole = [], True
-    for number in data:
-        if type(number) not in (int, float) or float(number) != number:
-            hand_back("`statistics` compiles only for Python's own integers and floats")
-        numbers.append(float(number))
-        are_whole &= isinstance(number, int)
-    if len(numbers) < least:
-        raise statistics.StatisticsError
-    return numbers, are_whole
-
-
-def _nearest(estimate: float, correction: float, is_exact: bool) -> float:
-    """The float nearest to a sum, of which the second term is a little off unless it `is_exact`."""
-    if not is_exact and estimate + correction * (1 - _MARGIN) != estimate + correction * (1 + _MARGIN):
-        hand_back("a statistic lies too close to half way between two floats")
-    return estimate + correction
-
-
-def _quotient(partials: list[float], divisor: int, may_be_whole: bool) -> Any:
-    """An exact sum over a count, rounded once."""
-    estimate, rest = _rounded_total(partials) / divisor, partials.copy()
-    _add_product(rest, -estimate, float(divisor))
-    if may_be_whole and not rest and estimate.is_integer():
-        return int(estimate)
-    if may_be_whole and abs(estimate) > 2.0**52:
-        hand_back("these numbers are too large for compiled statistics")
-    correction = _rounded_total(rest) / divisor
-    _add_product(rest, -correction, float(divisor))
-    return _nearest(estimate, correction, not rest)
-
-
-@implements(statistics.mean)
-def mean(data: Any) -> Any:
-    numbers, are_whole = _exact_floats(data, 1)
-    partials: list[float] = []
-    for number in numbers:
-        _add_exactly(partials, number)
-    return _quotient(partials, len(numbers), are_whole)
-
-
-def _spread(data: Any, lost_freedom: int) -> tuple[list[float], int, bool]:
-    """A variance as an exact sum and its divisor, and whether the data were all integers."""
-    numbers, are_whole = _exact_floats(data, 1 + lost_freedom)
-    sums: list[float] = []
-    squares: list[float] = []
-    partials: list[float] = []
-    for number in numbers:
-        _add_exactly(sums, number)
-        _add_product(squares, number, number)
-    for square in squares:
-        _add_product(partials, square, float(len(numbers)))
-    for one in sums:
-        for other in sums:
-            _add_product(partials, -one, other)
-    return partials, len(numbers) * (len(numbers) - lost_freedom), are_whole
-
-
-def _deviation(data: Any, lost_freedom: int) -> float:
-    partials, divisor, _ = _spread(data, lost_freedom)
-    estimate = math.sqrt(_rounded_total(partials) / divisor)
-    square: list[float] = []
-    _add_product(square, estimate, estimate)
-    for part in square:
-        _add_product(partials, -part, float(divisor))
-    return _nearest(estimate, _rounded_total(partials) / divisor / (2 * estimate), False) if estimate else 0.0
-
-
-@implements(statistics.pvariance)
-def population_variance(data: Any) -> Any:
-    return _quotient(*_spread(data, 0))
-
-
-@implements(statistics.variance)
-def sample_variance(data: Any) -> Any:
-    return _quotient(*_spread(data, 1))
-
-
-@implements(statistics.pstdev)
-def population_deviation(data: Any) -> float:
-    return _deviation(data, 0)
-
-
-@implements(statistics.stdev)
-def sample_deviation(data: Any) -> float:
-    return _deviation(data, 1)
-
-
-@implements(statistics.median)
-def median(data: Any) -> Any:
-    ordered = sorted(data)
-    if not ordered:
-        raise statistics.StatisticsError
-    middle = len(ordered) // 2
-    return ordered[middle] if len(ordered) % 2 else (ordered[middle - 1] + ordered[middle]) / 2
+@implements(math.isqrt)
+def whole_root(n: Any, /) -> int:
+    root = int(square_root(operator.index(n)))
+    return root - (root * root > n)

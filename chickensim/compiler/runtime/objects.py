@@ -1,9 +1,9 @@
-"""Copying objects, and finding an enum's member."""
+"""Copying objects, taking dataclasses apart, and finding an enum's member."""
 
 import copy
 import dataclasses
 import enum
-from types import FunctionType
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from chickensim.compiler.runtime.primitives import (
     is_fixed,
     keyword_pairs,
 )
+from chickensim.compiler.runtime.sequences import each
 from chickensim.core.values import build
 from chickensim.tiles import Move, Tile, TileSet
 
@@ -129,3 +130,36 @@ def replaced(instance: Any, /, **changes: Any) -> Any:
     if used != len(keyword_pairs(changes)):
         hand_back("replace() is given an unknown field")
     return type(instance)(*values)
+
+
+@at_compile_time
+def _fields_of_class(cls: Any) -> tuple[Any, ...]:
+    return tuple(SimpleNamespace(name=field.name) for field in dataclasses.fields(cls))
+
+
+@implements(dataclasses.fields)
+@for_each_type
+def fields(class_or_instance: Any) -> Any:
+    return _fields_of_class(class_or_instance if isinstance(class_or_instance, type) else type(class_or_instance))
+
+
+@for_each_type
+def _unchanging(value: Any) -> Any:
+    if not isinstance(value, _UNCHANGING | TileSet | Move):
+        hand_back("astuple() and asdict() compile for fields that hold numbers, strings, tiles and moves")
+    return value
+
+
+@implements(dataclasses.astuple)
+@for_each_type
+def as_tuple(obj: Any) -> Any:
+    return each(lambda field: _unchanging(getattr(obj, field.name)), _fields_of_class(type(obj)))
+
+
+@implements(dataclasses.asdict)
+@for_each_type
+def as_dict(obj: Any) -> Any:
+    made = {}
+    for field in _fields_of_class(type(obj)):
+        made[field.name] = _unchanging(getattr(obj, field.name))
+    return made

@@ -196,6 +196,10 @@ def text_fact(text: str, fact: str) -> int:
     return len(text) if fact == "length" else zlib.crc32(text.encode(errors="backslashreplace"))
 
 
+def tabulated(text: str, cls: type, function: Any, *arguments: Any) -> Any:
+    """`function(text, *arguments)`, a bool, an int or a str, from a table. The arguments must be known."""
+
+
 def run_numpy_loop(symbol: str, buffers: tuple[Any, ...], sizes: tuple[int, ...], steps: tuple[int, ...]) -> None:
     """Call the inner loop of one of NumPy's own ufuncs, named as `numpy.exp.d`. Steps are in bytes."""
 

@@ -61,7 +61,9 @@ def new_fraction(numerator: Any = 0, denominator: Any = None) -> Any:
 def _sum(one: Any, other: Any) -> Any:
     common = math.gcd(one.denominator, other.denominator)
     up, other_up = other.denominator // common, one.denominator // common
-    return _reduced(one.numerator * up + other.numerator * other_up, one.denominator * up)
+    total = one.numerator * up + other.numerator * other_up
+    shared = math.gcd(total, common)
+    return build(Fraction, total // shared, other_up * (other.denominator // shared))
 
 
 def _product(one: Any, other: Any) -> Any:
@@ -83,12 +85,20 @@ def _define_arithmetic(operation: Any, exactly: Any) -> None:
     setattr(Fraction, f"__r{operation.__name__}__", lambda self, other: apply(other, self))
 
 
+def _compared(operation: Any, one: Any, other: Any) -> Any:
+    if one.denominator == other.denominator:
+        return operation(one.numerator, other.numerator)
+    # Where floats can tell them apart, this spares products that might not fit.
+    left, right = float(one.numerator) * float(other.denominator), float(other.numerator) * float(one.denominator)
+    return operation(_sum(one, -other).numerator, 0) if math.isclose(left, right) else operation(left, right)
+
+
 def _define_comparison(operation: Any) -> None:
     def compare(self: Any, other: Any) -> Any:
         if other is None:
             return NotImplemented
         if type(other) is not float:
-            return operation(_sum(self, -_exact(other)).numerator, 0)
+            return _compared(operation, self, _exact(other))
         # Rounding keeps the order of two numbers, but may make them equal.
         if float(self) == other and self.denominator & (self.denominator - 1):
             hand_back("a Fraction is compared with the float that is nearest to it")

@@ -3,7 +3,7 @@
 import operator
 from typing import Any
 
-from chickensim.compiler.runtime.primitives import hand_back, is_fixed, wrapping
+from chickensim.compiler.runtime.primitives import at_compile_time, hand_back, is_fixed, wrapping
 from chickensim.core.bits import pick
 from chickensim.core.values import Value, build
 
@@ -40,6 +40,12 @@ def checked_length(length: Any) -> int:
     if operator.index(length) < 0:
         hand_back("__len__ is negative")
     return operator.index(length)
+
+
+@at_compile_time
+def places_below(count: int) -> tuple[int, ...]:
+    """A loop over these is unrolled, so each pass has its own types."""
+    return tuple(range(count))
 
 
 def each(function: Any, items: tuple[Any, ...]) -> Any:

@@ -1,5 +1,6 @@
 """Strings. Those in a bot's source, and the `str` of a tile or a move, can be compared and used as keys.
 
+Each is a number in the program's table of strings, and a method of one is looked up in a table of its results.
 One that is put together in play is never worked out. Compiled code only makes sure that Python could have made it.
 """
 
@@ -21,16 +22,20 @@ from chickensim.compiler.runtime.primitives import (
     for_each_type,
     hand_back,
     is_fixed,
+    is_known,
+    tabulated,
     text_fact,
     unknown_text,
 )
-from chickensim.compiler.runtime.sequences import each
+from chickensim.compiler.runtime.sequences import each, places_below
 from chickensim.compiler.runtime.set_table import SetTable
 from chickensim.core.numbering import NUMBERS
 from chickensim.rules import Rules
 from chickensim.tiles import Move, Tile
 
 _SPELLINGS = tuple(f"{first}-{second}" for first in range(NUMBERS) for second in range(NUMBERS))
+_NUMERALS = tuple(map(str, range(100)))
+_MOST_PIECES = 6
 
 
 class TextMethods:
@@ -43,8 +48,39 @@ class TextMethods:
     def __le__(self: Any, other: Any) -> Any:
         return text_fact(self, "rank") <= text_fact(other, "rank") if isinstance(other, str) else NotImplemented
 
-    def __contains__(self, other: Any) -> bool:
-        hand_back("looking for text within text does not compile")
+    def __iter__(self: Any) -> Any:
+        while self:
+            yield _looked_up(self, str, operator.getitem, 0)
+            self = _looked_up(self, str, _part, 1, None, None)
+
+    def __getitem__(self: Static, index: Static) -> Any:
+        if isinstance(index, slice):
+            return _looked_up(self, str, _part, index.start, index.stop, index.step)
+        return list(self)[index]
+
+    def __contains__(self: Static, other: Static) -> Any:
+        if is_known(other):
+            return _looked_up(self, bool, operator.contains, other)
+        if not isinstance(other, str):
+            raise TypeError
+        letters, wanted = list(self), list(other)
+        return any(letters[start : start + len(wanted)] == wanted for start in range(len(letters) + 1))
+
+    def split(self: Static, sep: Static = None) -> Any:
+        count = _looked_up(self, int, _piece_count, sep)
+        if count > _MOST_PIECES:
+            hand_back("split() gives too many pieces for compiled code")
+        pieces = []
+        for place in places_below(_MOST_PIECES):
+            if place < count:
+                pieces.append(_looked_up(self, str, _piece, str.split, sep, place))
+        return pieces
+
+    def partition(self: Static, sep: Static, /) -> Any:
+        pieces: Any = ()
+        for place in places_below(3):
+            pieces = (*pieces, _looked_up(self, str, _piece, str.partition, sep, place))
+        return pieces
 
     def __add__(self, other: Any) -> Any:
         return unknown_text() if isinstance(other, str) else NotImplemented
@@ -70,6 +106,51 @@ class TextMethods:
             if not isinstance(part, str):
                 hand_back("join() is given something other than strings")
         return unknown_text()
+
+
+def _define_method(cls: type, name: str) -> None:
+    function = getattr(str, name)
+
+    def method(self: Static, *arguments: Static) -> Any:
+        return _looked_up(self, cls, function, *arguments)
+
+    setattr(TextMethods, name, method)
+
+
+for _cls, _names in {
+    str: "capitalize lower lstrip removeprefix removesuffix replace rstrip strip title upper",
+    bool: "endswith isalpha isdigit islower isupper startswith",
+    int: "count find index rfind",
+}.items():
+    for _name in _names.split():
+        _define_method(_cls, _name)
+
+
+def _looked_up(text: Static, cls: Any, function: Any, *arguments: Static) -> Any:
+    if is_known(text):
+        return _applied(function, text, *arguments)
+    return tabulated(text, cls, function, *arguments)
+
+
+def as_integer(text: Static) -> Any:
+    return _looked_up(text, int, int)
+
+
+@at_compile_time
+def _applied(function: Any, *arguments: Any) -> Any:
+    return function(*arguments)
+
+
+def _part(text: str, *limits: int | None) -> str:
+    return text[slice(*limits)]
+
+
+def _piece_count(text: str, separator: str | None) -> int:
+    return len(text.split(separator))
+
+
+def _piece(text: str, cut: Any, separator: str | None, place: int) -> str:
+    return cut(text, separator)[place]
 
 
 @at_compile_time
@@ -98,7 +179,10 @@ def _class_to_show(value: Any) -> Any:
 
 
 @implements(format)
+@for_each_type
 def formatted(value: Any, spec: Static = "", /) -> Any:
+    if spec == "" and type(value) in (Tile, Move, int, str):
+        return new_text(value)
     _try_format(format, spec, _class_to_show(value))
     return unknown_text()
 
@@ -136,6 +220,8 @@ def new_text(value: Any = "", /) -> Any:
         return _SPELLINGS[value.high * NUMBERS + value.low]
     if isinstance(value, Move):
         return _SPELLINGS[value.covers * NUMBERS + value.leaves]
+    if type(value) is int and 0 <= value < len(_NUMERALS):
+        return _NUMERALS[value]
     return value if type(value) is str else shown(value)
 
 

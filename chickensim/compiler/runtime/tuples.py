@@ -99,3 +99,26 @@ def new_tuple(items: Any = (), /) -> Any:
 
 def sliced(items: Any, part: Any) -> Any:
     return holding(list(items)[part])
+
+
+def has_length(items: Any, count: int) -> bool:
+    return len(items) == count
+
+
+def fixed(items: Any, count: Static) -> Any:
+    """Some first items, as a tuple of a fixed length."""
+    return sequences.each(lambda place: items[place], sequences.places_below(count))
+
+
+def parted(items: Any, count: Static) -> Any:
+    if len(items) < count:
+        hand_back("`*` gives a function too few arguments")
+    return (*fixed(items, count), items[count:])
+
+
+def named_tuple_of(cls: Any, iterable: Any) -> Any:
+    """`_make`."""
+    items = iterable if is_fixed(iterable) else list(iterable)
+    if len(items) != len(cls._fields):
+        hand_back("_make() is given the wrong number of values")
+    return build(cls, *(items[:] if is_fixed(items) else fixed(items, len(cls._fields))))

@@ -15,13 +15,11 @@ from chickensim.compiler.runtime.primitives import (
     cast,
     for_each_type,
     hand_back,
-    keyword_pairs,
     run_numpy_loop,
 )
 from chickensim.compiler.runtime.sequences import each
 from chickensim.compiler.runtime.shapes import BY_ROWS, element_class
 from chickensim.core.bits import pick
-from chickensim.core.values import Value, build
 
 
 def _operand(value: Any) -> Any:
@@ -290,18 +288,3 @@ def is_in(element: Any, test_elements: Any) -> Any:
     if given._kind.cls is np.float32:
         hand_back("isin() of float32 does not compile")
     return _apply(lambda number: any(number == cast(other, type(other)) for other in wanted), np.bool_, given.copy())
-
-
-class ErrorState(Value):
-    """`np.errstate` that turns warnings off. It changes no value, and compiled code gives no warnings."""
-
-    stands_for = np.errstate
-    __slots__ = ()
-
-
-@implements(np.errstate)
-def error_state(**settings: Any) -> Any:
-    for name, setting in keyword_pairs(settings):
-        if name not in ("all", "divide", "over", "under", "invalid") or setting != "ignore":
-            hand_back('errstate() compiles with "ignore"')
-    return build(ErrorState)
