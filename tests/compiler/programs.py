@@ -3,8 +3,9 @@
     python tests/compiler/programs.py FIRST_SEED BATCHES
 
 A capital letter after `$` in a template stands for an expression of a kind: a Whole number, a Float, any Number, a
-Truth, a List of numbers, a Row (a tuple), a Set, a Dict, a NumPy Vector, Matrix or scalar (Y), an Object, an Enum's
-member, an Iterator, a Key function, a Pair, a tile (Q), or a Fraction (Z). Nothing keeps a program from raising.
+Truth, a List of numbers, a Row (a tuple), a Set, a Dict, a NumPy Vector, Matrix or scalar (Y), a larger Grid or
+a sum of one (H), an Object, an Enum's member, an Iterator, a Key function, a Pair, a tile (Q), or a Fraction (Z).
+Nothing keeps a program from raising.
 """
 
 import collections
@@ -22,7 +23,7 @@ from probing import Probe, positions
 _ALWAYS = "WFNT"
 THEMES = (
     *(("", 60), ("Y", 60), ("YRPKQ", 40), ("OEP", 40), ("YOE", 40), ("LIKR", 10), ("SL", 6), ("DL", 6), ("VMY", 6)),
-    *(("ZR", 30), ("VM", 8)),
+    *(("ZR", 30), ("VM", 8), ("HG", 8)),
 )
 _CONTAINER_KINDS = {"items": "L", "seen": "S", "table": "D", "vector": "V", "once": "I", "box": "O", "later": "L"}
 
@@ -56,6 +57,8 @@ Pair = collections.namedtuple("Pair", "left right")
 TABLE = {0: 1.5, 1: 2, 2: True, 7: -3}
 ROWS = [[n * m % 7 for n in range(3)] for m in range(11)]
 GRID = np.arange(12).reshape(3, 4) / 7
+WAVES, PLACES = np.sin(np.arange(81)).reshape(9, 9), np.arange(9) * 4 % 9
+WAVES_BY_COLUMNS = np.cos(WAVES * 5).T
 
 def countdown(n):
     while n > 0:
@@ -76,6 +79,8 @@ LEAVES = {
     "D": "table | {a: x, b: 2} | {t.low: t.high for t in view.hand} | TABLE.copy()",
     "V": "np.array([x, a % 9, 0.3]) | np.arange(3) | GRID[1, :3].copy() | np.array([a % 5, b % 7, 2], np.int8)",
     "M": "np.array([[x, 1, b % 4], [0.7, a % 3, 2], [1, 1, x]]) | GRID[:, 1:].copy() | np.eye(3, dtype=int)",
+    "G": "WAVES | WAVES_BY_COLUMNS | np.sin(WAVES * (a % 7 + 1)) | (WAVES * 9).astype(int)",
+    "H": "WAVES.sum(0)",
     "Y": """np.int8(a % 100) | np.float32(x) | np.int64(b) | np.float64(x) | np.uint8(b % 256) | np.bool_(a)
         | np.int32(7)""",
     "O": "box | Box(a, x) | Crate(b)",
@@ -148,7 +153,25 @@ TEMPLATES = {
         | np.dot($M, $M) | np.diag($V) | np.column_stack([$V, $V, $V]) | $M[::-1] | $M + $M.T | np.triu($M, $W % 3 - 1)
         | np.tril($M) | np.roll($M, $W, axis=1) | np.roll($M, 1) | np.flip($M, 1) | np.delete($M, 0, axis=1)
         | np.repeat($M, 2, axis=0)[1:4] | np.tile($V, (3, 1)) | np.maximum.outer($V, $V) | $M.cumsum(axis=1)
-        | np.diff($M, axis=0) | $M[np.ix_([2, 0, 1], [1, 1, 0])] | np.argwhere($M) | np.expand_dims($V, -1) * $V""",
+        | np.diff($M, axis=0) | $M[np.ix_([2, 0, 1], [1, 1, 0])] | np.argwhere($M) | np.expand_dims($V, -1) * $V
+        | np.sort($M, 0) | np.argsort($M) | np.linalg.inv($M) | np.linalg.solve($M, $M) | $M[..., ::-1]
+        | np.take_along_axis($M, np.argsort($M, 0), 0) | $G[:3, :3] | $G[-3:, 4:7] | $G.take([0, 4, 2], 1)[:3]""",
+    # Long enough for the order of a sum to show.
+    "G": """$G.T | $G * $G | $G + $G[$W % 9] | $G[:, PLACES] | $G[PLACES] | $G[PLACES[:, None], PLACES] | $G[::-1]
+        | np.exp($G / 99) | $G.astype(np.float32) | np.array($G) | np.sort($G, 0) | $G.cumsum(0) | $G.cumsum(1)
+        | np.hstack([$G[:, :4], $G[:, 4:]]) | np.vstack([$G[:4], $G[4:]]) | np.where($G > 0, $G, $G) | $G @ $G
+        | np.dot($G, $G) | np.stack([$G, $G], -1).sum(-1) | np.stack([$G, $G])[[1, 0], :, ::-1].mean(0)
+        | ($G[:, None] * $G).sum(axis=1) | $G[..., None][:, PLACES, 0] | np.stack([$G, $G]).transpose(2, 1, 0)[..., 1]
+        | $G / $G.sum(0) | $G - $G.mean(1, keepdims=True) | np.zeros_like($G) + $G[0] | $G.reshape(-1).reshape(9, 9)
+        | $G.ravel().reshape(9, 9) | np.triu($G) | np.roll($G, 2, 1) | np.delete(np.hstack([$G, $G[:, :1]]), 2, 1)
+        | np.column_stack(list($G)) | np.clip($G, -0.5, 0.5) | np.abs($G) ** $G[0] | np.swapaxes($G, 0, 1)
+        | np.concatenate(np.array_split($G, 2, 1), 1) | np.round($G, 3) | np.linalg.inv($G) | np.repeat($G[:3], 3, 0)
+        | np.nan_to_num($G) | np.outer($G[0], $G[:, 1]) | $G[:, $G[0] == $G[0]] | np.diff(np.vstack([$G, $G[0]]), axis=0)""",
+    "H": """$G.sum() | $G.sum(0) | $G.sum(1) | $G.mean() | $G.std(0) | $G @ $G[0] | $G[:, 1] @ $G | $G[1].dot($G[:, 2])
+        | $G.dot($G[0]) | np.nansum($G, 1) | $G[:, :8].sum() | $G[2:, ::-1].sum(0) | $G.prod(0) | np.linalg.norm($G, axis=0)
+        | np.stack([$G, $G]).sum((1, 2)) | np.stack([$G, $G], 1).max((0, 2)) | np.add.reduce($G) | $G[$G > 0].sum()
+        | np.linalg.eigvalsh($G) | np.unravel_index($G.argmax(), (9, 9)) | $G[:, 3].dot($G) | np.inner($G[0], $G[:, 0])
+        | np.einsum("ij,jk->ik", $G, $G).sum(0)""",
     "Y": """$Y + $N | $N * $Y | $Y - $Y | $Y / $N | $Y // $W | -$Y | $V[$W % 4] | $V.sum() | $M.sum() | $V.mean()
         | $V.std() | $V @ $V | $V.min() | $M[1, $W % 3] | np.exp($N) | np.linalg.norm($V) | np.sum($L)
         | np.mean($L) | $Y ** 2 | abs($Y) | (np.arange($W % 300) * $F / 7).sum() | np.prod($V) | $Y % $N
@@ -175,7 +198,7 @@ STATEMENTS = """w = $W | w += $W | f = $F | f *= $N | rare = $N | f = rare | ite
     | heapq.heapify(items) | f = heapq.heappop(items) | random.shuffle(items) | once = $I
     | later.append(lambda: w + $N) | assert $T, f"{w}" | vector[$W % 3] = $N | vector += $V
     | vector[vector > 1] = $N | vector[:2] = vector[1:] | out = $N | out = $L | out = $Y | out = $V | out = $M
-    | out = $T | out = $S | out = $D | out = $R | out = $E | out = $Z | np.maximum.at(vector, [0, 2, 0], $V)
+    | out = $H | out = $H | out = $T | out = $S | out = $D | out = $R | out = $E | out = $Z | np.maximum.at(vector, [0, 2, 0], $V)
     | np.add(vector, $V, out=vector)"""
 BLOCKS = (
     "if $T:\n@",

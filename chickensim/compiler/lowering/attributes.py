@@ -132,6 +132,8 @@ def _of_known(builder: Builder, value: Any, name: str) -> Operand | None:
         return constant(builder, found)
     if isinstance(value, type | FunctionType) and name == "__name__":
         return known(value.__name__)
+    if isinstance(value, np.finfo | np.iinfo) and name in ("eps", "max", "min", "tiny"):
+        return known(getattr(value, name))
     if isinstance(value, np.ufunc) and name in ("at", "outer", "reduce", "accumulate", "reduceat"):
         return known(getattr(value, name))
     if isinstance(value, type):

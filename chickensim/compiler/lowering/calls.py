@@ -227,6 +227,8 @@ def _unbound(builder: Builder, method: Any, receiver: Operand, arguments: Argume
 
 
 def _construct(builder: Builder, cls: Any, arguments: Arguments, keywords: Named) -> Operand:
+    if cls in (np.finfo, np.iinfo) and not keywords:
+        return folded(builder, cls, *(known_value(argument.type) for argument in _plain(arguments)))
     if cls in (Tile, TileSet):
         return invoke(builder, known(cls.__new__), [NONE, *arguments], keywords)
     if issubclass(cls, enum.Enum) and len(arguments) == 1 and not keywords:

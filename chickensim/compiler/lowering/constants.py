@@ -37,7 +37,7 @@ from chickensim.compiler.runtime.arrays import Array
 from chickensim.compiler.runtime.primitives import Method, Storage
 from chickensim.compiler.runtime.ranges import Range
 from chickensim.compiler.runtime.rationals import Fraction
-from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE, array_kind
+from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, array_kind
 from chickensim.core.bits import MOST_WORDS
 from chickensim.core.values import Value
 from chickensim.tiles import Move, Tile, TileSet
@@ -130,9 +130,11 @@ def _array(builder: Builder, array: np.ndarray) -> Operand:
     if cls not in NUMBERS or not array.ndim or not array.dtype.isnative:
         return Operand(Opaque(np.ndarray))
     name = _new_global(builder)
-    builder.program.globals[name] = data_line(name, array.tobytes())
-    kind = array_kind(cls, array.ndim, True, BY_ROWS if array.flags.c_contiguous else UNSURE, True)
-    shape, strides = bundle(tuple, map(known, array.shape)), bundle(tuple, [])
+    order = BY_ROWS if array.flags.c_contiguous else TRANSPOSED if array.flags.f_contiguous else UNSURE
+    builder.program.globals[name] = data_line(name, array.tobytes("F" if order == TRANSPOSED else "C"))
+    kind = array_kind(cls, array.ndim, order != TRANSPOSED, order, True)
+    steps = [] if kind.is_dense else [stride // array.itemsize for stride in array.strides]
+    shape, strides = bundle(tuple, map(known, array.shape)), bundle(tuple, map(known, steps))
     return bundle(Array, [known(kind), Operand(Buffer(cls), (name,)), shape, strides])
 
 

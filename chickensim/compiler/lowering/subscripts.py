@@ -1,5 +1,6 @@
 """`owner[index]`, read and assigned."""
 
+import functools
 import operator
 from typing import Any
 
@@ -24,7 +25,7 @@ from chickensim.compiler.lowering.types import (
     fields_in,
     is_fixed_tuple,
 )
-from chickensim.compiler.runtime import sequences, tuples
+from chickensim.compiler.runtime import array_joining, sequences, tuples
 from chickensim.compiler.runtime.ranges import Slice
 from chickensim.core.bits import Lookup, MaskLookup
 
@@ -61,7 +62,10 @@ def _of_known(builder: Builder, owner: Operand, index: Operand) -> Operand | Non
     if isinstance(value, Lookup | MaskLookup):
         return engine.look_up(builder, value, index_name(builder, index))
     if value is np.r_ or value is np.c_:
-        return foreign.call_in_python(builder, operator.getitem, [owner, index], {})
+        in_python = functools.partial(foreign.call_in_python, builder, operator.getitem, [owner, index], {})
+        if value is np.c_:
+            return in_python()
+        return builder.first_that_leads_on(lambda: run(builder, array_joining.along_first, index), in_python)
     if not is_pure(index.type):
         return None
     if is_pure(owner.type):

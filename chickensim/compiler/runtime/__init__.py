@@ -8,7 +8,9 @@ Importing this package fills `library.LIBRARY`.
 from chickensim.compiler.runtime import (
     array_editing,
     array_formulas,
+    array_joining,
     array_making,
+    array_sorting,
     builtin,
     caching,
     combinatorics,
@@ -32,7 +34,9 @@ from chickensim.compiler.runtime import (
 __all__ = [
     "array_editing",
     "array_formulas",
+    "array_joining",
     "array_making",
+    "array_sorting",
     "builtin",
     "caching",
     "combinatorics",

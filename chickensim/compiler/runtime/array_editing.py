@@ -7,7 +7,8 @@ import numpy as np
 
 from chickensim.compiler.runtime import shapes
 from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import Static, for_each_type, hand_back
+from chickensim.compiler.runtime.primitives import Static, at_compile_time, for_each_type, hand_back
+from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE
 
 
 def _along(array: Any, axis: Static, part: Any) -> Any:
@@ -19,7 +20,11 @@ def without(arr: Any, obj: Any, axis: Static = None) -> Any:
     array, at = shapes.flat_unless(axis, arr), 0 if axis is None else axis
     is_kept = np.ones(array.shape[at], bool)
     is_kept[list(obj) if isinstance(obj, tuple) else obj] = False
-    return _along(array, at, is_kept)
+    kept = _along(array, at, is_kept)
+    if isinstance(obj, int | np.integer | slice) and array._kind.order == BY_ROWS:
+        return kept._dense()
+    # NumPy lays it out in one way for a single place, and in another for several.
+    return kept if array.ndim == 1 else kept.copy()._view(0, kept.shape, (), UNSURE)
 
 
 @implements(np.roll)
@@ -50,8 +55,8 @@ def tiled(A: Any, reps: Any) -> Any:
     times = shapes.as_shape(reps)
     if array.ndim != 1 or len(times) > 2 or min(times) < 0:
         hand_back("tile() compiles for a vector, repeated along one or two axes")
-    row = array[np.arange(len(array) * times[-1]) % max(len(array), 1)]
-    return row if len(times) == 1 else np.full((times[0], len(row)), row)
+    made = np.full((shapes.size_of(times), len(array)), array)
+    return made.reshape(*times[:-1], len(array) * times[-1])
 
 
 @implements(np.flip)
@@ -77,6 +82,42 @@ def differences(a: Any, *, axis: Static = -1) -> Any:
 def with_new_axis(a: Any, axis: Static) -> Any:
     array: Any = np.asarray(a)
     return array[shapes.index_along(axis, array.ndim + 1, None)]
+
+
+@implements(np.swapaxes)
+def swapped(a: Any, axis1: Static, axis2: Static) -> Any:
+    array: Any = np.asarray(a)
+    return array._permuted(_swapping(array.ndim, axis1, axis2))
+
+
+@at_compile_time
+def _swapping(ndim: int, one: int, other: int) -> tuple[int, ...]:
+    axes = list(range(ndim))
+    axes[one], axes[other] = axes[other], axes[one]
+    return tuple(axes)
+
+
+@implements(np.squeeze)
+def squeezed(a: Any, axis: Static) -> Any:
+    array: Any = np.asarray(a)
+    if array.shape[axis] != 1 or array.ndim == 1:
+        hand_back("squeeze() compiles for one axis among others, of length 1")
+    return _along(array, axis, 0)
+
+
+@implements(np.select)
+def selected(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
+    if not len(condlist) or len(condlist) != len(choicelist):
+        raise ValueError
+    found = np.where(condlist[-1], choicelist[-1], default)
+    for rank in range(len(condlist) - 2, -1, -1):
+        found = np.where(condlist[rank], choicelist[rank], found)
+    for condition in condlist:
+        if condition._kind.cls is not np.bool_ or (
+            found._kind.cls is not np.int64 and found._kind.cls is not np.float64
+        ):
+            hand_back("select() compiles for arrays of bools, and gives int64 or float64")
+    return found.copy()
 
 
 @implements(np.ravel)
@@ -120,7 +161,8 @@ def diagonal(a: Any) -> Any:
 
 @implements(np.argwhere)
 def places_where(a: Any) -> Any:
-    return np.stack(np.nonzero(a)).T
+    places: Any = np.stack(np.nonzero(a))
+    return places._view(0, places.shape, (), UNSURE).T
 
 
 @implements(np.ix_)

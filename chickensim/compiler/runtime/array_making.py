@@ -1,4 +1,4 @@
-"""NumPy's functions that make arrays, and that join and rearrange them."""
+"""NumPy's functions that make arrays."""
 
 from typing import Any
 
@@ -89,15 +89,16 @@ def _write(target: Any, source: Any) -> None:
 def array(object: Any, dtype: Static = None) -> Any:
     if isinstance(object, Array):
         return object.astype(object._kind.cls if dtype is None else dtype)
-    if dtype is None:
-        # One dtype for all that the list can hold, since each further one would double the code that follows.
-        found = _class_within(object)
-        cls = common_class(*possible_values(found))
-        if (np.float64 if found is None else found) is not cls:
-            hand_back("the dtype of this array depends on what its list happens to hold; give it a dtype")
-    else:
-        cls = element_class(dtype)
-    return _filled(_shape_within(object), cls, object)
+    if dtype is not None:
+        return _filled(_shape_within(object), element_class(dtype), object)
+    # One dtype for all that a table can hold, since each further one would double the code that follows.
+    found, shape = _class_within(object), _shape_within(object)
+    cls = common_class(*possible_values(found))
+    if cls is np.float64 and found is np.int64 and len(shape) == 1 and isinstance(object, list):
+        return _filled(shape, np.int64, object)
+    if (np.float64 if found is None else found) is not cls:
+        hand_back("the dtype of this array depends on what its list happens to hold; give it a dtype")
+    return _filled(shape, cls, object)
 
 
 @for_each_type
@@ -113,6 +114,12 @@ def as_array(a: Any, dtype: Static = None) -> Any:
     if isinstance(a, Array) and (dtype is None or element_class(dtype) is a._kind.cls):
         return a
     return array(a, dtype)
+
+
+@implements(np.ascontiguousarray)
+def contiguous(a: Any, dtype: Static = None) -> Any:
+    given = as_array(a, dtype)
+    return given.ravel().reshape(given.shape)
 
 
 @implements(np.copy)
@@ -156,9 +163,7 @@ def ones(shape: Any, dtype: Static = float) -> Any:
 def full_like(a: Any, fill_value: Any, dtype: Static = None) -> Any:
     like = as_array(a)
     cls = like._kind.cls if dtype is None else element_class(dtype)
-    made = new_array(like.shape, cls, shapes.derived_order(like.ndim, like._kind.order))
-    made._fill_from(fill_value)
-    return made
+    return full(like.shape, fill_value, cls)._laid_out_like(like)
 
 
 @implements(np.zeros_like, np.empty_like)
@@ -211,8 +216,8 @@ def diagonal(v: Any) -> Any:
 
 
 @implements(np.transpose)
-def transposed(a: Any) -> Any:
-    return as_array(a).T
+def transposed(a: Any, axes: Static = None) -> Any:
+    return as_array(a).T if axes is None else as_array(a).transpose(axes)
 
 
 @implements(np.reshape)
@@ -221,72 +226,9 @@ def reshaped(a: Any, shape: Any, /) -> Any:
 
 
 @implements(np.take)
-def taken(a: Any, indices: Any) -> Any:
-    given = as_array(a)
-    if given.ndim != 1 or _class_within(indices) is np.bool_:
-        hand_back("take() compiles for one dimension and integers")
-    return given[as_array(indices) if isinstance(indices, _NESTED) else indices]
-
-
-def _arrays_of(parts: Any) -> Any:
-    return [as_array(part) for part in parts]
-
-
-@implements(np.concatenate)
-def concatenated(arrays: Any, /, axis: Static = 0) -> Any:
-    parts, found, length, order = _arrays_of(arrays), None, 0, BY_ROWS
-    if not parts:
-        raise ValueError
-    for part in parts:
-        found, length = common_class(found, part._kind.cls), length + part.shape[axis]
-        if part.ndim > 1 and part._kind.order != order:
-            hand_back("joining transposed arrays does not compile")
-    cls = common_class(*possible_values(found))
-    if found is not cls:
-        hand_back("the dtype of this array depends on which parts it happens to have")
-    return _joined(parts[0].shape, axis, length, cls, parts)
-
-
-@for_each_type
-def _joined(like: Any, axis: Static, length: int, cls: Any, parts: Any) -> Any:
-    at = shapes.axis_number(axis, len(like))
-    made, start = new_array((*like[:at], length, *like[at + 1 :]), cls, BY_ROWS), 0
-    for part in parts:
-        index = shapes.index_along(axis, len(like), slice(start, start + part.shape[axis]))
-        if made[index].shape != part.shape:
-            raise ValueError
-        made[index]._fill_from(part)
-        start += part.shape[axis]
-    return made
-
-
-@implements(np.append)
-def appended(arr: Any, values: Any) -> Any:
-    return concatenated(
-        (as_array(arr).flatten(), as_array(values if isinstance(values, _NESTED) else (values,)).flatten())
-    )
-
-
-@implements(np.stack)
-def stacked(arrays: Any, axis: Static = 0) -> Any:
-    if axis == 0:
-        return concatenated([part[None] for part in _arrays_of(arrays)])
-    if axis != 1 and not (axis == -1 and as_array(arrays[0]).ndim == 1):
-        hand_back("stack() compiles along the first two axes")
-    return concatenated([part[:, None] for part in _arrays_of(arrays)], 1)
-
-
-@implements(np.vstack)
-def stacked_rows(tup: Any) -> Any:
-    return concatenated([part[None] if part.ndim == 1 else part for part in _arrays_of(tup)])
-
-
-@implements(np.column_stack)
-def stacked_columns(tup: Any) -> Any:
-    return concatenated([part[:, None] if part.ndim == 1 else part for part in _arrays_of(tup)], 1)
-
-
-@implements(np.hstack)
-def stacked_along(tup: Any) -> Any:
-    parts = _arrays_of(tup)
-    return concatenated(parts) if parts[0].ndim == 1 else concatenated(parts, 1)
+def taken(a: Any, indices: Any, axis: Static = None) -> Any:
+    given, at = shapes.flat_unless(axis, a), 0 if axis is None else axis
+    if _class_within(indices) is np.bool_:
+        hand_back("take() compiles for integers")
+    part = given[shapes.index_along(at, given.ndim, as_array(indices) if isinstance(indices, _NESTED) else indices)]
+    return part.copy() if isinstance(part, Array) else part

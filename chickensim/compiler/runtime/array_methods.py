@@ -99,7 +99,7 @@ _SPECIAL = {
 }
 _ORDINARY = """
     all any argmax argmin argsort clip cumprod cumsum diagonal dot max mean min nonzero prod repeat round searchsorted
-    std sum take trace var
+    squeeze std sum swapaxes take trace var
 """
 
 for _name, _function in _ARITHMETIC.items():

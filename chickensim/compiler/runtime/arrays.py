@@ -1,11 +1,10 @@
-"""A NumPy array: its memory, its views, and indexing."""
+"""A NumPy array: its memory and its views."""
 
-import operator
 from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.runtime import shapes
+from chickensim.compiler.runtime import indexing, shapes
 from chickensim.compiler.runtime.array_methods import ArrayMethods
 from chickensim.compiler.runtime.primitives import (
     Static,
@@ -15,14 +14,17 @@ from chickensim.compiler.runtime.primitives import (
     copy_elements,
     for_each_type,
     hand_back,
-    is_fixed,
     new_buffer,
     refuse_change,
     wrapping,
 )
-from chickensim.compiler.runtime.sequences import Cursor, checked_place
+from chickensim.compiler.runtime.sequences import Cursor, each, places_below
 from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, array_kind, size_of
 from chickensim.core.values import build
+
+# NumPy may write a result over a temporary operand of so many elements, which then keeps its layout.
+_LEAST_REUSED = 2**15
+_UNKNOWN_SHARING = "whether NumPy would copy this array to reshape it is not known to compiled code"
 
 
 class Array(ArrayMethods):
@@ -50,7 +52,42 @@ class Array(ArrayMethods):
     def T(self) -> Any:
         if self.ndim == 1:
             return self
-        return self._view(0, self.shape[::-1], self._steps[::-1], UNSURE if self._kind.order == UNSURE else TRANSPOSED)
+        return self._permuted(places_below(self.ndim)[::-1])
+
+    def _permuted(self, axes: Static) -> Any:
+        shape: Any = ()
+        strides: Any = ()
+        for axis in axes:
+            shape, strides = (*shape, self.shape[axis]), (*strides, self._steps[axis])
+        return self._view(0, shape, strides, UNSURE if self._kind.order == UNSURE else TRANSPOSED)
+
+    def _laid_out(self, order: Static, models: Any) -> Any:
+        """A dense array that has just been made, with the layout that NumPy would give it after some others."""
+        if order != TRANSPOSED:
+            return self._view(0, self.shape, (), order)
+        if self.size >= _LEAST_REUSED:
+            hand_back("how NumPy would lay out so large an array is not known to compiled code")
+        strides = shapes.strides_for(self.shape, shapes.axes_from_inside(self.ndim, models))
+        if strides == self._steps:
+            return self._view(0, self.shape, strides, TRANSPOSED)
+        made = new_array(self.shape, self._kind.cls, BY_ROWS)._view(0, self.shape, strides, TRANSPOSED)
+        made._fill_from(self)
+        return made
+
+    def _laid_out_like(self, model: Any) -> Any:
+        order = shapes.derived_order(self.ndim, model._kind.order)
+        return self._laid_out(order, (shapes.telling_strides(model, self.ndim),) if order == TRANSPOSED else ())
+
+    def _even_step(self) -> int:
+        """The step from each element to the next, row after row, or 0 if it is not always the same."""
+        step, size = 0, 1
+        for axis in places_below(self.ndim)[::-1]:
+            if self.shape[axis] > 1:
+                step = step if size > 1 else self._steps[axis]
+                if self._steps[axis] != step * size:
+                    return 0
+                size *= self.shape[axis]
+        return step if size > 1 else 1
 
     @property
     def _steps(self) -> Any:
@@ -93,8 +130,8 @@ class Array(ArrayMethods):
         else:
             self._fill_from(source.copy() if isinstance(source, Array) else source)
 
-    def _converted(self, cls: Any, order: Static) -> Any:
-        made = new_array(self.shape, cls, order)
+    def _converted(self, cls: Any) -> Any:
+        made = new_array(self.shape, cls, BY_ROWS)
         if _are_alike(made, self):
             copy_elements(made._data, self._data, self.size)
         elif self._kind.is_dense:
@@ -115,71 +152,76 @@ class Array(ArrayMethods):
 
     @for_each_type
     def __getitem__(self, index: Any) -> Any:
-        parts = _parts_of(index)
-        if _is_advanced(parts):
-            offsets = _offsets(self, parts)
-            made = new_array(offsets.shape, self._kind.cls, offsets._kind.order)
-            for place in range(offsets.size):
-                made._data[place] = self._data[offsets._data[place]]
-            return made
-        offset, shape, strides = _selection(parts, self.shape, self._steps)
+        parts = indexing.parts_of(index, self.ndim)
+        offset, shape, strides = indexing.selection(parts, self.shape, self._steps)
+        if isinstance(offset, Array):
+            return indexing.gathered(self, offset, shape, strides, indexing.place_of_arrays(index, self.ndim))
         if not len(shape):
             return self._data[offset]
-        return self._view(
-            offset, shape, () if self._kind.is_dense and _keeps_dense(parts) else strides, self._kind.order
-        )
+        is_dense = self._kind.is_dense and indexing.keeps_dense(parts)
+        return self._view(offset, shape, () if is_dense else strides, self._kind.order)
 
     @for_each_type
     def __setitem__(self, index: Any, value: Any) -> None:
         if self._kind.is_frozen:
             refuse_change()
-        parts = _parts_of(index)
         source = np.array(value) if isinstance(value, list | tuple) else value
-        if _is_advanced(parts):
-            offsets = _offsets(self, parts)
-            values = new_array(offsets.shape, self._kind.cls, BY_ROWS)
-            values._fill_from(source)
-            for place in range(offsets.size):
-                self._data[offsets._data[place]] = values._data[place]
-            return
-        offset, shape, _ = _selection(parts, self.shape, self._steps)
-        if len(shape):
+        offset, shape, strides = indexing.selection(indexing.parts_of(index, self.ndim), self.shape, self._steps)
+        if isinstance(offset, Array):
+            indexing.scatter(self, offset, shape, strides, indexing.place_of_arrays(index, self.ndim), source)
+        elif len(shape):
             self[index]._assign(source)
         else:
             self._data[offset] = cast(source, self._kind.cls)
 
     def copy(self) -> Any:
-        return self._converted(self._kind.cls, BY_ROWS)
+        return self._converted(self._kind.cls)
 
     def astype(self, dtype: Static) -> Any:
-        return self._converted(shapes.element_class(dtype), shapes.derived_order(self.ndim, self._kind.order))
+        return self._converted(shapes.element_class(dtype))._laid_out_like(self)
 
     def fill(self, value: Any, /) -> None:
         self._fill_from(cast(value, self._kind.cls))
 
     def flatten(self) -> Any:
-        return self.copy().ravel()
+        return self.copy()._view(0, (self.size,), (), BY_ROWS)
 
     def ravel(self) -> Any:
-        return self.reshape(-1)
+        if self._kind.order == UNSURE:
+            hand_back(_UNKNOWN_SHARING)
+        return (
+            self._view(0, (self.size,), (), BY_ROWS)
+            if self._kind.is_dense or self._even_step() == 1
+            else self.flatten()
+        )
 
     def reshape(self, *given: Any) -> Any:
-        if not self._kind.is_dense or self._kind.order != BY_ROWS:
-            hand_back("reshaping a slice or a transpose does not compile")
-        wanted = shapes.as_shape(given[0] if len(given) == 1 else given)
-        shape: Any = ()
-        for length in wanted:
-            is_worked_out = length == -1 and size_of(wanted) < 0 and wanted.count(-1) == 1
-            shape = (*shape, self.size // -size_of(wanted) if is_worked_out else length)
-        if size_of(shape) != self.size or min(shape) < 0:
-            hand_back("an array does not fit its new shape")
-        return self._view(0, shape, (), BY_ROWS)
+        if self._kind.order == UNSURE:
+            hand_back(_UNKNOWN_SHARING)
+        shape = shapes.reshaped(self.size, given[0] if len(given) == 1 else given)
+        if self._kind.is_dense:
+            return self._view(0, shape, (), BY_ROWS)
+        step = self._even_step()
+        if not step and len(shape) > 1:
+            hand_back(_UNKNOWN_SHARING)
+        strides = each(lambda stride: stride * (step or 1), shapes.dense_strides(shape))
+        return (self if step else self.copy())._view(0, shape, strides, BY_ROWS)
+
+    def transpose(self, *axes: Static) -> Any:
+        if not len(axes):
+            return self.T
+        return self._permuted(shapes.permutation(axes[0] if len(axes) == 1 else axes, self.ndim))
+
+    def item(self, *index: Any) -> Any:
+        if len(index) != self.ndim and (len(index) or self.size != 1):
+            hand_back("item() compiles with an index for each axis, or for an array of one element")
+        return (self[index] if len(index) else self._data[0]).item()
 
     def tolist(self) -> Any:
         return [row.item() if self.ndim == 1 else row.tolist() for row in self]
 
-    def sort(self: Any) -> None:
-        self._fill_from(np.sort(self))
+    def sort(self: Any, axis: Static = -1) -> None:
+        self._fill_from(np.sort(self, axis))
 
 
 @at_compile_time
@@ -198,98 +240,3 @@ def new_array(shape: Any, cls: Any, order: Static) -> Any:
 def _are_alike(one: Any, other: Any) -> bool:
     """Whether the memory of one can be copied to the other as it is, given the same shape."""
     return one._kind.is_dense and other._kind.is_dense and one._kind.cls is other._kind.cls
-
-
-def _parts_of(index: Any) -> Any:
-    if isinstance(index, tuple) and not is_fixed(index):
-        hand_back("an array is indexed by a tuple whose length is not fixed")
-    return index[:] if is_fixed(index) else (index,)
-
-
-def _is_advanced(parts: Any) -> bool:
-    for part in parts:  # noqa: SIM110
-        if isinstance(part, Array | list | tuple):
-            return True
-    return False
-
-
-def _keeps_dense(parts: Any) -> bool:
-    """Whether it is some integers, then at most one slice with no step, and then whole axes."""
-    has_slice = False
-    for part in parts:
-        if isinstance(part, slice):
-            if part.step is not None or (has_slice and (part.start is not None or part.stop is not None)):
-                return False
-            has_slice = True
-        elif part is not None and has_slice:
-            return False
-    return True
-
-
-def _selection(parts: Any, shape: Any, strides: Any) -> tuple[int, Any, Any]:
-    """The offset, shape and strides that integers, slices and None select."""
-    if not len(parts):
-        return 0, shape, strides
-    part = parts[0]
-    if part is None:
-        offset, inner_shape, inner_strides = _selection(parts[1:], shape, strides)
-        return offset, (1, *inner_shape), (0, *inner_strides)
-    if isinstance(part, bool) or not len(shape):
-        hand_back("an array is indexed by a bool, or by too many indices")
-    offset, inner_shape, inner_strides = _selection(parts[1:], shape[1:], strides[1:])
-    if isinstance(part, slice):
-        places = range(*part.indices(shape[0]))
-        return (
-            offset + places.start * strides[0],
-            (len(places), *inner_shape),
-            (places.step * strides[0], *inner_strides),
-        )
-    start = wrapping("mul nsw", checked_place(part, shape[0]), strides[0])
-    return wrapping("add nsw", offset, start), inner_shape, inner_strides
-
-
-def _offsets(array: Any, parts: Any) -> Any:
-    """The array of the offsets of the elements that an index with arrays in it selects."""
-    strides = array._steps
-    if array.ndim > 2 or len(parts) > array.ndim:
-        hand_back("indexing by arrays compiles for one or two dimensions")
-    if array.ndim == 1:
-        return _places(parts[0], len(array)) * strides[0]
-    if len(parts) == 1 and isinstance(parts[0], Array) and parts[0].ndim == 2 and parts[0]._kind.cls is np.bool_:
-        if parts[0].shape != array.shape:
-            raise IndexError
-        return _offsets(array, np.nonzero(parts[0].copy()))
-    first, second = parts[0], parts[1] if len(parts) == 2 else slice(None)
-    rows, columns = _places(first, array.shape[0]) * strides[0], _places(second, array.shape[1]) * strides[1]
-    if not (isinstance(first, slice) or isinstance(second, slice)):
-        return rows + columns
-    if rows.ndim > 1 or columns.ndim > 1:
-        hand_back("this mixture of slices and arrays as an index does not compile")
-    offsets = rows[:, None] + columns
-    return offsets._view(
-        0, offsets.shape, (), UNSURE if isinstance(first, slice) else shapes.derived_order(2, array._kind.order)
-    )
-
-
-@for_each_type
-def _places(part: Any, length: int) -> Any:
-    if isinstance(part, slice):
-        return np.arange(*part.indices(length))
-    if isinstance(part, bool):
-        hand_back("an array is indexed by a bool")
-    if not isinstance(part, Array | list | tuple):
-        return checked_place(part, length)
-    if not isinstance(part, Array) and not len(part):
-        return np.arange(0)
-    given: Any = np.asarray(part)
-    if given._kind.cls is np.bool_:
-        if given.shape != (length,):
-            hand_back("a mask does not fit its array")
-        return np.flatnonzero(given)
-    given, places = (
-        given._dense(),
-        new_array(given.shape, np.int64, shapes.derived_order(given.ndim, given._kind.order)),
-    )
-    for place in range(given.size):
-        places._data[place] = np.int64(checked_place(operator.index(given._data[place]), length))
-    return places

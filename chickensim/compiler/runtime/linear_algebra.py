@@ -8,10 +8,12 @@ import numpy as np
 from chickensim.compiler.runtime.array_making import common_class
 from chickensim.compiler.runtime.arrays import new_array
 from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import Static, cast, for_each_type, hand_back, run_numpy_loop
-from chickensim.compiler.runtime.reductions import are_small_and_whole
+from chickensim.compiler.runtime.primitives import Static, cast, for_each_type, hand_back, in_python, run_numpy_loop
+from chickensim.compiler.runtime.reductions import are_small_and_whole, one_dimensional
 from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE
 from chickensim.compiler.runtime.ufuncs import numpy_loop
+
+_BYTES = 8  # of a float64
 
 
 @implements(np.matmul)
@@ -50,7 +52,10 @@ def _product(left: Any, right: Any) -> Any:
 
 
 def _as_class(array: Any, cls: Any) -> Any:
-    return array if array._kind.cls is cls else array.astype(cls)
+    if array._kind.cls is cls:
+        return array
+    made = array._converted(cls)
+    return made._view(0, made.shape, (), BY_ROWS if array.ndim == 1 or array._kind.order == BY_ROWS else UNSURE)
 
 
 @implements(np.dot)
@@ -60,11 +65,24 @@ def dot(a: Any, b: Any) -> Any:
 
 @for_each_type
 def _dot(left: Any, right: Any) -> Any:
-    # `dot` copies what is not dense, and picks other routines than `@` for a matrix with a side of 1.
+    # `dot` copies what has gaps, and picks other routines than `@` for a matrix with a side of 1.
     cls = common_class(left._kind.cls, right._kind.cls)
-    if (cls is np.float64 or cls is np.float32) and not (left._kind.is_dense and right._kind.is_dense):
-        hand_back("dot() of a slice or a transpose does not compile; use `@`")
+    if cls is np.float64 or cls is np.float32:
+        for side in (left, right):
+            if not side._kind.is_dense and not _is_plain_operand(side, left.ndim + right.ndim):
+                return in_python(np.dot, left, right)
     return _product(left, right)
+
+
+def _is_plain_operand(array: Any, dimensions: int) -> bool:
+    if array.ndim == 1:
+        return dimensions == 2 and array._steps[0] > 0
+    return min(array.shape) > 1 and 1 in (array._even_step(), array.T._even_step())
+
+
+@implements(np.inner, np.vdot)
+def inner(a: Any, b: Any, /) -> Any:
+    return _dot(one_dimensional(a), one_dimensional(b))
 
 
 @implements(np.outer)
@@ -106,17 +124,47 @@ def matrix_power(a: Any, n: Any) -> Any:
     return result
 
 
+@for_each_type
+def _square(a: Any) -> Any:
+    """A copy for LAPACK, which NumPy gives a copy of its own whatever the layout."""
+    matrix: Any = np.asarray(a)
+    if matrix.ndim != 2 or matrix._kind.cls is np.float32 or not 0 < len(matrix) == matrix.shape[-1]:
+        hand_back("this function of `linalg` compiles for a square matrix, and not for float32")
+    return matrix._converted(np.float64)
+
+
+def _solved(made: Any) -> Any:
+    if np.isnan(made).any():
+        hand_back("a function of `linalg` finds no solution")
+    return made
+
+
 @implements(np.linalg.solve)
 def solution(a: Any, b: Any) -> Any:
-    matrix: Any = np.asarray(a)
-    vector: Any = np.asarray(b)
-    if matrix.ndim != 2 or vector.ndim != 1 or not 0 < len(vector) == len(matrix) == matrix.shape[-1]:
-        hand_back("solve() compiles for a square matrix and a vector")
-    if matrix._kind.cls is np.float32 and vector._kind.cls is np.float32:
-        hand_back("solve() of float32 does not compile")
-    left, right = matrix.astype(np.float64), vector.astype(np.float64)
-    count, made = len(right), new_array(right.shape, np.float64, BY_ROWS)
-    run_numpy_loop("numpy.solve1.d", (left._data, right._data, made._data), (1, count), (0, 0, 0, 8 * count, 8, 8, 8))
-    if np.isnan(made).any():
-        hand_back("solve() finds no solution")
-    return made
+    left, right = _square(a), np.asarray(b)._converted(np.float64)  # type: ignore[attr-defined]
+    if right.ndim > 2 or len(right) != len(left) or not right.size:
+        hand_back("solve() compiles for a square matrix and a vector or matrix of as many rows")
+    made, row = new_array(right.shape, np.float64, BY_ROWS), _BYTES * len(left)
+    buffers = left._data, right._data, made._data
+    if right.ndim == 1:
+        run_numpy_loop("numpy.solve1.d", buffers, (1, len(left)), (0, 0, 0, row, _BYTES, _BYTES, _BYTES))
+    else:
+        steps = _BYTES * right.shape[1], _BYTES
+        run_numpy_loop("numpy.solve.d", buffers, (1, *right.shape), (0, 0, 0, row, _BYTES, *steps, *steps))
+    return _solved(made)
+
+
+@implements(np.linalg.inv)
+def inverse(a: Any) -> Any:
+    matrix = _square(a)
+    made, steps = new_array(matrix.shape, np.float64, BY_ROWS), (_BYTES * len(matrix), _BYTES)
+    run_numpy_loop("numpy.inv.d", (matrix._data, made._data), (1, len(matrix)), (0, 0, *steps, *steps))
+    return _solved(made)
+
+
+@implements(np.linalg.eigvalsh)
+def eigenvalues(a: Any) -> Any:
+    matrix = _square(a)
+    made, steps = new_array((len(matrix),), np.float64, BY_ROWS), (0, 0, _BYTES * len(matrix), _BYTES, _BYTES)
+    run_numpy_loop("numpy.eigvalsh_lo.d", (matrix._data, made._data), (1, len(matrix)), steps)
+    return _solved(made)

@@ -1,4 +1,4 @@
-"""NumPy's sums, extremes, sorts and searches. Floats are added in the very order in which NumPy adds them."""
+"""NumPy's sums and extremes. Floats are added in the very order in which NumPy adds them."""
 
 import operator
 from typing import Any
@@ -17,8 +17,7 @@ from chickensim.compiler.runtime.primitives import (
     hand_back,
     in_python,
 )
-from chickensim.compiler.runtime.shapes import BY_ROWS, size_of
-from chickensim.compiler.runtime.sorting import order_of
+from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, size_of
 from chickensim.compiler.runtime.ufuncs import greater_of, lesser_of
 from chickensim.core.values import build
 
@@ -34,6 +33,8 @@ def _line(data: Any, count: int, step: int, cls: Any) -> Any:
 @for_each_type
 def _reduce(array: Any, axis: Static, keepdims: bool, function: Any, cls: Any) -> Any:
     """`function` takes each line along the axis, as a view of one dimension."""
+    if isinstance(axis, tuple):
+        return _reduce_many(array, axis, keepdims, function, cls)
     dense = array._dense()
     if axis is None:
         outer, count, inner, kept = (), dense.size, (), shapes.repeated(1, array.ndim)
@@ -43,12 +44,28 @@ def _reduce(array: Any, axis: Static, keepdims: bool, function: Any, cls: Any) -
     shape, step = (*outer, *kept, *inner) if keepdims else (*outer, *inner), size_of(inner)
     if not len(shape):
         return cast(function(_line(dense._data, count, 1, array._kind.cls)), cls)
-    made = new_array(shape, cls, shapes.derived_order(len(shape), array._kind.order))
+    made = new_array(shape, cls, BY_ROWS)
     for block in range(size_of(outer)):
         for place in range(step):
             line = _line(advanced(dense._data, block * count * step + place), count, step, array._kind.cls)
             made._data[block * step + place] = cast(function(line), cls)
-    return made
+    if array._kind.order == BY_ROWS or axis is None or array.ndim < 3:
+        return made
+    return made._view(0, shape, (), UNSURE)
+
+
+def _reduce_many(array: Any, axes: Static, keepdims: bool, function: Any, cls: Any) -> Any:
+    order = _with_last(axes, array.ndim)
+    moved, kept = array._permuted(order).copy(), array.ndim - len(axes)
+    if keepdims or array._kind.order != BY_ROWS:
+        hand_back("along several axes, this compiles for an array by rows, without keepdims")
+    return _reduce(moved.reshape(*moved.shape[:kept], size_of(moved.shape[kept:])), -1, False, function, cls)
+
+
+@at_compile_time
+def _with_last(axes: tuple[int, ...], ndim: int) -> tuple[int, ...]:
+    last = sorted(range(ndim)[axis] for axis in axes)
+    return shapes.permutation((*(axis for axis in range(ndim) if axis not in last), *last), ndim)
 
 
 @at_compile_time
@@ -78,23 +95,27 @@ def _pairwise(data: Any, count: int, zero: Any) -> Any:
     return total
 
 
-def _sum_of_floats(line: Any) -> Any:
+def _sum_of_floats(line: Any, is_innermost: bool) -> Any:
     """NumPy adds by pairs along the axis whose elements lie closest, and row after row along any other."""
     zero = cast(0, line._kind.cls)
     if len(line) > _BUFFER:
         hand_back("a sum of so many floats does not compile")
-    return zero + _pairwise(line._data, len(line), zero) if line._strides[0] == 1 else _fold(operator.add, zero, line)
+    if not is_innermost:
+        return _fold(operator.add, zero, line)
+    return zero + _pairwise(line._data if line._strides[0] == 1 else line.copy()._data, len(line), zero)
+
+
+def _is_innermost(array: Any, axis: Static) -> bool:
+    at = shapes.axis_number(axis, array.ndim)
+    if array._kind.order == BY_ROWS:
+        return size_of(array.shape[at + 1 :]) == 1
+    strides = shapes.telling_strides(array, array.ndim)
+    return all(stride == 0 or stride >= strides[at] for stride in strides)
 
 
 def are_small_and_whole(array: Any, limit: float) -> bool:
     """Such numbers add up alike in any order."""
     return all(float(number).is_integer() and abs(number) < limit for number in array.flatten())
-
-
-def _check_order(array: Any, axis: Any) -> None:
-    is_unsure = array.ndim > 1 and (array._kind.order != BY_ROWS or (axis is None and not array._kind.is_dense))
-    if is_unsure and not are_small_and_whole(array, 2**24 / max(array.size, 1)):
-        hand_back("the order in which NumPy adds up a transposed or sliced array is not known to compiled code")
 
 
 @implements(np.sum)
@@ -107,15 +128,33 @@ def _total(array: Any, axis: Static, keepdims: bool) -> Any:
     cls = _class_of(np.sum, array._kind.cls)
     if cls is np.int64:
         return _reduce(array, axis, keepdims, lambda line: _fold(operator.add, np.int64(0), line), cls)
-    _check_order(array, axis)
-    return _reduce(array, axis, keepdims, _sum_of_floats, cls)
+    if array.ndim > 1 and not _has_plain_order(array, axis):
+        if axis is None and array.ndim == 2 and not keepdims and array._kind.order == TRANSPOSED:  # noqa: SIM102
+            if array._even_step() == 1 or array.T._even_step() == 1:
+                return _total(array.ravel() if array._even_step() == 1 else array.T.ravel(), None, False)
+        if not are_small_and_whole(array, 2**24 / max(array.size, 1)):
+            return _total_in_python(array, axis, keepdims)
+    is_innermost = axis is None or isinstance(axis, tuple) or _is_innermost(array, axis)
+    return _reduce(array, axis, keepdims, lambda line: _sum_of_floats(line, is_innermost), cls)
+
+
+def _has_plain_order(array: Any, axis: Static) -> bool:
+    if axis is None:
+        return array._kind.order == BY_ROWS and array._kind.is_dense
+    return array._kind.order != UNSURE and not isinstance(axis, tuple)
+
+
+def _total_in_python(array: Any, axis: Static, keepdims: bool) -> Any:
+    if array._kind.order == UNSURE:
+        hand_back("the order in which NumPy adds up this array is not known to compiled code")
+    return in_python(np.sum, array, axis, keepdims=keepdims)
 
 
 @implements(np.prod)
 def product(a: Any, axis: Static = None, *, keepdims: bool = False) -> Any:
     array: Any = np.asarray(a)
     cls = _class_of(np.prod, array._kind.cls)
-    if array.ndim > 1 and axis is None and array._kind.order != BY_ROWS:
+    if array.ndim > 1 and not isinstance(axis, int) and array._kind.order != BY_ROWS:
         hand_back("the product of a transposed array does not compile")
     return _reduce(array, axis, keepdims, lambda line: _fold(operator.mul, cast(1, cls), line), cls)
 
@@ -126,7 +165,10 @@ def _as_floats(array: Any) -> Any:
 
 
 def _count_along(array: Any, axis: Static, lost: int) -> int:
-    count = (array.size if axis is None else array.shape[axis]) - lost
+    count = array.size if axis is None else 1
+    for each_axis in axis if isinstance(axis, tuple) else () if axis is None else (axis,):
+        count *= array.shape[each_axis]
+    count -= lost
     if count < 1:
         hand_back("a mean or spread is taken of too few numbers")
     return count
@@ -183,6 +225,35 @@ _define((np.argmin,), lambda line: _place_of_best(operator.lt, line))
 _define((np.any,), lambda line: _count_true(line) > 0)
 _define((np.all,), lambda line: _count_true(line) == len(line))
 
+
+def _along_first(reduction: Any) -> Any:
+    def along(array: Any, /, axis: Static = 0, *, keepdims: bool = False) -> Any:
+        return reduction(array, axis, keepdims=keepdims)
+
+    return along
+
+
+def _of_bits(operation: Any, identity: int) -> Any:
+    def reduction(a: Any, axis: Static, keepdims: bool) -> Any:
+        array: Any = np.asarray(a)
+        start = cast(identity, array._kind.cls)
+        return _reduce(array, axis, keepdims, lambda line: _fold(operation, start, line), array._kind.cls)
+
+    return reduction
+
+
+for _ufunc, _reduction in {
+    np.add: np.sum,
+    np.multiply: np.prod,
+    np.maximum: np.max,
+    np.minimum: np.min,
+    np.logical_or: np.any,
+    np.logical_and: np.all,
+    np.bitwise_or: _of_bits(operator.or_, 0),
+    np.bitwise_and: _of_bits(operator.and_, -1),
+}.items():
+    implements(_ufunc.reduce)(_along_first(_reduction))
+
 _CLASS_OF_COUNT = type(np.count_nonzero([1]))
 
 
@@ -202,65 +273,22 @@ def _define_running(function: Any, operation: Any) -> None:
     @implements(function)
     def running(a: Any, axis: Static = None) -> Any:
         array = shapes.flat_unless(axis, a)
-        if array.ndim > 2:
-            hand_back("a running total compiles for one or two dimensions")
-        made = array.astype(_class_of(function, array._kind.cls))
-        lines = made if axis is None or shapes.axis_number(axis, array.ndim) == 0 else made.T
-        for place in range(1, len(lines)):
-            lines[place] = operation(lines[place - 1], lines[place])
-        return made
+        made = array._converted(_class_of(function, array._kind.cls))
+        at = 0 if axis is None else shapes.axis_number(axis, array.ndim)
+        step = size_of(made.shape[at + 1 :])
+        for block in range(size_of(made.shape[:at])):
+            start = block * made.shape[at] * step
+            for place in range(start + step, start + made.shape[at] * step):
+                made._data[place] = operation(made._data[place - step], made._data[place])
+        return made._laid_out_like(array)
 
 
 _define_running(np.cumsum, operator.add)
 _define_running(np.cumprod, operator.mul)
 
 
-@implements(np.flatnonzero)
-def flat_nonzero(a: Any) -> Any:
-    return np.array([place for place, number in enumerate(np.asarray(a).flatten()) if number], np.int64)
-
-
-@implements(np.nonzero)
-def nonzero(a: Any) -> Any:
-    array: Any = np.asarray(a)
-    if array.ndim > 2:
-        hand_back("nonzero() compiles for one or two dimensions")
-    places = flat_nonzero(array)
-    return (places,) if array.ndim == 1 else (places // array.shape[-1], places % array.shape[-1])
-
-
-@implements(np.argsort)
-def sorting_places(a: Any, *, kind: Static = None) -> Any:
-    array = one_dimensional(a)
-    order = order_of(array, False)
-    for rank in range(1, len(order)):
-        before, after = array[order[rank - 1]], array[order[rank]]
-        if not (before < after or (before == after and kind in ("stable", "mergesort"))):
-            # The order of ties depends on NumPy's version and on the CPU.
-            return in_python(np.argsort, array, kind=kind)
-    return np.array(order, np.int64)
-
-
-@implements(np.sort)
-def sorted_array(a: Any) -> Any:
-    return one_dimensional(a)[sorting_places(a, kind="stable")]
-
-
-@implements(np.unique)
-def unique(ar: Any, *, return_counts: Static = False) -> Any:
-    ordered = sorted_array(np.asarray(ar).flatten())
-    starts = [place for place in range(len(ordered)) if not place or ordered[place] != ordered[place - 1]]
-    return (ordered[starts], np.diff(np.array([*starts, len(ordered)], np.int64))) if return_counts else ordered[starts]
-
-
-@implements(np.bincount)
-def count_by_bin(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
-    bins = [operator.index(number) for number in (one_dimensional(x) if isinstance(x, Array) else x)]
-    if minlength < 0 or min(bins, default=0) < 0 or (weights is not None and (len(weights) != len(bins) or not bins)):
-        hand_back("bincount() is given a negative number, or the wrong weights")
-    if not bins and not isinstance(x, Array | list):
-        hand_back("bincount() is given no numbers")
-    counts = np.zeros(max(max(bins, default=-1) + 1, minlength), np.int64 if weights is None else np.float64)
-    for rank, place in enumerate(bins):
-        counts[place] += 1 if weights is None else float(weights[rank])
-    return counts
+@implements(np.nansum)
+def total_of_numbers(a: Any, axis: Static = None, *, keepdims: bool = False) -> Any:
+    array: Any = np.array(a)
+    array[np.isnan(array)] = 0
+    return _total(array, axis, keepdims)

@@ -15,11 +15,15 @@ from chickensim.compiler.runtime.primitives import (
     cast,
     for_each_type,
     hand_back,
+    in_python,
     run_numpy_loop,
 )
 from chickensim.compiler.runtime.sequences import each
 from chickensim.compiler.runtime.shapes import BY_ROWS, element_class
 from chickensim.core.bits import pick
+
+# By each ufunc of two operands, what it does to a pair of elements.
+ON_ELEMENTS: dict[Any, Any] = {}
 
 
 def _operand(value: Any) -> Any:
@@ -63,17 +67,17 @@ def _stretched(value: Any, shape: Any) -> Any:
     return made
 
 
-def _result_for(operands: Any, shape: Any, cls: Any) -> Any:
+def _laid_out(made: Any, operands: Any) -> Any:
     order = BY_ROWS
     for operand in operands:
-        order = shapes.derived_order(len(shape), order, _order_of(operand))
-    if order != BY_ROWS and len(shape) == 2:
-        # As in `a + a.T`: where the operands disagree, NumPy goes by rows.
-        for operand in operands:
-            is_by_rows = isinstance(operand, Array) and operand._kind.order == BY_ROWS and operand._kind.is_dense
-            if is_by_rows and operand.shape == shape:
-                return new_array(shape, cls, BY_ROWS)
-    return new_array(shape, cls, order)
+        order = shapes.derived_order(made.ndim, order, _order_of(operand))
+    if order == BY_ROWS:
+        return made
+    models: Any = ()
+    for operand in operands:
+        if isinstance(operand, Array) and operand.ndim > 1:
+            models = (*models, shapes.telling_strides(operand, made.ndim))
+    return made._laid_out(order, models)
 
 
 def _at(value: Any, place: int) -> Any:
@@ -84,13 +88,13 @@ def _apply(function: Any, cls: Any, *operands: Any) -> Any:
     shape = _shape_of(operands)
     if not len(shape):
         return cast(function(*operands), cls)
-    sources, made = each(lambda operand: _stretched(operand, shape), operands), _result_for(operands, shape, cls)
+    sources, made = each(lambda operand: _stretched(operand, shape), operands), new_array(shape, cls, BY_ROWS)
     for place in range(made.size):
         elements: Any = ()
         for source in sources:
             elements = (*elements, _at(source, place))
         made._data[place] = cast(function(*elements), cls)
-    return made
+    return _laid_out(made, operands)
 
 
 @for_each_type
@@ -110,18 +114,25 @@ def _binary(ufunc: Any, function: Any, left: Any, right: Any) -> Any:
 
 
 def _define_unary(ufunc: Any, function: Any) -> None:
-    implements(ufunc)(lambda value, /: _unary(ufunc, function, _operand(value)))
+    @implements(ufunc)
+    def on_each(value: Any, /, out: Any = None, *, where: Any = None) -> Any:
+        return _put(_unary(ufunc, function, _operand(value)), out, where)
+
+
+def _put(result: Any, out: Any, where: Any) -> Any:
+    if out is None and where is None:
+        return result
+    if not isinstance(out, Array) or not (where is None or _operand(where)._kind.cls is np.bool_):
+        hand_back("`where` compiles with an array of bools, and an array for `out`")
+    return out._update(result if where is None else _chosen(_operand(where), result, out))
 
 
 def _define_binary(ufunc: Any, function: Any) -> None:
+    ON_ELEMENTS[ufunc] = function
+
     @implements(ufunc)
     def on_pairs(left: Any, right: Any, /, out: Any = None, *, where: Any = None) -> Any:
-        result = _binary(ufunc, function, _operand(left), _operand(right))
-        if out is None and where is None:
-            return result
-        if not isinstance(out, Array) or not (where is None or _operand(where)._kind.cls is np.bool_):
-            hand_back("`where` compiles with an array of bools, and an array for `out`")
-        return out._update(result if where is None else _chosen(_operand(where), result, out))
+        return _put(_binary(ufunc, function, _operand(left), _operand(right)), out, where)
 
     @implements(ufunc.outer)
     def on_every_pair(left: Any, right: Any, /) -> Any:
@@ -132,10 +143,11 @@ def _define_binary(ufunc: Any, function: Any) -> None:
 
     @implements(ufunc.at)
     def at_places(a: Any, indices: Any, b: Any, /) -> None:
-        places = np.arange(a.size).reshape(a.shape)[indices].flatten()
-        amounts, target = _stretched(_operand(b), a[indices].shape), a.ravel()
-        if _classes(ufunc, _sample(a), _sample(amounts)) != (a._kind.cls, a._kind.cls):
-            hand_back("at() with a wider dtype does not compile")
+        chosen = np.arange(a.size).reshape(a.shape)[indices]
+        places: Any = chosen if isinstance(chosen, Array) else np.full(1, chosen)
+        amounts, target, places = _stretched(_operand(b), places.shape), a.ravel(), places.flatten()
+        if not a._kind.is_dense or _classes(ufunc, _sample(a), _sample(amounts)) != (a._kind.cls, a._kind.cls):
+            hand_back("at() of a slice, or with a wider dtype, does not compile")
         for rank in range(len(places)):
             target[places[rank]] = function(target[places[rank]], cast(_at(amounts, rank), a._kind.cls))
 
@@ -209,22 +221,27 @@ def numpy_loop(ufunc: Any, cls: Any) -> tuple[str, int]:
 def _by_numpy(ufunc: Any, *operands: Any) -> Any:
     shape, cls = _shape_of(operands), _classes(ufunc, *each(_sample, operands))[1]
     symbol, size = numpy_loop(ufunc, cls)
-    made = _result_for(operands, shape if len(shape) else (1,), cls)
+    made = new_array(shape if len(shape) else (1,), cls, BY_ROWS)
     buffers: Any = ()
     steps: Any = ()
     for operand in operands:
         is_array = isinstance(operand, Array)
         # Its vector instructions may leave such layouts to other code.
-        if is_array and (min(operand._steps) < 0 or (len(operands) > 1 and operand.shape != shape)):
-            hand_back("this function of a reversed or broadcast array does not compile")
-        source: Any = operand._converted(cls, BY_ROWS) if is_array else np.full(1, operand, cls)
+        if is_array and not operand._kind.is_dense and min(operand._steps) < 0:
+            hand_back("this function of a reversed array does not compile")
+        if is_array and len(operands) > 1 and operand.shape != shape:
+            made._fill_from(in_python(ufunc, *operands))
+            return _laid_out(made, operands)
+        source: Any = operand._converted(cls) if is_array else np.full(1, operand, cls)
         buffers, steps = (*buffers, source._data), (*steps, size if is_array else 0)
     run_numpy_loop(symbol, (*buffers, made._data), (made.size,), (*steps, size if len(shape) else 0))
-    return made if len(shape) else made._data[0]
+    return _laid_out(made, operands) if len(shape) else made._data[0]
 
 
 def _define_by_numpy(ufunc: Any) -> None:
-    implements(ufunc)(lambda value, /: _by_numpy(ufunc, _operand(value)))
+    @implements(ufunc)
+    def on_each(value: Any, /, out: Any = None, *, where: Any = None) -> Any:
+        return _put(_by_numpy(ufunc, _operand(value)), out, where)
 
 
 for _rounding in (np.exp, np.exp2, np.expm1, np.log, np.log2, np.log10, np.log1p, np.tanh, np.sin, np.cos, np.arctan):
@@ -262,12 +279,14 @@ def _chosen(condition: Any, if_true: Any, if_false: Any) -> Any:
 
 
 @implements(np.clip)
-def clipped(a: Any, /, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+def clipped(
+    a: Any, /, a_min: Any = None, a_max: Any = None, out: Any = None, *, min: Any = None, max: Any = None
+) -> Any:
     least, most = min if a_min is None else a_min, max if a_max is None else a_max
     if least is None and most is None:
         hand_back("clip() is given no limit")
     raised = a if least is None else np.maximum(a, least)
-    return raised if most is None else np.minimum(raised, most)
+    return _put(raised if most is None else np.minimum(raised, most), out, None)
 
 
 @implements(np.round, np.around)

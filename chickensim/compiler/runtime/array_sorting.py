@@ -1,0 +1,163 @@
+"""NumPy's functions that sort, search and count an array's elements."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from chickensim.compiler.runtime import shapes
+from chickensim.compiler.runtime.arrays import Array, new_array
+from chickensim.compiler.runtime.library import implements
+from chickensim.compiler.runtime.primitives import Static, for_each_type, hand_back, in_python, wrapping
+from chickensim.compiler.runtime.reductions import one_dimensional
+from chickensim.compiler.runtime.sequences import each, places_below
+from chickensim.compiler.runtime.shapes import BY_ROWS, size_of
+from chickensim.compiler.runtime.sorting import order_of
+
+# Up to this length, counting the elements that come before each one is quicker than sorting.
+_MOST_COUNTED = 64
+
+
+@implements(np.flatnonzero)
+@for_each_type
+def flat_nonzero(a: Any) -> Any:
+    array = np.asarray(a)._dense()  # type: ignore[attr-defined]
+    made, count = new_array((array.size + 1,), np.int64, BY_ROWS), 0
+    for place in range(array.size):
+        made._data[count] = np.int64(place)
+        count += bool(array._data[place])
+    return made[:count]
+
+
+@implements(np.nonzero)
+@for_each_type
+def nonzero(a: Any) -> Any:
+    array = np.asarray(a)
+    places = flat_nonzero(array)
+    return (places,) if array.ndim == 1 else unraveled(places, array.shape)
+
+
+@implements(np.unravel_index)
+def unraveled(indices: Any, shape: Any) -> Any:
+    places = np.asarray(indices) if isinstance(indices, list | tuple | Array) else np.int64(operator.index(indices))
+    lengths = shapes.as_shape(shape)
+    is_outside: Any = (places < 0) | (places >= size_of(lengths))
+    if is_outside.any() if isinstance(is_outside, Array) else is_outside:
+        raise ValueError
+    strides = shapes.dense_strides(lengths)
+    return each(lambda axis: places // strides[axis] % lengths[axis], places_below(len(lengths)))
+
+
+def _write_order(line: Any, order: Any) -> bool:
+    """Write that of a stable sort of a dense vector, and tell whether any two elements are equal."""
+    count, data, has_ties = len(line), line._data, False
+    if np.isnan(line).any():
+        hand_back("an array with NaN is sorted")
+    if count > _MOST_COUNTED:
+        order._fill_from(np.array(order_of(line, False), np.int64))
+        return any(line[order[rank - 1]] == line[order[rank]] for rank in range(1, count))
+    order._fill_from(-1)
+    for place in range(count):
+        rank = 0
+        for other in range(count):
+            rank = wrapping("add", rank, int(data[other] < data[place]))
+        while order._data[rank] >= 0:
+            rank, has_ties = rank + 1, True
+        order._data[rank] = np.int64(place)
+    return has_ties
+
+
+def _orders(array: Any, axis: Static) -> tuple[Any, bool]:
+    """The stable order of each line along an axis, and whether any has a tie."""
+    at, last = shapes.axis_number(axis, array.ndim), array.ndim - 1
+    lines = array._dense() if at == last else array._permuted(shapes.moving(array.ndim, at, 1, last)).copy()
+    orders, length, has_ties = new_array(lines.shape, np.int64, BY_ROWS), lines.shape[-1], False
+    for start in range(0, lines.size, max(length, 1)):
+        has_ties |= _write_order(
+            lines._view(start, (length,), (), BY_ROWS), orders._view(start, (length,), (), BY_ROWS)
+        )
+    return orders if at == last else orders._permuted(shapes.moving(array.ndim, last, 1, at)).copy(), has_ties
+
+
+@implements(np.argsort)
+@for_each_type
+def sorting_places(a: Any, axis: Static = -1, kind: Static = None) -> Any:
+    array, at = shapes.flat_unless(axis, a), -1 if axis is None else axis
+    if kind not in (None, "stable", "mergesort", "quicksort"):
+        hand_back("this kind of sort does not compile")
+    orders, has_ties = _orders(array, at)
+    if kind not in ("stable", "mergesort") and has_ties:
+        # The order of ties depends on NumPy's version and on the CPU.
+        orders._fill_from(in_python(np.argsort, array, at, kind))
+    return orders
+
+
+@implements(np.sort)
+@for_each_type
+def sorted_array(a: Any, axis: Static = -1) -> Any:
+    array, at = shapes.flat_unless(axis, a), -1 if axis is None else axis
+    return taken_along(array, _orders(array, at)[0], at)._laid_out_like(array)
+
+
+@implements(np.take_along_axis)
+@for_each_type
+def taken_along(arr: Any, indices: Any, axis: Static) -> Any:
+    return arr[_index_along(arr, indices, axis)]
+
+
+@implements(np.put_along_axis)
+def put_along(arr: Any, indices: Any, values: Any, axis: Static) -> None:
+    arr[_index_along(arr, indices, axis)] = values
+
+
+def _index_along(array: Any, indices: Any, axis: Static) -> Any:
+    if indices.ndim != array.ndim or indices._kind.cls is np.bool_:
+        hand_back("the indices along an axis must be integers, with the array's dimensions")
+    index: Any = ()
+    for each_axis in places_below(array.ndim):
+        shape = (
+            *shapes.repeated(1, each_axis),
+            array.shape[each_axis],
+            *shapes.repeated(1, array.ndim - 1 - each_axis),
+        )
+        is_along = each_axis == shapes.axis_number(axis, array.ndim)
+        index = (*index, indices if is_along else np.arange(array.shape[each_axis]).reshape(shape))
+    return index
+
+
+@implements(np.unique)
+@for_each_type
+def unique(ar: Any, *, return_counts: Static = False) -> Any:
+    ordered = sorted_array(ar, None)
+    starts = np.array([at for at in range(len(ordered)) if not at or ordered[at] != ordered[at - 1]], np.int64)
+    return (ordered[starts], np.diff(np.append(starts, len(ordered)))) if return_counts else ordered[starts]
+
+
+@implements(np.union1d)
+def union(ar1: Any, ar2: Any) -> Any:
+    return unique(np.append(ar1, ar2))
+
+
+@implements(np.intersect1d)
+def intersection(ar1: Any, ar2: Any) -> Any:
+    both = sorted_array(np.append(unique(ar1), unique(ar2)))
+    return both[:-1][both[1:] == both[:-1]]
+
+
+@implements(np.setdiff1d)
+def difference(ar1: Any, ar2: Any) -> Any:
+    members = unique(ar1)
+    return members[~np.isin(members, ar2)]
+
+
+@implements(np.bincount)
+def count_by_bin(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
+    bins = [operator.index(number) for number in (one_dimensional(x) if isinstance(x, Array) else x)]
+    if minlength < 0 or min(bins, default=0) < 0 or (weights is not None and (len(weights) != len(bins) or not bins)):
+        hand_back("bincount() is given a negative number, or the wrong weights")
+    if not bins and not isinstance(x, Array | list):
+        hand_back("bincount() is given no numbers")
+    counts = np.zeros(max(max(bins, default=-1) + 1, minlength), np.int64 if weights is None else np.float64)
+    for rank, place in enumerate(bins):
+        counts[place] += 1 if weights is None else float(weights[rank])
+    return counts
