@@ -3,18 +3,20 @@
 A request is a run of words, and one of floats. Its words spell a tuple of a `Call` and then the arguments.
 """
 
+import array
 import ctypes
 import dataclasses
 import functools
 import pickle
+import struct
 import threading
-from collections.abc import Callable, Iterator
-from types import SimpleNamespace
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 SYMBOL = "chickensim.callback"
+BY_ROWS = "by rows"
 
 # The first word of a value. The second is the place of its class in NUMBER_CLASSES, or else a length.
 PICKLED, INTEGER, FLOAT, ARRAY, LIST, TUPLE, SLICE = range(7)
@@ -25,6 +27,9 @@ NUMBER_CLASSES = (
 
 _DTYPES = tuple(map(np.dtype, NUMBER_CLASSES))
 _SEQUENCES: dict[int, Callable[[list[Any]], Any]] = {LIST: list, TUPLE: tuple, SLICE: lambda limits: slice(*limits)}
+# All of the address space. It is read-only, so that nothing can change an argument, and a view of one can be told.
+_ORIGIN = 64
+_MEMORY = memoryview((ctypes.c_char * 2**58).from_address(_ORIGIN)).cast("B").toreadonly()
 _unpickled = functools.cache(pickle.loads)
 _latest = threading.local()
 
@@ -36,7 +41,7 @@ class Outline(NamedTuple):
     parts: tuple["Outline", ...] = ()  # of a tuple
     element: Any = None  # the class of the numbers in an array or a list
     ndim: int = 1
-    is_by_rows: bool = False
+    order: str = BY_ROWS
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,49 +51,50 @@ class Call:
     result: Outline
 
 
-@ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p, ctypes.c_int64] * 2)
+@ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 4)
 def answer(words_address: int, word_count: int, floats_address: int, float_count: int) -> int:
     """The address of the reply's words, which last until the next request. It is 0 if the move must be handed back."""
-    words = (ctypes.c_int64 * word_count).from_address(words_address)[:]
-    floats = (ctypes.c_double * float_count).from_address(floats_address)[:] if float_count else []
+    words = struct.unpack_from(f"{word_count}q", _MEMORY, words_address - _ORIGIN)
+    floats = struct.unpack_from(f"{float_count}d", _MEMORY, floats_address - _ORIGIN)
     try:
-        call, *arguments = _value(iter(words), iter(floats))
+        call, *arguments = _value(iter(words).__next__, iter(floats).__next__)
         named = {name: arguments.pop(place - len(call.keywords)) for place, name in enumerate(call.keywords)}
-        arrays: list[np.ndarray] = []
-        reply = list(_words_of(call.function(*arguments, **named), call.result, arrays))
-        _latest.reply, _latest.arrays = (ctypes.c_int64 * len(reply))(*reply), arrays
+        with np.errstate(all="ignore"):
+            result = call.function(*arguments, **named)
+        _latest.reply, _latest.contents = array.array("q"), []
+        _write(result, call.result, _latest.reply, _latest.contents)
     except BaseException:
         return 0
-    return ctypes.addressof(_latest.reply)
+    return _latest.reply.buffer_info()[0]
 
 
-def _value(words: Iterator[int], floats: Iterator[float]) -> Any:
-    tag, detail = next(words), next(words)
+def _value(word: Callable[[], int], next_float: Callable[[], float]) -> Any:
+    tag, detail = word(), word()
     if tag == PICKLED:
-        return _unpickled(ctypes.string_at(next(words), detail))
+        start = word() - _ORIGIN
+        return _unpickled(bytes(_MEMORY[start : start + detail]))
     if tag in (INTEGER, FLOAT):
-        return NUMBER_CLASSES[detail](next(words if tag == INTEGER else floats))
+        return NUMBER_CLASSES[detail](word() if tag == INTEGER else next_float())
     if tag != ARRAY:
-        return _SEQUENCES[tag]([_value(words, floats) for _ in range(detail)])
-    dtype, address, axes = _DTYPES[detail], next(words), range(next(words))
-    shape, strides = tuple([next(words) for _ in axes]), tuple([next(words) * dtype.itemsize for _ in axes])
-    # It is read-only, so that nothing can change it, and so that a view of it can be told from a new array.
-    interface = {"version": 3, "typestr": dtype.str, "data": (address, True), "shape": shape, "strides": strides}
-    return np.asarray(SimpleNamespace(__array_interface__=interface))
+        return _SEQUENCES[tag]([_value(word, next_float) for _ in range(detail)])
+    dtype, address, axes = _DTYPES[detail], word(), range(word())
+    shape = [word() for _ in axes]
+    return np.ndarray(shape, dtype, _MEMORY, address - _ORIGIN, [word() * dtype.itemsize for _ in axes])
 
 
-def _words_of(result: Any, outline: Outline, arrays: list[np.ndarray]) -> Iterator[int]:
-    """An `int` is one word, and anything else but a tuple is the address and shape of an array, which is kept."""
+def _write(result: Any, outline: Outline, reply: Any, contents: list[Any]) -> None:
+    """An `int` is one word, and anything else but a tuple is the address, shape and strides of an array."""
     if type(result) is not outline.cls or not _has_the_elements(result, outline):
         raise TypeError("the result has another type than compiled code expects")
     if isinstance(result, tuple):
         for part, inner in zip(result, outline.parts, strict=True):
-            yield from _words_of(part, inner, arrays)
+            _write(part, inner, reply, contents)
     elif outline.cls is int:
-        yield from np.array([result], np.int64).tolist()
+        reply.append(result)
     else:
-        arrays.append(np.ascontiguousarray(result, outline.element))
-        yield from (arrays[-1].ctypes.data, *arrays[-1].shape)
+        numbers = np.array(result, outline.element, ndmin=1)
+        contents.append(array.array("B", numbers.tobytes()))
+        reply.extend((contents[-1].buffer_info()[0], *numbers.shape, *numbers.strides))
 
 
 def _has_the_elements(result: Any, outline: Outline) -> bool:
@@ -96,7 +102,7 @@ def _has_the_elements(result: Any, outline: Outline) -> bool:
         return all(type(item) is outline.element for item in result)
     if not isinstance(result, np.ndarray):
         return True
-    is_laid_out = result.flags.c_contiguous or not outline.is_by_rows
+    is_laid_out = result.flags.c_contiguous or (outline.order != BY_ROWS and (result.flags.forc or result.base is None))
     return (
         (result.dtype.type, result.ndim) == (outline.element, outline.ndim) and is_laid_out and result.flags.writeable
     )

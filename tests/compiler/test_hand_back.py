@@ -34,7 +34,7 @@ RARE_LINES = {
     "[0] * 10**9": "memory",
     "(deep := lambda n: 1 + deep(n + 1))(0)": "too deep",
     "view._table": "no attribute",
-    "f'seat {view.seat}' == 'seat 1'": "put together in play",
+    "f'{view.seat:2}' == ' 1'": "put together in play",
 }
 
 

@@ -76,7 +76,7 @@ def _new_constant(builder: Builder, value: Any, group: Hashable) -> Operand:
     if cls is range and max(abs(value.start), abs(value.stop), abs(value.step)) < 2**61:
         return bundle(Range, map(known, (value.start, value.stop, value.step)))
     if cls is fractions.Fraction and max(abs(value.numerator), value.denominator) < 2**63:
-        return bundle(Fraction, map(known, (value.numerator, value.denominator)))
+        return bundle(Fraction, map(known, (value.numerator, value.denominator, 0.0, 0.0)))
     if cls is MethodType and is_authored(value.__func__):
         return bundle(Method, [constant(builder, value.__func__), constant(builder, value.__self__)])
     if cls is MappingProxyType and isinstance(mapping_behind(value), dict):

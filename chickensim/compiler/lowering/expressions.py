@@ -1,6 +1,7 @@
 """Expressions, and the conditions that part a path in two."""
 
 import ast
+import functools
 import operator
 from collections.abc import Sequence
 from typing import Any
@@ -182,6 +183,12 @@ def _argument(builder: Builder, node: ast.expr) -> Operand:
 
 def _display(builder: Builder, node: ast.Tuple | ast.List | ast.Set) -> Operand:
     is_starred = [isinstance(element, ast.Starred) for element in node.elts]
+    if isinstance(node, ast.Set) and any(is_starred):
+        made = run(builder, sets.new_set)
+        for element, starred in zip(node.elts, is_starred, strict=True):
+            value = evaluate(builder, element.value if isinstance(element, ast.Starred) else element)
+            run(builder, sets.add_to_display, made, value, known(starred))
+        return made
     items = [shared(builder, _argument(builder, element)) for element in node.elts]
     if not any(is_starred) or (isinstance(node, ast.Tuple) and not builder.is_authored):
         pieces = (fields_in(item) if starred else [item] for item, starred in zip(items, is_starred, strict=True))
@@ -195,9 +202,9 @@ def _display(builder: Builder, node: ast.Tuple | ast.List | ast.Set) -> Operand:
         return whole if is_fixed_tuple(whole.type) else run(builder, tuples.holding, whole)
     if isinstance(node, ast.List):
         return run(builder, lists.new_list, whole)
-    # Python builds a display of constants, or one with `*`, by other steps, which can give another order.
+    # Python builds a display of constants by other steps, which can give another order.
     is_literal = len(items) > 2 and not any(isinstance(part, ast.Name) for part in ast.walk(node))
-    return run(builder, sets.displayed, whole, known(not is_literal and not any(is_starred)))
+    return run(builder, sets.displayed, whole, known(not is_literal))
 
 
 def _dictionary(builder: Builder, keys: list[ast.expr | None], values: list[ast.expr]) -> Operand:
@@ -215,7 +222,9 @@ def _formatted(builder: Builder, parts: list[ast.expr]) -> Operand:
     pieces = [_piece_of_text(builder, part) for part in parts]
     if all(isinstance(piece.type, Const) for piece in pieces):
         return known("".join(piece.type.value for piece in pieces))
-    return pieces[0] if len(pieces) == 1 else Operand(Opaque(str))
+    if len(pieces) > text.MOST_JOINED:
+        return Operand(Opaque(str))
+    return functools.reduce(functools.partial(run, builder, text.joined), pieces)
 
 
 def _piece_of_text(builder: Builder, part: ast.expr) -> Operand:

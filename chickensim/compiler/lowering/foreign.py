@@ -23,7 +23,7 @@ from chickensim.compiler.lowering.types import FLOATS, INT, NUMBERS, Const, Oper
 from chickensim.compiler.runtime import foreign, lists
 from chickensim.compiler.runtime.arrays import Array
 from chickensim.compiler.runtime.library import LIBRARY
-from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE, array_kind
+from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, array_kind, derived_order
 from chickensim.compiler.runtime.tuples import Tuple
 
 # Besides its ufuncs, its `linalg` and what the runtime has.
@@ -78,8 +78,8 @@ def _result(builder: Builder, reply: Operand, outline: Outline, places: Iterator
         return bundle(outline.cls, [_result(builder, reply, part, places) for part in outline.parts])
     if outline.cls is int:
         return run(builder, foreign.integer_in, reply, known(next(places)))
-    place, *_ = itertools.islice(places, 1 + outline.ndim)
-    kind = array_kind(outline.element, outline.ndim, True, BY_ROWS if outline.is_by_rows else UNSURE, False)
+    place, *_ = itertools.islice(places, 1 + 2 * outline.ndim)
+    kind = array_kind(outline.element, outline.ndim, False, outline.order, False)
     array = run(builder, foreign.array_in, reply, known(place), known(kind))
     if outline.cls is np.ndarray:
         return array
@@ -95,7 +95,7 @@ class _Trial:
         self._builder, self._function, self._values, self._keywords = builder, function, values, keywords
         self._name = getattr(function, "__name__", "")
         self._size = 0
-        self._is_layout_known = True
+        self._orders: set[str] = set()
 
     def outline(self) -> Outline:
         for self._size in _SIZES:
@@ -142,7 +142,7 @@ class _Trial:
 
     def _array(self, kind: Any) -> np.ndarray:
         """A square one can be inverted, and its integers are good as indices."""
-        self._is_layout_known &= kind.order != UNSURE
+        self._orders.add(kind.order)
         places = np.indices((self._size,) * kind.ndim)
         numbers = places[0] if kind.ndim == 1 else (places == places[0]).all(axis=0)
         array = ((numbers + 0.5) / (self._size + 1) if kind.cls in FLOATS else numbers).astype(kind.cls)
@@ -157,9 +157,9 @@ class _Trial:
         is_array = cls is np.ndarray
         if element not in NUMBERS or (is_array and not (result.ndim and result.flags.writeable)):
             raise Unsupported(f"what {self._name}() gives here does not compile")
-        if element in FLOATS and not self._is_layout_known and self._name not in _BLIND_TO_LAYOUT.split():
+        if element in FLOATS and UNSURE in self._orders and self._name not in _BLIND_TO_LAYOUT.split():
             raise Unsupported(f"how NumPy would lay out an array in {self._name}() is not known to compiled code")
         if not is_array:
             return Outline(cls, element=element)
-        is_by_rows = result.flags.c_contiguous and (result.ndim == 1 or self._is_layout_known)
-        return Outline(cls, element=element, ndim=result.ndim, is_by_rows=is_by_rows)
+        order = derived_order(result.ndim, BY_ROWS if result.flags.c_contiguous else TRANSPOSED, *self._orders)
+        return Outline(cls, element=element, ndim=result.ndim, order=order)

@@ -334,6 +334,13 @@ def _wrapping(builder: Builder, instruction: Operand, left: Operand, right: Oper
     )
 
 
+@intrinsic(primitives.high_product)
+def _high_product(builder: Builder, left: Operand, right: Operand) -> Operand:
+    one, other = (builder.emit(f"zext i64 {index_name(builder, side)} to i128") for side in (left, right))
+    high = builder.emit(f"lshr i128 {builder.emit(f'mul i128 {one}, {other}')}, 64")
+    return _integer(builder.emit(f"trunc i128 {high} to i64"))
+
+
 @intrinsic(primitives.mask_hash)
 def _mask_hash(builder: Builder, mask: Operand) -> Operand:
     (whole,), part, total = typed(mask), mask.type.parts[0], "0"

@@ -51,12 +51,11 @@ def are_equal(a1: Any, a2: Any) -> bool:
 
 @implements(np.nan_to_num)
 def made_finite(x: Any, *, nan: Any = 0.0, posinf: Any = _LARGEST_FLOAT, neginf: Any = -_LARGEST_FLOAT) -> Any:
-    array: Any = np.array(x)
+    array: Any = np.asarray(x)
     if array._kind.cls is not np.float64:
         hand_back("nan_to_num() compiles for float64")
-    is_nan, is_highest, is_lowest = np.isnan(array), array == math.inf, array == -math.inf
-    array[is_nan], array[is_highest], array[is_lowest] = cast(nan, float), cast(posinf, float), cast(neginf, float)
-    return array
+    finite = np.where(array == math.inf, cast(posinf, float), np.where(array == -math.inf, cast(neginf, float), array))
+    return np.where(np.isnan(array), cast(nan, float), finite)
 
 
 @implements(np.ptp)

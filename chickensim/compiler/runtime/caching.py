@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from chickensim.bot.draws import seat_stream
+from chickensim.compiler.runtime.dicts import NOWHERE
+from chickensim.compiler.runtime.hashing import hash_of
 from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
     for_each_type,
@@ -27,19 +29,23 @@ def _key(arguments: Any, named: Any) -> Any:
 
 
 def _remembering(function: Any, size: Any) -> Any:
-    results: dict[Any, Any] = {}
+    results: Any = {}
 
     def call(*arguments: Any, **named: Any) -> Any:
         key = _key(arguments, named)
-        if key not in results:
+        code = hash_of(key)
+        place = results._find(key, code)
+        if place == NOWHERE:
             result = function(*arguments, **named)
-            results.setdefault(key, result)
+            if results._find(key, code) == NOWHERE:
+                results._append(key, code, result)
             if size is not None and len(results) > size:
                 del results[next(iter(results))]
             return result
+        result = results._values[place]
         if size is not None:
-            results[key] = results.pop(key)
-        return results[key]
+            results._append(results._keys[place], code, results._remove(place))
+        return result
 
     return call
 
@@ -65,13 +71,15 @@ def call_cached(wrapper: Any, function: Any, /, *arguments: Any, **named: Any) -
     cell, key = move_cell(wrapper), _key(arguments, named)
     if not has_own_field(cell, "content"):
         cell.content = {}
-    results = cell.content
-    if key not in results:
-        position = seat_stream().position
-        results[key] = function(*arguments, **named)
-        if not (_is_plain(key) and _is_plain(results[key]) and position == seat_stream().position):
-            hand_back("a cached function takes or gives something that can change, or draws at random")
-    return results[key]
+    results, code = cell.content, hash_of(key)
+    if (place := results._find(key, code)) != NOWHERE:
+        return results._values[place]
+    position = seat_stream().position
+    result = function(*arguments, **named)
+    if not (_is_plain(key) and _is_plain(result) and position == seat_stream().position):
+        hand_back("a cached function takes or gives something that can change, or draws at random")
+    results._append(key, code, result)
+    return result
 
 
 @for_each_type

@@ -1,4 +1,4 @@
-"""`dict`. Entries lie in the order of their coming, and a large one has an index too."""
+"""`dict`. Entries lie in the order of their coming, and an index finds them."""
 
 import collections.abc
 from typing import Any
@@ -16,10 +16,11 @@ from chickensim.compiler.runtime.primitives import (
 )
 from chickensim.compiler.runtime.sequences import same
 from chickensim.core.bits import rarely
-from chickensim.core.values import Value, build
+from chickensim.core.values import Value, build, inlined
+from chickensim.tiles import Move, Tile
 
-_FIRST_ROOM = 8
-_NOWHERE = _DELETED = -1
+_FIRST_ROOM = 16
+NOWHERE = _DELETED = -1
 _SPREAD = 0x2545F4914F6CDD1D
 
 
@@ -36,37 +37,44 @@ class Dict:
         self._hashes = new_storage(self, "hashes", room)
         self._keys = new_storage(self, "keys", room)
         self._values = new_storage(self, "values", room)
-        size = 2 * room if room > _FIRST_ROOM else 0
-        self._index = new_storage(self, "index", size)
-        for slot in range(size):
-            self._index[slot] = _NOWHERE
+        self._index = new_storage(self, "index", 2 * room)
+        for slot in range(2 * room):
+            self._index[slot] = NOWHERE
 
     def _first_slot(self, code: int) -> int:
-        return wrapping("lshr", wrapping("mul", code, _SPREAD), 32) & 2 * self._room - 1
+        """The numbers on the tiles never share one."""
+        return (code ^ wrapping("lshr", wrapping("mul", code >> 5, _SPREAD), 32)) & 2 * self._room - 1
+
+    def _find(self, key: Any, code: int) -> int:
+        if isinstance(key, int | str | Tile | Move):
+            place = self._index[self._first_slot(code)]
+            if place == NOWHERE or (self._hashes[place] == code and same(self._keys[place], key)):
+                return place
+        return self._search(key, code)
 
     @kept_apart
-    def _find(self, key: Any, code: int) -> int:
-        if self._room == _FIRST_ROOM:
-            for place in range(self._used):
-                if self._hashes[place] == code and same(self._keys[place], key):
-                    return place
-            return _NOWHERE
+    def _search(self, key: Any, code: int) -> int:
         slot = self._first_slot(code)
-        while (place := self._index[slot]) != _NOWHERE:
+        while (place := self._index[slot]) != NOWHERE:
             if self._hashes[place] == code and same(self._keys[place], key):
                 return place
             slot = slot + 1 & 2 * self._room - 1
-        return _NOWHERE
+        return NOWHERE
 
+    @kept_apart
     def _append(self, key: Any, code: int, value: Any) -> None:
-        place = self._used
+        """The key is not there."""
+        if rarely(self._used == self._room):
+            self._grow()
+        self._enter(key, code, value)
+
+    def _enter(self, key: Any, code: int, value: Any) -> None:
+        place, slot = self._used, self._first_slot(code)
         self._hashes[place], self._keys[place], self._values[place] = code, key, value
         self._used, self._length, self._changes = place + 1, self._length + 1, self._changes + 1
-        if self._room > _FIRST_ROOM:
-            slot = self._first_slot(code)
-            while self._index[slot] != _NOWHERE:
-                slot = slot + 1 & 2 * self._room - 1
-            self._index[slot] = place
+        while self._index[slot] != NOWHERE:
+            slot = slot + 1 & 2 * self._room - 1
+        self._index[slot] = place
 
     @kept_apart
     def _grow(self) -> None:
@@ -74,7 +82,7 @@ class Dict:
         self._make_room(self._room * (4 if 2 * self._length > used else 1))
         for place in range(used):
             if hashes[place] != _DELETED:
-                self._append(keys[place], hashes[place], values[place])
+                self._enter(keys[place], hashes[place], values[place])
 
     def _remove(self, place: int) -> Any:
         self._hashes[place] = _DELETED
@@ -97,22 +105,19 @@ class Dict:
         return self.keys().__reversed__()
 
     def __contains__(self, key: Any) -> bool:
-        return self._find(key, hash_of(key)) != _NOWHERE
+        return self._find(key, hash_of(key)) != NOWHERE
 
     def __getitem__(self, key: Any) -> Any:
         place = self._find(key, hash_of(key))
-        return self._missing(key) if place == _NOWHERE else self._values[place]
+        return self._missing(key) if place == NOWHERE else self._values[place]
 
-    @kept_apart
     def __setitem__(self, key: Any, value: Any) -> None:
         code = hash_of(key)
         place = self._find(key, code)
-        if place != _NOWHERE:
+        if place == NOWHERE:
+            self._append(key, code, value)
+        else:
             self._values[place] = value
-            return
-        if rarely(self._used == self._room):
-            self._grow()
-        self._append(key, code, value)
 
     def __delitem__(self, key: Any) -> None:
         self.pop(key)
@@ -141,16 +146,18 @@ class Dict:
 
     def get(self, key: Any, default: Any = None, /) -> Any:
         place = self._find(key, hash_of(key))
-        return default if place == _NOWHERE else self._values[place]
+        return default if place == NOWHERE else self._values[place]
 
     def setdefault(self, key: Any, default: Any = None, /) -> Any:
-        if key not in self:
-            self[key] = default
-        return self._values[self._find(key, hash_of(key))]
+        code = hash_of(key)
+        place = self._find(key, code)
+        if place == NOWHERE:
+            self._append(key, code, default)
+        return self._values[self._used - 1 if place == NOWHERE else place]
 
     def pop(self, key: Any, default: Any = ABSENT, /) -> Any:
         place = self._find(key, hash_of(key))
-        if place != _NOWHERE:
+        if place != NOWHERE:
             return self._remove(place)
         if default is ABSENT:
             raise KeyError
@@ -198,7 +205,7 @@ class _View(Value):
         return self._dict._length
 
     def __iter__(self) -> Any:
-        return build(_DictCursor, self, self._dict._changes, 0)
+        return _cursor_from(self, self._dict._changes, 0)
 
     def __reversed__(self) -> Any:
         return self._backwards(self._dict._changes)
@@ -289,27 +296,29 @@ class _Items(_View):
 
 
 class _DictCursor(Value):
-    __slots__ = ("_view", "_changes", "_start")  # noqa: RUF023
+    __slots__ = ("_view", "_changes", "_place")  # noqa: RUF023
     _view: Any
     _changes: int
-    _start: int
-
-    def _place(self) -> int:
-        owner, place = self._view._dict, self._start
-        if owner._changes != self._changes:
-            hand_back("a dict is changed during a loop over it")
-        while place < owner._used and owner._hashes[place] == _DELETED:
-            place += 1
-        return place
+    _place: int
 
     def __bool__(self) -> bool:
-        return self._place() < self._view._dict._used
+        if self._view._dict._changes != self._changes:
+            hand_back("a dict is changed during a loop over it")
+        return self._place < self._view._dict._used
 
     def _first(self) -> Any:
-        return self._view._at(self._place())
+        return self._view._at(self._place)
 
     def _rest(self) -> "_DictCursor":
-        return build(_DictCursor, self._view, self._changes, self._place() + 1)
+        return _cursor_from(self._view, self._changes, self._place + 1)
+
+
+@inlined
+def _cursor_from(view: Any, changes: int, place: int) -> Any:
+    owner = view._dict
+    while rarely(owner._used != owner._length) and place < owner._used and owner._hashes[place] == _DELETED:
+        place += 1
+    return build(_DictCursor, view, changes, place)
 
 
 def empty_dict() -> Any:

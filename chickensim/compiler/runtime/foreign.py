@@ -20,6 +20,7 @@ from chickensim.compiler.runtime.primitives import (
     is_known,
     kept_apart,
 )
+from chickensim.compiler.runtime.sequences import each, places_below
 
 
 @kept_apart
@@ -76,12 +77,11 @@ def integer_in(reply: Any, place: int) -> int:
 
 
 def array_in(reply: Any, place: int, kind: Any) -> Any:
-    shape: Any = ()
-    for _ in shapes.repeated(None, kind.ndim):
-        shape = (*shape, int(reply[place + 1 + len(shape)]))
-    made = new_array(shape, kind.cls, kind.order)
+    axes = places_below(kind.ndim)
+    made = new_array(each(lambda axis: int(reply[place + 1 + axis]), axes), kind.cls, shapes.BY_ROWS)
     copy_elements(made._data, buffer_at(reply[place], kind.cls), made.size)
-    return made
+    strides = each(lambda axis: int(reply[place + 1 + kind.ndim + axis]) * (made.shape[axis] > 1), axes)
+    return made._laid_out(kind.order, (strides,))
 
 
 def converted(array: Any, cls: Any, element: Any) -> Any:

@@ -3,10 +3,11 @@
 import functools
 import operator
 import typing
+from types import SimpleNamespace
 from typing import Any
 
 from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import ABSENT, Static, at_compile_time, hand_back
+from chickensim.compiler.runtime.primitives import ABSENT, Static, at_compile_time, for_each_type, hand_back
 from chickensim.compiler.runtime.sequences import each
 from chickensim.core.values import Value, build
 
@@ -72,32 +73,42 @@ def item_getter(*keys: Static) -> Any:
 
 
 @at_compile_time
-def _steps(path: str) -> tuple[str, ...]:
-    if any(step.startswith("_") for step in path.split(".")):
-        raise ValueError("attrgetter() of a private name does not compile")
-    return tuple(path.split("."))
+def _parsed(*paths: str) -> Any:
+    """An object, since known strings are forgotten where two getters meet in one variable."""
+    return _shared_paths(paths)
+
+
+@functools.cache
+def _shared_paths(paths: tuple[str, ...]) -> Any:
+    steps = tuple(tuple(path.split(".")) for path in paths)
+    if any(name.startswith("_") for names in steps for name in names):
+        raise ValueError("a getter of a private name does not compile")
+    return SimpleNamespace(paths=steps)
+
+
+@for_each_type
+def _attributes(wanted: Any, owner: Any) -> Any:
+    items: Any = ()
+    for names in wanted.paths:
+        item = owner
+        for name in names:
+            item = getattr(item, name)
+        items = (*items, item)
+    return items if len(items) > 1 else items[0]
 
 
 @implements(operator.attrgetter)
 def attribute_getter(*paths: Static) -> Any:
-    def get(owner: Any) -> Any:
-        items: Any = ()
-        for path in paths:
-            item = owner
-            for name in _steps(path):
-                item = getattr(item, name)
-            items = (*items, item)
-        return items if len(paths) > 1 else items[0]
-
-    return get
+    wanted = _parsed(*paths)
+    return lambda owner: _attributes(wanted, owner)
 
 
 @implements(operator.methodcaller)
 def method_caller(name: Static, /, *arguments: Any, **named: Any) -> Any:
-    if len(_steps(name)) != 1:
+    wanted, given = _parsed(name), each(_kept, arguments)
+    if "." in name:
         hand_back("a method's name has a dot in it")
-    given = each(_kept, arguments)
-    return lambda owner: getattr(owner, name)(*given, **named)
+    return lambda owner: _attributes(wanted, owner)(*given, **named)
 
 
 @implements(typing.cast)

@@ -20,6 +20,7 @@ from chickensim.compiler.runtime.primitives import (
     text_fact,
     wrapping,
 )
+from chickensim.core.values import Value
 from chickensim.tiles import Move, Tile, TileSet
 
 # xxHash's primes, as signed words.
@@ -36,7 +37,7 @@ def hash_of(value: Any) -> int:
     if isinstance(value, float | np.floating):
         return _of_float(float(value))
     if isinstance(value, str):
-        return text_fact(value, "hash")
+        return value.__hash__() if isinstance(value, Value) else text_fact(value, "hash")
     if isinstance(value, TileSet):
         return mask_hash(value._mask)
     if isinstance(value, Tile | Move):

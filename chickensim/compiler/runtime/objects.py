@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import enum
+import functools
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
@@ -28,6 +29,7 @@ from chickensim.core.values import build
 from chickensim.tiles import Move, Tile, TileSet
 
 _UNCHANGING = int | float | str | np.generic | range | type | FunctionType | enum.Enum | Tile | None
+_field_named = functools.cache(SimpleNamespace)
 _COPYING_HOOKS = ("__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__new__")
 
 
@@ -134,7 +136,7 @@ def replaced(instance: Any, /, **changes: Any) -> Any:
 
 @at_compile_time
 def _fields_of_class(cls: Any) -> tuple[Any, ...]:
-    return tuple(SimpleNamespace(name=field.name) for field in dataclasses.fields(cls))
+    return tuple(_field_named(name=field.name) for field in dataclasses.fields(cls))
 
 
 @implements(dataclasses.fields)

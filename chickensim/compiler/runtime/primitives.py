@@ -3,8 +3,8 @@
 Those with a body can also run as plain Python, which is how a constant dict or set gets its table.
 """
 
+import functools
 import operator
-import zlib
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
@@ -20,6 +20,7 @@ ABSENT: Any = object()
 
 HASH_BITS = 61
 HASH_MODULUS = 2**HASH_BITS - 1
+_HASH_BASE = 1_000_003
 _WORD = 2**64
 _WRAPPING = {
     "add": operator.add,
@@ -183,6 +184,11 @@ def wrapping(instruction: str, left: int, right: int) -> int:
     return (_WRAPPING[instruction](left, right) + _WORD // 2) % _WORD - _WORD // 2
 
 
+def high_product(left: int, right: int) -> int:
+    """The high word of the product of two unsigned words."""
+    return wrapping("add", left % _WORD * (right % _WORD) // _WORD, 0)
+
+
 def mask_hash(mask: int) -> int:
     return mask % HASH_MODULUS
 
@@ -192,8 +198,13 @@ def unknown_text() -> Any:
 
 
 def text_fact(text: str, fact: str) -> int:
-    """A string's "length", its "hash", or its "rank" in the order of all the strings in the program."""
-    return len(text) if fact == "length" else zlib.crc32(text.encode(errors="backslashreplace"))
+    """A string's "length", its "hash", or its "rank" in the order of all the strings in the program.
+
+    The hash of two strings side by side is that of the first, times the "scale" of the second, plus that of the second.
+    """
+    if fact == "hash":
+        return functools.reduce(lambda code, letter: code * _HASH_BASE + ord(letter) & HASH_MODULUS, text, 0)
+    return len(text) if fact == "length" else pow(_HASH_BASE, len(text), HASH_MODULUS + 1)
 
 
 def tabulated(text: str, cls: type, function: Any, *arguments: Any) -> Any:

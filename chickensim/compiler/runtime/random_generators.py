@@ -1,76 +1,162 @@
-"""The draws of `np.random` that have no stand-in, and its seeded generators. NumPy itself makes them."""
+"""The draws that have no stand-in, and NumPy's seeded generators. NumPy itself makes all but the commonest."""
 
+import hashlib
+import operator
+import random
 from typing import Any
 
 import numpy as np
 
 from chickensim.bot.draws import seat_stream
 from chickensim.bot.randomness import numpy_draw
+from chickensim.compiler.runtime import shapes
+from chickensim.compiler.runtime.arrays import Array, new_array
 from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import Static, hand_back, in_python
-from chickensim.engine.stream import next_word
+from chickensim.compiler.runtime.pcg import Pcg
+from chickensim.compiler.runtime.primitives import Static, at_compile_time, hand_back, in_python, wrapping
+from chickensim.core.bits import pick
+from chickensim.engine.stream import below, next_word
 
-_METHODS = """
-    beta binomial choice dirichlet exponential gamma geometric gumbel hypergeometric integers laplace logistic
-    lognormal multinomial multivariate_hypergeometric normal permutation permuted poisson random standard_normal
-    triangular uniform
+_LEFT_TO_NUMPY = """
+    beta binomial dirichlet exponential gamma geometric gumbel hypergeometric laplace logistic lognormal multinomial
+    multivariate_hypergeometric normal poisson standard_normal triangular uniform
 """
-_WORD = 2**64
+_WORD, _HALF_WORD = 2**64, 2**32
 _ANY_SEED = np.random.SeedSequence(0)
+_KNOWN_DRAWS = "fa0e57dcb5a5cc24"
 
 
 def draw_from_seat(name: Static, /, *arguments: Static, **named: Static) -> Any:
     return in_python(numpy_draw, next_word(seat_stream()), name, *arguments, **named)
 
 
+@implements(random.getrandbits)
+def random_bits(k: Any, /) -> int:
+    if not 0 <= k < 63:
+        hand_back("getrandbits() compiles for up to 62 bits")
+    bits = 0
+    for shift in range(0, k, 32):
+        bits |= (below(seat_stream(), _HALF_WORD) & (1 << k - shift) - 1) << shift
+    return bits
+
+
 class Generator:
     stands_for = np.random.Generator
 
-    def __init__(self, state: tuple[int, ...]) -> None:
-        self._state = state
+    def __init__(self, seed: int) -> None:
+        self._bits = Pcg(seed)
 
-    def shuffle(self: Any, x: Any, /) -> None:
-        if not isinstance(x, list | np.ndarray):
+    def _by_numpy(self, name: Static, /, *arguments: Static, **named: Static) -> Any:
+        bits = self._bits
+        state = bits.high, bits.low, bits.step_high, bits.step_low, bits.has_half, bits.half
+        drawn, (bits.high, bits.low, bits.has_half, bits.half) = in_python(_draw, state, name, *arguments, **named)
+        return drawn
+
+    def random(self, size: Any = None) -> Any:
+        return self._bits.fraction() if size is None else _drawn(size, np.float64, self._bits.fraction)
+
+    def integers(self, low: Any, high: Any = None, size: Any = None) -> Any:
+        start, stop = (0, operator.index(low)) if high is None else (operator.index(low), operator.index(high))
+        if not 0 < stop - start < _HALF_WORD:
+            return self._by_numpy("integers", stop - start, None, size) + start
+
+        def draw() -> Any:
+            return np.int64(start + self._bits.below(stop - start))
+
+        return draw() if size is None else _drawn(size, np.int64, draw)
+
+    def choice(self, a: Any, size: Any = None, replace: Static = True, p: Any = None) -> Any:
+        items: Any = np.arange(a) if isinstance(a, int | np.integer) else np.asarray(a)
+        if not replace or items.ndim > 1:
+            return self._by_numpy("choice", a, size, replace, p)
+        if p is None:
+            places = self.integers(len(items), None, size)
+        else:
+            chances = np.asarray(p, np.float64)
+            if chances.shape != items.shape or not (abs(chances.sum() - 1) < 1e-9 and chances.min() >= 0):
+                hand_back("choice() compiles for chances that add up to 1")
+            reached = chances.cumsum()
+            places = np.searchsorted(reached / reached[-1], self.random(size), "right")
+        return int(places) if size is None and isinstance(a, int | np.integer) else items[places]
+
+    def _shuffle(self, items: Any) -> None:
+        """With no branch on whether a draw is rejected."""
+        last = len(items) - 1
+        mask = (1 << max(last, 0).bit_length()) - 1
+        while last > 0:
+            drawn = self._bits.half_word() & mask
+            other = pick(drawn <= last, drawn, last)
+            items[last], items[other] = items[other], items[last]
+            last -= drawn <= last
+            mask >>= last <= mask >> 1
+
+    def shuffle(self, x: Any, /) -> None:
+        if not isinstance(x, list | Array):
             hand_back("shuffle() compiles for a list or an array")
-        before, order = x.copy(), self.permutation(len(x))
-        for place in range(len(x)):
-            x[place] = before[order[place]]
+        if isinstance(x, Array) and x.ndim > 1:
+            x[:] = self.permutation(x)
+        else:
+            self._shuffle(x)
+
+    def permutation(self, x: Any) -> Any:
+        items: Any = np.arange(x) if isinstance(x, int | np.integer) else np.array(x)
+        if items.ndim > 1:
+            return items[self.permutation(len(items))]
+        self._shuffle(items)
+        return items
+
+    def permuted(self, x: Any, *, axis: Static = None) -> Any:
+        made: Any = np.array(x)
+        if made.ndim != 2 or axis is None:
+            return self._by_numpy("permuted", x, axis=axis)
+        for line in made if shapes.axis_number(axis, 2) else made.T:
+            self._shuffle(line)
+        return made
+
+
+def _drawn(size: Any, cls: Any, draw: Any) -> Any:
+    made = new_array(shapes.as_shape(size), cls, shapes.BY_ROWS)
+    for place in range(made.size):
+        made._data[place] = cls(draw())
+    return made
 
 
 def _define_method(name: str) -> None:
     def method(self: Any, *arguments: Static, **named: Static) -> Any:
-        drawn, self._state = in_python(_draw, self._state, name, *arguments, **named)
-        return drawn
+        return self._by_numpy(name, *arguments, **named)
 
     setattr(Generator, name, method)
 
 
-for _name in _METHODS.split():
+for _name in _LEFT_TO_NUMPY.split():
     _define_method(_name)
 
 
 @implements(np.random.default_rng)
 def new_generator(seed: Any) -> Any:
-    if seed is None:
-        hand_back("a generator has no seed")
-    return Generator(in_python(_first_state, seed))
+    _check_numpy_draws_as_known()
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        hand_back("default_rng() compiles with a whole number for its seed")
+    return Generator(int(seed))
 
 
 # These run as plain Python.
 
 
-def _first_state(seed: Any) -> tuple[int, ...]:
-    return _state_of(np.random.PCG64(seed))
-
-
-def _state_of(bits: Any) -> tuple[int, ...]:
-    state = bits.state
-    halves = (*divmod(state["state"]["state"], _WORD), *divmod(state["state"]["inc"], _WORD))
-    return (*(half - _WORD // 2 for half in halves), state["has_uint32"], state["uinteger"])
+@at_compile_time
+def _check_numpy_draws_as_known() -> None:
+    """NumPy does not promise that a generator's methods draw alike in its later versions."""
+    rng, grid = np.random.default_rng(2**40 + 1), np.arange(60).reshape(6, 10)
+    draws = (rng.random(9), rng.integers(3, 50, 9), rng.choice(7, 9), rng.choice(3, 9, p=[0.2, 0.3, 0.5]))
+    orders = (rng.permutation(9), rng.permutation(grid), rng.permuted(grid, axis=1), rng.permuted(grid, axis=0))
+    if hashlib.sha256(repr([each.tolist() for each in (*draws, *orders)]).encode()).hexdigest()[:16] != _KNOWN_DRAWS:
+        raise ValueError("default_rng() does not compile with this version of NumPy")
 
 
 def _draw(state: tuple[int, ...], name: str, /, *arguments: Any, **named: Any) -> Any:
-    place, step = ((state[at] + _WORD // 2) * _WORD + state[at + 1] + _WORD // 2 for at in (0, 2))
+    place, step = (state[at] % _WORD * _WORD + state[at + 1] % _WORD for at in (0, 2))
     bits: Any = np.random.PCG64(_ANY_SEED)
     bits.state = bits.state | {"state": {"state": place, "inc": step}, "has_uint32": state[4], "uinteger": state[5]}
-    return getattr(np.random.Generator(bits), name)(*arguments, **named), _state_of(bits)
+    drawn, after = getattr(np.random.Generator(bits), name)(*arguments, **named), bits.state
+    words = (wrapping("add", word, 0) for word in divmod(after["state"]["state"], _WORD))
+    return drawn, (*words, after["has_uint32"], after["uinteger"])

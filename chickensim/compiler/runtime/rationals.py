@@ -1,4 +1,4 @@
-"""`fractions.Fraction`, for as long as both its terms fit in 64 bits."""
+"""`fractions.Fraction`. One whose terms outgrow 64 bits becomes an estimate, which settles most comparisons."""
 
 import fractions
 import math
@@ -6,42 +6,80 @@ import operator
 from typing import Any
 
 from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import for_each_type, hand_back
+from chickensim.compiler.runtime.primitives import for_each_type, hand_back, kept_apart
 from chickensim.core.values import Value, build
+
+_LARGEST = 2.0**62
+# Generous bounds on what one step of float arithmetic can lose, in proportion and by underflow.
+_ROUNDING, _UNDERFLOW = 2.0**-50, 2.0**-1000
+_TOO_LARGE = "a Fraction's terms are too large for 64 bits"
 
 
 class Fraction(Value):
+    """An estimate has 0 for both its terms, and lies within `_error` of `_estimate`."""
+
     stands_for = fractions.Fraction
-    __slots__ = ("numerator", "denominator")  # noqa: RUF023
-    numerator: int
-    denominator: int
+    __slots__ = ("_top", "_bottom", "_estimate", "_error")  # noqa: RUF023
+    _top: int
+    _bottom: int
+    _estimate: float
+    _error: float
+
+    @property
+    def numerator(self) -> int:
+        return self._top if self.denominator else 0
+
+    @property
+    def denominator(self) -> int:
+        if not self._bottom:
+            hand_back(_TOO_LARGE)
+        return self._bottom
+
+    def _bounds(self) -> tuple[float, float]:
+        """A float, and how far off it may be."""
+        if not self._bottom:
+            return self._estimate, self._error
+        estimate = float(self._top) / float(self._bottom)
+        return estimate, abs(estimate) * _ROUNDING
 
     def __float__(self) -> float:
         return self.numerator / self.denominator
 
     def __bool__(self) -> bool:
-        return self.numerator != 0
+        return not _compared(operator.eq, self, _exact(0))
 
     def __neg__(self) -> Any:
-        return build(Fraction, -self.numerator, self.denominator)
+        return build(Fraction, -self._top, self._bottom, -self._estimate, self._error)
 
     def __abs__(self) -> Any:
-        return build(Fraction, abs(self.numerator), self.denominator)
+        return build(Fraction, abs(self._top), self._bottom, abs(self._estimate), self._error)
 
     def __pow__(self, exponent: Any) -> Any:
         if type(exponent) is not int or exponent < 0:
             hand_back("a power of a Fraction compiles for a whole exponent of 0 or more")
-        return build(Fraction, int(self.numerator**exponent), int(self.denominator**exponent))
+        result, factor = _exact(1), self
+        while exponent:
+            result, exponent = _product(result, factor) if exponent & 1 else result, exponent >> 1
+            factor = _product(factor, factor) if exponent else factor
+        return result
 
     def __hash__(self) -> int:
         hand_back("a Fraction as a key does not compile")
 
 
-def _reduced(numerator: int, denominator: int) -> Any:
-    if denominator == 0:
-        raise ZeroDivisionError
-    common = math.gcd(numerator, denominator) * (1 if denominator > 0 else -1)
-    return build(Fraction, numerator // common, denominator // common)
+def _of_terms(numerator: int, denominator: int) -> Any:
+    """They are in their lowest terms."""
+    return build(Fraction, numerator, denominator, 0.0, 0.0)
+
+
+def _estimated(estimate: float, error: float) -> Any:
+    if not math.isfinite(estimate + error):
+        hand_back(_TOO_LARGE)
+    return build(Fraction, 0, 0, estimate, error + (error + abs(estimate)) * _ROUNDING + _UNDERFLOW)
+
+
+def _size(one: int, other: int) -> float:
+    return abs(float(one) * float(other))
 
 
 def _exact(number: Any) -> Any:
@@ -49,7 +87,7 @@ def _exact(number: Any) -> Any:
         return number
     if type(number) is not int and type(number) is not bool:
         hand_back("a Fraction compiles with integers, floats and other Fractions")
-    return build(Fraction, int(number), 1)
+    return _of_terms(int(number), 1)
 
 
 @implements(fractions.Fraction)
@@ -58,21 +96,52 @@ def new_fraction(numerator: Any = 0, denominator: Any = None) -> Any:
     return _exact(numerator) if denominator is None else _quotient(_exact(numerator), _exact(denominator))
 
 
+@kept_apart
 def _sum(one: Any, other: Any) -> Any:
-    common = math.gcd(one.denominator, other.denominator)
-    up, other_up = other.denominator // common, one.denominator // common
-    total = one.numerator * up + other.numerator * other_up
-    shared = math.gcd(total, common)
-    return build(Fraction, total // shared, other_up * (other.denominator // shared))
+    if one._bottom and other._bottom:
+        common = math.gcd(one._bottom, other._bottom)
+        up, other_up = other._bottom // common, one._bottom // common
+        if max(_size(one._top, up) + _size(other._top, other_up), _size(one._bottom, up)) < _LARGEST:
+            total = one._top * up + other._top * other_up
+            shared = math.gcd(total, common)
+            return _of_terms(total // shared, other_up * (other._bottom // shared))
+    (left, left_error), (right, right_error) = one._bounds(), other._bounds()
+    return _estimated(left + right, left_error + right_error)
 
 
+@kept_apart
 def _product(one: Any, other: Any) -> Any:
-    first, second = _reduced(one.numerator, other.denominator), _reduced(other.numerator, one.denominator)
-    return build(Fraction, first.numerator * second.numerator, first.denominator * second.denominator)
+    if one._bottom and other._bottom:
+        first, second = math.gcd(one._top, other._bottom), math.gcd(other._top, one._bottom)
+        tops, bottoms = (one._top // first, other._top // second), (one._bottom // second, other._bottom // first)
+        if max(_size(*tops), _size(*bottoms)) < _LARGEST:
+            return _of_terms(tops[0] * tops[1], bottoms[0] * bottoms[1])
+    (left, left_error), (right, right_error) = one._bounds(), other._bounds()
+    if (one._bottom and not one._top) or (other._bottom and not other._top):
+        return _exact(0)
+    return _estimated(left * right, abs(left) * right_error + (abs(right) + right_error) * left_error)
+
+
+def _inverse(number: Any) -> Any:
+    if not number:
+        raise ZeroDivisionError
+    if number._bottom:
+        return _of_terms(number._bottom if number._top > 0 else -number._bottom, abs(number._top))
+    size, error = abs(number._estimate), number._error
+    if size < 2 * error:
+        hand_back(_TOO_LARGE)
+    return _estimated(1 / number._estimate, 2 * error / size / size)
 
 
 def _quotient(one: Any, other: Any) -> Any:
-    return _product(one, _reduced(other.denominator, other.numerator))
+    return _product(one, _inverse(other))
+
+
+def _compared(operation: Any, one: Any, other: Any) -> Any:
+    (left, left_error), (right, right_error) = one._bounds(), other._bounds()
+    if abs(left - right) > 2 * (left_error + right_error):
+        return operation(left, right)
+    return operation(_sum(one, -other).numerator, 0)
 
 
 def _define_arithmetic(operation: Any, exactly: Any) -> None:
@@ -85,20 +154,15 @@ def _define_arithmetic(operation: Any, exactly: Any) -> None:
     setattr(Fraction, f"__r{operation.__name__}__", lambda self, other: apply(other, self))
 
 
-def _compared(operation: Any, one: Any, other: Any) -> Any:
-    if one.denominator == other.denominator:
-        return operation(one.numerator, other.numerator)
-    # Where floats can tell them apart, this spares products that might not fit.
-    left, right = float(one.numerator) * float(other.denominator), float(other.numerator) * float(one.denominator)
-    return operation(_sum(one, -other).numerator, 0) if math.isclose(left, right) else operation(left, right)
-
-
 def _define_comparison(operation: Any) -> None:
     def compare(self: Any, other: Any) -> Any:
         if other is None:
             return NotImplemented
         if type(other) is not float:
             return _compared(operation, self, _exact(other))
+        estimate, error = self._bounds()
+        if abs(estimate - other) > 2 * error:
+            return operation(estimate, other)
         # Rounding keeps the order of two numbers, but may make them equal.
         if float(self) == other and self.denominator & (self.denominator - 1):
             hand_back("a Fraction is compared with the float that is nearest to it")

@@ -289,6 +289,5 @@ _define_running(np.cumprod, operator.mul)
 
 @implements(np.nansum)
 def total_of_numbers(a: Any, axis: Static = None, *, keepdims: bool = False) -> Any:
-    array: Any = np.array(a)
-    array[np.isnan(array)] = 0
-    return _total(array, axis, keepdims)
+    array = np.asarray(a)
+    return _total(np.where(np.isnan(array), np.zeros(1, array.dtype), array), axis, keepdims)

@@ -4,8 +4,8 @@ from typing import Any
 
 from chickensim.compiler.runtime.hashing import hash_of
 from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import wrapping
-from chickensim.compiler.runtime.set_table import ACTIVE, NOWHERE, SetTable
+from chickensim.compiler.runtime.primitives import for_each_type, wrapping
+from chickensim.compiler.runtime.set_table import SetTable
 
 
 class _AnySet(SetTable):
@@ -17,6 +17,7 @@ class _AnySet(SetTable):
         made._merge(self)
         return made
 
+    @for_each_type
     def _update(self, items: Any) -> None:
         if isinstance(items, SetTable):
             self._merge(items)
@@ -44,9 +45,10 @@ class _AnySet(SetTable):
 
     def _add_those(self, source: Any, other: Any, are_in_other: bool) -> None:
         self._take_doubts_of(source)
-        for item in source._members():
-            if (item in other) == are_in_other:
-                self._add(item)
+        for slot in source._slots():
+            key, code = source._keys[slot], source._hashes[slot]
+            if (other._holds(key, code) if isinstance(other, SetTable) else key in other) == are_in_other:
+                self._add_hashed(key, code, False)
 
     def _difference(self, other: Any) -> Any:
         made = self._blank()
@@ -62,24 +64,29 @@ class _AnySet(SetTable):
             self._clear()
             return
         for item in other._members() if isinstance(other, SetTable) else other:
-            self._discard(item)
+            self._discard(item, hash_of(item))
         if self._filled - self._length > self._mask // 4:
             self._resize_for_growth()
 
     def _toggle(self, other: Any) -> None:
         self._take_doubts_of(other)
         for item in other._members():
-            if not self._discard(item):
+            if not self._discard(item, hash_of(item)):
                 self._add(item)
 
     def _clear(self) -> None:
         self._become(Set())
 
     def _is_within(self, other: Any) -> bool:
-        return len(self) <= len(other) and all(item in other for item in self._members())
+        if len(self) > len(other):
+            return False
+        for slot in self._slots():  # noqa: SIM110
+            if not other._holds(self._keys[slot], self._hashes[slot]):
+                return False
+        return True
 
     def __contains__(self, key: Any) -> bool:
-        return self._slot_of(key) != NOWHERE
+        return self._holds(key, hash_of(key))
 
     def __eq__(self, other: Any) -> Any:
         return len(self) == len(other) and self._is_within(other) if isinstance(other, _AnySet) else NotImplemented
@@ -144,11 +151,7 @@ class FrozenSet(_AnySet):
     stands_for = frozenset
 
     def __hash__(self) -> int:
-        total = 0
-        for key in self._members():
-            code = hash_of(key)
-            total ^= wrapping("mul", code ^ 89869747 ^ wrapping("shl", code, 16), 3644798167)
-        total ^= (len(self) + 1) * 1927868237
+        total = self._mixed_hashes ^ (len(self) + 1) * 1927868237
         total ^= wrapping("lshr", total, 11) ^ wrapping("lshr", total, 25)
         total = wrapping("add", wrapping("mul", total, 69069), 907133923)
         return 590923713 if total == -1 else total
@@ -161,10 +164,10 @@ class Set(_AnySet):
         self._add(key)
 
     def discard(self, key: Any, /) -> None:
-        self._discard(key)
+        self._discard(key, hash_of(key))
 
     def remove(self, key: Any, /) -> None:
-        if not self._discard(key):
+        if not self._discard(key, hash_of(key)):
             raise KeyError
 
     def pop(self) -> Any:
@@ -172,7 +175,7 @@ class Set(_AnySet):
             raise KeyError
         self._check_order()
         slot = self._finger & self._mask
-        while self._states[slot] != ACTIVE:
+        while not self._active[slot >> 6] >> (slot & 63) & 1:
             slot = slot + 1 & self._mask
         self._remove_at(slot)
         self._finger = slot + 1
@@ -240,3 +243,10 @@ def displayed(items: Any, is_in_pythons_order: bool) -> Any:
     made = new_set(items)
     made._is_in_pythons_order &= is_in_pythons_order
     return made
+
+
+def add_to_display(made: Any, value: Any, is_starred: bool) -> None:
+    if is_starred:
+        made._update(value)
+    else:
+        made._add(value)

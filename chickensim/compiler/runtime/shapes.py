@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from chickensim.compiler import callback
 from chickensim.compiler.runtime.primitives import Static, at_compile_time, hand_back, is_fixed
 from chickensim.compiler.runtime.sequences import each, places_below
 
 # How NumPy would lay an array out, which decides the order in which it adds floats up. Unless it is UNSURE, an array
 # has NumPy's very strides. Those of one that is BY_ROWS fall from the first axis to the last.
-BY_ROWS, TRANSPOSED, UNSURE = "by rows", "transposed", "unsure"
+BY_ROWS, TRANSPOSED, UNSURE = callback.BY_ROWS, "transposed", "unsure"
 
 _ELEMENT_CLASSES = (
     np.bool_,

@@ -1,7 +1,8 @@
 """Strings. Those in a bot's source, and the `str` of a tile or a move, can be compared and used as keys.
 
 Each is a number in the program's table of strings, and a method of one is looked up in a table of its results.
-One that is put together in play is never worked out. Compiled code only makes sure that Python could have made it.
+One that is put together in play, of more than three pieces or by a format, is never worked out. Compiled code only
+makes sure that Python could have made it.
 """
 
 import enum
@@ -16,6 +17,7 @@ from chickensim.compiler.frontend.generated import is_generated
 from chickensim.compiler.frontend.origin import is_authored
 from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
+    HASH_MODULUS,
     Static,
     at_compile_time,
     field_names,
@@ -23,22 +25,28 @@ from chickensim.compiler.runtime.primitives import (
     hand_back,
     is_fixed,
     is_known,
+    is_opaque,
     tabulated,
     text_fact,
     unknown_text,
+    wrapping,
 )
 from chickensim.compiler.runtime.sequences import each, places_below
 from chickensim.compiler.runtime.set_table import SetTable
 from chickensim.core.numbering import NUMBERS
+from chickensim.core.values import Value, build
 from chickensim.rules import Rules
 from chickensim.tiles import Move, Tile
 
 _SPELLINGS = tuple(f"{first}-{second}" for first in range(NUMBERS) for second in range(NUMBERS))
 _NUMERALS = tuple(map(str, range(100)))
 _MOST_PIECES = 6
+MOST_JOINED = 3
 
 
 class TextMethods:
+    __slots__ = ()
+
     def __len__(self: Any) -> int:
         return text_fact(self, "length")
 
@@ -59,11 +67,9 @@ class TextMethods:
         return list(self)[index]
 
     def __contains__(self: Static, other: Static) -> Any:
-        if is_known(other):
+        if _is_tabulated(self, other):
             return _looked_up(self, bool, operator.contains, other)
-        if not isinstance(other, str):
-            raise TypeError
-        letters, wanted = list(self), list(other)
+        letters, wanted = _letters(self), _letters(other)
         return any(letters[start : start + len(wanted)] == wanted for start in range(len(letters) + 1))
 
     def split(self: Static, sep: Static = None) -> Any:
@@ -83,7 +89,19 @@ class TextMethods:
         return pieces
 
     def __add__(self, other: Any) -> Any:
-        return unknown_text() if isinstance(other, str) else NotImplemented
+        return joined(self, other) if isinstance(other, str) else NotImplemented
+
+    def startswith(self: Static, prefix: Static, /) -> Any:
+        if _is_tabulated(self, prefix):
+            return _looked_up(self, bool, str.startswith, prefix)
+        wanted = _letters(prefix)
+        return _letters(self)[: len(wanted)] == wanted
+
+    def endswith(self: Static, suffix: Static, /) -> Any:
+        if _is_tabulated(self, suffix):
+            return _looked_up(self, bool, str.endswith, suffix)
+        letters, wanted = _letters(self), _letters(suffix)
+        return letters[max(len(letters) - len(wanted), 0) :] == wanted
 
     def __mul__(self, times: Any) -> Any:
         operator.index(times)
@@ -108,6 +126,54 @@ class TextMethods:
         return unknown_text()
 
 
+class Phrase(TextMethods, Value):
+    """Two or three strings of the table, side by side. The third may be empty."""
+
+    stands_for = str
+    __slots__ = ("_first_piece", "_second_piece", "_third_piece")
+
+    def _pieces(self: Any) -> Any:
+        return self._first_piece, self._second_piece, self._third_piece
+
+    def __len__(self) -> int:
+        return sum(map(len, self._pieces()))
+
+    def __iter__(self) -> Any:
+        return (letter for piece in self._pieces() for letter in piece)
+
+    def __eq__(self, other: Any) -> Any:
+        return len(self) == len(other) and list(self) == list(other) if isinstance(other, str) else NotImplemented
+
+    def __hash__(self) -> int:
+        code = 0
+        for piece in self._pieces():
+            code = wrapping("add", wrapping("mul", code, text_fact(piece, "scale")), text_fact(piece, "hash"))
+        return code & HASH_MODULUS
+
+
+@for_each_type
+def joined(left: Any, right: Any) -> Any:
+    if is_opaque(left) or is_opaque(right) or (isinstance(left, Phrase) and isinstance(right, Phrase)):
+        return unknown_text()
+    if isinstance(left, Phrase):
+        first, second, third = left._pieces()
+        return unknown_text() if third else build(Phrase, first, second, right)
+    if isinstance(right, Phrase):
+        first, second, third = right._pieces()
+        return unknown_text() if third else build(Phrase, left, first, second)
+    return build(Phrase, left, right, "")
+
+
+def _is_tabulated(text: Any, argument: Static) -> bool:
+    return not isinstance(text, Phrase) and (is_known(argument) or is_fixed(argument))
+
+
+def _letters(text: Any) -> list[str]:
+    if not isinstance(text, str):
+        hand_back("a method of a string is given something else")
+    return list(text)
+
+
 def _define_method(cls: type, name: str) -> None:
     function = getattr(str, name)
 
@@ -119,7 +185,7 @@ def _define_method(cls: type, name: str) -> None:
 
 for _cls, _names in {
     str: "capitalize lower lstrip removeprefix removesuffix replace rstrip strip title upper",
-    bool: "endswith isalpha isdigit islower isupper startswith",
+    bool: "isalpha isdigit islower isupper",
     int: "count find index rfind",
 }.items():
     for _name in _names.split():
