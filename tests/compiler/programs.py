@@ -166,12 +166,13 @@ TEMPLATES = {
         | $G.ravel().reshape(9, 9) | np.triu($G) | np.roll($G, 2, 1) | np.delete(np.hstack([$G, $G[:, :1]]), 2, 1)
         | np.column_stack(list($G)) | np.clip($G, -0.5, 0.5) | np.abs($G) ** $G[0] | np.swapaxes($G, 0, 1)
         | np.concatenate(np.array_split($G, 2, 1), 1) | np.round($G, 3) | np.linalg.inv($G) | np.repeat($G[:3], 3, 0)
-        | np.nan_to_num($G) | np.outer($G[0], $G[:, 1]) | $G[:, $G[0] == $G[0]] | np.diff(np.vstack([$G, $G[0]]), axis=0)""",
+        | np.nan_to_num($G) | np.outer($G[0], $G[:, 1]) | $G[:, $G[0] == $G[0]]
+        | np.diff(np.vstack([$G, $G[0]]), axis=0)""",
     "H": """$G.sum() | $G.sum(0) | $G.sum(1) | $G.mean() | $G.std(0) | $G @ $G[0] | $G[:, 1] @ $G | $G[1].dot($G[:, 2])
-        | $G.dot($G[0]) | np.nansum($G, 1) | $G[:, :8].sum() | $G[2:, ::-1].sum(0) | $G.prod(0) | np.linalg.norm($G, axis=0)
+        | $G.dot($G[0]) | np.nansum($G, 1) | $G[:, :8].sum() | $G[2:, ::-1].sum(0) | $G.prod(0)
         | np.stack([$G, $G]).sum((1, 2)) | np.stack([$G, $G], 1).max((0, 2)) | np.add.reduce($G) | $G[$G > 0].sum()
         | np.linalg.eigvalsh($G) | np.unravel_index($G.argmax(), (9, 9)) | $G[:, 3].dot($G) | np.inner($G[0], $G[:, 0])
-        | np.einsum("ij,jk->ik", $G, $G).sum(0)""",
+        | np.einsum("ij,jk->ik", $G, $G).sum(0) | np.linalg.norm($G, axis=0)""",
     "Y": """$Y + $N | $N * $Y | $Y - $Y | $Y / $N | $Y // $W | -$Y | $V[$W % 4] | $V.sum() | $M.sum() | $V.mean()
         | $V.std() | $V @ $V | $V.min() | $M[1, $W % 3] | np.exp($N) | np.linalg.norm($V) | np.sum($L)
         | np.mean($L) | $Y ** 2 | abs($Y) | (np.arange($W % 300) * $F / 7).sum() | np.prod($V) | $Y % $N
@@ -198,8 +199,8 @@ STATEMENTS = """w = $W | w += $W | f = $F | f *= $N | rare = $N | f = rare | ite
     | heapq.heapify(items) | f = heapq.heappop(items) | random.shuffle(items) | once = $I
     | later.append(lambda: w + $N) | assert $T, f"{w}" | vector[$W % 3] = $N | vector += $V
     | vector[vector > 1] = $N | vector[:2] = vector[1:] | out = $N | out = $L | out = $Y | out = $V | out = $M
-    | out = $H | out = $H | out = $T | out = $S | out = $D | out = $R | out = $E | out = $Z | np.maximum.at(vector, [0, 2, 0], $V)
-    | np.add(vector, $V, out=vector)"""
+    | out = $H | out = $H | out = $T | out = $S | out = $D | out = $R | out = $E | out = $Z
+    | np.maximum.at(vector, [0, 2, 0], $V) | np.add(vector, $V, out=vector)"""
 BLOCKS = (
     "if $T:\n@",
     "if $T:\n@\nelse:\n@",

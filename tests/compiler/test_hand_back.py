@@ -10,7 +10,9 @@ from tables import copy_of
 
 from chickensim.bot.view import view_of
 
-IMPORTS = "import collections, copy, decimal, functools, heapq, logging, random, numpy as np\n"
+IMPORTS = (
+    "import collections, contextlib, copy, types, typing, decimal, functools, heapq, logging, random, numpy as np\n"
+)
 
 
 def bot(source):
@@ -96,6 +98,28 @@ class Tally:
 TALLY = Tally([])
 def grow(rows=[]):
     rows += [1]  # here?
+@contextlib.contextmanager
+def borrowed(rows):
+    rows.append(1)  # here?
+    yield rows
+@contextlib.contextmanager
+def lent():
+    yield ROWS
+class Noting:
+    def __enter__(self):
+        return ROWS
+    def __exit__(self, *details):
+        pass
+@functools.singledispatch
+def spoil(thing):
+    pass
+@spoil.register(list)
+def spoil_rows(rows):
+    rows.clear()  # here?
+Both = collections.namedtuple("Both", "left right")
+class Holder(typing.TypedDict):
+    rows: list
+PROXY = types.MappingProxyType({"rows": ROWS})
 """
 CHANGES = [
     "global COUNT; COUNT += 1",
@@ -121,6 +145,27 @@ CHANGES = [
     "functools.partial(grow, ROWS)()",
     "view.sample().play_out(lambda view: MEMO.clear())",
     "import csv; csv.writer(ROWS)",
+    "with borrowed(ROWS): pass",
+    "with lent() as rows: rows.pop()",
+    "with Noting() as rows: rows.pop()",
+    "spoil(ROWS)",
+    "Both._make(ROWS).left.pop()",
+    "Holder(rows=ROWS)['rows'].pop()",
+    "PROXY['rows'].pop()",
+    "typing.cast(list, ROWS).pop()",
+    "np.split(GRID, 2)[0].fill(1)",
+    "np.swapaxes(GRID, 0, 1).fill(1)",
+    "np.einsum('ii->i', GRID).fill(1)",
+    "np.put_along_axis(GRID, np.zeros((2, 1), int), 1, 1)",
+    "np.random.default_rng(1).shuffle(ROWS)",
+    "np.nan_to_num(GRID, copy=False)",
+    "random.Random(1).shuffle(ROWS)",
+    "random.shuffle(x=ROWS)",
+    "GRID.astype(float, copy=False).fill(1)",
+    "np.clip(GRID, 0, 1, GRID)",
+    "np.eye(2).dot(np.eye(2), GRID)",
+    "np.fliplr(GRID)[0] = 1",
+    "np.median(GRID, overwrite_input=True)",
 ]
 HARMLESS = [
     "rows = list(ROWS); rows.append([3])",
@@ -129,6 +174,9 @@ HARMLESS = [
     "grid = GRID * 2; grid += GRID; cell = GRID[0, 1]; cell += 1",
     "for place, row in enumerate(ROWS): place += len(row)",
     "Tally([]).note()",
+    "with borrowed([]): pass",
+    "np.append(GRID, 1).fill(1)",
+    "np.clip(GRID, GRID, GRID); max(ROWS, ROWS, ROWS); np.random.default_rng(1).shuffle(list(ROWS))",
     "if COUNT: MEMO[1] = 2",
 ]
 

@@ -88,6 +88,57 @@ def walks(depth):
     if depth:
         yield from walks(depth - 1)
 
+@contextlib.contextmanager
+def borrowed(items, item):
+    items.append(item)
+    try:
+        yield len(items)
+    finally:
+        items.pop()
+
+class Nested:
+    def __init__(self):
+        self.depth = 0
+    def __enter__(self):
+        self.depth += 1
+        return self
+    def __exit__(self, *details):
+        self.depth -= 10
+
+@functools.singledispatch
+def weight(thing):
+    return -1
+weight.register(int, lambda number: 2 * number)
+weight.register(Tile, lambda tile: tile.pips)
+
+class Evens(collections.abc.Sequence):
+    def __len__(self):
+        return 5
+    def __getitem__(self, place):
+        return range(0, 10, 2)[place]
+
+class Squares(collections.abc.Mapping):
+    def __len__(self):
+        return 4
+    def __iter__(self):
+        return iter(range(4))
+    def __getitem__(self, key):
+        if key >= 4:
+            raise KeyError(key)
+        return key * key
+
+class Countdown(collections.abc.Iterator):
+    def __init__(self, left):
+        self.left = left
+    def __next__(self):
+        if not self.left:
+            raise StopIteration
+        self.left -= 1
+        return self.left
+
+Span = collections.namedtuple("Span", "low high")
+FROZEN = types.MappingProxyType({"low": 1, "high": 2.5})
+MULTIPLES = frozenset(range(0, 3000, 7))
 SHAPES = [Square(size) for size in range(12)]
 CONFIG = {"weights": {"a": 1.5, "b": 2}, "order": ["b", "a"], "off": None}
 BY_TILE = {Tile(high, low): high * 0.5 - low for high in range(10) for low in range(high + 1)}
@@ -179,6 +230,84 @@ GROUPS = {
         "modes": "return statistics.multimode([a, b, 3, 3, a]), statistics.mode([b, a])",
         "uneven rows": "return list(itertools.zip_longest([a, b], range(b), fillvalue=x))",
         "comparison functions": "return sorted([a, b, 4], key=functools.cmp_to_key(lambda p, q: q - p))",
+    },
+    "protocols": {
+        "with": """
+            items, nested = [a], Nested()
+            with borrowed(items, b) as count, nested as same:
+                inside = list(items), same.depth
+            with contextlib.suppress(KeyError):
+                items.append({1: 2}[a])
+            return inside, count, items, nested.depth
+        """,
+        "leaving early": """
+            items, nested = [a], Nested()
+            def first_big():
+                for n in range(4):
+                    with borrowed(items, n), nested:
+                        if n == 1:
+                            continue
+                        if sum(items) > 5:
+                            return items[:]
+            return first_big(), items, nested.depth
+        """,
+        "finally": """
+            steps = []
+            try:
+                try:
+                    steps.append(6 // (a % 3))
+                except ZeroDivisionError as error:
+                    if b > 4:
+                        raise
+                    raise Stop from error
+                finally:
+                    steps.append(-1)
+            except Stop:
+                steps.append(-2)
+            except ArithmeticError:
+                steps.append(-3)
+            return steps
+        """,
+        "dispatch": "return [weight(thing) for thing in (a, x, Tile(a, b), a > b)]",
+        "a sequence": "evens = Evens()\nreturn a in evens, list(reversed(evens)), evens.index(4), evens.count(b)",
+        "a mapping": "squares = Squares()\nreturn a in squares, squares.get(b, x), list(squares.items())",
+        "an iterator": "pending = Countdown(a)\nreturn next(pending, None), list(pending)",
+        "a list as arguments": "pair = [a, b + 1]\nreturn Span(*pair), divmod(*pair), Span._make(pair), Tile(*pair)",
+        "typing": 'row = Row(worth=x)\nreturn typing.cast(float, row["worth"]), issubclass(Square, Shape)',
+        "fields by name": """
+            spot, span = Spot(a), Span(a, b)
+            return dataclasses.astuple(spot), dataclasses.asdict(spot), [getattr(span, name) for name in Span._fields]
+        """,
+    },
+    "library": {
+        "a proxy": 'return FROZEN["low" if a > b else "high"], list(FROZEN.items()), "mid" in FROZEN',
+        "keys as sets": """
+            table = {a: 1, b: 2, 3: 3}
+            return sorted(table.keys() & {1, 2, 3}), sorted(table.keys() - {a}), list(reversed(table))
+        """,
+        "counters": """
+            one, other = collections.Counter([a, b, a]), collections.Counter([b, 3])
+            return one | other, +one, one == other
+        """,
+        "a large set": "return a * 350 in MULTIPLES, b * 11 in MULTIPLES, list({*range(a, 900, 41), b})",
+        "tee": "one, other = itertools.tee(walks(a))\nreturn next(one), list(other), list(one)",
+        "distances": """
+            lengths = math.hypot(a, x), math.dist((a, x), (b, 0.1)), statistics.fmean([a, x], [0.3, b])
+            return lengths, math.lcm(a, b), math.isqrt(a * 10**15), random.getrandbits(40)
+        """,
+        "methods of strings": """
+            name = "Open_Foot" if a > b else "closed_double_end"
+            return name.lower().split("_"), name.startswith("Op"), name[1:4], "oo" in name, name.upper().count("O")
+        """,
+        "joined strings": """
+            counts = {"3-1": 10}
+            counts[f"{a}-{b}"] = counts.get(str(a) + "-" + str(b), 0) + 1
+            return counts
+        """,
+        "fractions beyond 64 bits": """
+            odds = [math.prod(Fraction(n + shift, n + 1009) for n in range(1, 30)) for shift in (a, b + 10)]
+            return odds[0] < odds[1], odds[0] > 0
+        """,
     },
     "numpy": {
         "layers": """

@@ -3,6 +3,7 @@
 import collections
 import enum
 import functools
+import inspect
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -53,7 +54,9 @@ CACHE = functools.cache
 # Those whose result may share its memory with an array.
 VIEWING = _words("""
     asarray asanyarray ascontiguousarray reshape ravel squeeze transpose swapaxes moveaxis view diagonal diag flip
-    expand_dims broadcast_to atleast_1d atleast_2d split matrix_power ix_
+    expand_dims broadcast_to atleast_1d atleast_2d atleast_3d split matrix_power ix_ einsum array_split hsplit vsplit
+    dsplit flipud fliplr rot90 rollaxis real imag trim_zeros broadcast_arrays require frombuffer asfortranarray
+    as_strided sliding_window_view permute_dims matrix_transpose unstack nditer
 """)
 _HARMLESS_PACKAGES = _words("""
     builtins math cmath itertools functools operator statistics collections copy heapq bisect random numpy logging json
@@ -66,6 +69,17 @@ def is_understood(function: Any) -> bool:
     """Whether a library's function changes an argument only as CHANGING says."""
     package = module_of(getattr(function, "replaces", function)).partition(".")[0].lstrip("_")
     return package in _HARMLESS_PACKAGES
+
+
+@functools.cache
+def place_of_out(name: str) -> int | None:
+    """Where NumPy's function of this name, or the method of an array, takes the array that it writes its result in."""
+    if name in ("dot", "concatenate"):
+        return 2
+    function = vars(np).get(name)
+    is_python = isinstance(getattr(function, "__wrapped__", None), FunctionType)
+    names = inspect.getfullargspec(function.__wrapped__).args if is_python else []  # type: ignore[union-attr]
+    return names.index("out") if "out" in names else None
 
 
 def can_reach_anything(function: Any) -> bool:

@@ -30,7 +30,14 @@ class LibraryCalls:
         """The receiver comes first."""
         if name not in effects.READING_METHODS:
             self._caller.change({each for each in given[0] if isinstance(each, Lasting)}, set())
+        if name == "shuffle":
+            return self._by_name(name, [set().union(*given[1:], *named.values())], {})
+        self._change_out(name, given)
         return self._by_name(name, given, named)
+
+    def _change_out(self, name: str, given: list[Things]) -> None:
+        if place := effects.place_of_out(name):
+            self._caller.change(set().union(*given[place : place + 1]), set())
 
     def wrapper(self, made: Fresh, given: list[Things], named: Named) -> Things:
         """A call of what `partial`, `cache` and the like have made."""
@@ -59,6 +66,8 @@ class LibraryCalls:
         if isinstance(function, np.ufunc):
             self._caller.change(set().union(*given[function.nin :], named.get("out", ())), set())
             return known.fresh(node, set())
+        if function is vars(np).get(name):
+            self._change_out(name, given)
         # NumPy's `append` and `insert` make a new array, unlike a list's.
         return self._by_name("array" if function is np.append or function is np.insert else name, given, named)
 
@@ -86,14 +95,18 @@ class LibraryCalls:
         arguments, later = set().union(*given, *named.values()), set().union(*given[1:], *named.values())
         items = known.items(arguments)
         self._caller.change(named.get("out", set()), set())
-        if name in effects.CHANGING and given:
+        if "overwrite_input" in named or (name == "nan_to_num" and ("copy" in named or len(given) > 1)):
+            self._caller.change(arguments, set())
+        if name in effects.CHANGING and not given:
+            self._caller.change(arguments, set())
+        elif name in effects.CHANGING:
             stored = known.items(later) if name in effects.EXTENDING else later
             self._caller.change(given[0], stored | known.items(stored) if name == "update" else stored)
             known.add(("field", None), later if "setattr" in name else set())
         results = self._call_back(name, given, named, arguments, items)
         if name in ("copy", "deepcopy", "replace"):
             return known.copied(arguments, node, is_deep=name == "deepcopy")
-        if name in effects.MAKING_NUMBERS:
+        if name in effects.MAKING_NUMBERS and "copy" not in named:
             return known.fresh(node, {Fresh(node)})
         if name in effects.COPYING:
             return known.fresh(node, items)
@@ -109,7 +122,7 @@ class LibraryCalls:
             )
         held = later if name == "defaultdict" else arguments if name in effects.HOLDING else set()
         made = known.fresh(node, {Fresh(node)} | items | known.items(items) | results | held)
-        return made | (arguments if name in effects.VIEWING else set())
+        return made | (arguments if name in effects.VIEWING or "copy" in named else set())
 
     def _call_back(self, name: str, given: list[Things], named: Named, arguments: Things, items: Things) -> Things:
         known = self._known
