@@ -35,6 +35,9 @@ RARE_LINES = {
     "np.zeros(3)[view.seat + 3]": "IndexError",
     "[0] * 10**9": "memory",
     "(deep := lambda n: 1 + deep(n + 1))(0)": "too deep",
+    "np.zeros(2, PAIR) == 0": "structured array",
+    "copy.copy(np.zeros(2, PAIR)[0]).item()": "a copy of this kind",
+    "np.array([(n, n) for n in range(view.total(view.seat) - 83)], int) == 0": "no rows",
     "view._table": "no attribute",
     "f'{view.seat:2}' == ' 1'": "put together in play",
 }
@@ -43,6 +46,7 @@ RARE_LINES = {
 @pytest.mark.parametrize("line", RARE_LINES)
 def test_a_line_costs_only_the_moves_that_reach_it(line):
     source = f"""
+        PAIR = np.dtype("i8, f8")
         def choose(view):
             move = view.choice(view.moves)
             if view.total(view.seat) == 83:

@@ -138,6 +138,12 @@ class Countdown(collections.abc.Iterator):
 
 Span = collections.namedtuple("Span", "low high")
 FROZEN = types.MappingProxyType({"low": 1, "high": 2.5})
+ALIGNED = np.dtype([("high", "i4"), ("low", "i4"), ("worth", float)])
+PACKED = np.dtype([("is_double", bool), ("pips", int), ("worth", "f4")])
+
+def total_along(grid, axis=-1):
+    return grid.sum(axis=axis)
+
 MULTIPLES = frozenset(range(0, 3000, 7))
 SHAPES = [Square(size) for size in range(12)]
 CONFIG = {"weights": {"a": 1.5, "b": 2}, "order": ["b", "a"], "off": None}
@@ -346,6 +352,22 @@ GROUPS = {
             found = np.percentile(row, 10 * b), np.pad(row, 1), np.einsum("i,i", row, row), np.r_[row, a], np.cbrt(x)
             return found, np.linalg.inv(WEIGHTS[:3, :3] + b * np.eye(3)), np.add.reduce(row), math.lgamma(a + 1)
         """,
+        "structured arrays": """
+            rows = np.array([(t.high, t.low, t.pips * x / 7) for t in view.unseen], dtype=ALIGNED)
+            rows["worth"] += rows["low"]
+            rows[0]["low"], some = a, rows[rows["high"] > 4]
+            dots = rows["worth"] @ np.sin(rows["worth"]), np.dot(some["worth"], some["worth"]), rows["worth"].sum()
+            return dots, list(rows[1:3]["low"]), [row.item() for row in some], list(rows[-1]), rows.shape
+        """,
+        "sorting by fields": """
+            rows = np.zeros(len(view.unseen), PACKED)
+            for place, tile in enumerate(view.unseen):
+                rows[place] = tile.is_double, tile.pips % (a + 2), tile.low * x
+            order = np.argsort(rows, order=["worth", "pips"], kind="stable")
+            return order, np.sort(rows, order="pips")["worth"], rows["worth"].mean()
+        """,
+        "no rows": "return np.array([(n, b) for n in range(a % 3)], dtype=int).reshape(-1, 2).sum(axis=0)",
+        "an axis as an argument": "return total_along(WEIGHTS[:3] * x), total_along(WEIGHTS[a:], 0)",
         "ties": "return np.argsort(np.arange(40) * a % 3), np.append(WEIGHTS[0], x), np.insert(WEIGHTS[0], b, x)",
         "any draw": "return np.random.beta(a + 1, 2, size=3), np.random.multinomial(b, [0.5, 0.5]), view.random()",
         "a seeded generator": """

@@ -6,7 +6,7 @@ from types import FunctionType
 from typing import Any
 
 _CONTEXT_CODE = contextlib.contextmanager(iter).__code__  # type: ignore[arg-type]
-_DISPATCH_CODE = functools.singledispatch(iter).__code__  # type: ignore[attr-defined]
+_DISPATCH_CODE = functools.singledispatch(iter).__code__
 
 
 def is_cached_function(value: object) -> bool:

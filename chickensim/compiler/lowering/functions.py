@@ -205,6 +205,9 @@ def _bind(
 def _as_argument(builder: Builder, routine: Routine, parameter: ast.arg, value: Operand) -> Operand:
     if routine.origin is Origin.RUNTIME and getattr(parameter.annotation, "id", "") == "Static":
         return value
+    # The count of an array's dimensions is part of its type, so an axis must stay known.
+    if parameter.arg == "axis":
+        return value
     return builder.convert(value, widened(value.type, _KEPT[routine.origin]))
 
 

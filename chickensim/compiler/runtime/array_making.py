@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.runtime import shapes
+from chickensim.compiler.runtime import shapes, structured_arrays
 from chickensim.compiler.runtime.arrays import Array, new_array
 from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
@@ -16,6 +16,7 @@ from chickensim.compiler.runtime.primitives import (
     possible_values,
 )
 from chickensim.compiler.runtime.shapes import BY_ROWS, as_shape, element_class
+from chickensim.compiler.runtime.structured_arrays import ArrayLookalike, is_structured
 from chickensim.core.values import build
 
 _NESTED = list | tuple | range | Array
@@ -84,7 +85,32 @@ def _write(target: Any, source: Any) -> None:
         place += 1  # noqa: SIM113
 
 
+class _NoRows(ArrayLookalike):
+    """The vector that NumPy makes of an empty list of rows. As an Array it would double the code that follows."""
+
+    stands_for = np.ndarray
+    distinct_fields = 1
+    __slots__ = ("_class",)
+    _class: Any
+    size = 0
+
+    def __len__(self) -> int:
+        return 0
+
+    def reshape(self, *shape: Any) -> Any:
+        return new_array((0,), self._class, BY_ROWS).reshape(*shape)
+
+
 @implements(np.array)
+@for_each_type
+def any_array(object: Any, dtype: Static = None) -> Any:
+    if is_structured(dtype):
+        return structured_arrays.of_rows(object, dtype)
+    if dtype is not None and isinstance(object, list) and _holds_rows(object) and not object:
+        return build(_NoRows, element_class(dtype))
+    return array(object, dtype)
+
+
 @for_each_type
 def array(object: Any, dtype: Static = None) -> Any:
     if isinstance(object, Array):
@@ -132,6 +158,8 @@ def from_iterable(iter: Any, dtype: Static, count: int = -1) -> Any:
     items = list(iter)
     if count >= 0 and count != len(items):
         hand_back("fromiter() is given another count than it finds")
+    if is_structured(dtype):
+        return structured_arrays.of_rows(items, dtype)
     return _filled((len(items),), element_class(dtype), items)
 
 
@@ -145,11 +173,15 @@ def full(shape: Any, fill_value: Any, dtype: Static = None) -> Any:
 
 @implements(np.empty)
 def empty(shape: Any, dtype: Static = float) -> Any:
-    return new_array(as_shape(shape), element_class(dtype), BY_ROWS)
+    return zeros(shape, dtype) if is_structured(dtype) else new_array(as_shape(shape), element_class(dtype), BY_ROWS)
 
 
 @implements(np.zeros)
 def zeros(shape: Any, dtype: Static = float) -> Any:
+    if is_structured(dtype):
+        if len(as_shape(shape)) > 1:
+            hand_back("a structured array compiles with one dimension")
+        return structured_arrays.zeros(as_shape(shape)[0], dtype)
     return full(shape, 0, element_class(dtype))
 
 

@@ -13,9 +13,11 @@ from chickensim.compiler.runtime.reductions import one_dimensional
 from chickensim.compiler.runtime.sequences import each, places_below
 from chickensim.compiler.runtime.shapes import BY_ROWS, size_of
 from chickensim.compiler.runtime.sorting import order_of
+from chickensim.compiler.runtime.structured_arrays import StructuredArray
 
 # Up to this length, counting the elements that come before each one is quicker than sorting.
 _MOST_COUNTED = 64
+_KINDS = (None, "stable", "mergesort", "quicksort")
 
 
 @implements(np.flatnonzero)
@@ -42,7 +44,7 @@ def unraveled(indices: Any, shape: Any) -> Any:
     places = np.asarray(indices) if isinstance(indices, list | tuple | Array) else np.int64(operator.index(indices))
     lengths = shapes.as_shape(shape)
     is_outside: Any = (places < 0) | (places >= size_of(lengths))
-    if is_outside.any() if isinstance(is_outside, Array) else is_outside:
+    if np.any(is_outside) if isinstance(indices, list | tuple | Array) else is_outside:
         raise ValueError
     strides = shapes.dense_strides(lengths)
     return each(lambda axis: places // strides[axis] % lengths[axis], places_below(len(lengths)))
@@ -79,11 +81,19 @@ def _orders(array: Any, axis: Static) -> tuple[Any, bool]:
     return orders if at == last else orders._permuted(shapes.moving(array.ndim, last, 1, at)).copy(), has_ties
 
 
+def _is_sorted_by_fields(a: Any, axis: Static, order: Any) -> bool:
+    if not isinstance(a, StructuredArray) and order is not None:
+        raise ValueError
+    return isinstance(a, StructuredArray) and axis in (0, -1)
+
+
 @implements(np.argsort)
 @for_each_type
-def sorting_places(a: Any, axis: Static = -1, kind: Static = None) -> Any:
+def sorting_places(a: Any, axis: Static = -1, kind: Static = None, order: Any = None) -> Any:
+    if _is_sorted_by_fields(a, axis, order):
+        return a.argsort(order=() if order is None else order, kind=kind)
     array, at = shapes.flat_unless(axis, a), -1 if axis is None else axis
-    if kind not in (None, "stable", "mergesort", "quicksort"):
+    if kind not in _KINDS:
         hand_back("this kind of sort does not compile")
     orders, has_ties = _orders(array, at)
     if kind not in ("stable", "mergesort") and has_ties:
@@ -94,7 +104,11 @@ def sorting_places(a: Any, axis: Static = -1, kind: Static = None) -> Any:
 
 @implements(np.sort)
 @for_each_type
-def sorted_array(a: Any, axis: Static = -1) -> Any:
+def sorted_array(a: Any, axis: Static = -1, kind: Static = None, order: Any = None) -> Any:
+    if kind not in _KINDS:
+        hand_back("this kind of sort does not compile")
+    if _is_sorted_by_fields(a, axis, order):
+        return a[a._stable_order(() if order is None else order)]
     array, at = shapes.flat_unless(axis, a), -1 if axis is None else axis
     return taken_along(array, _orders(array, at)[0], at)._laid_out_like(array)
 

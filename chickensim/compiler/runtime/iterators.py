@@ -92,7 +92,7 @@ def _zipped(firsts: Any, others: Any, strict: bool) -> Any:
 
 def _zipped_rows(rows: Any, strict: bool) -> Any:
     while rows:
-        column = []
+        column: list[Any] = []
         for row in rows:
             item = following(row, _END)
             if isinstance(item, _End):

@@ -33,7 +33,7 @@ def _product(left: Any, right: Any) -> Any:
     columns, column_steps = (second.shape[1], second._steps) if second.ndim == 2 else (1, (second._steps[0], 0))
     made, inner = new_array((rows, columns), cls, BY_ROWS), len(second)
     if cls is np.float64 or cls is np.float32:
-        is_unsure, limit = first._kind.order == UNSURE or second._kind.order == UNSURE, 2**12 / (inner + 1) ** 0.5
+        is_unsure, limit = _has_unknown_layout(left, cls) or _has_unknown_layout(right, cls), 2**12 / (inner + 1) ** 0.5
         if is_unsure and not (are_small_and_whole(first, limit) and are_small_and_whole(second, limit)):
             hand_back("how NumPy would lay out an array in this product is not known to compiled code")
         symbol, size = numpy_loop(np.matmul, cls)
@@ -52,10 +52,16 @@ def _product(left: Any, right: Any) -> Any:
 
 
 def _as_class(array: Any, cls: Any) -> Any:
+    return array if array._kind.cls is cls else array._converted(cls)
+
+
+def _has_unknown_layout(array: Any, cls: Any) -> bool:
+    """Once NumPy has converted it to this class."""
     if array._kind.cls is cls:
-        return array
-    made = array._converted(cls)
-    return made._view(0, made.shape, (), BY_ROWS if array.ndim == 1 or array._kind.order == BY_ROWS else UNSURE)
+        return array._kind.order == UNSURE
+    if array.ndim == 1 or array._kind.order == BY_ROWS:
+        return False
+    return array._kind.order == UNSURE or array._even_step() != 1
 
 
 @implements(np.dot)

@@ -28,7 +28,7 @@ from chickensim.compiler.runtime.sequences import each
 from chickensim.core.values import build
 from chickensim.tiles import Move, Tile, TileSet
 
-_UNCHANGING = int | float | str | np.generic | range | type | FunctionType | enum.Enum | Tile | None
+_UNCHANGING = int | float | str | np.number | np.bool_ | range | type | FunctionType | enum.Enum | Tile | None
 _field_named = functools.cache(SimpleNamespace)
 _COPYING_HOOKS = ("__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__new__")
 
