@@ -366,6 +366,14 @@ GROUPS = {
             order = np.argsort(rows, order=["worth", "pips"], kind="stable")
             return order, np.sort(rows, order="pips")["worth"], rows["worth"].mean()
         """,
+        "random orders": """
+            keys, far = np.random.rand(3, 8 * a), np.append(WEIGHTS[b] * 1e-9, [1e300, -np.inf if a % 2 else -1e308])
+            return keys.argsort(axis=1), np.random.random((2, 2)), np.random.random(size=b), np.argsort(far)
+        """,
+        "whole products": """
+            marks = WEIGHTS[a : a + 4] > 0.3
+            return marks @ marks.T, marks.astype(np.int8) @ marks[0], (np.arange(4) - b) @ marks
+        """,
         "no rows": "return np.array([(n, b) for n in range(a % 3)], dtype=int).reshape(-1, 2).sum(axis=0)",
         "an axis as an argument": "return total_along(WEIGHTS[:3] * x), total_along(WEIGHTS[a:], 0)",
         "ties": "return np.argsort(np.arange(40) * a % 3), np.append(WEIGHTS[0], x), np.insert(WEIGHTS[0], b, x)",

@@ -5,8 +5,8 @@ import functools
 from types import FunctionType
 from typing import Any
 
-_CONTEXT_CODE = contextlib.contextmanager(iter).__code__  # type: ignore[arg-type]
-_DISPATCH_CODE = functools.singledispatch(iter).__code__
+_CONTEXT_CODE = contextlib.contextmanager(iter).__code__
+_DISPATCH_CODE = functools.singledispatch(iter).__code__  # type: ignore[attr-defined]
 
 
 def is_cached_function(value: object) -> bool:

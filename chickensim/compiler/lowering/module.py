@@ -15,6 +15,8 @@ from chickensim.compiler.lowering.functions import returned_layout
 from chickensim.compiler.lowering.memory import CONTEXT_FIELDS, OUT_OF_ROOM
 from chickensim.compiler.lowering.program import Program, Routine, Unit, reachable
 from chickensim.compiler.lowering.statements import lower_unit
+from chickensim.compiler.lowering.types import Bundle, Type
+from chickensim.compiler.runtime.arrays import Array
 from chickensim.compiler.runtime.entry import answer
 from chickensim.compiler.sites import FINAL, Obstacle, Sites
 from chickensim.engine.table import Table
@@ -85,9 +87,22 @@ def _settled(program: Program) -> Unit:
     return root
 
 
+def _is_kept_apart(unit: Unit) -> bool:
+    # Scratch is large, so it must not end up in each frame of a recursive search.
+    if unit.has_scratch or hasattr(unit.routine.function, "is_kept_apart"):
+        return True
+    # A call costs little beside a loop over an array, and LLVM takes seconds over a function that holds many.
+    is_library_loop = unit.routine.origin is Origin.RUNTIME and unit.has_loop and not unit.routine.scope.is_generator
+    return is_library_loop and any(map(_holds_array, unit.types))
+
+
+def _holds_array(kind: Type) -> bool:
+    return isinstance(kind, Bundle) and (kind.maker is Array or any(map(_holds_array, kind.fields)))
+
+
 def _is_inlined(unit: Unit, recursive: set[Unit], sizes: dict[Unit, int]) -> bool:
     """Whether a unit is always inlined. LLVM decides for the others."""
-    if unit in recursive or unit.has_scratch or hasattr(unit.routine.function, "is_kept_apart"):
+    if unit in recursive or _is_kept_apart(unit):
         return False
     if unit not in sizes:
         sizes[unit] = len(unit.lines) + sum(sizes[each] for each in unit.callees if _is_inlined(each, recursive, sizes))
@@ -102,9 +117,7 @@ def _definition(unit: Unit, is_recursive: bool, is_inlined: bool, too_deep: int)
     parameters = ", ".join(
         ["ptr %context", "i32 %depth", *(["ptr %frame"] if unit.routine.scope.is_generator else arguments)]
     )
-    # Scratch is large, so it must not end up in each frame of a recursive search.
-    is_apart = unit.has_scratch or hasattr(unit.routine.function, "is_kept_apart")
-    attributes = "noinline" if is_apart else "alwaysinline" if is_inlined else ""
+    attributes = "noinline" if _is_kept_apart(unit) else "alwaysinline" if is_inlined else ""
     layout, (first, *lines) = returned_layout(unit), unit.lines
     start = [first, "%deeper = add i32 %depth, 1"]
     if is_recursive:

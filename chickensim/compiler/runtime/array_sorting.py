@@ -1,5 +1,6 @@
 """NumPy's functions that sort, search and count an array's elements."""
 
+import math
 import operator
 from typing import Any
 
@@ -8,15 +9,26 @@ import numpy as np
 from chickensim.compiler.runtime import shapes
 from chickensim.compiler.runtime.arrays import Array, new_array
 from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import Static, for_each_type, hand_back, in_python, wrapping
+from chickensim.compiler.runtime.primitives import (
+    Static,
+    for_each_type,
+    hand_back,
+    in_python,
+    new_buffer,
+    wrapping,
+)
 from chickensim.compiler.runtime.reductions import one_dimensional
 from chickensim.compiler.runtime.sequences import each, places_below
 from chickensim.compiler.runtime.shapes import BY_ROWS, size_of
 from chickensim.compiler.runtime.sorting import order_of
 from chickensim.compiler.runtime.structured_arrays import StructuredArray
+from chickensim.core.bits import pick
 
 # Up to this length, counting the elements that come before each one is quicker than sorting.
 _MOST_COUNTED = 64
+_LAST_KEY = 2**15 - 1
+_BANDS, _WORDS = (_LAST_KEY + 1) // _MOST_COUNTED, _MOST_COUNTED // 4
+_EACH_LANE = 0x0001_0001_0001_0001
 _KINDS = (None, "stable", "mergesort", "quicksort")
 
 
@@ -52,21 +64,41 @@ def unraveled(indices: Any, shape: Any) -> Any:
 
 def _write_order(line: Any, order: Any) -> bool:
     """Write that of a stable sort of a dense vector, and tell whether any two elements are equal."""
-    count, data, has_ties = len(line), line._data, False
+    count, data, places, has_ties = len(line), line._data, order._data, False
     if np.isnan(line).any():
         hand_back("an array with NaN is sorted")
     if count > _MOST_COUNTED:
         order._fill_from(np.array(order_of(line, False), np.int64))
-        return any(line[order[rank - 1]] == line[order[rank]] for rank in range(1, count))
-    order._fill_from(-1)
-    for place in range(count):
-        rank = 0
-        for other in range(count):
-            rank = wrapping("add", rank, int(data[other] < data[place]))
-        while order._data[rank] >= 0:
-            rank, has_ties = rank + 1, True
-        order._data[rank] = np.int64(place)
+    elif count:
+        _write_rough_order(line, places)
+    for rank in range(1, count):
+        place, at = places[rank], rank
+        while at and data[places[at - 1]] > data[place]:
+            places[at], at = places[at - 1], at - 1
+        places[at] = place
+        has_ties |= at > 0 and bool(data[places[at - 1]] == data[place])
     return has_ties
+
+
+def _write_rough_order(line: Any, places: Any) -> None:
+    """By keys of 16 bits, four to a word: an element's band, and then its place."""
+    least = most = float(line._data[0])
+    for number in line:
+        least, most = pick(float(number) < least, float(number), least), pick(float(number) > most, float(number), most)
+    scale = (_BANDS - 1) / (most - least) if 1e-300 < most - least < math.inf else 0.0
+    keys, words = new_buffer(np.int64, len(line)), new_buffer(np.int64, _WORDS)
+    for at in range(_WORDS):
+        words[at] = np.int64(_LAST_KEY * _EACH_LANE)
+    for place in range(len(line)):
+        band = int((float(line._data[place]) - least) * scale) if scale else 0
+        keys[place] = np.int64(key := band % _BANDS * _MOST_COUNTED + place % _MOST_COUNTED)
+        words[place % _WORDS] ^= np.int64(wrapping("shl", key ^ _LAST_KEY, place // _WORDS * 16))
+    for place in range(len(line)):
+        # A lane keeps its top bit if the key that is taken from it is the smaller.
+        mine, counts = wrapping("mul", int(keys[place]) + _LAST_KEY, _EACH_LANE), 0
+        for at in range(_WORDS):
+            counts = wrapping("add", counts, wrapping("lshr", wrapping("sub", mine, int(words[at])), 15) & _EACH_LANE)
+        places[wrapping("lshr", wrapping("mul", counts, _EACH_LANE), 48)] = np.int64(place)
 
 
 def _orders(array: Any, axis: Static) -> tuple[Any, bool]:

@@ -8,11 +8,20 @@ import numpy as np
 from chickensim.compiler.runtime.array_making import common_class
 from chickensim.compiler.runtime.arrays import new_array
 from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import Static, cast, for_each_type, hand_back, in_python, run_numpy_loop
+from chickensim.compiler.runtime.primitives import (
+    Static,
+    advanced,
+    for_each_type,
+    hand_back,
+    in_python,
+    run_numpy_loop,
+    wrapping,
+)
 from chickensim.compiler.runtime.reductions import are_small_and_whole, one_dimensional
 from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE
 from chickensim.compiler.runtime.ufuncs import numpy_loop
 
+_LARGEST_SUM = 2.0**62
 _BYTES = 8  # of a float64
 
 
@@ -42,13 +51,30 @@ def _product(left: Any, right: Any) -> Any:
             steps = (*steps, step * size)
         run_numpy_loop(symbol, (first._data, second._data, made._data), (1, rows, inner, columns), steps)
     else:
-        for place in range(rows * columns):
-            total, row, column = cast(0, cls), place // columns * row_steps[0], place % columns * column_steps[1]
-            for at in range(inner):
-                total += first._data[row + at * row_steps[1]] * second._data[column + at * column_steps[0]]
-            made._data[place] = total
+        _multiply_whole(first.copy().reshape(rows, inner), second.copy().reshape(inner, columns), made)
     shape = (*left.shape[:-1], *right.shape[1:])
     return made.reshape(shape) if len(shape) else made._data[0]
+
+
+def _multiply_whole(left: Any, right: Any, made: Any) -> None:
+    """Dense matrices of integers or bools. One check beforehand rules out an overflow, so the loop needs none."""
+    (rows, inner), columns = left.shape, right.shape[1]
+    if _largest(left) * _largest(right) * inner > _LARGEST_SUM:
+        hand_back("a product of arrays may be too large for 64 bits")
+    totals = new_array((columns,), np.int64, BY_ROWS)
+    for row in range(rows):
+        totals._fill_from(0)
+        for at in range(inner):
+            if factor := int(left._data[row * inner + at]):
+                others = advanced(right._data, at * columns)
+                for column in range(columns):
+                    term = wrapping("mul", factor, int(others[column]))
+                    totals._data[column] = np.int64(wrapping("add", int(totals._data[column]), term))
+        made._row(row)._fill_from(totals)
+
+
+def _largest(array: Any) -> float:
+    return max(-float(array.min()), float(array.max())) if array.size else 0.0
 
 
 def _as_class(array: Any, cls: Any) -> Any:

@@ -13,7 +13,14 @@ from chickensim.compiler.runtime import shapes
 from chickensim.compiler.runtime.arrays import Array, new_array
 from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.pcg import Pcg
-from chickensim.compiler.runtime.primitives import Static, at_compile_time, hand_back, in_python, wrapping
+from chickensim.compiler.runtime.primitives import (
+    Static,
+    at_compile_time,
+    hand_back,
+    in_python,
+    keyword_pairs,
+    wrapping,
+)
 from chickensim.core.bits import pick
 from chickensim.engine.stream import below, next_word
 
@@ -27,6 +34,10 @@ _KNOWN_DRAWS = "fa0e57dcb5a5cc24"
 
 
 def draw_from_seat(name: Static, /, *arguments: Static, **named: Static) -> Any:
+    if name == "rand" and not len(keyword_pairs(named)):
+        return Generator(next_word(seat_stream())).random(arguments)
+    if name in ("random", "random_sample") and len(arguments) + len(keyword_pairs(named)) == 1:
+        return Generator(next_word(seat_stream())).random(*arguments, **named)
     return in_python(numpy_draw, next_word(seat_stream()), name, *arguments, **named)
 
 
