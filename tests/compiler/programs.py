@@ -172,6 +172,7 @@ TEMPLATES = {
         | $G.dot($G[0]) | np.nansum($G, 1) | $G[:, :8].sum() | $G[2:, ::-1].sum(0) | $G.prod(0)
         | np.stack([$G, $G]).sum((1, 2)) | np.stack([$G, $G], 1).max((0, 2)) | np.add.reduce($G) | $G[$G > 0].sum()
         | np.linalg.eigvalsh($G) | np.unravel_index($G.argmax(), (9, 9)) | $G[:, 3].dot($G) | np.inner($G[0], $G[:, 0])
+        | (np.stack([WAVES * x, WAVES]) @ $G).sum() | ($G @ np.stack([WAVES, WAVES * x])).mean(1)
         | np.einsum("ij,jk->ik", $G, $G).sum(0) | np.linalg.norm($G, axis=0)""",
     "Y": """$Y + $N | $N * $Y | $Y - $Y | $Y / $N | $Y // $W | -$Y | $V[$W % 4] | $V.sum() | $M.sum() | $V.mean()
         | $V.std() | $V @ $V | $V.min() | $M[1, $W % 3] | np.exp($N) | np.linalg.norm($V) | np.sum($L)

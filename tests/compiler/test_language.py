@@ -374,6 +374,15 @@ GROUPS = {
             marks = WEIGHTS[a : a + 4] > 0.3
             return marks @ marks.T, marks.astype(np.int8) @ marks[0], (np.arange(4) - b) @ marks
         """,
+        "stacks of matrices": """
+            stack, other = (WEIGHTS * x).reshape(4, 10, 24), WEIGHTS[a : a + 9]
+            sums = (stack @ other.T).sum(), (other[:, :10] @ stack).sum(1), (stack @ other[b % 9]).sum()
+            return sums, ((stack > 0) @ (other > 0.9).T).mean(axis=1) @ other[0, :9], (stack[:, :, :10] @ stack).sum()
+        """,
+        "a stack of masks": """
+            masks = np.stack([part.any(axis=1) for part in np.split(WEIGHTS.reshape(4, 10, 24) > x, [a % 3 + 1], 1)])
+            return masks @ (WEIGHTS[b : b + 2] > 0.9).T
+        """,
         "no rows": "return np.array([(n, b) for n in range(a % 3)], dtype=int).reshape(-1, 2).sum(axis=0)",
         "an axis as an argument": "return total_along(WEIGHTS[:3] * x), total_along(WEIGHTS[a:], 0)",
         "ties": "return np.argsort(np.arange(40) * a % 3), np.append(WEIGHTS[0], x), np.insert(WEIGHTS[0], b, x)",

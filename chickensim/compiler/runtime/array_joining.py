@@ -22,10 +22,10 @@ def _arrays_of(parts: Any) -> Any:
 @implements(np.concatenate)
 def concatenated(arrays: Any, /, axis: Static = 0) -> Any:
     parts, found, length = _arrays_of(arrays), None, 0
-    if not parts:
-        raise ValueError
     for part in parts:
         found, length = common_class(found, part._kind.cls), length + part.shape[axis]
+    if found is None:
+        raise ValueError
     cls = common_class(*possible_values(found))
     if found is not cls:
         hand_back("the dtype of this array depends on which parts it happens to have")

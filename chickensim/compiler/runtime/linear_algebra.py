@@ -27,7 +27,21 @@ _BYTES = 8  # of a float64
 
 @implements(np.matmul)
 def matrix_product(left: Any, right: Any, /) -> Any:
-    return _product(np.asarray(left), np.asarray(right))
+    return _products(np.asarray(left), np.asarray(right))
+
+
+@for_each_type
+def _products(left: Any, right: Any) -> Any:
+    """An array of three dimensions is a stack of matrices."""
+    if left.ndim != 3 and right.ndim != 3:
+        return _product(left, right)
+    count = len(left if left.ndim == 3 else right)
+    for side in (left, right):
+        if side.ndim > 2 and (side._kind.order != BY_ROWS or not 0 < len(side) == count):
+            hand_back("a product of stacks compiles for those of one length that lie by rows")
+    return np.stack(
+        [_product(left[at] if left.ndim == 3 else left, right[at] if right.ndim == 3 else right) for at in range(count)]
+    )
 
 
 @for_each_type
