@@ -61,11 +61,17 @@ def _lines_a_choice(roster: Roster) -> float:
     sources = player.loaded.sources
     lines = answered = 0
 
+    def is_the_bots(frame: FrameType | None) -> bool:
+        """A shipped bot that it imports is part of its work."""
+        return frame is not None and (
+            frame.f_code.co_filename in sources or frame.f_globals.get("__name__", "").startswith("chickensim.bots.")
+        )
+
     def count_line(frame: FrameType, event: str, argument: Any) -> Any:
         nonlocal lines
         # Not the lines of other files, whose caches make them depend on what this worker did before.
-        if frame.f_code.co_filename not in sources:
-            lines += _LINES_A_CALL * (frame.f_back is not None and frame.f_back.f_code.co_filename in sources)
+        if not is_the_bots(frame):
+            lines += _LINES_A_CALL * is_the_bots(frame.f_back)
             return None
         lines += 1
         if lines > _MOST_LINES:
