@@ -70,7 +70,8 @@ $(VENV)/.installed: pyproject.toml | venv
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml | venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv pip install --quiet --python $(VENV) -e '.[dev]'
 	touch $@ $(VENV)/.installed
 
 $(OLDEST)/.installed: pyproject.toml | $(VENV)/.installed-dev
