@@ -95,11 +95,10 @@ class LibraryCalls:
         arguments, later = set().union(*given, *named.values()), set().union(*given[1:], *named.values())
         items = known.items(arguments)
         self._caller.change(named.get("out", set()), set())
-        if "overwrite_input" in named or (name == "nan_to_num" and ("copy" in named or len(given) > 1)):
+        works_in_place = "overwrite_input" in named or (name == "nan_to_num" and ("copy" in named or len(given) > 1))
+        if works_in_place or (name in effects.CHANGING and not given):
             self._caller.change(arguments, set())
-        if name in effects.CHANGING and not given:
-            self._caller.change(arguments, set())
-        elif name in effects.CHANGING:
+        if name in effects.CHANGING and given:
             stored = known.items(later) if name in effects.EXTENDING else later
             self._caller.change(given[0], stored | known.items(stored) if name == "update" else stored)
             known.add(("field", None), later if "setattr" in name else set())

@@ -29,7 +29,6 @@ _MOST_COUNTED = 64
 _LAST_KEY = 2**15 - 1
 _BANDS, _WORDS = (_LAST_KEY + 1) // _MOST_COUNTED, _MOST_COUNTED // 4
 _EACH_LANE = 0x0001_0001_0001_0001
-_KINDS = (None, "stable", "mergesort", "quicksort")
 
 
 @implements(np.flatnonzero)
@@ -56,7 +55,7 @@ def unraveled(indices: Any, shape: Any) -> Any:
     places = np.asarray(indices) if isinstance(indices, list | tuple | Array) else np.int64(operator.index(indices))
     lengths = shapes.as_shape(shape)
     is_outside: Any = (places < 0) | (places >= size_of(lengths))
-    if np.any(is_outside) if isinstance(indices, list | tuple | Array) else is_outside:
+    if is_outside.any() if isinstance(is_outside, np.ndarray) else is_outside:
         raise ValueError
     strides = shapes.dense_strides(lengths)
     return each(lambda axis: places // strides[axis] % lengths[axis], places_below(len(lengths)))
@@ -82,6 +81,7 @@ def _write_order(line: Any, order: Any) -> bool:
 
 def _write_rough_order(line: Any, places: Any) -> None:
     """By keys of 16 bits, four to a word: an element's band, and then its place."""
+    # One pass, since two calls for `min` and `max` show in the time of a short row.
     least = most = float(line._data[0])
     for number in line:
         least, most = pick(float(number) < least, float(number), least), pick(float(number) > most, float(number), most)
@@ -113,6 +113,11 @@ def _orders(array: Any, axis: Static) -> tuple[Any, bool]:
     return orders if at == last else orders._permuted(shapes.moving(array.ndim, last, 1, at)).copy(), has_ties
 
 
+def _check_kind(kind: Static) -> None:
+    if kind not in (None, "stable", "mergesort", "quicksort"):
+        hand_back("this kind of sort does not compile")
+
+
 def _is_sorted_by_fields(a: Any, axis: Static, order: Any) -> bool:
     if not isinstance(a, StructuredArray) and order is not None:
         raise ValueError
@@ -123,10 +128,9 @@ def _is_sorted_by_fields(a: Any, axis: Static, order: Any) -> bool:
 @for_each_type
 def sorting_places(a: Any, axis: Static = -1, kind: Static = None, order: Any = None) -> Any:
     if _is_sorted_by_fields(a, axis, order):
-        return a.argsort(order=() if order is None else order, kind=kind)
+        return a.argsort(order=order, kind=kind)
     array, at = shapes.flat_unless(axis, a), -1 if axis is None else axis
-    if kind not in _KINDS:
-        hand_back("this kind of sort does not compile")
+    _check_kind(kind)
     orders, has_ties = _orders(array, at)
     if kind not in ("stable", "mergesort") and has_ties:
         # The order of ties depends on NumPy's version and on the CPU.
@@ -137,10 +141,9 @@ def sorting_places(a: Any, axis: Static = -1, kind: Static = None, order: Any = 
 @implements(np.sort)
 @for_each_type
 def sorted_array(a: Any, axis: Static = -1, kind: Static = None, order: Any = None) -> Any:
-    if kind not in _KINDS:
-        hand_back("this kind of sort does not compile")
+    _check_kind(kind)
     if _is_sorted_by_fields(a, axis, order):
-        return a[a._stable_order(() if order is None else order)]
+        return a[a._stable_order(order)]
     array, at = shapes.flat_unless(axis, a), -1 if axis is None else axis
     return taken_along(array, _orders(array, at)[0], at)._laid_out_like(array)
 

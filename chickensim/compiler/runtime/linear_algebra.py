@@ -65,14 +65,14 @@ def _product(left: Any, right: Any) -> Any:
             steps = (*steps, step * size)
         run_numpy_loop(symbol, (first._data, second._data, made._data), (1, rows, inner, columns), steps)
     else:
-        _multiply_whole(first.copy().reshape(rows, inner), second.copy().reshape(inner, columns), made)
+        _multiply_whole(first._dense(), second._dense(), made)
     shape = (*left.shape[:-1], *right.shape[1:])
     return made.reshape(shape) if len(shape) else made._data[0]
 
 
 def _multiply_whole(left: Any, right: Any, made: Any) -> None:
-    """Dense matrices of integers or bools. One check beforehand rules out an overflow, so the loop needs none."""
-    (rows, inner), columns = left.shape, right.shape[1]
+    """Dense arrays of integers or bools. One check beforehand rules out an overflow, so the loop needs none."""
+    (rows, columns), inner = made.shape, len(right)
     if _largest(left) * _largest(right) * inner > _LARGEST_SUM:
         hand_back("a product of arrays may be too large for 64 bits")
     totals = new_array((columns,), np.int64, BY_ROWS)

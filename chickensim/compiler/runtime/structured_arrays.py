@@ -77,26 +77,24 @@ class StructuredArray(ArrayLookalike):
     def copy(self) -> Any:
         return self[np.arange(len(self))]
 
-    def argsort(self, *, order: Any = (), kind: Static = None) -> Any:
+    def argsort(self, *, order: Any = None, kind: Static = None) -> Any:
         places = self._stable_order(order)
         has_ties = any(self[places[rank - 1]].item() == self[places[rank]].item() for rank in range(1, len(self)))
         if kind != "stable" and (has_ties or kind is not None):
             hand_back('argsort() of a structured array with equal rows compiles with kind="stable"')
         return places
 
-    def sort(self, *, order: Any = ()) -> None:
+    def sort(self, *, order: Any = None) -> None:
         places = self._stable_order(order)
         for column in self._columns:
             column[:] = column[places]
 
     def _stable_order(self, order: Any) -> Any:
         """By the fields that are named, and then by the others."""
-        names, places = [order] if isinstance(order, str) else list(order), np.arange(len(self))
+        names = [] if order is None else [order] if isinstance(order, str) else list(order)
         if len(set(names)) < len(names):
             raise ValueError
-        for column in [*map(self._column, names), *self._columns][::-1]:
-            places = places[np.argsort(column[places], kind="stable")]
-        return places
+        return np.lexsort([*map(self._column, names), *self._columns][::-1])
 
 
 class Row(ArrayLookalike):
