@@ -1,15 +1,19 @@
-"""How `make` sets up its venv."""
+"""How `make` sets up its venv, and what is installed there."""
 
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 pytestmark = pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 
 MAKEFILE = Path(__file__).parents[1] / "Makefile"
+PROJECT = tomllib.loads(MAKEFILE.with_name("pyproject.toml").read_text(encoding="utf-8"))["project"]
 
 
 def make_venv(folder, python):
@@ -42,3 +46,22 @@ def test_a_venv_of_too_old_a_python_is_made_afresh_and_a_sound_one_is_kept(tmp_p
     (venv / "mine").touch()
     assert make_venv(tmp_path, old_python).returncode == 0
     assert (venv / "mine").exists() and (venv / "bin" / "pip").exists()
+
+
+@pytest.mark.parametrize("minor", range(10, 17))
+def test_pip_and_make_accept_the_same_pythons(minor):
+    [line] = [line for line in MAKEFILE.read_text().splitlines() if line.startswith("IS_SUPPORTED")]
+    program = line.split('"')[1].replace("sys.version_info", f"(3, {minor})")
+    make_accepts = subprocess.run([sys.executable, "-c", program]).returncode == 0
+    assert make_accepts == (f"3.{minor}.1" in SpecifierSet(PROJECT["requires-python"])) == (11 <= minor <= 14)
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "has_jax"),
+    [("darwin", "x86_64", False), ("darwin", "arm64", True), ("linux", "x86_64", True)],
+)
+def test_the_tests_ask_for_jax_only_where_it_has_wheels(system, machine, has_jax):
+    platform = {"sys_platform": system, "platform_machine": machine}
+    wanted = map(Requirement, PROJECT["optional-dependencies"]["dev"])
+    extras = {extra for each in wanted if not each.marker or each.marker.evaluate(platform) for extra in each.extras}
+    assert ("train" in extras) == has_jax

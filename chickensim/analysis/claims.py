@@ -8,10 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse.csgraph import shortest_path
 from scipy.special import ndtri
 
-from chickensim.analysis.intervals import ALPHA, Estimate, Floats, critical_value
+from chickensim.analysis.intervals import ALPHA, FEWEST_DEALS, Estimate, Floats, critical_value
 
-# Scores are skewed, and a handful of deals says little about how much they vary.
-FEWEST_DEALS = 10
 POWER = 0.8
 
 

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 
 ALPHA = 0.05
+# Scores are skewed, and a handful of deals says little about how much they vary. Fewer than these prove no difference.
+FEWEST_DEALS = 10
 
 
 class Estimate(NamedTuple):

@@ -1,6 +1,7 @@
 """From a tally to the figures of a run."""
 
 import functools
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from chickensim.analysis.intervals import Estimate, Floats, mean_interval, ratio_interval, share_interval, spread
 from chickensim.analysis.ranks import surely_better
-from chickensim.analysis.tally import MEASURES, Tally, units
+from chickensim.analysis.tally import MEASURES, PAIR_MOMENTS, Tally, units
 from chickensim.rules import Rules
 
 
@@ -21,6 +22,9 @@ class Standings:
         self.deals = tally.deals
         self._units = units(rules)
         self._alone = np.array(alone, dtype=bool)
+        # Where two bots share the table, one gains what the other loses. Their margins, the gap between those and
+        # their head to head are then multiples of one figure, and all take their intervals from it.
+        self._is_duel = len(alone) == 2 and bool(tally.pairs[PAIR_MOMENTS.index("deals"), 0, 1])
 
     def estimate(self, measure: str) -> Estimate:
         mean, variance = self._mean(measure), self._variance(measure)
@@ -41,6 +45,8 @@ class Standings:
     @functools.cached_property
     def difference_variances(self) -> Floats:
         """The variance of one deal's margin of a minus that of b, by [a, b]."""
+        if self._is_duel:
+            return 4 * (self._variance("margin") + self._unseen_variance) * (1 - np.eye(2))
         sums = self._tally.sums[MEASURES.index("margin")]
         covariance = spread(self.deals, sums[:, None], sums[None, :], self._tally.margin_products)
         own = np.diag(covariance) / self._units["margin"] ** 2 + self._unseen_variance
@@ -52,6 +58,11 @@ class Standings:
 
     def head_to_head(self) -> Estimate:
         """The column's points minus the row's, per round. NaN for two bots that never met."""
+        if self._is_duel:
+            # A margin is over all pairs of seats, and a lead is over those that hold one bot of each kind.
+            players = self._rules.players
+            scale = math.comb(players, 2) / (players // 2 * (players - players // 2))
+            return Estimate(*(np.fliplr(np.diag(scale * part)) for part in self.estimate("margin")))
         rounds = len(self._rules.doubles)
         unseen = np.add.outer(self._unseen_variance, self._unseen_variance) * rounds**2
         estimate = Estimate(*(part / rounds for part in ratio_interval(self._tally.pairs, unseen)))
@@ -72,4 +83,5 @@ class Standings:
 
         Near twins can tie every deal so far, which is no proof that they always will.
         """
-        return np.where(self._alone, 0.0, self._variance("points") / max(self.deals, 1))
+        variance = np.where(self._alone, 0.0, self._variance("points") / max(self.deals, 1))
+        return np.full(2, variance.mean()) if self._is_duel else variance

@@ -58,7 +58,7 @@ def play_and_print(play: Callable[[], "Result"], as_json: bool, report: bool) ->
     except Interrupted as stop:
         if stop.result:
             _print(stop.result, as_json)
-        note(f"Stopped. {stop.advice}")
+        note(f"Stopped. {stop.advice}{' --report' * report}{' --json' * as_json}")
         raise click.exceptions.Exit(INTERRUPTED) from None
     _print(result, as_json)
 

@@ -27,7 +27,8 @@ from chickensim.cli import INTERRUPTED, options
 def command(settings: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Learn a bot for these rules and this table, and compare it with champion on fresh deals.
 
-    Ctrl-C writes the bot so far. The same command goes on from there, and so does one with more --minutes.
+    The bot gets the best weights that play has proved, which may be the starting ones. Ctrl-C writes the best so far.
+    The same command goes on from there, and so does one with more --minutes.
     """
     from chickensim.cli.terminal import progress_bar
     from chickensim.learning.train import train

@@ -16,7 +16,7 @@ from chickensim.coaching.judge import Case, Choice, Judge, margins_of
 from chickensim.coaching.playouts import Scores
 from chickensim.coaching.position import Lacks, Tiles, position
 from chickensim.coaching.tips import reasons_for
-from chickensim.rules import Rules
+from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
 from chickensim.text.wording import columns_text, counted, estimate_text
@@ -108,10 +108,10 @@ def advise(
 
     The position's arguments are those of `chickensim.position`. Raises InputError for an impossible one.
     """
-    run_seed = seed_or_random(seed)
+    table_rules, run_seed = load_rules(rules, players, set), seed_or_random(seed)
     view = position(
         hand, ends, foot, toes_left=toes_left, double=double, played=played, hand_sizes=hand_sizes, lacks=lacks,
-        totals=totals, rules=rules, set=set, players=players,
+        totals=totals, rules=table_rules,
     )  # fmt: skip
     choice, worlds = Choice.at(view), 0
     moves = [RankedMove(str(move), {"mean": 0.0, "low": 0.0, "high": 0.0}, False, [], None) for move in view.moves]
@@ -121,7 +121,7 @@ def advise(
             moves, worlds = _ranked(view, scores, totals is not None and view.rounds_left == 0), len(scores)
     sizes = [view.hand_size(seat) for seat in range(1, view.players)]
     exact = choice.method == "exact"
-    return Ranking(moves, exact, worlds, position_text(view), sizes, view.yard_size, view.rules, run_seed)
+    return Ranking(moves, exact, worlds, position_text(view), sizes, view.yard_size, table_rules, run_seed)
 
 
 def _cases(choice: Choice, view: View) -> list[Case]:

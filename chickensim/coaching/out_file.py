@@ -7,7 +7,7 @@ from pathlib import Path
 from chickensim.coaching.amendment import Amendment, Base, amended_source, module_name, shipped_import
 from chickensim.errors import InputError, shown
 from chickensim.roster.prepared import PreparedBot
-from chickensim.text.escaping import printable
+from chickensim.text.escaping import docstring_text, printable
 from chickensim.text.progress import note
 
 
@@ -32,7 +32,7 @@ class OutFile:
     def write(self, base: Base, amendment: Amendment, summary: str) -> None:
         importing, copies = self._plan(base.bot)
         title = printable(f"{base.bot.name}, with the coach's advice.")
-        docstring = f"{title}\n\n{textwrap.fill(printable(summary), 116)}\n".replace("\\", "\\\\").replace('"', '\\"')
+        docstring = docstring_text(f"{title}\n\n{textwrap.fill(printable(summary), 116)}\n")
         try:
             for path, content in copies.items():
                 _create(path, content)

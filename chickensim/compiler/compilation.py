@@ -12,6 +12,9 @@ from chickensim.compiler.frontend.state import refuse_state
 from chickensim.compiler.linker import NativeFunction
 from chickensim.compiler.sites import Obstacle, Sites
 
+# Each takes a kilobyte or more while it is compiled. A NumPy array counts as one.
+MOST_VALUES = 750_000
+
 
 class Compilation:
     """A bot's native code for one mask width, or the reason that it has none. Other parameters share that code.
@@ -72,6 +75,8 @@ def _compiled(
     try:
         if not capture.functions:
             raise Obstacle(0, 0, "only a function made by `def` or `lambda` compiles")
+        if capture.size > MOST_VALUES:
+            raise Obstacle(0, 0, f"it reads more than {MOST_VALUES:,} values, which is too many to compile")
         refuse_state(capture)
         on_compile()
         from chickensim.compiler.lowering.module import ENTRY, lower
@@ -81,8 +86,10 @@ def _compiled(
         return machine_code(text, ENTRY), {"sites": sites}
     except Obstacle as obstacle:
         return None, {"obstacle": obstacle.args}
+    except RecursionError:
+        return None, {"obstacle": (0, 0, "it is nested too deeply to compile")}
     except Exception as error:
-        # Whatever is wrong with the compiler, the bot can still play.
+        # Whatever is wrong with the compiler, the bot can still play. What may not recur is kept out of the cache.
         if os.environ.get("CHICKENSIM_DEBUG") or isinstance(error, MemoryError | OSError):
             raise
         return None, {"obstacle": (0, 0, f"the compiler failed on it ({type(error).__name__}), which is a bug")}

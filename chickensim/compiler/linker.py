@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler import callback
+from chickensim.compiler import c_math, callback
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,8 @@ def _provide(symbols: tuple[str, ...]) -> None:
     for symbol in symbols:
         if symbol.startswith("numpy."):
             llvm.add_symbol(symbol, ctypes.addressof(_numpy_loop(symbol)))
+        elif symbol.startswith(c_math.PREFIX):
+            llvm.add_symbol(symbol, c_math.address_of(symbol))
         elif symbol == callback.SYMBOL:
             llvm.add_symbol(symbol, ctypes.cast(callback.answer, ctypes.c_void_p).value)
     for load in (_load_numba_helpers, _load_numba):

@@ -9,7 +9,7 @@ from chickensim.core.numbering import HIGH, LOW, NUMBERS, TILES
 from chickensim.core.structs import Int, Mask, Struct, layout, masks
 from chickensim.rules import CHOICES, Rules
 from chickensim.rules.options import MOST_POINTS
-from chickensim.rules.resolved import every_option
+from chickensim.rules.resolved import every_option, named
 from chickensim.tiles import move_code
 
 SET_ASIDE, DRAW_LAPS, DRAW_IN_TURN, HIGHEST_HELD = (
@@ -87,7 +87,8 @@ _NUMBERS = itertools.count(1)
 def encode_rules(rules: Rules) -> RuleCodes:
     if rules not in _CODES:
         codes = _CODES.setdefault(rules, _encoded(rules))
-        _RULES[ctypes.addressof(codes)] = rules
+        # Without their name, since equal rules of any other name share these codes.
+        _RULES[ctypes.addressof(codes)] = named(rules, "")
     return _CODES[rules]
 
 

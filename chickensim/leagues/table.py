@@ -50,7 +50,7 @@ class LeagueTable:
         mean, own = self._over_opponents(_MARGIN)
         # What one of a pair gains the other loses, so their own match counts twice in their difference.
         differences = own[:, None] + own[None, :] + 2 * self._variances[_MARGIN] / self._opponents**2
-        return rank_ranges(surely_better(mean, differences, self._deals))
+        return rank_ranges(surely_better(mean, differences, self._deals, len(self.names) - 1))
 
     def against_each(self, measure: str) -> Estimate:
         """By [entry, opponent]."""

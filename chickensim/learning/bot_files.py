@@ -9,8 +9,9 @@ from chickensim.bots._network import FORMAT, Network
 from chickensim.errors import InputError
 from chickensim.learning.checkpoint import npz_bytes, write_file
 from chickensim.learning.paths import output_path
+from chickensim.text.escaping import docstring_text
 
-_SOURCE = '''"""A network that `chickensim train` learned for {table}."""
+_SOURCE = '''"""A network from `chickensim train`, for {table}."""
 
 from pathlib import Path
 
@@ -33,15 +34,22 @@ class BotFiles(NamedTuple):
 
     @classmethod
     def at(cls, out: object) -> "BotFiles":
-        """The files for `--out`. Raises InputError if one is there that no training has written."""
+        """The files for `--out`."""
         bot = output_path(out, ".py")
-        files = cls(bot, *map(bot.with_suffix, (".npz", ".svg", ".checkpoint.npz")))
-        if not files.checkpoint.exists() and (taken := [path for path in files if path.exists()]):
-            raise InputError(f"{taken[0]} already exists, with no checkpoint to go on from. Name another --out.")
-        return files
+        return cls(bot, *map(bot.with_suffix, (".npz", ".svg", ".checkpoint.npz")))
+
+    def refuse_strangers(self) -> None:
+        """Raises InputError if one is there that no training may overwrite."""
+        if not self.checkpoint.exists() and (taken := [path for path in self if path.exists()]):
+            raise InputError(f"{taken[0]} already exists, with no checkpoint to go on from. {self.how_to_start_again}")
+
+    @property
+    def how_to_start_again(self) -> str:
+        in_the_way = ", ".join(str(path) for path in self if path.exists())
+        return f"To start afresh, name another --out, or move all of these away: {in_the_way}"
 
     def write_bot(self, network: Network, table: str) -> None:
         """Write the weights, and the bot too unless it is there, since its owner may have edited it."""
         write_file(self.weights, npz_bytes({"format": np.array(FORMAT), **network._asdict()}))
         if not self.bot.exists():
-            write_file(self.bot, _SOURCE.format(table=table).encode())
+            write_file(self.bot, _SOURCE.format(table=docstring_text(table)).encode())

@@ -2,7 +2,6 @@
 
 import io
 import json
-import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +15,11 @@ from chickensim.text.progress import note
 
 FORMAT = 1
 _OPTIMISERS_OWN = "moments"
+
+
+class DamagedCheckpoint(InputError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is damaged, or is not a checkpoint of this training.")
 
 
 class Checkpoint(NamedTuple):
@@ -38,7 +42,7 @@ class Checkpoint(NamedTuple):
         fresh = _by_name(like)
         misfits = [name for name, array in fresh.items() if np.shape(self.arrays.get(name, [[[]]])) != array.shape]
         if any(_OPTIMISERS_OWN not in name.split("/") for name in misfits):
-            raise _damaged(self.path)
+            raise DamagedCheckpoint(self.path)
         if misfits:
             note(f"{self.path} is from another version of optax, so part of the optimiser starts afresh.")
         leaves = [array if name in misfits else self.arrays[name] for name, array in fresh.items()]
@@ -55,12 +59,11 @@ def read_checkpoint(path: Path) -> Checkpoint:
         with np.load(path, allow_pickle=False) as file:
             arrays = dict(file)
         about = json.loads(str(arrays.pop("about")))
-        is_later, checkpoint = about["format"] > FORMAT, Checkpoint(path, about["settings"], about["progress"], arrays)
-    except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile):
-        raise _damaged(path) from None
-    if is_later:
-        raise InputError(f"{path} is from a later chickensim. Upgrade this one to go on from it.")
-    return checkpoint
+        if about["format"] <= FORMAT:
+            return Checkpoint(path, dict(about["settings"]), dict(about["progress"]), arrays)
+    except Exception:
+        raise DamagedCheckpoint(path) from None
+    raise InputError(f"{path} is from a later chickensim. Upgrade this one to go on from it.")
 
 
 def npz_bytes(arrays: Mapping[str, Any]) -> bytes:
@@ -79,7 +82,3 @@ def write_file(path: Path, content: bytes) -> None:
 def _by_name(state: Any) -> dict[str, np.ndarray]:
     leaves = jax.tree_util.tree_flatten_with_path(state)[0]
     return {jax.tree_util.keystr(place, simple=True, separator="/"): np.asarray(leaf) for place, leaf in leaves}
-
-
-def _damaged(path: Path) -> InputError:
-    return InputError(f"{path} is damaged, or is not a checkpoint of this training. Move it away to start again.")

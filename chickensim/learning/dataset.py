@@ -2,9 +2,10 @@
 
 import contextlib
 import dataclasses
+import itertools
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from chickensim.errors import ChickensimError, InputError
 from chickensim.learning.choices import Chunks, trimmed_tables
 from chickensim.learning.paths import output_path
 from chickensim.rl.encoding import Encoding
-from chickensim.roster.spec import Bot, field_for, parse_bots
+from chickensim.roster.spec import Bot, Bots, field_for, parse_bots
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
@@ -26,6 +27,7 @@ from chickensim.store.checkpoints import uninterrupted
 from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note
+from chickensim.text.temporary import claim
 from chickensim.tournament.audit import restarting_plain
 from chickensim.tournament.dispatcher import deals_in_order
 from chickensim.tournament.entries import prepare_all
@@ -62,7 +64,7 @@ class Dataset:
 
 @restarting_plain
 def dataset(
-    bots: Iterable[Bot] | Bot,
+    bots: Bots,
     *,
     out: str | os.PathLike[str],
     rules: RulesSource = "texas",
@@ -83,20 +85,21 @@ def dataset(
     """
     table_rules, path = load_rules(rules, players, set), output_path(out, ".parquet")
     round_count, chosen_seed = parse_count(rounds, "--rounds"), seed_or_random(seed)
-    if path.exists():
-        raise InputError(f"{path} already exists. Name another file, or delete it.")
-    specs = parse_bots(bots)
-    field = [] if against is None else [field_for(against, specs)]
-    with open_pool(jobs, move_timeout) as pool:
-        entrants = prepare_all(pool, [*specs, *field], table_rules, plain)
-        job = Job.of(table_rules, chosen_seed, entrants[: len(specs)], entrants[-1] if field else None)
-        try:
-            return _write(pool, job.summarising(trimmed_tables), job.deals_for(round_count), path)
-        except OSError as error:
-            raise ChickensimError(f"{path} cannot be written: {error.strerror or error}.") from None
+    with claim(path) as drafts:
+        if os.path.lexists(path):
+            raise InputError(f"{path} already exists. Name another file, or delete it.")
+        specs = parse_bots(bots)
+        field = [] if against is None else [field_for(against, specs)]
+        with open_pool(jobs, move_timeout) as pool:
+            entrants = prepare_all(pool, [*specs, *field], table_rules, plain)
+            job = Job.of(table_rules, chosen_seed, entrants[: len(specs)], entrants[-1] if field else None)
+            try:
+                return _write(pool, job.summarising(trimmed_tables), job.deals_for(round_count), drafts / "draft", path)
+            except OSError as error:
+                raise ChickensimError(f"{path} cannot be written: {error.strerror or error}.") from None
 
 
-def _write(pool: Pool, job: Job, deals: int, path: Path) -> Dataset:
+def _write(pool: Pool, job: Job, deals: int, draft: Path, path: Path) -> Dataset:
     encoding, names, ranked = Encoding(job.rules), [bot.name for bot in job.entrants], job.schedule.ranked
     chunks, schema = Chunks(job, encoding), _schema(job, encoding)
     done = Dataset(str(path), 0, 0, 0, names[:ranked], names[-1] if names[ranked:] else None, job.rules, job.seed)
@@ -108,7 +111,8 @@ def _write(pool: Pool, job: Job, deals: int, path: Path) -> Dataset:
             writer.write_table(pa.table(_columns(job, choices, observations, masks), schema=schema))
             rows += len(choices)
 
-    with _draft_of(path) as draft, pq.ParquetWriter(draft, schema, compression="zstd") as writer:
+    # An open file, since pyarrow takes no path that is not UTF-8.
+    with draft.open("wb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
         try:
             with contextlib.closing(deals_in_order(pool, job, range(deals))) as batches:
                 for played in batches:
@@ -121,22 +125,22 @@ def _write(pool: Pool, job: Job, deals: int, path: Path) -> Dataset:
                 raise
             stopped = True
         write(*chunks.taken())
-    done = dataclasses.replace(done, rows=rows, rounds=done.deals * job.all_rounds_per_deal)
+    done = dataclasses.replace(
+        done, out=str(_publish(draft, path)), rows=rows, rounds=done.deals * job.all_rounds_per_deal
+    )
     if stopped:
         note(repr(done))
         raise KeyboardInterrupt
     return done
 
 
-@contextlib.contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
-    """A file to write, which takes the path's name only once it is whole."""
-    draft = path.with_name(f".{os.getpid()}.draft")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _publish(draft: Path, path: Path) -> Path:
+    """Give the finished draft its name, or the next free one if something else has taken that meanwhile."""
+    names = itertools.chain([path], (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2)))
+    free = next(name for name in names if not os.path.lexists(name))
+    if free != path:
+        note(f"{path} was made by something else meanwhile, so the dataset is written to {free}.")
+    return draft.replace(free)
 
 
 def _schema(job: Job, encoding: Encoding) -> Any:

@@ -1,14 +1,13 @@
 """The check of `--out`, made before any work is done."""
 
 import os
-import tempfile
 from pathlib import Path
 
 from chickensim.errors import InputError, shown
 
 
 def output_path(out: object, suffix: str) -> Path:
-    """The path of a file that can be written, whose folder is made if need be."""
+    """The path of the file to write, whose folder is made if need be."""
     if not isinstance(out, str | os.PathLike) or Path(out).suffix.lower() != suffix:
         given = os.fspath(out) if isinstance(out, os.PathLike) else out
         raise InputError(f"--out must name a {suffix} file, not {shown(given)}.")
@@ -17,7 +16,6 @@ def output_path(out: object, suffix: str) -> Path:
         if path.is_dir():
             raise InputError(f"--out must name a file, but {path} is a folder.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path.parent).close()
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be written: {getattr(error, 'strerror', None) or error}.") from None
     return path

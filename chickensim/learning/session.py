@@ -4,20 +4,38 @@ import hashlib
 import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
 
 from chickensim.bots import champion
-from chickensim.learning.actor_critic import ActorCritic, Seating
+from chickensim.learning.actor_critic import ActorCritic, Seating, network_of
 from chickensim.learning.bot_files import BotFiles
-from chickensim.learning.checkpoint import Checkpoint, save_checkpoint, write_file
-from chickensim.learning.curve import Gauge, Point, curve_svg, is_measured
+from chickensim.learning.checkpoint import Checkpoint, DamagedCheckpoint, save_checkpoint, write_file
+from chickensim.learning.curve import Point, curve_svg, is_measured
+from chickensim.learning.gauge import Gauge
+from chickensim.learning.rollouts import Weights
 from chickensim.rl.opponents import Opponent
 from chickensim.roster.prepared import PreparedBot
 from chickensim.rules import Rules
-from chickensim.rules.spelling import rules_name
+from chickensim.rules.spelling import rules_name, rules_spelled, spelled_out
 from chickensim.store.checkpoints import Checkpoints, uninterrupted
 from chickensim.text.escaping import printable
 from chickensim.text.progress import display, note
+from chickensim.text.wording import estimate_text
+
+# Rounds for a point of the curve, and for the trial of its weights.
+_SHARE_OF_TRAINING, _MOST_FOR_A_POINT = 1 / 20, 50_000
+# A sitting's last trial takes up to as many rounds as the training has, within these bounds.
+_FEWEST_FOR_THE_LAST, _MOST_FOR_THE_LAST = 20_000, 400_000
+
+
+class Best(NamedTuple):
+    """The weights that the bot gets: the starting ones, until later ones have beaten them in play, and so on."""
+
+    step: Any
+    weights: Weights
 
 
 @dataclass
@@ -43,17 +61,16 @@ class Session:
     ) -> None:
         self._files, self._table, self._rival = files, rules_name(rules), printable(rival.name)
         against = _described(rival) if alone else "itself"
-        self._settings: dict[str, Any] = {"rules": self._table, "against": against, "start": start, "seed": seed}
+        self._settings: dict[str, Any] = {"rules": spelled_out(rules), "against": against, "start": start, "seed": seed}
         if saved:
-            saved.require(self._settings)
+            _respelled(saved).require(self._settings)
         opponent = Opponent(rival, rules)
         first = champion.network_for(rules.highest, rules.players) if start == "champion" else None
         self._learner = ActorCritic([Seating(rules, alone)], [opponent] if alone else [], seed, first)
         self._gauge = Gauge(rules, opponent, seed)
-        self.progress = Progress()
+        self.progress, self.best = Progress(), Best(0, self._learner.state.policy.average)
         if saved:
-            self._learner.state, self.progress = saved.restored(self._learner.state), Progress(**saved.progress)
-            note(f"Going on from {files.checkpoint}, after {self.progress.steps:,} steps.")
+            self._restore(saved)
 
     def run(self, steps: float, seconds: float, parallel: bool) -> None:
         """Train until this and all earlier sittings have taken so many steps or seconds."""
@@ -61,8 +78,9 @@ class Session:
         with Checkpoints(self._save) as checkpoints:
             while True:
                 if is_measured(progress.steps) and not self._has_point():
-                    point = self._point()
+                    point, best = self._point(), self._after_trial(self._rounds_for_a_point)
                     with checkpoints.changing():
+                        self.best = best
                         progress.curve.append(point)
                         self._draw(progress.curve)
                 if progress.steps >= steps or (progress.steps and progress.seconds >= seconds):
@@ -79,18 +97,51 @@ class Session:
         """Write the bot, and draw its curve up to here. The last point is not saved, since it is this sitting's."""
         with uninterrupted():
             self._save()
+        self._hold_last_trial()
+        with uninterrupted():
+            self._save()
         curve = self.progress.curve + ([] if self._has_point() else [self._point()])
         self._draw(curve)
         return curve
+
+    def _restore(self, saved: Checkpoint) -> None:
+        try:
+            self.progress = msgspec.convert(saved.progress, Progress)
+        except msgspec.ValidationError:
+            raise DamagedCheckpoint(saved.path) from None
+        self._learner.state = saved.restored(self._learner.state)
+        note(f"Going on from {saved.path}, after {self.progress.steps:,} steps.")
+        if "best/step" in saved.arrays:
+            self.best = saved.restored({"best": self.best})["best"]
+        else:
+            # Its bot has the latest weights, which must have their trial before the starting ones may replace them.
+            self._hold_last_trial()
+
+    def _hold_last_trial(self) -> None:
+        note("Trying the latest weights against the best so far...")
+        self.best = self._after_trial(min(max(self.progress.rounds, _FEWEST_FOR_THE_LAST), _MOST_FOR_THE_LAST))
+
+    def _after_trial(self, most_rounds: float) -> Best:
+        """The best weights, once the latest have had their chance."""
+        latest, best = Best(self.progress.steps, self._learner.state.policy.average), self.best
+        if all(np.array_equal(array, best.weights[name]) for name, array in latest.weights.items()):
+            return best
+        return latest if self._gauge.beats(latest.weights, best.weights, latest.step, most_rounds) else best
+
+    @property
+    def _rounds_for_a_point(self) -> float:
+        return min(self.progress.rounds * _SHARE_OF_TRAINING, _MOST_FOR_A_POINT)
 
     def _has_point(self) -> bool:
         return any(point["steps"] == self.progress.steps for point in self.progress.curve)
 
     def _point(self) -> Point:
-        point = self._gauge.point(self._learner.state.policy.average, self.progress.steps, self.progress.rounds)
-        mean, high = point["margin"]["mean"], point["margin"]["high"]
-        note(f"After {point['rounds']:,} rounds: {mean:+.2f} ± {high - mean:.2f} a round against {self._rival}.")
-        return point
+        progress, margin = (
+            self.progress,
+            self._gauge.margin(self._learner.state.policy.average, self._rounds_for_a_point),
+        )
+        note(f"After {progress.rounds:,} rounds: {estimate_text(margin, '+')} a round against {self._rival}.")
+        return {"steps": progress.steps, "rounds": progress.rounds, "margin": margin}
 
     def _draw(self, curve: list[Point]) -> None:
         if not self._files.checkpoint.exists():
@@ -100,8 +151,17 @@ class Session:
 
     def _save(self) -> None:
         # The checkpoint first, since it is what marks the other files as this training's.
-        save_checkpoint(self._files.checkpoint, self._settings, asdict(self.progress), self._learner.state)
-        self._files.write_bot(self._learner.network, self._table)
+        state = {**self._learner.state._asdict(), "best": self.best}
+        save_checkpoint(self._files.checkpoint, self._settings, asdict(self.progress), state)
+        self._files.write_bot(network_of(self.best.weights), self._table)
+
+
+def _respelled(saved: Checkpoint) -> Checkpoint:
+    """The same rules can be spelled from any preset, and a checkpoint may have another than this version picks."""
+    try:
+        return saved._replace(settings=saved.settings | {"rules": spelled_out(rules_spelled(saved.settings["rules"]))})
+    except (KeyError, AttributeError, ValueError):
+        raise DamagedCheckpoint(saved.path) from None
 
 
 def _described(bot: PreparedBot) -> str:

@@ -80,7 +80,7 @@ def reproduction(findings: Findings) -> tuple[str, str]:
         arguments = [*rules_arguments(run.rules), "--rounds", rounds, "--seed", run.seed, *options]
         return f"{words}:", command_text("tourney", [spec_of(bot) for bot in run.bots], *arguments)
 
-    spelled = [repr(spec_of(entrant)) if entrant.argument else entrant.name for entrant in entrants]
+    spelled = [repr(spec_of(entrant)) if entrant.argument else entrant.source.shown for entrant in entrants]
     spelling = spelling_of(run.rules)
     keywords = {
         "against": run.against and spelled.pop(),
@@ -90,6 +90,7 @@ def reproduction(findings: Findings) -> tuple[str, str]:
         "rounds": rounds,
         "seed": str(run.seed),
         "plain": plain,
+        "isolate": _is_isolated(findings),
     }
     given = ", ".join(f"{name}={value}" for name, value in keywords.items() if value)
     return f"{words}, given its Python functions:", f"chickensim.tourney([{', '.join(spelled)}], {given})"

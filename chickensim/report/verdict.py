@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from chickensim.analysis.claims import FEWEST_DEALS, clear_of_zero, shortest_cycle
+from chickensim.analysis.claims import clear_of_zero, shortest_cycle
+from chickensim.analysis.intervals import FEWEST_DEALS
 from chickensim.report.findings import Findings
 from chickensim.report.wording import cell, listed, roughly
 from chickensim.roster.spec import FIELD_MARK
@@ -82,7 +83,7 @@ def _duel_text(findings: Findings) -> str:
 
 def _rivals(findings: Findings) -> list[str]:
     """The bots that the leader has not been shown to beat."""
-    beaten = findings.standings.better[findings.order[0], findings.order] & (findings.deals >= FEWEST_DEALS)
+    beaten = findings.standings.better[findings.order[0], findings.order]
     return [name for name, is_beaten in zip(findings.names[1:], beaten[1:], strict=True) if not is_beaten]
 
 

@@ -45,10 +45,6 @@ def roughly(count: float) -> str:
 
 
 def cell(row: Mapping[str, Any], name: str, sign: str = "", percent: bool = False) -> str:
-    """A figure with its interval, such as `+8.21 ± 0.09`, or `100.0% (97.6% to 100.0%)` where a ± would mislead."""
+    """A row's figure with its interval, as `estimate_text` gives it."""
     parts = {"mean": row[name], "low": row[f"{name}_low"], "high": row[f"{name}_high"]}
-    mean, low, high = parts.values()
-    reach = max(high - mean, mean - low)
-    if percent and math.isfinite(reach) and (reach > min(mean, 1 - mean) or abs(high + low - 2 * mean) > reach / 2):
-        return f"{mean:.1%} ({low:.1%} to {high:.1%})"
     return estimate_text({key: value if math.isfinite(value) else None for key, value in parts.items()}, sign, percent)

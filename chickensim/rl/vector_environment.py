@@ -1,7 +1,7 @@
 """`rl.vector`: many tables on the compiled engine, as one Gymnasium vector environment."""
 
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -18,7 +18,7 @@ from chickensim.rl import spaces
 from chickensim.rl.encoding import Encoding, Observer
 from chickensim.rl.lanes import MOST_LANES, Lanes, is_whole_game
 from chickensim.rl.opponents import Opponent
-from chickensim.roster.spec import Bot, parse_bots
+from chickensim.roster.spec import Bots, parse_bots
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.text.numbers import parse_whole
@@ -29,7 +29,7 @@ Arrays = dict[str, Any]
 def vector(
     num_envs: int,
     *,
-    opponents: Iterable[Bot] | Bot | None = "heaviest",
+    opponents: Bots | None = "heaviest",
     rules: RulesSource = "texas",
     set: Mapping[str, object] | None = None,
     players: int | None = None,

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import dataclasses
+import functools
 import inspect
 import io
 import linecache
@@ -16,7 +17,7 @@ from typing import Any
 import cloudpickle
 
 from chickensim.errors import InputError
-from chickensim.roster.source import BotSource
+from chickensim.roster.source import BotSource, compile_source, parse_source
 from chickensim.text.progress import note
 
 _CHAMPION, _FIRST_CHAMPION = "chickensim.bots.champion", "chickensim.bots._generalist"
@@ -53,9 +54,14 @@ class _CodeGatherer(cloudpickle.Pickler):
         return make, tuple(value.co_filename if field == "<dynamic-code>" else field for field in fields)
 
 
+def function_within(bot: Callable[..., Any]) -> Callable[..., Any]:
+    """The function that a `functools.partial` calls, or else the bot itself."""
+    return function_within(bot.func) if isinstance(bot, functools.partial) else bot
+
+
 def with_function(source: BotSource, function: Callable[..., Any]) -> BotSource:
     """The source with the function pickled into it, and the text of its code, which a notebook keeps in no file."""
-    module = inspect.getmodule(getattr(function, "func", function))
+    module = inspect.getmodule(function_within(function))
     # The champion too, so that a saved run keeps its weights when a later version has others.
     own = [each for each in (module, sys.modules.get(_CHAMPION)) if each]
     try:
@@ -114,12 +120,14 @@ def _source_of(file: str, codes: list[CodeType]) -> str | None:
 def _essences_in(text: str, file: str) -> set[object]:
     """What each function in the text may compile to: as a whole file or, as in a notebook, statement by statement."""
     try:
-        tree = ast.parse(text)
-    except (SyntaxError, ValueError):
+        tree = parse_source(text, file)
+    except InputError:
         return set()
     codes = []
+    with contextlib.suppress(InputError):
+        codes.append(compile_source(text, file))
     for body in (tree.body, *([statement] for statement in tree.body)):
-        with contextlib.suppress(SyntaxError):
+        with contextlib.suppress(SyntaxError, RecursionError):
             futures = [each for each in tree.body if getattr(each, "module", "") == "__future__" and each not in body]
             flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
             codes.append(compile(ast.Module([*futures, *body], []), file, "exec", flags, dont_inherit=True))

@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from chickensim.roster.source import BotSource, parse_source, read_source
+from chickensim.roster.source import BotSource, compile_source, read_source
 
 PRIVATE_PREFIX = "_chickensim_bot"
 _SHIPPED = "chickensim.bots"
@@ -82,7 +82,7 @@ class Importer:
         shown = self._shown(path)
         content = read_source(path, shown)
         self.files[str(path)] = path.read_bytes()
-        code = compile(parse_source(content, shown), shown, "exec", dont_inherit=True)
+        code = compile_source(content, shown)
         remember_source(shown, importlib.util.decode_source(content))
         self.sources.add(shown)
         self.namespaces.append(vars(module))

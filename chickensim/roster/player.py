@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import functools
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Mapping
@@ -14,6 +15,7 @@ from chickensim.bot.view import View, view_of
 from chickensim.compiler import Compilation, NativeFunction
 from chickensim.engine.codes import mask_words
 from chickensim.engine.table import Table, copy_table, new_table
+from chickensim.errors import InputError
 from chickensim.roster.loader import LoadedBot
 from chickensim.roster.parameters import ParameterValue, is_bot_class
 from chickensim.rules import Rules
@@ -46,8 +48,14 @@ class Player:
         """The second step, which gives it `native` code or else an `obstacle`."""
         if self._to_compile is not None:
             parameters = {} if self.is_class else self.parameters
-            self.compilation = Compilation(self._to_compile, parameters, mask_words(rules), on_compile)
-            self.native, self.obstacle = self.compilation.native, self.compilation.obstacle
+            try:
+                self.compilation = Compilation(self._to_compile, parameters, mask_words(rules), on_compile)
+            except Exception as error:
+                if isinstance(error, InputError) or os.environ.get("CHICKENSIM_DEBUG"):
+                    raise
+                self.obstacle = compiler_failure(f"raised {type(error).__name__}")
+            else:
+                self.native, self.obstacle = self.compilation.native, self.compilation.obstacle
 
     def ask_native(self, table: Table) -> int:
         """The code of its move for the seat to move, which may be illegal, or negative if Python must be asked."""
@@ -118,6 +126,11 @@ class Player:
                 return call(view)
 
         return call_there
+
+
+def compiler_failure(what: str) -> str:
+    """Why a bot plays as plain Python, when compiling it has failed in this way."""
+    return f"the compiler {what}, which is no fault of the bot's"
 
 
 def _shown_to(call: Callable[[View], Any], view: View) -> Any:

@@ -6,13 +6,17 @@ import functools
 import hashlib
 import importlib.util
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from chickensim.errors import InputError
 from chickensim.limits import MAX_BOT_BYTES
 from chickensim.text.decoding import decode_text
+
+_ROOM_FOR_OUR_CALLS = 200
 
 
 class UnfitBot(InputError):
@@ -91,16 +95,26 @@ def sources_of(source: BotSource) -> dict[str, bytes]:
     return sources
 
 
-def parse_source(source: bytes, shown: str) -> ast.Module:
+def parse_source(source: bytes | str, shown: str) -> ast.Module:
     """The syntax tree of a bot's file. Raises InputError if it is not valid Python."""
+    return compile_source(source, shown, ast.PyCF_ONLY_AST)
+
+
+def compile_source(source: bytes | str, shown: str, flags: int = 0) -> Any:
+    """What `compile` makes of a bot's file, if Python can run that. Raises InputError if it cannot."""
+    limit = sys.getrecursionlimit()
+    # Python 3.11 takes the calls that led here from the depth to which a file may nest, as a chain of `elif`s does.
+    sys.setrecursionlimit(limit + _ROOM_FOR_OUR_CALLS)
     try:
-        return ast.parse(source, shown)
+        return compile(source, shown, "exec", flags, dont_inherit=True)
     except SyntaxError as error:
         raise syntax_error(error, shown) from error
     except ValueError as error:
         raise InputError(f"{shown} is not Python source: {error}.") from error
     except (RecursionError, MemoryError) as error:
         raise InputError(f"{shown} is nested too deeply for Python to read.") from error
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def syntax_error(error: SyntaxError, shown: str) -> InputError:

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from chickensim.errors import InputError, did_you_mean
+from chickensim.errors import InputError, did_you_mean, shown
 from chickensim.limits import MAX_BOT_FILES, MAX_BOTS
-from chickensim.roster.functions import with_function
+from chickensim.roster.functions import function_within, with_function
 from chickensim.roster.parameters import with_settings
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.shipped import shipped_bots, shipped_folder
@@ -28,10 +28,12 @@ from chickensim.roster.source import (
     read_source,
 )
 from chickensim.roster.submission import read_submission
+from chickensim.text.escaping import printable
 from chickensim.text.names import match_name
 from chickensim.text.progress import note, only_notes
 
 Bot = str | os.PathLike[str] | Callable[..., Any]
+Bots = Bot | Iterable[Bot] | Mapping[str, Bot]  # a mapping gives each bot a label
 
 FIELD_MARK = " (field)"
 
@@ -46,26 +48,50 @@ class BotSpec:
     settings: Mapping[str, str] = field(default_factory=dict)
 
 
-def parse_bots(bots: Iterable[Bot] | Bot, *, lenient: bool = False, isolate: bool = False) -> list[BotSpec]:
+def parse_bots(bots: Bots, *, lenient: bool = False, isolate: bool = False) -> list[BotSpec]:
     """A spec for each bot that these name. A helper file among them is skipped, with a note.
 
     With `lenient`, a file that does not parse is left to fail when it is loaded.
     """
-    given = list(bots) if isinstance(bots, Iterable) and not isinstance(bots, str | bytes) else [bots]
-    if isinstance(bots, set | frozenset):
-        # Its order, and with it the seatings, would differ from one process to the next.
-        given.sort(key=lambda bot: getattr(bot, "__name__", str(bot)))
+    given = labelled(bots)
     if len(given) > MAX_BOT_FILES:
         raise InputError(f"a run takes at most {MAX_BOTS} bots, not {len(given):,}.")
-    named = list(itertools.islice((spec for bot in given for spec in _expand(bot, isolate)), MAX_BOT_FILES + 1))
-    if len(named) > MAX_BOT_FILES:
-        raise InputError(f"a run takes at most {MAX_BOTS} bots, and more than {MAX_BOT_FILES:,} are named.")
-    specs = _without_helpers(named, lenient)
+    if isinstance(bots, Mapping):
+        specs = [_under_label(label, bot, lenient, isolate) for label, bot in given]
+    else:
+        named = list(itertools.islice((spec for _, bot in given for spec in _expand(bot, isolate)), MAX_BOT_FILES + 1))
+        if len(named) > MAX_BOT_FILES:
+            raise InputError(f"a run takes at most {MAX_BOTS} bots, and more than {MAX_BOT_FILES:,} are named.")
+        specs = _without_helpers(named, lenient)
     if not specs:
         raise InputError("there is no bot to play. Name a file, a folder or a shipped bot: see `chickensim bots`.")
     if len(specs) > MAX_BOTS:
         raise InputError(f"a run takes at most {MAX_BOTS} bots, not {len(specs)}.")
-    return _with_distinct_names(specs)
+    return specs if isinstance(bots, Mapping) else _with_distinct_names(specs)
+
+
+def labelled(bots: object) -> list[tuple[str, Any]]:
+    """Each bot that was given, with its label. That is empty unless they were given as a mapping."""
+    if isinstance(bots, Mapping):
+        for label in bots:
+            if not (isinstance(label, str) and label.strip() and label == printable(label)):
+                raise InputError(f"a mapping of bots goes from labels to bots, and {shown(label)} is no label.")
+        return list(bots.items())
+    given = list(bots) if isinstance(bots, Iterable) and not isinstance(bots, str | bytes) else [bots]
+    if isinstance(bots, set | frozenset):
+        # Its order, and with it the seatings, would differ from one process to the next.
+        given.sort(key=lambda bot: getattr(bot, "__name__", str(bot)))
+    return [("", bot) for bot in given]
+
+
+def _under_label(label: str, bot: Bot, lenient: bool, isolate: bool) -> BotSpec:
+    """A lone file is left to fail when it is loaded, if that is `lenient`."""
+    specs = list(itertools.islice(_expand(bot, isolate), MAX_BOT_FILES))
+    if not (lenient and len(specs) == 1):
+        specs = _without_helpers(specs, lenient)
+    if len(specs) != 1:
+        raise InputError(f"the label {shown(label)} takes one bot, but {bot} names {len(specs)}.")
+    return dataclasses.replace(specs[0], name=label)
 
 
 def parse_bot(bot: Bot, role: str, isolate: bool = False) -> BotSpec:
@@ -79,15 +105,17 @@ def parse_bot(bot: Bot, role: str, isolate: bool = False) -> BotSpec:
 def field_for(against: Bot, challengers: Sequence[BotSpec | PreparedBot], isolate: bool = False) -> BotSpec:
     """The bot of `--against`, under a name that no challenger has."""
     field = parse_bot(against, "--against", isolate)
-    is_taken = any(challenger.name == field.name for challenger in challengers)
-    return dataclasses.replace(field, name=field.name + FIELD_MARK) if is_taken else field
+    while any(challenger.name == field.name for challenger in challengers):
+        field = dataclasses.replace(field, name=field.name + FIELD_MARK)
+    return field
 
 
 def _expand(bot: Bot, isolate: bool) -> Iterable[BotSpec]:
     if callable(bot):
-        name = getattr(getattr(bot, "func", bot), "__name__", type(bot).__name__).strip("<>")
-        if name == "choose" and getattr(bot, "__module__", None) not in (None, "__main__"):
-            name = bot.__module__.rpartition(".")[2]
+        function = function_within(bot)
+        name = getattr(function, "__name__", type(function).__name__).strip("<>")
+        if name == "choose" and getattr(function, "__module__", None) not in (None, "__main__"):
+            name = function.__module__.rpartition(".")[2]
         return [BotSpec(name, "", with_function(dataclasses.replace(_source("", name), isolated=isolate), bot))]
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"a bot is a name, a path or a function, not {bot!r}.")

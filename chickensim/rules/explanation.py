@@ -20,7 +20,7 @@ _NUMBER_MEANINGS = {
     "double_blank": "Points for being left with 0-0.",
     "blank": "Points for the blank half of any other tile.",
     "out_on_double": "Points for going out with a double.",
-    "game_length": "Rounds in a game: all the doubles of order, or only the first so many.",
+    "game_length": "Rounds in a game: all those that order gives, or only the first so many.",
 }
 _WORD_MEANINGS = {
     "set-aside": "The opening double is laid before the deal, and the leader plays first.",
@@ -40,6 +40,13 @@ _WORD_MEANINGS = {
     "down-and-up": "A game has two rounds for each double: down to 0-0, then up from 0-0.",
     "all-stuck": "A round is blocked when nothing may be drawn and no seat has a move.",
     "first-stuck": "A round is blocked as soon as a seat begins its turn with no move and nothing to draw.",
+}
+# Where the double is dealt, the leader does not play first. Under `highest-held`, no round has a double of its own.
+_ONLY_THE_DRAWING = " The leader only begins any drawing for the double. The seat after its holder plays first."
+_WITH_NO_SET_DOUBLES = {
+    "down": "A game has as many rounds as the set has doubles. The deal decides which double opens each.",
+    "up": "A game has as many rounds as the set has doubles. The deal decides which double opens each.",
+    "down-and-up": "A game has twice as many rounds as the set has doubles. The deal decides which double opens each.",
 }
 _PHASES = {"drawn_in_opening": "during the opening", "drawn_in_foot": "during a foot", "drawn_in_open": "in open play"}
 
@@ -73,7 +80,7 @@ def explain(rules: Rules, title: str) -> str:
     for option, value in every_option(rules).items():
         lead = f"{option:<18}{value:<16}"
         lines += textwrap.wrap(
-            _meaning(option, value),
+            _meaning(rules, option, value),
             _WIDTH,
             initial_indent=lead,
             subsequent_indent=" " * len(lead),
@@ -82,8 +89,14 @@ def explain(rules: Rules, title: str) -> str:
     return "\n".join([*lines, "", "Change an option with --set KEY=VALUE, or in a rules file."])
 
 
-def _meaning(option: str, value: int | str) -> str:
+def _meaning(rules: Rules, option: str, value: int | str) -> str:
     if option not in CHOICES:
         return _NUMBER_MEANINGS[option]
-    others = ", ".join(word for word in CHOICES[option] if word != value)
-    return f"{_WORD_MEANINGS[str(value)].format(phase=_PHASES.get(option))} (Or: {others}.)"
+    meaning = _WORD_MEANINGS[str(value)].format(phase=_PHASES.get(option))
+    if option == "order" and rules.opening == "highest-held":
+        meaning = _WITH_NO_SET_DOUBLES[rules.order]
+    if option == "order" and rules.game_length != "all":
+        meaning += f" game_length cuts that to {len(rules.doubles)}."
+    if option == "leader" and rules.opening != "set-aside":
+        meaning += _ONLY_THE_DRAWING
+    return f"{meaning} (Or: {', '.join(word for word in CHOICES[option] if word != value)}.)"

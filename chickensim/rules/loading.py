@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from chickensim.errors import InputError, did_you_mean, errors_at, located, shown
 from chickensim.rules.options import OPTIONS, Value, check_value
-from chickensim.rules.resolved import Rules
+from chickensim.rules.resolved import Rules, given_name, named
 from chickensim.text.names import match_keys, match_name
 from chickensim.text.toml import TomlFile, parse_toml, read_toml
 
@@ -39,7 +39,11 @@ def load_rules(
         raise InputError(f"These rules were resolved for {rules.players} players, not {players}. Load them again.")
     if not isinstance(options, Mapping | None):
         raise InputError(f"options must be a mapping such as {{'arms': 4}}, not {shown(options)}.")
-    return _resolve(_settings_of(rules) | _check_changes(options or {}) | given)
+    settings, changes = _settings_of(rules), _check_changes(options or {})
+    resolved = _resolve(settings | changes | given)
+    name = _name_of(rules)
+    changed = [f"{key}={getattr(resolved, key)}" for key in changes if changes[key].value != settings[key].value]
+    return named(resolved, f"{name} with {', '.join(changed)}" if name and changed else name)
 
 
 def preset_options(name: str, players: int) -> dict[str, int | str]:
@@ -93,6 +97,13 @@ def _settings_of(rules: RulesSource) -> dict[str, _Setting]:
     return _laid_over_base(file.data, file.place)
 
 
+def _name_of(rules: RulesSource) -> str:
+    """A file's name is given without its folder, since pages that show it are passed on."""
+    if isinstance(rules, Rules):
+        return given_name(rules)
+    return "" if isinstance(rules, Mapping) else match_name(rules, PRESETS) or Path(rules).name
+
+
 def _names_a_file(text: str) -> bool:
     return any(mark in text for mark in "./\\") or os.path.lexists(text)
 
@@ -112,10 +123,10 @@ def _laid_over_base(mapping: Mapping[str, Any], place: Callable[[str], str] = _n
     key = match_keys(mapping, ("base", *_KEYS), "option", place).get("base")
     base = DEFAULT_PRESET
     if key is not None:
-        named = mapping[key]
-        base = match_name(named, PRESETS) or ""
+        word = mapping[key]
+        base = match_name(word, PRESETS) or ""
         if not base:
-            raise located(place(key), f"base must be a preset, not {shown(named)}. {did_you_mean(named, PRESETS)}")
+            raise located(place(key), f"base must be a preset, not {shown(word)}. {did_you_mean(word, PRESETS)}")
     return _preset(base) | _check_options({other: mapping[other] for other in mapping if other != key}, place)
 
 

@@ -1,6 +1,6 @@
 """`Rules`, the value of every option at one table."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,6 +27,9 @@ class Rules:
     # An option that is added takes as its default what was played before it existed.
     game_length: int | str = "all"
     blocked: str = "all-stuck"
+
+    # What the user called them, if that is known. It is no field, so equal rules are equal under any name.
+    _name = ""
 
     def __repr__(self) -> str:
         """Saved studies are filed under a hash of this."""
@@ -64,3 +67,15 @@ class Rules:
 def every_option(rules: Rules) -> dict[str, int | str]:
     """The value of each option, default or not."""
     return {field.name: getattr(rules, field.name) for field in fields(rules) if field.name != "players"}
+
+
+def named(rules: Rules, name: str) -> Rules:
+    """The same rules, which messages and pages will call by this name."""
+    copy = replace(rules)
+    object.__setattr__(copy, "_name", name)
+    return copy
+
+
+def given_name(rules: Rules) -> str:
+    """What the user called the rules, such as `family.toml` or `texas with arms=4`. Empty if that is not known."""
+    return rules._name

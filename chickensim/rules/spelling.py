@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from chickensim.errors import InputError
-from chickensim.rules.loading import PRESETS, load_rules, preset_options
-from chickensim.rules.resolved import Rules
+from chickensim.rules.loading import DEFAULT_PRESET, PRESETS, load_rules, parse_settings, preset_options
+from chickensim.rules.resolved import Rules, given_name
+from chickensim.text.escaping import printable
 
 
 class Spelling(NamedTuple):
@@ -19,8 +20,11 @@ class Spelling(NamedTuple):
 
 def spelling_of(rules: Rules) -> Spelling:
     """The rules as changes to the nearest preset, and to one that seats their players if any does."""
+    # A preset with a set of its own is named for that set, so it would misname a game with any other.
+    sets = (rules.highest, load_rules(DEFAULT_PRESET).highest)
+    presets = [preset for preset in PRESETS if preset_options(preset, rules.players)["highest"] in sets]
     spellings = []
-    for preset in [preset for preset in PRESETS if can_seat(preset, rules.players)] or PRESETS:
+    for preset in [preset for preset in presets if can_seat(preset, rules.players)] or presets:
         base = preset_options(preset, rules.players)
         spellings.append(
             Spelling(preset, {key: value for key, value in rules.options().items() if base.get(key) != value})
@@ -44,11 +48,24 @@ def rules_arguments(rules: Rules) -> list[str]:
 
 
 def rules_name(rules: Rules) -> str:
-    """The rules in a few words.
+    """The rules as the user called them, or else spelled out, and the size of the table.
 
     >>> rules_name(load_rules("texas", 3, {"arms": 4}))
     'texas with arms=4, 3 players'
     """
+    return f"{printable(given_name(rules))}, {rules.players} players" if given_name(rules) else spelled_out(rules)
+
+
+def spelled_out(rules: Rules) -> str:
+    """The rules in words from which `rules_spelled` makes them again."""
     spelling = spelling_of(rules)
     changes = f" with {', '.join(spelling.settings)}" if spelling.changes else ""
     return f"{spelling.preset}{changes}, {rules.players} players"
+
+
+def rules_spelled(text: str) -> Rules:
+    """The rules that `spelled_out` has written, from whichever preset. Raises ValueError for any other text."""
+    name, _, table = text.rpartition(", ")
+    preset, _, settings = name.partition(" with ")
+    changes = parse_settings(settings.split(", ") if settings else [])
+    return load_rules({"base": preset}, int(table.removesuffix(" players")), changes)

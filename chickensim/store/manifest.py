@@ -22,6 +22,7 @@ from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.source import BotSource, sources_of
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import load_rules
+from chickensim.rules.resolved import given_name, named
 from chickensim.store.run import Options, Plan, Run
 
 FORMAT = 1
@@ -96,6 +97,7 @@ class _Manifest(msgspec.Struct, Generic[B]):
     bots: Annotated[list[B], msgspec.Meta(min_length=1)]
     against: B | None
     dropped: list[_Dropped]
+    rules_name: str = ""
 
 
 def encode(run: Run | Plan) -> tuple[bytes, dict[str, bytes]]:
@@ -115,6 +117,7 @@ def encode(run: Run | Plan) -> tuple[bytes, dict[str, bytes]]:
         bots=[_encode_bot(bot, files) for bot in run.bots],
         against=_encode_bot(run.against, files) if run.against else None,
         dropped=msgspec.convert(run.dropped if isinstance(run, Run) else (), list[_Dropped], from_attributes=True),
+        rules_name=given_name(run.rules),
     )
     # The standard library's JSON, unlike msgspec's, can hold a file name that is not text.
     return f"{json.dumps(msgspec.to_builtins(manifest), indent=1)}\n".encode(), files
@@ -130,7 +133,7 @@ def decode(content: bytes, folder: Path) -> Run | Plan:
             "Upgrade chickensim."
         )
     saved: Any = msgspec.convert(fields, _Manifest[_LoadedBot] if head.loaded else _Manifest[_UnloadedBot])
-    rules = load_rules(saved.rules, saved.players)
+    rules = named(load_rules(saved.rules, saved.players), saved.rules_name)
     bots = tuple(_decode_bot(entry, folder) for entry in saved.bots)
     against = saved.against and _decode_bot(saved.against, folder)
     if not saved.loaded:

@@ -13,6 +13,7 @@ import msgspec
 from chickensim.errors import InputError
 from chickensim.text.files import write_whole
 from chickensim.text.progress import note
+from chickensim.text.temporary import claim
 
 FORMAT = 1
 _MANIFEST, _PROGRESS = "study.json", "progress.json"
@@ -36,10 +37,14 @@ class StudyFolder:
                 if os.path.lexists(path / name) and name not in self._written:
                     raise self._in_the_way(name)
 
-    def claim(self) -> None:
+    @contextlib.contextmanager
+    def claim(self) -> Iterator[None]:
+        """The right to write here, which one process has at a time."""
         with self._errors():
             self.path.mkdir(parents=True, exist_ok=True)
-        self._write_manifest({*self._written, *self._files})
+        with claim(self.path / _MANIFEST):
+            self._write_manifest({*self._written, *self._files})
+            yield
 
     def publish(self, contents: Mapping[str, bytes]) -> None:
         for name, content in contents.items():

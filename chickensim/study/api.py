@@ -1,5 +1,6 @@
 """`experiment`: run the study that a TOML file describes."""
 
+import contextlib
 import dataclasses
 import os
 from pathlib import Path
@@ -53,17 +54,18 @@ def run_study(
     if seed is not None:
         study = dataclasses.replace(study, seed=seed_or_random(seed))
     folder = None if out is None else StudyFolder(Path(out).expanduser(), study.file_name, file_names(study))
-    with open_pool(jobs, move_timeout, cluster) as pool:
-        lineups = line_up(study, pool, plain)
-        if folder:
-            folder.claim()
-        try:
-            totals = play_cells(lineups, pool, folder)
-        except KeyboardInterrupt:
+    with contextlib.ExitStack() as claimed:
+        with open_pool(jobs, move_timeout, cluster) as pool:
+            lineups = line_up(study, pool, plain)
             if folder:
-                note(f"What was played is saved in {folder.path}. The same command goes on from there.")
-            raise
-    frame = findings(list(zip(lineups, totals, strict=True)))
-    if folder:
-        folder.publish(files_of(study, frame))
+                claimed.enter_context(folder.claim())
+            try:
+                totals = play_cells(lineups, pool, folder)
+            except KeyboardInterrupt:
+                if folder:
+                    note(f"What was played is saved in {folder.path}. The same command goes on from there.")
+                raise
+        frame = findings(list(zip(lineups, totals, strict=True)))
+        if folder:
+            folder.publish(files_of(study, frame))
     return study, frame

@@ -58,6 +58,11 @@ def csv_text(frame: "pd.DataFrame", index: bool = True) -> str:
     return safe.to_csv(index=index, lineterminator="\n")
 
 
+def docstring_text(text: str) -> str:
+    """For the inside of a Python string in double quotes."""
+    return text.replace("\\", "\\\\").replace('"', '\\"')
+
+
 def chart_text(text: str) -> str:
     """For any text that matplotlib draws, which would read `$x$` as mathematics. Line breaks are kept."""
     return "\n".join(left_to_right(printable(line)).replace("$", r"\$") for line in text.split("\n"))

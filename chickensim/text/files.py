@@ -4,13 +4,20 @@ import os
 import time
 from pathlib import Path
 
+from chickensim.text.temporary import TemporaryFolder
+
 _RENAME_PAUSES = (0.01, 0.04, 0.15, 0.3, 0.5, 1.0, 3.0, 5.0)
 
 
 def write_whole(path: Path, content: bytes, draft: Path | None = None) -> None:
-    """Write `content` to a `draft` file, and then rename that to `path`. Raises OSError."""
-    draft = draft or path.with_name(f".{os.getpid()}.draft")
+    """Write `content` to a draft, and then rename that to `path`. Raises OSError.
+
+    A caller that has a folder to itself may name the `draft` there, which is quicker.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
+    if draft is None:
+        with TemporaryFolder.beside(path) as folder:
+            return write_whole(path, content, folder / "draft")
     try:
         with draft.open("wb") as file:
             file.write(content)

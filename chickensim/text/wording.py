@@ -34,9 +34,8 @@ def estimate_text(estimate: Mapping[str, float | None], sign: str = "", percent:
         return "?"
     scale, digits, unit = (100, 1, "%") if percent else (1, 2, "")
     if percent and low is not None and high is not None:
-        if abs(high + low - 2 * mean) > _MOST_LOPSIDED:
-            return f"{mean:.1%} ({low:.0%} to {high:.0%})"
-        if max(high - mean, mean - low) > min(mean, 1 - mean):
+        furthest, lopsidedness = max(high - mean, mean - low), abs(high + low - 2 * mean)
+        if furthest > min(mean, 1 - mean) or lopsidedness > min(furthest / 2, _MOST_LOPSIDED):
             return f"{mean:.1%} ({low:.1%} to {high:.1%})"
     reach = "?" if low is None or high is None else f"{max(high - mean, mean - low) * scale:.{digits}f}"
     return f"{mean * scale:{sign}z.{digits}f}{unit} ± {reach}"

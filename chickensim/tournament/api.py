@@ -2,11 +2,11 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Literal
 
 from chickensim.errors import InputError
-from chickensim.roster.spec import Bot, field_for, parse_bots
+from chickensim.roster.spec import Bot, Bots, field_for, parse_bots
 from chickensim.rules.loading import RulesSource, load_rules
 from chickensim.store.logs import save_logs
 from chickensim.store.run import Options, Plan
@@ -23,7 +23,7 @@ from chickensim.workers.pool import Cluster, open_pool
 
 
 def tourney(
-    bots: Iterable[Bot] | Bot,
+    bots: Bots,
     *,
     rules: RulesSource = "texas",
     set: Mapping[str, object] | None = None,
@@ -68,7 +68,7 @@ def tourney(
         contextlib.nullcontext() if out is None else RunFolder.create(out) as folder,
     ):
         try:
-            return finish(plan, folder, pool, began, cluster)
+            return finish(plan, folder, pool, began, jobs, cluster)
         finally:
             if folder:
                 save_logs(folder, logs)

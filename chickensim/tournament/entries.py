@@ -1,5 +1,6 @@
 """Has a pool load and compile the bots that are entered, side by side."""
 
+import dataclasses
 from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
@@ -8,6 +9,7 @@ from chickensim.compiler import cache
 from chickensim.errors import InputError
 from chickensim.faults.attribution import PROOF, suspicion, weight
 from chickensim.faults.fault import Fault, FaultError
+from chickensim.roster.player import compiler_failure
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.source import UnfitBot
 from chickensim.roster.spec import BotSpec
@@ -108,10 +110,12 @@ def prepared(
     pool: Pool, future: "Future[PreparedBot]", spec: BotSpec, rules: Rules, plain: bool
 ) -> PreparedBot | Fault:
     """The outcome of a `prepare_bot` that has been submitted, and is tried again if need be. Raises InputError."""
-    on_import = in_trial = 0
+    on_import = in_trial = in_compiler = 0
+    why_plain = ""
     for attempts_left in reversed(range(_ATTEMPTS)):
         try:
-            return as_trusted(future.result())
+            bot = as_trusted(future.result())
+            return dataclasses.replace(bot, why_plain=why_plain) if why_plain else bot
         except (FaultError, WorkerLost) as failure:
             fault = suspicion(failure, [spec])
             on_import += weight(failure) if fault else 0
@@ -123,5 +127,9 @@ def prepared(
             # A bot that hangs or crashes in the trial will do so in the run, which can show the round.
             if isinstance(failure, WorkerLost) and failure.activity == heartbeat.CHECKING:
                 in_trial += weight(failure) if failure.cause == "killed" else PROOF
+            # And one whose compiling ends the worker can still play as plain Python.
+            if isinstance(failure, WorkerLost) and failure.activity == heartbeat.HARNESS and not plain:
+                in_compiler += weight(failure)
+                plain, why_plain = (True, compiler_failure(failure.what)) if in_compiler >= PROOF else (False, "")
             future = pool.submit(prepare_bot, None, spec, rules, plain, in_trial < PROOF)
     raise AssertionError("the last attempt returns or raises")

@@ -24,6 +24,7 @@ from chickensim.errors import InputError
 from chickensim.faults.attribution import place_in_stack
 from chickensim.faults.fault import Fault, FaultError, Misplay
 from chickensim.roster.parameters import ParameterValue
+from chickensim.roster.player import compiler_failure
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
 from chickensim.roster.shipped import shipped_folder
@@ -34,7 +35,8 @@ from chickensim.text.progress import note
 from chickensim.tournament.audit import Mismatch
 from chickensim.tournament.seat_process import SeatProcess
 from chickensim.workers import heartbeat, limits
-from chickensim.workers.child import Child, Folder
+from chickensim.workers.bot_folder import BotFolder
+from chickensim.workers.child import Child
 from chickensim.workers.supervisor import WorkerLost
 
 T = TypeVar("T")
@@ -100,6 +102,9 @@ def prepare_isolated(spec: BotSpec, rules: Rules, plain: bool, trial: bool) -> P
             # A bot that hangs or crashes in the trial will do so in the run, which can show the round.
             if lost.activity == heartbeat.CHECKING and trial:
                 return prepare_isolated(spec, rules, plain, False)
+            if lost.activity == heartbeat.HARNESS and not plain:
+                bot = prepare_isolated(spec, rules, True, trial)
+                return dataclasses.replace(bot, why_plain=compiler_failure(lost.what))
             raise host.fault_on_loading(lost) from None
         host.save_cache()
     if found.defaults.keys() != found.parameters.keys() or len(found.defaults) > _MOST_PARAMETERS:
@@ -128,7 +133,7 @@ class Host(SeatProcess):
         # So that the spawner finds it in the cache.
         native_answerer(rules)
         files = files_by_name(bot.source)
-        self.child = Child(bot.name, Folder(files))
+        self.child = Child(bot.name, BotFolder(files))
         file = _sealed_file(ctypes.sizeof(Shared))
         try:
             shared = Shared.from_buffer(mmap.mmap(file, ctypes.sizeof(Shared)))
@@ -174,17 +179,19 @@ class Host(SeatProcess):
         """What the function that `task` names returns in the host. Raises FaultError, InputError or WorkerLost."""
         child, beat = self.child, self._heartbeat
         child.send(CALL + pickle.dumps((task, arguments)))
-        began = since = child.waited
+        began = since = child.own_seconds
         progress = None
         with heartbeat.doing(heartbeat.AWAITING):
             try:
                 while (reply := self._next_reply()) is None:
                     activity, before = beat.activity, progress
                     progress = (activity, beat.changes, beat.batch.questions, beat.batch.rounds_done)
-                    since = since if progress == before else child.waited
-                    if activity != heartbeat.HARNESS and child.waited - since > limits.current.seconds_for(activity):
+                    since = since if progress == before else child.own_seconds
+                    if activity != heartbeat.HARNESS and child.own_seconds - since > limits.current.seconds_for(
+                        activity
+                    ):
                         raise child.lost(limits.current.overtime_text(activity), "time", with_stack=True)
-                    if child.waited - began > (most := max(LONGEST_CALL_SECONDS, 6 * limits.current.move_seconds)):
+                    if child.own_seconds - began > (most := max(LONGEST_CALL_SECONDS, 6 * limits.current.move_seconds)):
                         raise child.lost(f"took more than {most:g} s", "time")
             except WorkerLost as lost:
                 lost.activity, lost.traced = beat.activity, beat.traced.decode(errors="replace")
@@ -211,7 +218,7 @@ class Host(SeatProcess):
             cache.put(self._cache_key, packed)
 
     def fault_on_loading(self, lost: WorkerLost) -> FaultError:
-        doing = "compiled" if lost.activity == heartbeat.HARNESS else "imported"
+        doing = "loaded" if lost.activity == heartbeat.HARNESS else "imported"
         place = place_in_stack(lost, self._bot)
         return FaultError(Fault(self._bot.name, f"{lost.what}, while it was {doing}", place))
 
@@ -219,13 +226,13 @@ class Host(SeatProcess):
         self.child.send(ANSWER)
 
     def await_answers(self, count: int) -> dict[str, int]:
-        child, answered, since = self.child, 0, self.child.waited
+        child, answered, since = self.child, 0, self.child.own_seconds
         try:
             while (reply := self._next_reply()) is None:
                 if (reached := self._reached(count)) > answered:
                     self._charge(reached - answered, reached)
-                    answered, since = reached, child.waited
-                elif child.waited - since > limits.current.move_seconds:
+                    answered, since = reached, child.own_seconds
+                elif child.own_seconds - since > limits.current.move_seconds:
                     raise child.lost(limits.current.overtime_text(heartbeat.PLAYING), "time", with_stack=True)
         except WorkerLost as lost:
             index = self._reached(count)

@@ -19,7 +19,8 @@ from chickensim.roster.spec import BotSpec
 from chickensim.rules import Rules
 from chickensim.tournament.seat_process import SeatProcess
 from chickensim.workers import heartbeat, limits
-from chickensim.workers.child import Child, Folder
+from chickensim.workers.bot_folder import BotFolder
+from chickensim.workers.child import Child
 from chickensim.workers.spawner import SHARED_FILE
 from chickensim.workers.supervisor import WorkerLost
 
@@ -48,12 +49,14 @@ class Program(SeatProcess):
         source = bot.source
         name = os.path.relpath(source.path, source.working_folder) if source.isolated else Path(source.path).name
         if source.isolated:
-            self.child = Child(bot.name, Folder(files_by_name(source), name))
+            self.child = Child(bot.name, BotFolder(files_by_name(source), name))
             (self.child.folder.own / _LINK).symlink_to(name)
             self.child.start_confined(f"{__name__}:setup", [])
         else:
             is_changed = source.path in changed_files(source) or not os.access(source.path, os.X_OK)
-            self.child = Child(bot.name, Folder({name: source.files[source.path]}, name) if is_changed else Folder({}))
+            self.child = Child(
+                bot.name, BotFolder({name: source.files[source.path]}, name) if is_changed else BotFolder({})
+            )
             program = self.child.folder.own / name if is_changed else Path(source.path)
             try:
                 self.child.start_freely(program, source.working_folder if Path(source.working_folder).is_dir() else ".")
@@ -75,17 +78,17 @@ class Program(SeatProcess):
 
     def await_answers(self, count: int) -> dict[str, int]:
         child, answered, unfinished = self.child, 0, b""
-        since = child.waited + (0 if self._has_replied else START_SECONDS)
+        since = child.own_seconds + (0 if self._has_replied else START_SECONDS)
         try:
             while answered < count:
                 *lines, unfinished = (unfinished + child.receive()).split(b"\n")
-                if child.waited - since > limits.current.move_seconds:
+                if child.own_seconds - since > limits.current.move_seconds:
                     raise Misplay(limits.current.overtime_text(heartbeat.PLAYING))
                 for line in lines:
                     if answered == count:
                         raise Misplay(f"wrote {_quoted(line)} after its reply. Other output belongs on standard error")
                     self.mailbox.answers[answered] = self._code_in(line, self._questions[answered][1])
-                    answered, since, self._has_replied = answered + 1, child.waited, True
+                    answered, since, self._has_replied = answered + 1, child.own_seconds, True
                 if len(unfinished) > LONGEST_REPLY:
                     self._code_in(unfinished, {})
                 self._charge(len(lines), 0)

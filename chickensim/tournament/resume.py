@@ -77,7 +77,7 @@ def resume(
                 _tell_if_play_differs(saved, pool)
                 if lost:
                     restore_rounds(saved, folder, pool, lost)
-            return finish(saved, folder, pool, began, cluster)
+            return finish(saved, folder, pool, began, jobs, cluster)
 
 
 def _refuse_fewer_rounds(run: Run) -> None:

@@ -32,11 +32,14 @@ class Interrupted(KeyboardInterrupt):
         self.result, self.advice = result, advice
 
 
-def finish(start: Plan | Run, folder: RunFolder | None, pool: Pool, began: float, cluster: Cluster) -> Result:
+def finish(
+    start: Plan | Run, folder: RunFolder | None, pool: Pool, began: float, jobs: object, cluster: Cluster
+) -> Result:
     """Play a run to its end. An error says how to go on, and a new folder is removed if the run cannot begin."""
 
     def advice(lead: str, *arguments: str) -> str:
-        where = ("--cluster", cluster) if isinstance(cluster, str) else ()
+        # A run remembers all its other options.
+        where = ["--jobs", str(jobs)] * (jobs is not None) + ["--cluster", cluster] * isinstance(cluster, str)
         return f"{lead}:\n  {command_for('resume', folder.path, *where, *arguments)}" if folder else ""
 
     run = start if isinstance(start, Run) else None

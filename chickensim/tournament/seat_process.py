@@ -25,12 +25,12 @@ class SeatProcess(abc.ABC):
         """Wait until the mailbox has them all. Gives the choices that compiled code handed back, by the reason."""
 
     def _start_clock(self) -> None:
-        self._allowance = self.child.waited + limits.current.move_seconds
+        self._allowance = self.child.own_seconds + limits.current.move_seconds
 
     def _charge(self, moves: int, index: int) -> None:
         """Like a chess clock, it starts with the time of one long move, and gains the mean time with each."""
         mean = limits.current.mean_move_seconds
         if moves:
             self._allowance += moves * mean
-            if self.child.waited > self._allowance:
+            if self.child.own_seconds > self._allowance:
                 raise Overtime(f"took more than {mean:g} s a move on average (--mean-move-time)", index=index)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
@@ -13,7 +13,7 @@ from chickensim.roster.parameters import spell
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
 from chickensim.roster.source import UnfitBot
-from chickensim.roster.spec import Bot, BotSpec, parse_bots
+from chickensim.roster.spec import Bots, BotSpec, parse_bots
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.explanation import describe_presets
 from chickensim.rules.loading import RulesSource
@@ -76,7 +76,7 @@ class Checked:
 
 
 def check(
-    bots: Iterable[Bot] | Bot,
+    bots: Bots,
     *,
     rules: RulesSource = "texas",
     set: Mapping[str, object] | None = None,

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from chickensim.records.record import Record
 from chickensim.records.tables import record_of, totals_after
 from chickensim.roster.player import playing
 from chickensim.roster.roster import Roster
-from chickensim.roster.spec import Bot, parse_bot, parse_bots
+from chickensim.roster.spec import Bot, Bots, parse_bot, parse_bots
 from chickensim.rules import load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
@@ -42,7 +42,7 @@ _MOST_MISTAKES = 5
 
 
 def play(
-    bots: Iterable[Bot] | Bot,
+    bots: Bots,
     *,
     rules: RulesSource = "texas",
     set: Mapping[str, object] | None = None,

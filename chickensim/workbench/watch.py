@@ -6,7 +6,7 @@ import json
 import os
 import random
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
 import numpy as np
@@ -19,7 +19,7 @@ from chickensim.limits import MAX_ROUNDS
 from chickensim.records.record import Record
 from chickensim.report.viewer_file import ViewerFile
 from chickensim.roster.roster import Roster
-from chickensim.roster.spec import Bot, BotSpec, parse_bots
+from chickensim.roster.spec import Bots, BotSpec, parse_bots
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
@@ -40,7 +40,7 @@ PlayRound = Callable[[int, int, Narrator | None], Watched]
 
 
 def watch(
-    bots: Iterable[Bot] | Bot,
+    bots: Bots,
     *,
     rules: RulesSource = "texas",
     set: Mapping[str, object] | None = None,
@@ -73,7 +73,7 @@ def watch(
 
 
 def show_rounds(
-    bots: Iterable[Bot] | Bot,
+    bots: Bots,
     rules: Rules,
     output: Output,
     *,

@@ -4,73 +4,35 @@ import codecs
 import contextlib
 import os
 import select
-import shutil
 import signal
 import subprocess
-import tempfile
 import time
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import perf_counter
 
 from chickensim.workers import limits, logs
-from chickensim.workers.spawner import OWN, SCRATCH, die_with_parent, spawner
+from chickensim.workers.bot_folder import MOST_SCRATCH_FILES, MOST_SCRATCH_MB, BotFolder
+from chickensim.workers.spawner import die_with_parent, spawner
+from chickensim.workers.stopwatch import Stopwatch
 from chickensim.workers.supervisor import Cause, WorkerLost, ending_of, stack_in
 
-MOST_SCRATCH_MB = 256
-MOST_SCRATCH_FILES = 1000
 MOST_THREADS = 64
 
-_TICK_MS = 50
-_LONGEST_TICK = 0.5
+_SHORTEST_TICK_MS, _TICK_MS = 1, 50
+_TICKS_TO_A_WAIT = 8
 _INSPECTION_SECONDS = 0.25
 _CHUNK = 2**16
 _TAIL_CHARACTERS = 20_000
 
 
-class Folder:
-    """A temporary folder with a bot's files, and room for it to write."""
-
-    def __init__(self, files: Mapping[str, bytes], executable: str = "") -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="bot-")).resolve()
-        self.remove = weakref.finalize(self, _remove, self.path)
-        self.own, self.scratch = self.path / OWN, self.path / SCRATCH
-        self.own.mkdir()
-        self.scratch.mkdir()
-        for name, content in files.items():
-            (self.own / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.own / name).write_bytes(content)
-        if executable:
-            (self.own / executable).chmod(0o700)
-
-    @property
-    def is_overfull(self) -> bool:
-        waiting, count, size = [str(self.scratch)], 0, 0
-        for folder in waiting:
-            with contextlib.suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
-                for entry in entries:
-                    count, size = count + 1, size + entry.stat().st_size
-                    if count > MOST_SCRATCH_FILES or size > MOST_SCRATCH_MB * 2**20:
-                        return True
-                    waiting += [entry.path] if entry.is_dir() else []
-        return False
-
-
-def _remove(path: Path) -> None:
-    with contextlib.suppress(RecursionError):
-        shutil.rmtree(path, ignore_errors=True)
-    if path.exists():
-        # A bot can nest folders deeper than Python can follow.
-        subprocess.run(["rm", "-rf", "--", path], stderr=subprocess.DEVNULL, check=False)
-
-
 class Child:
     """A process and the pipes to its standard streams. What it writes to the third goes to the log of `bot`."""
 
-    def __init__(self, bot: str, folder: Folder) -> None:
+    def __init__(self, bot: str, folder: BotFolder) -> None:
         self.bot, self.folder = bot, folder
-        self.waited = 0.0  # the seconds spent in `receive`
+        self.own_seconds = 0.0  # by its `Stopwatch`, as of the last `receive`
         self.tail = ""  # the end of its standard error
         (their_input, self._input), (self._output, their_output), (self._errors, their_errors) = (
             os.pipe() for _ in range(3)
@@ -89,7 +51,8 @@ class Child:
         self._unsent = b""
         self._is_resting = False
         self._inspect_at = perf_counter() + _INSPECTION_SECONDS
-        self._pid = 0
+        self._pid = self._waited_ms = 0
+        self._stopwatch: Stopwatch
         self._end: Callable[[], int] = int
 
     def start_confined(self, setup: str, arguments: Sequence[object], shared_file: int | None = None) -> None:
@@ -101,6 +64,7 @@ class Child:
         finally:
             for file in (*self._theirs, folder):
                 os.close(file)
+        self._stopwatch = Stopwatch(pid)
         unless_ended = weakref.finalize(self, parent.forget, pid)
         self._on_closing.callback(unless_ended)
         self._end = lambda: parent.end(pid) if unless_ended.detach() else 0
@@ -120,7 +84,7 @@ class Child:
             process.kill()
             return process.wait()
 
-        self._pid, self._end = process.pid, end
+        self._pid, self._end, self._stopwatch = process.pid, end, Stopwatch(process.pid)
         self._on_closing.callback(end)
 
     def send(self, data: bytes) -> None:
@@ -128,13 +92,20 @@ class Child:
         if self._is_resting:
             self._is_resting = False
             self._signal(signal.SIGCONT)
-        self._unsent += data
+        self._unsent, self._waited_ms = self._unsent + data, 0
         self._flush()
 
     def receive(self) -> bytes:
         """What it writes within a tick, which may be nothing. Raises WorkerLost if it dies or passes a limit."""
-        began, data = perf_counter(), None
-        for pipe, _ in self._poll.poll(_TICK_MS):
+        # The tick in which it answers is not sampled for sleep, so that one is kept short beside the whole wait.
+        tick_ms = min(max(self._waited_ms // _TICKS_TO_A_WAIT, _SHORTEST_TICK_MS), _TICK_MS)
+        began, data, events = perf_counter(), None, self._poll.poll(tick_ms)
+        if not events:
+            self._waited_ms += tick_ms
+            # It also sleeps once it has answered, which it may have done just now.
+            if self._stopwatch.is_asleep() and not self._poll.poll(0):
+                self._stopwatch.add_sleep(tick_ms / 1000)
+        for pipe, _ in events:
             if pipe == self._output:
                 data = os.read(pipe, _CHUNK)
             elif pipe == self._errors:
@@ -142,8 +113,7 @@ class Child:
             else:
                 self._poll.unregister(pipe)
                 self._flush()
-        # A machine's sleep is not taken for a hang.
-        self.waited += min(perf_counter() - began, _LONGEST_TICK)
+        self.own_seconds = self._stopwatch.read()
         if data == b"":
             raise self._died()
         if began > self._inspect_at:
@@ -208,9 +178,5 @@ class Child:
                 raise self.lost(f"used more than {most_mb} MB of memory", "memory")
             if process.num_threads() > MOST_THREADS:
                 raise self.lost(f"ran more than {MOST_THREADS} threads", "memory")
-        try:
-            is_overfull = self.folder.is_overfull
-        except OSError:
-            is_overfull = True
-        if is_overfull:
+        if self.folder.is_overfull(self._pid):
             raise self.lost(f"wrote more than {MOST_SCRATCH_MB} MB, or {MOST_SCRATCH_FILES:,} files", "memory")

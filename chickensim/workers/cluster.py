@@ -72,8 +72,8 @@ class ClusterPool:
         with self._talking():
             self._census.take_if_due()
             self._check_python()
-            for worker, version in self._census.broadcast(client.run, cluster_worker.version_probe()).items():
-                cluster_worker.check_version(worker, version, cluster_worker.VERSION)
+            for worker, traits in self._census.broadcast(client.run, cluster_worker.probe()).items():
+                cluster_worker.admit(worker, traits)
         self._placement = self._census.placement
         threading.Thread(target=self._collect, daemon=True).start()
 
@@ -136,7 +136,7 @@ class ClusterPool:
     def _send(self, call: bytes, future: Future[Any]) -> Any:
         key = f"chickensim-{self._key}{next(self._numbers):08}"
         remote = self._client.submit(
-            self._remote, cluster_worker.VERSION, call, key=key, pure=False, workers=self._placement
+            self._remote, cluster_worker.traits(), call, key=key, pure=False, workers=self._placement
         )
         remote.add_done_callback(lambda _: self._finished.put(future))
         return remote
@@ -193,8 +193,8 @@ class ClusterPool:
             if not replies.get(remote.key):
                 _settle(future, WorkerLost("of the cluster was lost"), None)
                 continue
-            worker, version, outcome = replies[remote.key]
-            cluster_worker.check_version(worker, version, cluster_worker.VERSION)
+            worker, traits, outcome = replies[remote.key]
+            cluster_worker.admit(worker, traits)
             error, result, notes = pickle.loads(outcome)
             for text in notes:
                 if text not in self._notes:

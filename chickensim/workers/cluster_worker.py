@@ -11,10 +11,14 @@ from chickensim import __version__
 from chickensim.engine import ENGINE_VERSION
 from chickensim.errors import ChickensimError, InputError
 from chickensim.roster.roster import Roster
+from chickensim.workers import machine
 from chickensim.workers.supervisor import Supervisor
 
 VERSION = f"{__version__} (engine {ENGINE_VERSION})"
 JOBS = "chickensim"  # the key of the scheduler's metadata under which jobs are published
+
+Traits = dict[str, str]
+_VERSION_TRAIT = "chickensim"
 
 # A parent that was killed cannot dismiss its processes.
 _IDLE_SECONDS = 30
@@ -34,34 +38,48 @@ _slots: dict[tuple[str, int], _Slot] = {}  # by the pool's key and the thread
 # These two are closures so that Dask sends their code, and a worker without chickensim can still say so.
 
 
-def version_probe() -> Callable[[], str | None]:
-    def probe() -> str | None:
+def probe() -> Callable[[], Traits | None]:
+    def traits_there() -> Traits | None:
         try:
-            from chickensim.workers.cluster_worker import VERSION
+            from chickensim.workers.cluster_worker import traits
         except ImportError:
             return None
-        return VERSION
+        return traits()
 
-    return probe
+    return traits_there
 
 
-def entry_point() -> Callable[[str, bytes], tuple[str, str | None, bytes]]:
-    def enter(wanted: str, call: bytes) -> tuple[str, str | None, bytes]:
+def entry_point() -> Callable[[Traits, bytes], tuple[str, Traits | None, bytes]]:
+    """A worker may join at any time, so each task is played only by one that has the wanted traits."""
+    traits_there = probe()
+
+    def enter(wanted: Traits, call: bytes) -> tuple[str, Traits | None, bytes]:
         from distributed import get_worker
 
-        try:
-            from chickensim.workers.cluster_worker import VERSION, serve
-        except ImportError:
-            return get_worker().address, None, b""
-        return get_worker().address, VERSION, serve(call) if wanted == VERSION else b""
+        if (own := traits_there()) != wanted:
+            return get_worker().address, own, b""
+        from chickensim.workers.cluster_worker import serve
+
+        return get_worker().address, own, serve(call)
 
     return enter
 
 
-def check_version(worker: str, version: str | None, wanted: str) -> None:
-    if version != wanted:
-        has = f"has chickensim {version}" if version else "cannot import chickensim"
-        raise InputError(f"--cluster: the worker {worker} {has}. Every worker needs chickensim {wanted}, as here.")
+def traits() -> Traits:
+    """All in which a worker must agree with the parent, for its figures to be the parent's."""
+    return {_VERSION_TRAIT: VERSION, **machine.traits()}
+
+
+def admit(worker: str, theirs: Traits | None) -> None:
+    """Raises InputError unless the worker agrees with this process."""
+    if theirs is None or theirs.get(_VERSION_TRAIT) != VERSION:
+        has = f"has chickensim {theirs.get(_VERSION_TRAIT)}" if theirs else "lacks chickensim, or has an earlier one"
+        raise InputError(f"--cluster: the worker {worker} {has}. Every worker needs chickensim {VERSION}, as here.")
+    if differences := [name for name, ours in traits().items() if theirs.get(name) != ours]:
+        raise InputError(
+            f"--cluster: the worker {worker} differs from this machine in {' and in '.join(differences)}, so bots "
+            "could play other moves there. Stop that worker, or see 'Machines must agree' in docs/clusters.md."
+        )
 
 
 def serve(call: bytes) -> bytes:

@@ -31,6 +31,8 @@ SHARED_FILE = 3
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from chickensim.workers.spawner import main; main()"
+# These choose the code that libraries run, which must be the same as outside.
+_CHOICES_OF_CODE = ("NUMBA_", "NPY_", "OPENBLAS_", "GLIBC_TUNABLES")
 _FORK, _END, _FORGET = range(3)
 _LONGEST_MESSAGE = 2**16
 _SET_PARENT_DEATH_SIGNAL = 1
@@ -95,7 +97,7 @@ _spawner = functools.cache(Spawner)
 
 
 def _bare_environment() -> dict[str, str]:
-    settings = {name: value for name, value in os.environ.items() if name.startswith("NUMBA_")}
+    settings = {name: value for name, value in os.environ.items() if name.startswith(_CHOICES_OF_CODE)}
     path = f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin"
     return {**settings, **ONE_THREAD, "PATH": path, "LANG": "C.UTF-8", "PYTHONHASHSEED": "0"}
 

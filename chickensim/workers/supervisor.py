@@ -9,22 +9,22 @@ import re
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, field
-from pathlib import Path
 from typing import Any, Literal
 
 from chickensim.errors import ChickensimError
 from chickensim.roster.roster import Roster
+from chickensim.text.temporary import TemporaryFolder
 from chickensim.workers import messages
 from chickensim.workers.heartbeat import AWAITING, HARNESS, PLAYING, Heartbeat, claim
 from chickensim.workers.limits import DEFAULT_MOVE_TIMEOUT, Limits
 from chickensim.workers.logs import Logs
 from chickensim.workers.process import HEARTBEAT_FILE, STACK_FILE
 from chickensim.workers.spawner import ONE_THREAD
+from chickensim.workers.stopwatch import Stopwatch
 
 Cause = Literal["time", "memory", "crash", "killed"]
 
@@ -72,13 +72,13 @@ class Supervisor:
             raise ChickensimError(f"a worker could not be started: {error.strerror}. Try fewer --jobs.") from error
 
     def _launch(self) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="chickensim-", ignore_cleanup_errors=True)
+        self._folder = TemporaryFolder.private()
         # A fixed hash seed gives a plain bot's sets the same order in every process.
         environment = {**os.environ, **ONE_THREAD, "PYTHONHASHSEED": "0", "NUMBA_DISABLE_JIT": "0"}
         interpreter, its_environment = _interpreter()
         settings = json.dumps([astuple(self.limits), self._logs is not None])
         self._process = subprocess.Popen(
-            [interpreter, "-c", _START, self._folder.name, settings, *map(str, sys.path)],
+            [interpreter, "-c", _START, self._folder.path, settings, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment | its_environment,
@@ -86,6 +86,7 @@ class Supervisor:
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
+        self._stopwatch = Stopwatch(self._process.pid)
         self._replies: queue.SimpleQueue[tuple[str, Any] | None] = queue.SimpleQueue()
         self._job: Roster | None = None
         self._is_killed = False
@@ -130,9 +131,7 @@ class Supervisor:
             self._process.stdin.close()  # type: ignore[union-attr]
         # Windows does not remove a file that is still mapped.
         self._heartbeat = None
-        # A bot can nest folders deeper than Python can follow.
-        with contextlib.suppress(RecursionError):
-            self._folder.cleanup()
+        self._folder.remove()
 
     def _kill(self) -> None:
         if hasattr(os, "killpg") and not self._is_killed:
@@ -144,14 +143,16 @@ class Supervisor:
         self._process.wait()
 
     def _await_reply(self, unwanted: Callable[[], bool]) -> tuple[str, Any]:
-        progress, stalled, abandoned = None, 0.0, 0.0
+        progress, since, abandoned = None, self._stopwatch.read(), 0.0
         while True:
             try:
                 reply = self._replies.get(timeout=_TICK)
             except queue.Empty:
-                # Ticks are counted, not seconds, so that a machine's sleep is not taken for a hang.
-                progress, before = self._progress(), progress
-                stalled = stalled + _TICK if progress == before else 0.0
+                # By the worker's own time, so that neither a busy machine nor a sleeping one is taken for a hang.
+                self._stopwatch.add_sleep(_TICK * self._stopwatch.is_asleep())
+                now, progress, before = self._stopwatch.read(), self._progress(), progress
+                since = since if progress == before else now
+                stalled = now - since
                 abandoned += _TICK * unwanted()
                 if self._process.poll() is not None:
                     # Its pipe stays open if a bot has handed that to a process of its own.
@@ -173,7 +174,7 @@ class Supervisor:
 
     def _open_heartbeat(self) -> Heartbeat | None:
         if self._heartbeat is None:
-            self._heartbeat = claim(Path(self._folder.name, HEARTBEAT_FILE))
+            self._heartbeat = claim(self._folder.path / HEARTBEAT_FILE)
         return self._heartbeat
 
     def _progress(self) -> object:
@@ -216,7 +217,7 @@ class Supervisor:
         self._kill()
         trace = ""
         with contextlib.suppress(OSError):
-            trace = Path(self._folder.name, STACK_FILE).read_text(errors="replace")
+            trace = (self._folder.path / STACK_FILE).read_text(errors="replace")
         heartbeat = self._open_heartbeat()
         if heartbeat is None:
             return WorkerLost(what, cause)

@@ -10,7 +10,7 @@ import click
 from chickensim.bots import _generalist
 from chickensim.bots._network import Network, load_network
 from chickensim.errors import ChickensimError
-from chickensim.learning.checkpoint import npz_bytes, read_checkpoint, save_checkpoint, write_file
+from chickensim.learning.checkpoint import DamagedCheckpoint, npz_bytes, read_checkpoint, save_checkpoint, write_file
 from experiments.training.configs import CONFIGS, FORMER_NAMES
 
 _PROJECT = Path(__file__).parents[2]
@@ -57,7 +57,7 @@ def command(networks: tuple[str, ...], seed: int, steps: int | None, checkpoints
             if name in networks or FORMER_NAMES.get(name) in networks or (not networks and CONFIGS[name].is_by_default):
                 train(name, seed, steps, checkpoints, out)
     except ChickensimError as error:
-        click.echo(error, err=True)
+        click.echo(f"{error}{' Move it away to start again.' * isinstance(error, DamagedCheckpoint)}", err=True)
         sys.exit(error.exit_status)
     except KeyboardInterrupt:
         click.echo("Stopped. The same command continues from the last checkpoint.", err=True)

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+pytest.importorskip("jax", reason="an Intel Mac cannot install JAX")
+
 from chickensim import InputError
 from chickensim.bots import _generalist
 from chickensim.bots.search import master

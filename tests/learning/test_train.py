@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from in_process import job_for
 
+pytest.importorskip("jax", reason="an Intel Mac cannot install JAX")
+
 import chickensim
 from chickensim import ChickensimError, InputError
 from chickensim.analysis.standings import Standings

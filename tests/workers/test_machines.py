@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from chickensim.store.run_folder import command_for
-from chickensim.text import files, wording
+from chickensim.text import files, temporary, wording
 from chickensim.workers import supervisor
 from chickensim.workers.pool import usable_cores
 from chickensim.workers.supervisor import Limits, Supervisor, WorkerLost
@@ -68,10 +68,10 @@ def test_the_worker_is_watched_and_not_its_launcher_and_no_file_is_left(monkeypa
 
     launcher = Path(sys.prefix, "bin", "launcher")
     windows = as_on_windows(executable=str(launcher), prefix="venv", _base_executable=sys._base_executable)
-    mapped_at_cleanup, remove = [], tempfile.TemporaryDirectory.cleanup
+    mapped_at_cleanup, remove = [], temporary.remove_tree
     monkeypatch.setattr(supervisor, "sys", windows)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(tempfile.TemporaryDirectory, "cleanup", cleanup)
+    monkeypatch.setattr(temporary, "remove_tree", cleanup)
     with contextlib.closing(Supervisor(Limits(), print)) as watcher:
         assert watcher.run(os.getppid, None, ()) == os.getpid()
         assert watcher.run(eval, None, ("__import__('sys').prefix",)) == sys.prefix

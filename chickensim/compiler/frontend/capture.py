@@ -55,6 +55,7 @@ class Capture:
         self.instances: list[object] = []
         self.sources: list[str] = []
         self.strings: set[str] = set()
+        self.size = 0  # how many values it reaches, counting each item of a container, and an array as one
 
         self._hash = hashlib.sha256()
         self._seen: dict[int, tuple[int, object]] = {}
@@ -83,6 +84,7 @@ class Capture:
 
     def _read(self, value: Any) -> None:
         value = unwrapped(value)
+        self.size += 1
         if type(value) in _ATOMS:
             self._note(hex(value) if type(value) is int else value, type(value) is int)
             self.strings.update(value.split(".") if isinstance(value, str) else ())

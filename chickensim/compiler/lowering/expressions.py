@@ -202,8 +202,9 @@ def _display(builder: Builder, node: ast.Tuple | ast.List | ast.Set) -> Operand:
         return whole if is_fixed_tuple(whole.type) else run(builder, tuples.holding, whole)
     if isinstance(node, ast.List):
         return run(builder, lists.new_list, whole)
-    # Python builds a display of constants by other steps, which can give another order.
-    is_literal = len(items) > 2 and not any(isinstance(part, ast.Name) for part in ast.walk(node))
+    # Python may build a display of constants beforehand and by other steps, which can give another order. It does so
+    # for more than two items, and for any number that are looped over, which is not told apart here.
+    is_literal = not any(isinstance(part, ast.Name) for part in ast.walk(node))
     return run(builder, sets.displayed, whole, known(not is_literal))
 
 

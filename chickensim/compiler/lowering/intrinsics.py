@@ -6,6 +6,7 @@ from typing import Any
 
 from chickensim.bot import draws
 from chickensim.compiler import callback
+from chickensim.compiler.c_math import PREFIX as C_MATH
 from chickensim.compiler.frontend.source import fields_of
 from chickensim.compiler.lowering import engine, memory, numbers, operators
 from chickensim.compiler.lowering.attributes import parameter
@@ -319,6 +320,7 @@ def _c_math(builder: Builder, function: Operand, *arguments: Operand) -> Operand
     given = ", ".join(typed(_cast(builder, argument, known(float)))[0] for argument in arguments)
     if name in _EXACT_IN_LLVM:
         return Operand(FLOAT, (builder.emit(f"call double @llvm.{name}.f64({given})"),))
+    name = f"{C_MATH}{name}"
     # `nobuiltin`, or LLVM would put something in its place that can round otherwise.
     parameters = ", ".join(["double"] * len(arguments))
     builder.program.globals[f"@{name}"] = (

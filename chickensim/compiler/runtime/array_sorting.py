@@ -22,6 +22,7 @@ from chickensim.compiler.runtime.sequences import each, places_below
 from chickensim.compiler.runtime.shapes import BY_ROWS, size_of
 from chickensim.compiler.runtime.sorting import order_of
 from chickensim.compiler.runtime.structured_arrays import StructuredArray
+from chickensim.compiler.runtime.ufuncs import has_negative_zero
 from chickensim.core.bits import pick
 
 # Up to this length, counting the elements that come before each one is quicker than sorting.
@@ -145,7 +146,12 @@ def sorted_array(a: Any, axis: Static = -1, kind: Static = None, order: Any = No
     if _is_sorted_by_fields(a, axis, order):
         return a[a._stable_order(order)]
     array, at = shapes.flat_unless(axis, a), -1 if axis is None else axis
-    return taken_along(array, _orders(array, at)[0], at)._laid_out_like(array)
+    orders, has_ties = _orders(array, at)
+    ordered = taken_along(array, orders, at)
+    if kind not in ("stable", "mergesort") and has_ties and has_negative_zero(array):
+        # It ties with 0.0, and is not the same.
+        ordered._fill_from(in_python(np.sort, array, at, kind))
+    return ordered._laid_out_like(array)
 
 
 @implements(np.take_along_axis)

@@ -11,6 +11,8 @@ from chickensim.compiler.runtime.primitives import ABSENT, Static, at_compile_ti
 from chickensim.compiler.runtime.sequences import each
 from chickensim.core.values import Value, build
 
+_PLACEHOLDER = getattr(functools, "Placeholder", ABSENT)  # from Python 3.14 on
+
 
 def _kept(value: Any) -> Any:
     # A generator that is assigned gets a frame of its own, and can then be used more than once.
@@ -21,6 +23,9 @@ def _kept(value: Any) -> Any:
 @implements(functools.partial)
 def partial(function: Any, /, *arguments: Any, **named: Any) -> Any:
     given = each(_kept, arguments)
+    for argument in given:
+        if argument is _PLACEHOLDER:
+            hand_back("functools.Placeholder does not compile")
     return lambda *more, **also: function(*given, *more, **named, **also)
 
 

@@ -32,8 +32,6 @@ def is_wrapper(value: object) -> bool:
 def mirror_of(value: Any) -> Any:
     """None if it has no counterpart."""
     cls = type(value)
-    if cls is functools.partial:
-        return functional.partial(value.func, *value.args, **value.keywords)
     if cls in _GETTERS:
         return _GETTERS[cls](*value.__reduce__()[1])
     if cls in (list, tuple):
@@ -43,6 +41,8 @@ def mirror_of(value: Any) -> Any:
         deque._list = list(value)
         return deque
     try:
+        if cls is functools.partial:
+            return functional.partial(value.func, *value.args, **value.keywords)
         return _table(value) if all(map(_is_hashed_alike, value)) else None
     except (HandBack, TypeError):
         return None

@@ -18,7 +18,7 @@ from chickensim.compiler.runtime.primitives import (
     in_python,
 )
 from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, size_of
-from chickensim.compiler.runtime.ufuncs import greater_of, lesser_of
+from chickensim.compiler.runtime.ufuncs import WHICH_ZERO, greater_of, has_negative_zero, lesser_of
 from chickensim.core.values import build
 
 _LANES = 8
@@ -198,6 +198,13 @@ def _first_of(line: Any) -> Any:
     return line._row(0)
 
 
+def _extreme(better_of: Any, line: Any) -> Any:
+    best = _fold(better_of, _first_of(line), line)
+    if isinstance(best, np.floating) and best == 0 and has_negative_zero(line) and has_negative_zero(-line):
+        hand_back(WHICH_ZERO)
+    return best
+
+
 def _place_of_best(beats: Any, line: Any) -> int:
     best, best_place = _first_of(line), 0
     for place in range(1, len(line)):
@@ -218,8 +225,8 @@ def _define(functions: tuple[Any, ...], of_line: Any) -> None:
         return _reduce(array, axis, keepdims, of_line, _class_of(functions[0], array._kind.cls))
 
 
-_define((np.max, np.amax), lambda line: _fold(greater_of, _first_of(line), line))
-_define((np.min, np.amin), lambda line: _fold(lesser_of, _first_of(line), line))
+_define((np.max, np.amax), lambda line: _extreme(greater_of, line))
+_define((np.min, np.amin), lambda line: _extreme(lesser_of, line))
 _define((np.argmax,), lambda line: _place_of_best(operator.gt, line))
 _define((np.argmin,), lambda line: _place_of_best(operator.lt, line))
 _define((np.any,), lambda line: _count_true(line) > 0)

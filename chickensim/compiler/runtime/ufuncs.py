@@ -24,6 +24,7 @@ from chickensim.core.bits import pick
 
 # By each ufunc of two operands, what it does to a pair of elements.
 ON_ELEMENTS: dict[Any, Any] = {}
+WHICH_ZERO = "which of 0.0 and -0.0 NumPy picks here is not known to compiled code"
 
 
 def _operand(value: Any) -> Any:
@@ -129,10 +130,13 @@ def _put(result: Any, out: Any, where: Any) -> Any:
 
 def _define_binary(ufunc: Any, function: Any) -> None:
     ON_ELEMENTS[ufunc] = function
+    picks_one = ufunc in (np.maximum, np.minimum)
 
     @implements(ufunc)
     def on_pairs(left: Any, right: Any, /, out: Any = None, *, where: Any = None) -> Any:
-        return _put(_binary(ufunc, function, _operand(left), _operand(right)), out, where)
+        one, other = _operand(left), _operand(right)
+        result = _binary(ufunc, function, one, other)
+        return _put(_with_numpys_zeros(result, ufunc, one, other) if picks_one else result, out, where)
 
     @implements(ufunc.outer)
     def on_every_pair(left: Any, right: Any, /) -> Any:
@@ -148,8 +152,35 @@ def _define_binary(ufunc: Any, function: Any) -> None:
         amounts, target, places = _stretched(_operand(b), places.shape), a.ravel(), places.flatten()
         if not a._kind.is_dense or _classes(ufunc, _sample(a), _sample(amounts)) != (a._kind.cls, a._kind.cls):
             hand_back("at() of a slice, or with a wider dtype, does not compile")
+        if picks_one and (has_negative_zero(a) or has_negative_zero(amounts)):
+            hand_back(WHICH_ZERO)
         for rank in range(len(places)):
             target[places[rank]] = function(target[places[rank]], cast(_at(amounts, rank), a._kind.cls))
+
+
+@for_each_type
+def has_negative_zero(value: Any) -> bool:
+    if not isinstance(value, Array):
+        return isinstance(value, float | np.floating) and bool((value == 0) & (c_math("copysign", 1.0, value) < 0))
+    if value._kind.cls is not np.float64 and value._kind.cls is not np.float32:
+        return False
+    dense, found = value._dense(), False
+    for place in range(dense.size):
+        found |= has_negative_zero(dense._data[place])
+    return found
+
+
+def _with_numpys_zeros(result: Any, function: Any, *operands: Any) -> Any:
+    """0.0 and -0.0 are equal, and which of them NumPy picks depends on the CPU. So it is asked wherever they meet."""
+    is_doubtful = False
+    for operand in operands:
+        is_doubtful |= has_negative_zero(operand)
+    if not is_doubtful:
+        return result
+    if not isinstance(result, Array):
+        return cast(in_python(function, *operands), type(result))
+    result._fill_from(in_python(function, *operands))
+    return result
 
 
 def greater_of(one: Any, other: Any) -> Any:
@@ -285,8 +316,10 @@ def clipped(
     least, most = min if a_min is None else a_min, max if a_max is None else a_max
     if least is None and most is None:
         hand_back("clip() is given no limit")
-    raised = a if least is None else np.maximum(a, least)
-    return _put(raised if most is None else np.minimum(raised, most), out, None)
+    given, floor, ceiling = _operand(a), _operand(least), _operand(most)
+    raised = given if floor is None else _binary(np.maximum, greater_of, given, floor)
+    result = raised if ceiling is None else _binary(np.minimum, lesser_of, raised, ceiling)
+    return _put(_with_numpys_zeros(result, np.clip, given, floor, ceiling), out, None)
 
 
 @implements(np.round, np.around)

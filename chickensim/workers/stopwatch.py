@@ -1,0 +1,55 @@
+"""Measures a process's own time: what it spends computing or asleep, and not what it spends waiting for a core."""
+
+import contextlib
+import ctypes
+import os
+import sys
+import time
+from collections.abc import Iterator
+
+_LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
+
+
+class Stopwatch:
+    """The kernel counts the computing. Sleep is sampled: whoever waits for the process calls `add_sleep` now and then.
+
+    Off Linux, a process always seems asleep and never computes, so all the time spent waiting for it counts.
+    """
+
+    def __init__(self, pid: int) -> None:
+        self._pid, self._seconds = pid, 0.0
+        clock = ctypes.c_int()
+        self._clock = clock.value if _LIBC and _LIBC.clock_getcpuclockid(pid, ctypes.byref(clock)) == 0 else None
+        self._slept = self._computed = 0.0
+        self._read_at = time.perf_counter()
+
+    def read(self) -> float:
+        """The seconds so far. They never pass quicker than the clock's, however many cores it uses."""
+        now, computed = time.perf_counter(), self._computed
+        with contextlib.suppress(OSError):
+            computed = computed if self._clock is None else time.clock_gettime(self._clock)
+        self._seconds += min(computed - self._computed + self._slept, now - self._read_at)
+        self._computed, self._slept, self._read_at = computed, 0.0, now
+        return self._seconds
+
+    def add_sleep(self, seconds: float) -> None:
+        """Count a wait at the end of which it was asleep: the wait that was asked for, since a busy machine adds more."""
+        self._slept += seconds
+
+    def is_asleep(self) -> bool:
+        """Whether none of its threads is running or ready to."""
+        return not any(state == b"R" for state in self._states())
+
+    def _states(self) -> Iterator[bytes]:
+        for thread in threads_of(self._pid):
+            with contextlib.suppress(OSError), open(f"{thread}/stat", "rb", buffering=0) as status:  # noqa: PTH123
+                # The state follows the thread's name, which is in brackets and may hold any.
+                yield status.read().rpartition(b") ")[2][:1]
+
+
+def threads_of(pid: int) -> list[str]:
+    """The folder under /proc of each thread of a process. There are none if it has gone, or off Linux."""
+    try:
+        return [f"/proc/{pid}/task/{thread}" for thread in os.listdir(f"/proc/{pid}/task")]  # noqa: PTH208
+    except OSError:
+        return []
