@@ -13,13 +13,17 @@ from chickensim.cli.tourney import isolate_option
 @options.table_options
 @options.move_timeout_option
 @isolate_option
+@options.mean_move_time_option("0.01 with --isolate")
+@options.rounds_option(
+    None, "Rounds to play against itself, as a league's new entry does.  [default: 100 with --isolate]"
+)
 @options.json_option
 def command(bots: tuple[str, ...], settings: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Test bots before a long run.
 
     Each must load, play legally under every preset and under --rules, play the same compiled and plain, and play
     the same position the same way twice. A failure gives status 1. Not compiling is only a warning.
-    With --players, only that table is tried.
+    With --players, only that table is tried. With --isolate, each is read and tried as a league would an entry.
     """
     from chickensim.rules import parse_settings
     from chickensim.workbench.check import check

@@ -18,12 +18,11 @@ from chickensim.cli import options
 @options.seed_option
 @options.jobs_option
 @click.option("--remove", multiple=True, metavar="NAME", help="Withdraw an entrant.")
+@click.option("--retry", multiple=True, metavar="NAME", help="Lift a refusal, and try the entry again as it is.")
 @click.option("--isolate/--no-isolate", default=True, show_default=True, help="Keep each bot in a confined process.")
 @click.option("--coach/--no-coach", default=True, show_default=True, help="Put advice on each entrant's page.")
 @click.option("--move-timeout", type=float, metavar="SECONDS", help="The most that a move may take.  [default: 10]")
-@click.option(
-    "--mean-move-time", type=float, metavar="SECONDS", help="The most that moves may take on average.  [default: 0.01]"
-)
+@options.mean_move_time_option("0.01")
 @options.json_option
 def command(folder: str, bots: tuple[str, ...], settings: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Keep a standing competition among other people's bots, in the folder DIR.
@@ -35,7 +34,7 @@ def command(folder: str, bots: tuple[str, ...], settings: tuple[str, ...], as_js
     """
     from chickensim.cli import INTERRUPTED
     from chickensim.cli.terminal import progress_bar
-    from chickensim.leagues.api import league
+    from chickensim.leagues.api import InterruptedInPlay, league
     from chickensim.leagues.pages import INDEX
     from chickensim.rules import parse_settings
     from chickensim.text.progress import note
@@ -44,9 +43,8 @@ def command(folder: str, bots: tuple[str, ...], settings: tuple[str, ...], as_js
     try:
         with progress_bar():
             result = league(folder, bots, set=parse_settings(settings), **arguments)
-    except KeyboardInterrupt:
-        unconfined = [] if arguments["isolate"] else ["--no-isolate"]
-        note(f"Stopped. To go on:\n  {command_text('league', [folder], *unconfined)}")
+    except InterruptedInPlay:
+        note(f"Stopped. To go on:\n  {command_text('league', [folder], *options.as_typed('remove', 'retry'))}")
         raise click.exceptions.Exit(INTERRUPTED) from None
     if as_json:
         options.echo_json(result.to_dict())

@@ -44,6 +44,25 @@ def rounds_option(default: str | None, help: str) -> Decorator:
     return click.option("--rounds", default=default, show_default=True, metavar="N", help=help)
 
 
+def mean_move_time_option(default: str) -> Decorator:
+    help = f"The most that moves may take on average.  [default: {default}]"
+    return click.option("--mean-move-time", type=float, metavar="SECONDS", help=help)
+
+
+def as_typed(*but: str) -> list[str]:
+    """The words of the options that the running command was given, but for those of these names."""
+    context, words = click.get_current_context(), []
+    for option in context.command.params:
+        is_given = context.get_parameter_source(option.name or "") is click.core.ParameterSource.COMMANDLINE
+        if isinstance(option, click.Option) and is_given and option.name not in but:
+            value = context.params[option.name or ""]
+            if option.is_flag:
+                words.append(option.opts[0] if value else option.secondary_opts[0])
+            else:
+                words += [word for each in (value if option.multiple else [value]) for word in (option.opts[0], each)]
+    return list(map(str, words))
+
+
 def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """--rules, --set and --players."""
     return rules_option(set_option(players_option(command)))

@@ -82,8 +82,12 @@ def new_table(rules: Rules) -> Table:
     return table
 
 
+def bytes_in_use(table: Table) -> int:
+    return _BYTES_BEFORE_HISTORY + table.turn_count * _BYTES_PER_TURN
+
+
 def copy_table(target: Table, source: Table) -> None:
-    copy_struct(target, source, _BYTES_BEFORE_HISTORY + source.turn_count * _BYTES_PER_TURN)
+    copy_struct(target, source, bytes_in_use(source))
 
 
 def copy_dealt_round(target: Table, source: Table) -> None:

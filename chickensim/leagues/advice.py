@@ -17,6 +17,7 @@ from chickensim.tournament.entries import prepare_all
 from chickensim.tournament.hosted import run_isolated
 from chickensim.workers.inline import InlinePool
 from chickensim.workers.pool import Pool
+from chickensim.workers.spawner import CannotIsolate
 
 _EFFORT = Effort(
     [tip for tip in TIPS if tip.measure in BASICS], most_tips=2, seconds=1.0, watched_choices=500, judges_examples=False
@@ -41,6 +42,8 @@ def coach_entrants(register: Register, pool: Pool, begun: "dict[str, Future[Coac
     for count, (entry, future) in enumerate(zip(entries, futures, strict=True), 1):
         try:
             coached = future.result()
+        except CannotIsolate:
+            raise
         except ChickensimError as error:
             reason = error.fault.headline if isinstance(error, FaultError) else str(error)
             coached = Coached(why_none=f"The coach could not finish: {reason}")

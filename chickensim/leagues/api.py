@@ -11,28 +11,32 @@ from chickensim.leagues.pages import publish
 from chickensim.leagues.pairs import play_missing_pairs
 from chickensim.leagues.register import Register
 from chickensim.leagues.result import League
-from chickensim.leagues.submissions import PathGiven, read_entries
+from chickensim.leagues.submissions import Entries, PathGiven, read_entries
 from chickensim.limits import MAX_JOBS
 from chickensim.rules.loading import RulesSource, load_rules
+from chickensim.rules.resolved import given_name
 from chickensim.rules.spelling import rules_name
 from chickensim.store.league_folder import FORMAT, MANIFEST, LeagueFolder, SavedLeague, league_path
 from chickensim.store.logs import read_log, write_log
 from chickensim.text.numbers import parse_count, parse_whole
 from chickensim.text.progress import each_note_once, note, portion
-from chickensim.tournament.entries import prepare_engines
+from chickensim.tournament.entries import prepare_engines, require_isolation
 from chickensim.tournament.job import secret_seed, seed_or_random
 from chickensim.workers.confinement import require_confinement
-from chickensim.workers.limits import DEFAULT_MOVE_TIMEOUT, checked_seconds
+from chickensim.workers.limits import DEFAULT_MEAN_MOVE_TIME, DEFAULT_MOVE_TIMEOUT, checked_seconds
 from chickensim.workers.logs import Logs
 from chickensim.workers.pool import Pool, open_pool
 
 DEFAULT_ROUNDS = 2500
-DEFAULT_MEAN_MOVE_TIME = 0.01
+
+
+class InterruptedInPlay(KeyboardInterrupt):
+    """Ctrl-C, after the call's entries and withdrawals were saved."""
 
 
 def league(
     folder: PathGiven,
-    bots: Iterable[PathGiven] | PathGiven = (),
+    bots: Entries = (),
     *,
     rules: RulesSource | None = None,
     set: Mapping[str, object] | None = None,
@@ -41,6 +45,7 @@ def league(
     seed: int | None = None,
     jobs: int | None = None,
     remove: Iterable[str] | str = (),
+    retry: Iterable[str] | str = (),
     isolate: bool = True,
     coach: bool = True,
     move_timeout: float | None = None,
@@ -58,7 +63,7 @@ def league(
     """
     path = league_path(folder)
     submissions = read_entries(bots, path)
-    leaving = list(dict.fromkeys([remove] if isinstance(remove, str) else remove))
+    leaving, retried = (list(dict.fromkeys([each] if isinstance(each, str) else each)) for each in (remove, retry))
     round_count = None if rounds is None else parse_count(rounds, "--rounds")
     for seconds, option in ((move_timeout, "--move-timeout"), (mean_move_time, "--mean-move-time")):
         if seconds is not None:
@@ -68,7 +73,7 @@ def league(
 
     founding = None
     if not (path / MANIFEST).exists():
-        if leaving or not submissions:
+        if leaving or retried or not submissions:
             raise InputError(f"there is no league in {path}. To start one, name its bots after the folder.")
         if isolate:
             require_confinement("pass --no-isolate", path)
@@ -77,6 +82,7 @@ def league(
             FORMAT, ENGINE_VERSION, table.options(), table.players, round_count or DEFAULT_ROUNDS,
             secret_seed(seed) if isolate or seed is None else seed_or_random(seed),
             move_timeout or DEFAULT_MOVE_TIMEOUT, mean_move_time or DEFAULT_MEAN_MOVE_TIME,
+            rules_name=given_name(table),
         )  # fmt: skip
 
     with LeagueFolder(path) as kept:
@@ -84,8 +90,10 @@ def league(
             kept.save(saved := founding)
         if not saved:
             raise InputError(f"the league in {path} has been removed.")
+        kept.remove_leftovers(saved)
         register = Register(saved, kept, bool(isolate))
         _refuse_other_settings(register, rules, set, players, round_count, seed)
+        register.retry(retried)
         _set_limits(register, move_timeout or saved.move_timeout, mean_move_time or saved.mean_move_time)
         register.withdraw(leaving)
         register.enter(submissions)
@@ -93,8 +101,11 @@ def league(
         if has_work:
             _refuse_unplayable(register)
         register.save()
-        result = League(register, _catch_up(register, jobs, coach) if has_work else 0)
-        publish(register, result)
+        try:
+            result = League(register, _catch_up(register, jobs, coach) if has_work else 0)
+            publish(register, result)
+        except KeyboardInterrupt:
+            raise InterruptedInPlay from None
         return result
 
 
@@ -145,9 +156,9 @@ def _refuse_other_settings(
 
 def _set_limits(register: Register, move_timeout: float, mean_move_time: float) -> None:
     saved = register.saved
-    if (move_timeout > saved.move_timeout or mean_move_time > saved.mean_move_time) and register.in_state("refused"):
+    if (move_timeout > saved.move_timeout or mean_move_time > saved.mean_move_time) and register.retriable:
         note("Bots now have more time, so the refused entries are tried again.")
-        register.retry_refused()
+        register.retry(register.retriable)
     saved.move_timeout, saved.mean_move_time = move_timeout, mean_move_time
 
 
@@ -172,8 +183,10 @@ def _playing(register: Register, jobs: object) -> Iterator[Pool]:
             register.checkpoints,
         ):
             prepare_engines(pool, register.rules)
+            if register.isolate:
+                require_isolation(pool, register.rules)
             yield pool
     finally:
         for name, text in logs.texts().items():
-            path = register.folder.log_of(register.entries[name])
-            write_log(path, read_log(path) + text)
+            if entry := register.entries.get(name):
+                write_log(path := register.folder.log_of(entry), read_log(path) + text)

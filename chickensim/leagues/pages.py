@@ -1,17 +1,27 @@
 """What a teacher hands out: the leaderboard, the CSV, and a page for each entry. None holds the seed."""
 
-import functools
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path, PurePath
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from chickensim.compiler import cache
 from chickensim.leagues.register import Register
 from chickensim.leagues.result import League, estimate_at, rank_text
-from chickensim.rules.spelling import rules_name
-from chickensim.store.league_folder import page_of
+from chickensim.roster.parameters import with_settings
+from chickensim.roster.shipped import shipped_bots, shipped_folder
+from chickensim.rules.spelling import rules_arguments, rules_name
+from chickensim.store.league_folder import Entry, page_of
 from chickensim.store.logs import read_log
 from chickensim.text.escaping import csv_text, printable, printable_lines
-from chickensim.text.wording import counted, estimate_text
+from chickensim.text.paths import hiding_folders
+from chickensim.text.wording import command_text, counted, estimate_text
+from chickensim.tournament.qualifying import QUALIFYING_ROUNDS
+from chickensim.workers.limits import DEFAULT_MEAN_MOVE_TIME, DEFAULT_MOVE_TIMEOUT
 
 STANDINGS, INDEX = "standings.csv", "index.html"
 
@@ -31,21 +41,50 @@ def publish(register: Register, league: League) -> None:
     common = {
         "setting": f"{rules_name(register.rules)} · {counted(len(bots), 'bot')} · {content['rounds']:,} rounds a pair",
         "count": len(bots),
-        "is_isolated": register.isolate,
         "widest": float(abs(margins.mean).max(initial=0)) or 1.0,
     }
 
+    without_folders = hiding_folders(_folders_of_this_machine(register))
+    templates = _templates(without_folders)
+
     def write(name: str, template: str, **values: Any) -> None:
-        register.folder.write(name, _templates().get_template(template).render(**common, **values).encode())
+        register.folder.write(name, templates.get_template(template).render(**common, **values).encode())
 
     by_name = {bot["name"]: bot for bot in bots}
     for entry in register.entries.values():
-        log = read_log(register.folder.log_of(entry))
+        log = without_folders(read_log(register.folder.log_of(entry)))
         shown = "\n".join(log[:_LOG_CHARACTERS].split("\n")[:_LOG_LINES])
         values = {"bot": by_name.get(entry.name), "log": shown, "is_log_cut": len(shown) < len(log.rstrip())}
-        write(page_of(entry), "feedback.html.jinja", entry=entry, **values)
+        write(page_of(entry), "feedback.html.jinja", entry=entry, command=_check_command(register, entry), **values)
     write(INDEX, "index.html.jinja", bots=bots, refused=league.refused)
     register.folder.write(STANDINGS, _standings_csv(league).encode())
+
+
+def _check_command(register: Register, entry: Entry) -> str:
+    """The `check` that does to an entry what the league did, for the folder that holds it. Empty if there is none."""
+    saved, rounds = register.saved, entry.rounds_to_fault or QUALIFYING_ROUNDS
+    # Only with --isolate does it read a folder as an entry.
+    place = entry.shown if entry.was_trusted else PurePath(entry.path).name or entry.name
+    if not place:
+        return ""
+    place = entry.shipped or (f"./{place}" if place in shipped_bots() else place)
+    options = ["--isolate"] * (not entry.was_trusted) + rules_arguments(register.rules)
+    if saved.move_timeout != DEFAULT_MOVE_TIMEOUT:
+        options += ["--move-timeout", str(saved.move_timeout)]
+    if saved.mean_move_time != DEFAULT_MEAN_MOVE_TIME or entry.was_trusted:
+        options += ["--mean-move-time", str(saved.mean_move_time)]
+    if rounds != QUALIFYING_ROUNDS:
+        options += ["--rounds", str(rounds)]
+    return command_text("check", [with_settings(place, entry.settings)], *options)
+
+
+def _folders_of_this_machine(register: Register) -> list[str | Path]:
+    """Those that a message or a bot's log may name."""
+    python = [sys.prefix, sys.base_prefix, *filter(None, sys.path)]
+    ours: list[str | Path] = [Path(__file__).parents[1], shipped_folder(), cache.folder(), tempfile.gettempdir()]
+    entries = [Path(entry.path).parent for entry in register.entries.values()]
+    copies = map(register.folder.folder_of, register.entries.values())
+    return [os.path.expanduser("~"), ".", register.folder.root, *python, *ours, *entries, *copies]  # noqa: PTH111
 
 
 def _standings_csv(league: League) -> str:
@@ -59,8 +98,8 @@ def _standings_csv(league: League) -> str:
     return csv_text(frame.astype({"rank_low": "Int64", "rank_high": "Int64"}), index=False)
 
 
-@functools.cache
-def _templates() -> Environment:
+def _templates(without_folders: Callable[[str], str]) -> Environment:
+    """All that comes from a user or a bot passes through the filter `text` or `lines`."""
     templates = Environment(
         loader=ChoiceLoader([PackageLoader("chickensim.leagues"), PackageLoader("chickensim.report")]),
         autoescape=True,
@@ -68,5 +107,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"text": printable, "lines": printable_lines, "estimate": estimate_text, "rank": rank_text}
+    templates.filters["text"] = lambda text: printable(without_folders(text))
+    templates.filters["lines"] = lambda text: printable_lines(without_folders(text))
+    templates.filters |= {"estimate": estimate_text, "rank": rank_text}
     return templates

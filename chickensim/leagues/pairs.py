@@ -2,7 +2,7 @@
 
 import contextlib
 
-from chickensim.leagues.admission import settle
+from chickensim.leagues.admission import seek_faults, settle
 from chickensim.leagues.matches import outcomes_in_order
 from chickensim.leagues.register import Names, Register
 from chickensim.tournament.audit import Mismatch
@@ -22,17 +22,18 @@ def play_missing_pairs(register: Register, pool: Pool) -> int:
     def is_wanted(names: Names) -> bool:
         return all(register.entries[name].state == "admitted" for name in names)
 
-    rounds = 0
+    rounds, entrants = 0, register.in_state("admitted")
     while missing := register.missing_pairs():
         with contextlib.closing(outcomes_in_order(pool, missing, job_of, is_wanted)) as outcomes:
             for names, outcome in outcomes:
-                with register.checkpoints.changing():
-                    if isinstance(outcome, Played):
+                if isinstance(outcome, Played):
+                    with register.checkpoints.changing():
                         register.add(names, outcome.tally)
-                        rounds += outcome.tally.rounds
-                    else:
-                        settle(register, outcome)
-                register.checkpoints.save_if_due()
+                    rounds += outcome.tally.rounds
+                    register.checkpoints.save_if_due()
+                else:
+                    settle(register, outcome)
                 if isinstance(outcome, Mismatch):
                     break
+    seek_faults(register, pool, [entry.name for entry in entrants if entry.state == "refused"])
     return rounds

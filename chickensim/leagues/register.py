@@ -14,10 +14,11 @@ from chickensim.errors import InputError, did_you_mean
 from chickensim.leagues.submissions import Submitted, shipped_entry
 from chickensim.limits import MAX_BOTS, MAX_SEED
 from chickensim.roster.prepared import PreparedBot
-from chickensim.roster.shipped import shipped_bots, shipped_folder
-from chickensim.roster.source import BotSource
+from chickensim.roster.shipped import is_shipped_file, shipped_bots, shipped_folder
+from chickensim.roster.source import BotSource, read_source
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import load_rules
+from chickensim.rules.resolved import named
 from chickensim.store.checkpoints import Checkpoints
 from chickensim.store.league_folder import Clash, Entry, LeagueFolder, Pair, SavedLeague
 from chickensim.store.logs import file_stem
@@ -31,7 +32,7 @@ class Register:
 
     def __init__(self, saved: SavedLeague, folder: LeagueFolder, isolate: bool) -> None:
         self.saved, self.folder, self.isolate = saved, folder, isolate
-        self.rules = load_rules(saved.rules, saved.players)
+        self.rules = named(load_rules(saved.rules, saved.players), saved.rules_name)
         self.deals = -(-saved.rounds // self.rounds_per_deal)  # for each pair
         self.entries = {entry.name: entry for entry in saved.entries}
         self.pairs = {pair.names: pair for pair in saved.pairs}
@@ -78,7 +79,7 @@ class Register:
             Clash(each.entry.name, each.entry.path) for each in submissions if counts[each.entry.name] > 1
         ]
         shipped = [
-            shipped_entry(entry.shipped, entry.path, entry.settings)
+            shipped_entry(entry.name, entry.shipped, entry.path, entry.settings)
             for entry in self.entries.values()
             if entry.shipped in shipped_bots() and entry.name not in counts
         ]
@@ -87,15 +88,24 @@ class Register:
         if (count := sum(entry.state != "refused" for entry in self.entries.values())) > MAX_BOTS:
             raise InputError(f"a league takes at most {MAX_BOTS} bots, not {count}.")
 
-    def retry_refused(self) -> None:
-        for entry in self.in_state("refused"):
-            if entry.shown:
-                entry.state, entry.reason = "new", ""
+    @property
+    def retriable(self) -> list[str]:
+        """The refused entries of which the league has a copy to try again."""
+        return [entry.name for entry in self.in_state("refused") if entry.shown]
 
-    def refuse(self, name: str, reason: str) -> None:
-        """Its results go too, so that the standings are those of a league that it never entered."""
-        self.entries[name].state, self.entries[name].reason = "refused", reason
-        self.forget_pairs(name)
+    def retry(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in (retriable := self.retriable):
+                raise InputError(
+                    f"--retry: '{name}' is no refused entry with a bot to try. {did_you_mean(name, retriable)}"
+                )
+            self.entries[name].state, self.entries[name].reason = "new", ""
+
+    def refuse(self, name: str, reason: str, rounds_to_fault: int) -> None:
+        """Its results are kept, but count for nothing: the standings are those of a league that it never entered."""
+        entry = self.entries[name]
+        entry.state, entry.reason = "refused", reason
+        entry.rounds_to_fault, entry.was_trusted = rounds_to_fault, not self.isolate
         note(f"Refused: {reason.splitlines()[0]}")
 
     def forget_pairs(self, name: str) -> None:
@@ -131,7 +141,7 @@ class Register:
 
     def _enter(self, submitted: Submitted) -> None:
         entry, before = submitted.entry, self.entries.get(submitted.entry.name)
-        if before and before.fingerprint == entry.fingerprint:
+        if before and (before.fingerprint, before.settings) == (entry.fingerprint, entry.settings):
             before.path = entry.path
             try:
                 self.folder.files_of(before)
@@ -141,6 +151,7 @@ class Register:
         if before:
             note(f"{entry.name} has changed, and replaces its earlier self.")
             self._remove(entry.name)
+        entry.was_trusted = not self.isolate
         entry.stem = before.stem if before else file_stem(entry.name, [each.stem for each in self.entries.values()])
         self.entries[entry.name] = entry
         self._arrived.append(submitted)
@@ -152,10 +163,14 @@ class Register:
 
     def _source_of(self, entry: Entry) -> BotSource:
         if entry.name not in self._sources:
-            home = shipped_folder() if entry.shipped else self.folder.folder_of(entry)
-            path = home / (f"{entry.shipped}.py" if entry.shipped else PurePosixPath(entry.shown).name)
+            path, files = self.folder.folder_of(entry) / PurePosixPath(entry.shown).name, self.folder.files_of(entry)
+            if entry.shipped:
+                path = shipped_folder() / f"{entry.shipped}.py"
+                # A user's bot that lies among the shipped ones is taken from there too, but none may read it there.
+                if self.isolate and not is_shipped_file(path, shipped_folder()):
+                    files = {str(path): read_source(path, str(path))}
             self._sources[entry.name] = BotSource(
-                str(path), entry.shown, str(home), str(shipped_folder()), self.folder.files_of(entry),
+                str(path), entry.shown, str(path.parent), str(shipped_folder()), files,
                 is_program=entry.is_program, isolated=self.isolate,
             )  # fmt: skip
         return self._sources[entry.name]

@@ -11,6 +11,7 @@ from chickensim.leagues.register import Register
 from chickensim.leagues.table import LeagueTable
 from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
+from chickensim.text.paths import as_text
 from chickensim.text.wording import columns_text, counted, estimate_text
 
 if TYPE_CHECKING:
@@ -41,11 +42,13 @@ class League:
         for clash in register.saved.clashes:
             reason = f"{clash.name} was not entered, since another entry was given with the same name. Rename one."
             refused.append((clash.name, clash.path, reason))
-        return [{"name": name, "path": path, "reason": reason} for name, path, reason in sorted(refused)]
+        return [
+            {"name": name, "path": as_text(path), "reason": as_text(reason)} for name, path, reason in sorted(refused)
+        ]
 
     @property
     def standings(self) -> pd.DataFrame:
-        """A row for each entrant, best first: the columns of a tournament's `standings`, and its `path`."""
+        """A row for each entrant, best first: the columns of a tournament's `standings`, its `path` and its `file`."""
         import pandas as pd
 
         table = self._table
@@ -53,7 +56,8 @@ class League:
         for measure in MEASURES:
             columns |= dict(zip((measure, f"{measure}_low", f"{measure}_high"), table.estimate(measure), strict=True))
         entries = [self._register.entries[name] for name in table.names]
-        columns |= {"compiled": [entry.compiled for entry in entries], "path": [entry.path for entry in entries]}
+        columns["compiled"] = [entry.compiled for entry in entries]
+        columns |= {"path": [as_text(entry.path) for entry in entries], "file": [entry.file for entry in entries]}
         return pd.DataFrame(columns, pd.Index(table.names, name="bot")).iloc[table.order]
 
     @property
@@ -74,7 +78,8 @@ class League:
             entry = register.entries[table.names[place]]
             rank = [int(bound[place]) for bound in table.ranks]
             figures = {measure: estimate_at(estimate, place) for measure, estimate in estimates.items()}
-            bots.append({"name": entry.name, "path": entry.path, "rank": rank, "compiled": entry.compiled, **figures})
+            origin = {"path": as_text(entry.path), "file": entry.file}
+            bots.append({"name": entry.name, **origin, "rank": rank, "compiled": entry.compiled, **figures})
         return {
             "format": FORMAT,
             "rules": register.rules.options(),
@@ -91,19 +96,19 @@ class League:
     def __repr__(self) -> str:
         content = self.to_dict()
         heading = f"{rules_name(self._register.rules)}: {counted(len(content['bots']), 'bot')}"
-        rows = [["rank", "bot", "margin", "points", "games won"]]
+        rows = [["rank", "bot", "margin", "points", "games won", "file"]]
         for bot in content["bots"]:
             figures = (
                 estimate_text(bot["margin"], "+"),
                 estimate_text(bot["points"]),
                 estimate_text(bot["wins"], "", True),
             )
-            rows.append([rank_text(bot["rank"]), printable(bot["name"]), *figures])
+            rows.append([rank_text(bot["rank"]), printable(bot["name"]), *figures, printable(bot["file"])])
         notes = ["Margin: points a round ahead of the other seats, over all opponents. ± gives a 95% interval."]
         if any(bot["rank"][0] != bot["rank"][1] for bot in content["bots"]):
             notes.append("A range of ranks means that these rounds cannot tell those bots apart.")
         refusals = [f"Refused: {printable(each['reason'].splitlines()[0])}" for each in self.refused]
-        table = [columns_text(rows, left=(0, 1)), "\n".join(notes)] if content["bots"] else []
+        table = [columns_text(rows, left=(0, 1, 5)), "\n".join(notes)] if content["bots"] else []
         heading += f", {content['rounds']:,} rounds a pair. This call played {self.played:,}."
         return "\n\n".join(filter(None, [heading, *table, "\n".join(refusals)]))
 

@@ -13,12 +13,14 @@ from chickensim.limits import MAX_BOT_FILES, MAX_BOTS
 from chickensim.roster.parameters import with_settings
 from chickensim.roster.shipped import shipped_bots
 from chickensim.roster.source import UnfitBot
-from chickensim.roster.spec import split_settings
-from chickensim.roster.submission import read_submission
+from chickensim.roster.spec import labelled, split_settings
+from chickensim.roster.submission import read_submission, refuse_link
 from chickensim.store.league_folder import Entry
+from chickensim.text.paths import as_text, real_path
 from chickensim.text.progress import note
 
 PathGiven = str | os.PathLike[str]
+Entries = PathGiven | Iterable[PathGiven] | Mapping[str, PathGiven]  # a mapping gives each entry its name
 
 
 @dataclass(frozen=True)
@@ -29,27 +31,29 @@ class Submitted:
     files: Mapping[str, bytes] = field(default_factory=dict)
 
 
-def read_entries(bots: Iterable[PathGiven] | PathGiven, league: Path) -> list[Submitted]:
+def read_entries(bots: Entries, league: Path) -> list[Submitted]:
     """One for each file, folder or shipped bot. Raises InputError only for one that is not there."""
-    given = list(bots) if isinstance(bots, Iterable) and not isinstance(bots, str | bytes) else [bots]
     found: dict[object, Submitted] = {}
-    for place, settings in (each for bot in given for each in _places(bot)):
-        path = Path(os.path.expanduser(place))  # noqa: PTH111
-        if len(found) >= MAX_BOT_FILES:
-            raise InputError(f"a league takes at most {MAX_BOTS} bots, and more than {MAX_BOT_FILES:,} are named.")
-        if path.resolve() == league.resolve() or path.name in ("__pycache__", "__MACOSX", "__init__.py"):
-            note(f"{place} is no entry, and is left out.")
-        else:
-            submitted = _read(place, path, settings, league)
-            found.setdefault((submitted.entry.name, submitted.entry.shipped or path.resolve()), submitted)
+    for label, bot in labelled(bots):
+        places = list(_places(bot))
+        if label and len(places) > 1:
+            raise InputError(f"the label {label!r} takes one entry, but {bot} names {len(places)}.")
+        for place, settings in places:
+            path = Path(os.path.expanduser(place))  # noqa: PTH111
+            if len(found) >= MAX_BOT_FILES:
+                raise InputError(f"a league takes at most {MAX_BOTS} bots, and more than {MAX_BOT_FILES:,} are named.")
+            if real_path(path) == real_path(league) or path.name in ("__pycache__", "__MACOSX", "__init__.py"):
+                note(f"{place} is no entry, and is left out.")
+            else:
+                submitted = _read(label, place, path, settings, league)
+                found.setdefault((submitted.entry.name, submitted.entry.shipped or real_path(path)), submitted)
     return list(found.values())
 
 
-def shipped_entry(shipped: str, path: str, settings: Mapping[str, str]) -> Submitted:
+def shipped_entry(name: str, shipped: str, path: str, settings: Mapping[str, str]) -> Submitted:
     """It plays from the installed package, so an upgrade that changes it makes it a changed entry."""
     file = shipped_bots()[shipped]
     fingerprint = _fingerprint(shipped, _hashes({file.name: file.read_bytes().replace(b"\r\n", b"\n")}))
-    name = with_settings(file.stem, settings)
     return Submitted(Entry(name, path, "", fingerprint, "new", shown=file.name, shipped=shipped, settings={**settings}))
 
 
@@ -67,16 +71,16 @@ def _places(bot: object) -> Iterator[tuple[str, dict[str, str]]]:
         raise InputError(f"there is no bot '{place}'. {did_you_mean(place, [*shipped_bots(), *nearby[:MAX_BOTS]])}")
 
 
-def _read(place: str, path: Path, settings: Mapping[str, str], league: Path) -> Submitted:
-    for shipped, file in shipped_bots().items():
-        if path.resolve() == file or (place == shipped and not os.path.lexists(path)):
-            return shipped_entry(shipped, place, settings)
+def _read(label: str, place: str, path: Path, settings: Mapping[str, str], league: Path) -> Submitted:
     is_folder = os.path.isdir(path)  # noqa: PTH112
     own_name = Path(os.path.abspath(path)).name if is_folder else path.stem  # noqa: PTH100
-    # A file's name may hold bytes that are not text, which nothing could print.
-    name = with_settings(own_name, settings).encode(errors="replace").decode()
+    name = label or as_text(with_settings(own_name, settings))
     try:
-        if league.resolve().is_relative_to(path.resolve()):
+        refuse_link(path)
+        for shipped, file in shipped_bots().items():
+            if real_path(path) == file or (place == shipped and not os.path.lexists(path)):
+                return shipped_entry(name, shipped, place, settings)
+        if real_path(league).is_relative_to(real_path(path)):
             raise UnfitBot("its folder holds the league itself.")
         submission = read_submission(path)
     except UnfitBot as error:

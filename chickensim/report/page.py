@@ -117,7 +117,8 @@ def _what_to_change(findings: Findings) -> Section:
     bots = {bot.name: bot for bot in run.bots}
     named = [bots[name] for name in (*coached.advice, *coached.nothing_found, *coached.too_slow, *coached.no_time)]
     code = []
-    if bot := next((bot for bot in sorted(named, key=is_shipped) if bot.argument), None):
+    # `coach` would run an isolated bot unconfined.
+    if bot := next((bot for bot in sorted(named, key=is_shipped) if bot.argument and not bot.source.isolated), None):
         against = [f"--against={spec_of(run.against)}"] if run.against and run.against.argument else []
         command = command_text("coach", [spec_of(bot)], *rules_arguments(run.rules), *against, "--out", "better.py")
         code = [(f"{rest} A full search finds more, and writes the changed bot:".lstrip(), command)]

@@ -1,5 +1,6 @@
 """`rl.env`: one table as a PettingZoo environment. An agent is asked only when it has a choice, as a bot is."""
 
+import copy
 import operator
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
@@ -26,6 +27,8 @@ from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.tiles import Move
 from chickensim.tournament.job import seed_or_random
+
+_ATTACHED = ("_lane", "_table", "_observer", "_cells", "_mask", "_moves", "_streams", "_observed", "_views")
 
 
 def env(
@@ -67,17 +70,39 @@ class ChickenFoot(AECEnv):
 
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._lanes = Lanes([rules], whole_games=whole_game)
-        self._lane, self._table = self._lanes.lanes[0], self._lanes.tables[0]
+        self._attach()
         self._lane.seed = seed_or_random(None)
-        self._observer = Observer(rules, encoding, self._lanes.tables)
-        self._cells, self._mask = self._observer.observations[0], self._observer.masks[0]
         self._codes: list[int] = encoding.codes.tolist()
+        self._bots: dict[Bot, Opponent] = {}
+        self._was_reset = self._has_moved_on = False
+
+    def _attach(self) -> None:
+        """Set the fields of `_ATTACHED`, which lead into the memory of the lanes."""
+        self._lane, self._table = self._lanes.lanes[0], self._lanes.tables[0]
+        self._observer = Observer(self._rules, self._encoding, self._lanes.tables)
+        self._cells, self._mask = self._observer.observations[0], self._observer.masks[0]
         self._moves = moves_by_code(self._table.rules)
         self._streams = dict(zip(self.possible_agents, self._table.streams, strict=False))
         self._observed: str | None = None  # the agent whose observation of this position the observer holds
         self._views: dict[str, View] = {}  # of this position
-        self._bots: dict[Bot, Opponent] = {}
-        self._was_reset = self._has_moved_on = False
+
+    def __getstate__(self) -> tuple[dict[str, Any], dict[str, int]]:
+        fields = {name: value for name, value in vars(self).items() if name not in _ATTACHED}
+        # Pickle refuses a lambda as a key, and a compiled function has no memory to lose.
+        fields["_bots"] = {bot: each for bot, each in self._bots.items() if not (callable(bot) and each.player.native)}
+        return fields, {agent: view._stream.position for agent, view in self._views.items()}
+
+    def __setstate__(self, state: tuple[dict[str, Any], dict[str, int]]) -> None:
+        fields, draws = state
+        vars(self).update(fields)
+        self._attach()
+        self._lanes.bring_along(self._bots.values())
+        for agent, position in draws.items():
+            self.view(agent)._stream.position = position
+
+    def __copy__(self) -> "ChickenFoot":
+        """Two environments cannot share a table."""
+        return copy.deepcopy(self)
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]

@@ -1,7 +1,7 @@
 """Python's side of `engine.episodes`: the tables behind both environments and behind `train`."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from chickensim.compiler import native_function
 from chickensim.engine import episodes
 from chickensim.engine.codes import encode_rules, mask_words
 from chickensim.engine.episodes import Episodes, LearnerLane, play_episodes
-from chickensim.engine.table import Table
+from chickensim.engine.table import Table, bytes_in_use
 from chickensim.errors import InputError, shown
 from chickensim.rl.opponents import Opponent
 from chickensim.roster.player import playing
@@ -48,7 +48,7 @@ class Lanes:
         self.rows = np.frombuffer(memoryview(self.lanes), np.dtype(LearnerLane))
         self.rows["state"], self.rows["alone"] = episodes.ENDED, bool(opponents)
 
-        self._opponents = opponents
+        self._opponents, self._arguments = opponents, (rules, opponents, whole_games, keeps_every_deal)
         shows_rounds = any(opponent.player.hears_of_rounds for opponent in opponents)
         self._episodes = Episodes(
             len(rules), whole_games, keeps_every_deal, len(opponents), shows_rounds, self.lanes, self.tables
@@ -58,6 +58,28 @@ class Lanes:
                 bot.address, bot.parameters = player.native.address, player.compilation.parameters_address
         self._address = ctypes.addressof(self._episodes)
         self._play = native_function(play_episodes, Episodes, self.words, lambda: note("Compiling the engine..."))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is made anew, and then given the contents of the tables and the lanes."""
+        # Most of a table is room for a history, which is not yet in use.
+        tables = [ctypes.string_at(ctypes.addressof(table), bytes_in_use(table)) for table in self.tables]
+        return Lanes, self._arguments, (tables, bytes(self.lanes), ctypes.addressof(self.tables))
+
+    def __setstate__(self, state: tuple[list[bytes], bytes, int]) -> None:
+        tables, lanes, address = state
+        for table, content in zip(self.tables, tables, strict=True):
+            rules = table.rules
+            ctypes.memmove(ctypes.addressof(table), content, len(content))
+            table.rules = rules
+        ctypes.memmove(self.lanes, lanes, len(lanes))
+        self._moved_by = ctypes.addressof(self.tables) - address
+        self.bring_along(self._opponents)
+
+    def bring_along(self, opponents: Iterable[Opponent]) -> None:
+        """In a copy: have the copies of bots that played at the original's tables go on at these."""
+        for opponent in opponents:
+            if not opponent.player.native:
+                opponent.player.move_tables(self._moved_by)
 
     def play(self) -> None:
         """Play until the learner is to move in each lane, or its episode has ENDED. Raises FaultError."""

@@ -1,6 +1,7 @@
 """Bots that play in the learner's own process, where no supervisor watches them."""
 
 import contextlib
+import copy
 import random
 from collections.abc import Iterator
 
@@ -10,6 +11,7 @@ from chickensim.bot.position_text import position_text
 from chickensim.bot.view import view_of
 from chickensim.engine.moves import is_legal_code
 from chickensim.engine.table import Table
+from chickensim.errors import InputError
 from chickensim.faults.fault import Fault, FaultError, describe_answer, describe_error
 from chickensim.roster.player import Player, code_of_answer, place_of, playing
 from chickensim.roster.prepared import PreparedBot
@@ -24,9 +26,28 @@ class Opponent:
     """A bot with its own copy of its modules. Its methods raise FaultError if it breaks."""
 
     def __init__(self, bot: PreparedBot, rules: Rules) -> None:
-        self.name = bot.name
+        self.name, self._bot, self._rules = bot.name, bot, rules
         with _keeping_random_states():
             self.player: Player = new_player(bot, rules)
+
+    def __getstate__(self) -> tuple[PreparedBot, Rules, bytes]:
+        """A bot that has compiled remembers nothing."""
+        if self._bot.source.is_program or self.player.native:
+            return self._bot, self._rules, b""
+        try:
+            return self._bot, self._rules, self.player.memory()
+        except Exception as error:
+            raise InputError(f"what {self.name} keeps from move to move cannot be copied: {error}") from error
+
+    def __setstate__(self, state: tuple[PreparedBot, Rules, bytes]) -> None:
+        bot, rules, memory = state
+        Opponent.__init__(self, bot, rules)
+        if memory:
+            self.player.recall(memory)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Opponent":
+        # One that remembers nothing can serve both environments, which spares loading it again.
+        return self if self.player.native else copy.copy(self)
 
     @classmethod
     def of(cls, spec: BotSpec, rules: Rules) -> "Opponent":

@@ -1,5 +1,6 @@
 """`rl.vector`: many tables on the compiled engine, as one Gymnasium vector environment."""
 
+import copy
 import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
@@ -53,9 +54,9 @@ def vector(
 
 class ChickenFootVector(VectorEnv):
     def __init__(self, rules: Rules, lanes: Lanes, mode: AutoresetMode) -> None:
-        self._players, self._lanes, self._rows, self._mode = rules.players, lanes, lanes.rows, mode
+        self._rules, self._players, self._lanes, self._mode = rules, rules.players, lanes, mode
         self._encoding = encoding = Encoding(rules)
-        self._observer = Observer(rules, encoding, lanes.tables)
+        self._attach()
         self.parts = dict(encoding.parts)
         self.num_envs = len(lanes.rows)
         self.metadata = {"name": "chicken_foot_v0", "render_modes": [], "autoreset_mode": mode}
@@ -66,6 +67,23 @@ class ChickenFootVector(VectorEnv):
         self._every_table = np.arange(self.num_envs)
         self._rows["seed"] = secrets.randbits(62) + self._every_table
         self._is_ready = False
+
+    def _attach(self) -> None:
+        """Set the fields that lead into the memory of the lanes."""
+        self._rows, self._observer = self._lanes.rows, Observer(self._rules, self._encoding, self._lanes.tables)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_rows", "_observer")}
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields)
+        self._attach()
+        if self._is_ready:
+            self._look()
+
+    def __copy__(self) -> "ChickenFootVector":
+        """Two environments cannot share their tables."""
+        return copy.deepcopy(self)
 
     def view(self, index: int) -> View:
         """What a bot in the learner's seat at one table would be given now. It never changes."""
@@ -115,13 +133,16 @@ class ChickenFootVector(VectorEnv):
     def _play(self) -> Arrays:
         self._is_ready = False
         self._lanes.play()
-        self._observer.seats[:] = self._rows["seat"]
-        self._observer.look()
+        self._look()
         self._is_ready = True
         return {
             "observation": self._observer.observations.astype(np.float32),
             "action_mask": self._observer.masks.copy(),
         }
+
+    def _look(self) -> None:
+        self._observer.seats[:] = self._rows["seat"]
+        self._observer.look()
 
     def _infos(self, **more: np.ndarray) -> Arrays:
         infos = {"seat": self._rows["seat"].astype(np.int64), "deal": self._rows["next_deal"].copy(), **more}

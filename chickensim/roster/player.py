@@ -17,6 +17,7 @@ from chickensim.engine.codes import mask_words
 from chickensim.engine.table import Table, copy_table, new_table
 from chickensim.errors import InputError
 from chickensim.roster.loader import LoadedBot
+from chickensim.roster.memory import dump_memory, load_memory
 from chickensim.roster.parameters import ParameterValue, is_bot_class
 from chickensim.rules import Rules
 from chickensim.tiles import NO_MOVE, Move
@@ -85,6 +86,18 @@ class Player:
     def forget_games(self) -> None:
         """Have every seat start with a new instance, even in a game that it has played before."""
         self._instances.clear()
+
+    def memory(self) -> bytes:
+        """All that it remembers, for `recall`."""
+        return dump_memory(self.loaded, self._instances)
+
+    def recall(self, memory: bytes) -> None:
+        """Take over the memory of another player of the same bot."""
+        self._instances = load_memory(self.loaded, memory)
+
+    def move_tables(self, distance: int) -> None:
+        """Have its games go on at copies of their tables, which lie so many bytes further on."""
+        self._instances = {(table + distance, seat): each for (table, seat), each in self._instances.items()}
 
     def close(self) -> None:
         """Let go of whatever it holds outside this process."""

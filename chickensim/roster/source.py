@@ -14,6 +14,7 @@ from typing import Any
 
 from chickensim.errors import InputError
 from chickensim.limits import MAX_BOT_BYTES
+from chickensim.roster.shipped import is_shipped_file
 from chickensim.text.decoding import decode_text
 
 _ROOM_FOR_OUR_CALLS = 200
@@ -56,12 +57,12 @@ def is_program(path: Path) -> bool:
 
 
 def is_shipped(source: BotSource) -> bool:
-    return Path(source.path).is_relative_to(source.shipped_folder)
+    return is_shipped_file(Path(source.path), Path(source.shipped_folder))
 
 
 def files_by_name(source: BotSource) -> dict[str, bytes]:
     """The files that a confined process needs a copy of, by their paths within the bot's folder."""
-    if source.pickled or (is_shipped(source) and not source.is_program):
+    if source.pickled or is_shipped(source):
         return {}
     return {str(Path(path).relative_to(source.working_folder)): content for path, content in source.files.items()}
 
@@ -132,9 +133,11 @@ def imported_names(tree: ast.Module) -> set[str]:
     return {name.partition(".")[0] for name in names}
 
 
-def may_define_a_bot(tree: ast.Module) -> bool:
+def may_define_a_bot(tree: ast.Module, by_import: bool = True) -> bool:
     """Whether a file may leave a `choose`, or a class `Bot` with that method, among its own names."""
     for name, node in _names_bound(tree):
+        if isinstance(node, ast.alias) and not by_import:
+            continue
         if name == "Bot" and isinstance(node, ast.ClassDef) and not (node.bases or node.decorator_list):
             if "choose" in dict(_names_bound(node)):
                 return True

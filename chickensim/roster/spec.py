@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import dataclasses
+import functools
 import glob
 import itertools
 import os
@@ -14,6 +15,7 @@ from typing import Any
 from chickensim.errors import InputError, did_you_mean, shown
 from chickensim.limits import MAX_BOT_FILES, MAX_BOTS
 from chickensim.roster.functions import function_within, with_function
+from chickensim.roster.main_file import looks_like_a_bot
 from chickensim.roster.parameters import with_settings
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.shipped import shipped_bots, shipped_folder
@@ -27,9 +29,10 @@ from chickensim.roster.source import (
     parse_source,
     read_source,
 )
-from chickensim.roster.submission import read_submission
+from chickensim.roster.submission import read_submission, refuse_link
 from chickensim.text.escaping import printable
 from chickensim.text.names import match_name
+from chickensim.text.paths import as_text, real_path
 from chickensim.text.progress import note, only_notes
 
 Bot = str | os.PathLike[str] | Callable[..., Any]
@@ -48,18 +51,20 @@ class BotSpec:
     settings: Mapping[str, str] = field(default_factory=dict)
 
 
-def parse_bots(bots: Bots, *, lenient: bool = False, isolate: bool = False) -> list[BotSpec]:
+def parse_bots(bots: Bots, *, lenient: bool = False, isolate: bool = False, as_entries: bool = False) -> list[BotSpec]:
     """A spec for each bot that these name. A helper file among them is skipped, with a note.
 
-    With `lenient`, a file that does not parse is left to fail when it is loaded.
+    With `lenient`, a file that does not parse is left to fail when it is loaded. With `as_entries`, isolated bots are
+    read as a league reads them: a folder is one bot, and a file comes alone.
     """
+    expand = functools.partial(_expand, isolate=isolate, as_entry=as_entries)
     given = labelled(bots)
     if len(given) > MAX_BOT_FILES:
         raise InputError(f"a run takes at most {MAX_BOTS} bots, not {len(given):,}.")
     if isinstance(bots, Mapping):
-        specs = [_under_label(label, bot, lenient, isolate) for label, bot in given]
+        specs = [_under_label(label, bot, expand(bot), lenient) for label, bot in given]
     else:
-        named = list(itertools.islice((spec for _, bot in given for spec in _expand(bot, isolate)), MAX_BOT_FILES + 1))
+        named = list(itertools.islice((spec for _, bot in given for spec in expand(bot)), MAX_BOT_FILES + 1))
         if len(named) > MAX_BOT_FILES:
             raise InputError(f"a run takes at most {MAX_BOTS} bots, and more than {MAX_BOT_FILES:,} are named.")
         specs = _without_helpers(named, lenient)
@@ -84,9 +89,9 @@ def labelled(bots: object) -> list[tuple[str, Any]]:
     return [("", bot) for bot in given]
 
 
-def _under_label(label: str, bot: Bot, lenient: bool, isolate: bool) -> BotSpec:
+def _under_label(label: str, bot: Bot, named: Iterable[BotSpec], lenient: bool) -> BotSpec:
     """A lone file is left to fail when it is loaded, if that is `lenient`."""
-    specs = list(itertools.islice(_expand(bot, isolate), MAX_BOT_FILES))
+    specs = list(itertools.islice(named, MAX_BOT_FILES))
     if not (lenient and len(specs) == 1):
         specs = _without_helpers(specs, lenient)
     if len(specs) != 1:
@@ -110,7 +115,7 @@ def field_for(against: Bot, challengers: Sequence[BotSpec | PreparedBot], isolat
     return field
 
 
-def _expand(bot: Bot, isolate: bool) -> Iterable[BotSpec]:
+def _expand(bot: Bot, isolate: bool, as_entry: bool) -> Iterable[BotSpec]:
     if callable(bot):
         function = function_within(bot)
         name = getattr(function, "__name__", type(function).__name__).strip("<>")
@@ -120,22 +125,24 @@ def _expand(bot: Bot, isolate: bool) -> Iterable[BotSpec]:
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"a bot is a name, a path or a function, not {bot!r}.")
     place, settings = split_settings(os.fspath(bot))
-    if isolate and (whole := _whole_folder(place, settings)):
+    if isolate and (whole := _whole_folder(place, settings, as_entry)):
         return [whole]
-    return (BotSpec(path.stem, argument, _file_source(path, isolate), settings) for argument, path in _find(place))
+    return (BotSpec(path.stem, name, _file_source(path, isolate, as_entry), settings) for name, path in _find(place))
 
 
-def _file_source(path: Path, isolate: bool) -> BotSource:
-    source, path = _source(str(path.resolve()), _shown(path)), path.resolve()
+def _file_source(path: Path, isolate: bool, as_entry: bool) -> BotSource:
+    source, real = _source(str(real_path(path)), _shown(path)), real_path(path)
     if isolate:
-        source = dataclasses.replace(source, isolated=True, working_folder=str(path.parent))
-    if is_program(path):
-        return dataclasses.replace(source, is_program=True, files={source.path: read_submission(path).files[path.name]})
+        refuse_link(path)
+        source = dataclasses.replace(source, isolated=True, working_folder=str(real.parent))
+    if is_program(real) or as_entry:
+        files = {source.path: read_submission(real).files[real.name]}
+        return dataclasses.replace(source, is_program=is_program(real), files=files)
     return dataclasses.replace(source, files=_with_helpers(source)) if isolate else source
 
 
 def _with_helpers(source: BotSource) -> dict[str, bytes]:
-    """A file, and those beside it that it imports. Another bot is no helper, and nor is a link."""
+    """A file, and those beside it that it imports. A link is no helper, and nor is what may be another bot."""
     files: dict[str, bytes] = {}
     waiting = [Path(source.path)]
     for path in waiting:
@@ -143,23 +150,27 @@ def _with_helpers(source: BotSource) -> dict[str, bytes]:
             continue
         with contextlib.suppress(OSError, InputError):
             content = read_source(path, path.name)
-            files[str(path)] = path.read_bytes()
-            tree = parse_source(content, path.name)
-            if str(path) != source.path and may_define_a_bot(tree):
-                del files[str(path)]
-            elif not is_shipped(source):
-                waiting += [path.with_name(f"{name}.py") for name in sorted(imported_names(tree))]
+            if str(path) == source.path or not looks_like_a_bot(path):
+                files[str(path)] = path.read_bytes()
+                if not is_shipped(source):
+                    names = imported_names(parse_source(content, path.name))
+                    waiting += [path.with_name(f"{name}.py") for name in sorted(names)]
     return files
 
 
-def _whole_folder(place: str, settings: Mapping[str, str]) -> BotSpec | None:
-    """The bot of a folder that holds just one, with all the files there."""
+def _whole_folder(place: str, settings: Mapping[str, str], as_entry: bool) -> BotSpec | None:
+    """The bot of a folder, with all the files there. Unless it is an entry, the folder must hold no other bot."""
     folder = Path(os.path.expanduser(place))  # noqa: PTH111
     if place in shipped_bots() or not os.path.isdir(folder):  # noqa: PTH112
         return None
+    refuse_link(folder)
     try:
         found = read_submission(folder)
-    except UnfitBot:
+    except UnfitBot as error:
+        if as_entry:
+            raise UnfitBot(f"{place} cannot be entered: {error}") from None
+        return None
+    if found.has_other_bots and not as_entry:
         return None
     home = folder.resolve()
     files = {str(home / name): content for name, content in found.files.items()}
@@ -265,12 +276,11 @@ def _with_distinct_names(specs: Sequence[BotSpec]) -> list[BotSpec]:
 def _as_given(source: BotSource) -> Path:
     """A bot's absolute path without its suffix. A link keeps its own name."""
     path = Path(source.shown)
-    return path.parent.resolve() / path.stem
+    return real_path(path.parent) / path.stem
 
 
 def _shortest_tail(path: Path, paths: set[Path]) -> str:
     length = 1
     while any(other.parts[-length:] == path.parts[-length:] for other in paths - {path}):
         length += 1
-    # A file's name may hold bytes that are not text, which nothing could print.
-    return "/".join(path.parts[-length:]).encode(errors="replace").decode()
+    return as_text("/".join(path.parts[-length:]))

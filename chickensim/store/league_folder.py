@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
@@ -17,6 +18,7 @@ from chickensim.limits import MAX_ROUNDS, MAX_SEED
 from chickensim.roster.parameters import ParameterValue
 from chickensim.store.logs import LOGS
 from chickensim.text.files import write_whole
+from chickensim.text.paths import as_text, real_path
 
 FORMAT = 1
 MANIFEST, ENTRIES, FEEDBACK = "league.json", "entries", "feedback"
@@ -65,6 +67,14 @@ class Entry(msgspec.Struct, omit_defaults=True):
     compiled: bool = False
     why_plain: str = ""
     coached: Coached | None = None
+    # Of a refusal: the rounds against itself in which its fault comes up, if that is known, and how it was run.
+    rounds_to_fault: int = 0
+    was_trusted: bool = False
+
+    @property
+    def file(self) -> str:
+        """The file that plays, within the entry. Empty if none could be chosen."""
+        return as_text(PurePosixPath(self.shown).name)
 
 
 class Pair(msgspec.Struct):
@@ -94,7 +104,8 @@ class SavedLeague(msgspec.Struct):
     mean_move_time: Seconds
     entries: list[Entry] = []
     clashes: list[Clash] = []
-    pairs: list[Pair] = []
+    pairs: list[Pair] = []  # with those of refused entries, which count again if the refusal is lifted
+    rules_name: str = ""
 
 
 class _Format(msgspec.Struct):
@@ -124,7 +135,7 @@ class LeagueFolder:
     def __init__(self, path: Path) -> None:
         import filelock  # slow to import
 
-        self.path, self.root = path, path.resolve()
+        self.path, self.root = path, real_path(path)
         self._lock = filelock.FileLock(self.root / _LOCK)
         try:
             self.root.mkdir(parents=True, exist_ok=True)
@@ -186,7 +197,7 @@ class LeagueFolder:
         for name, sha256 in entry.files.items():
             path = folder / name
             with contextlib.suppress(OSError):
-                if path.resolve().is_relative_to(folder.resolve()):
+                if real_path(path).is_relative_to(real_path(folder)):
                     files[str(path)] = path.read_bytes()
             if str(path) not in files or hashlib.sha256(files[str(path)]).hexdigest() != sha256:
                 raise InputError(
@@ -197,10 +208,23 @@ class LeagueFolder:
 
     def remove_files(self, entry: Entry) -> None:
         """Its copy, its page and its log."""
-        shutil.rmtree(self.folder_of(entry), ignore_errors=True)
+        self._remove(self.folder_of(entry), entry.stem)
+
+    def remove_leftovers(self, league: SavedLeague) -> None:
+        """What a kill has left: a draft, and the files of entries that had not yet arrived, or had already left."""
+        copies, stems = set(map(self.folder_of, league.entries)), {entry.stem for entry in league.entries}
         with self._writing():
-            (self.root / page_of(entry)).unlink(missing_ok=True)
-            self.log_of(entry).unlink(missing_ok=True)
+            (self.root / _DRAFT).unlink(missing_ok=True)
+            for copy in set((self.root / ENTRIES).glob("*")) - copies:
+                if name := re.fullmatch("(.+)-[0-9a-f]{8}", copy.name):
+                    self._remove(copy, None if name[1] in stems else name[1])
+
+    def _remove(self, copy: Path, stem: str | None) -> None:
+        # The copy goes last, since it is by that that `remove_leftovers` knows of the others.
+        with self._writing():
+            for name in (f"{FEEDBACK}/{stem}.html", f"{LOGS}/{stem}.log") if stem else ():
+                (self.root / name).unlink(missing_ok=True)
+        shutil.rmtree(copy, ignore_errors=True)
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

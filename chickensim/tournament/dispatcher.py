@@ -76,7 +76,8 @@ class Dispatcher:
         while self._returned_up_to in self._ready:
             outcome = self._ready.pop(self._returned_up_to)
             if not isinstance(outcome, Played):
-                raise FaultError(self._verdict(*outcome))
+                kind = SlowBotError if isinstance(outcome[1], SlowBotError) else FaultError
+                raise kind(self._verdict(*outcome))
             self._returned_up_to = outcome.stop
             self._hand_out()
             yield outcome

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from pathlib import Path
 
 from chickensim.compiler import cache
@@ -17,6 +17,7 @@ from chickensim.rules import Rules
 from chickensim.text.progress import note
 from chickensim.tournament.audit import as_trusted
 from chickensim.tournament.players import player_of, prepare_bot, prepare_engine
+from chickensim.tournament.probe import prove_isolation
 from chickensim.tournament.reenactment import with_traced_line
 from chickensim.tournament.relay import prepare_post
 from chickensim.workers import heartbeat
@@ -40,6 +41,9 @@ def prepare_bots(
         compiling.append(pool.submit(prepare_post, None, rules))
     futures = [pool.submit(prepare_bot, None, spec, rules, plain) for spec in specs]
     _tell_of_unwritable_cache()
+    if any(spec.source.isolated for spec in specs):
+        wait(compiling)
+        require_isolation(pool, rules)
     outcomes: list[PreparedBot | Fault] = []
     for future, spec in zip(futures, specs, strict=True):
         try:
@@ -83,12 +87,19 @@ def prepare_engines(pool: Pool, rules: Rules) -> None:
         task.exception()
 
 
+def require_isolation(pool: Pool, rules: Rules) -> None:
+    """Raises CannotIsolate unless a bot of our own plays in isolation here. Call this before judging any other."""
+    pool.submit(prove_isolation, None, rules).result()
+
+
 def warm_up(pool: Pool, entrants: Sequence[PreparedBot], rules: Rules) -> None:
     """Compile saved entrants side by side, and once. Whatever fails here fails again in play, which can tell why."""
     tasks = [pool.submit(prepare_engine, None, rules), *(pool.submit(_prepare, None, each, rules) for each in entrants)]
     _tell_of_unwritable_cache()
     for task in tasks:
         task.exception()
+    if any(entrant.source.isolated for entrant in entrants):
+        require_isolation(pool, rules)
 
 
 def _tell_of_unwritable_cache() -> None:

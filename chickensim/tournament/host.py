@@ -6,7 +6,6 @@ The bot can rewrite all of this as it runs, so the worker believes none of it. S
 import collections
 import contextlib
 import ctypes
-import dataclasses
 import faulthandler
 import functools
 import gc
@@ -184,14 +183,18 @@ def _serve(rules: Rules, answer_compiled: NativeFunction) -> None:
             if reply is None:
                 os.write(answering, _NO_NEWS)
             else:
-                content = msgspec.msgpack.encode(_as_text(reply))
+                content = msgspec.msgpack.encode(_as_text(msgspec.to_builtins(reply, builtin_types=(bytes,))))
                 replies.write(LENGTH.pack(len(content)) + content)
                 replies.flush()
 
 
-def _as_text(reply: Reply) -> Reply:
-    """A message may hold half of a surrogate pair, which cannot be encoded."""
-    return dataclasses.replace(reply, what=reply.what.encode(errors="backslashreplace").decode())
+def _as_text(value: Any) -> Any:
+    """A message or a file's name may hold half of a surrogate pair, which cannot be encoded."""
+    if isinstance(value, dict):
+        return {_as_text(key): _as_text(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_as_text, value))
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
 def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:

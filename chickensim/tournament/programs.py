@@ -69,8 +69,7 @@ class Program(SeatProcess):
         self._writer = RequestWriter(rules)
         self._questions: list[tuple[bytes, dict[str, int]]] = []
         self._has_replied = False
-        self._start_clock()
-        self._allowance += START_SECONDS
+        self._start_clock(START_SECONDS)
 
     def ask(self, count: int) -> None:
         self._questions = list(map(self._writer.request, self._tables[:count]))

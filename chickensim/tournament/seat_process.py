@@ -14,7 +14,8 @@ class SeatProcess(abc.ABC):
     child: Child
     mailbox: Mailbox
     hears_of_rounds = False
-    _allowance = 0.0
+    moves = 0  # that it has answered
+    _ready_at = _grace = 0.0
 
     @abc.abstractmethod
     def ask(self, count: int) -> None:
@@ -24,13 +25,16 @@ class SeatProcess(abc.ABC):
     def await_answers(self, count: int) -> dict[str, int]:
         """Wait until the mailbox has them all. Gives the choices that compiled code handed back, by the reason."""
 
-    def _start_clock(self) -> None:
-        self._allowance = self.child.own_seconds + limits.current.move_seconds
+    @property
+    def seconds(self) -> float:
+        """Its own time since it was ready to be asked."""
+        return self.child.own_seconds - self._ready_at
+
+    def _start_clock(self, extra_grace: float = 0.0) -> None:
+        self._ready_at, self._grace = self.child.own_seconds, limits.current.move_seconds + extra_grace
 
     def _charge(self, moves: int, index: int) -> None:
         """Like a chess clock, it starts with the time of one long move, and gains the mean time with each."""
-        mean = limits.current.mean_move_seconds
-        if moves:
-            self._allowance += moves * mean
-            if self.child.own_seconds > self._allowance:
-                raise Overtime(f"took more than {mean:g} s a move on average (--mean-move-time)", index=index)
+        self.moves += moves
+        if moves and self.seconds > self._grace + self.moves * limits.current.mean_move_seconds:
+            raise Overtime(limits.current.slowness_text, index=index)

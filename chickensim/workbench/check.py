@@ -1,31 +1,43 @@
 """`check`: tests a bot step by step, before a long run."""
 
 import dataclasses
+import functools
+import math
+import os
 import textwrap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from chickensim.faults.attribution import result_of, suspicion
-from chickensim.faults.fault import FaultError
+from chickensim.faults.fault import FaultError, SlowBotError
 from chickensim.roster.parameters import spell
+from chickensim.roster.player import compiler_failure
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
 from chickensim.roster.source import UnfitBot
-from chickensim.roster.spec import Bots, BotSpec, parse_bots
+from chickensim.roster.spec import Bots, BotSpec, labelled, parse_bots
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.explanation import describe_presets
 from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
+from chickensim.text.numbers import parse_count
+from chickensim.text.paths import as_text
 from chickensim.text.progress import only_notes
 from chickensim.text.wording import counted
+from chickensim.tournament.audit import Mismatch
+from chickensim.tournament.dispatcher import deals_in_order
+from chickensim.tournament.entries import require_isolation
 from chickensim.tournament.hosted import run_isolated
 from chickensim.tournament.players import prepare_bot
+from chickensim.tournament.qualifying import QUALIFYING_ROUNDS, qualifying, time_moves
 from chickensim.workbench import trials
 from chickensim.workbench.narration import say
+from chickensim.workers import heartbeat
 from chickensim.workers.confinement import require_confinement
+from chickensim.workers.limits import DEFAULT_MEAN_MOVE_TIME, checked_seconds
 from chickensim.workers.logs import ECHOED_LINES, Logs
 from chickensim.workers.pool import Pool, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT, WorkerLost
@@ -83,6 +95,8 @@ def check(
     players: int | None = None,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
     isolate: bool = False,
+    mean_move_time: float | None = None,
+    rounds: int | str | None = None,
     quiet: bool = False,
 ) -> Checked:
     """Test bots before a long run, and print each step unless `quiet`.
@@ -96,21 +110,47 @@ def check(
     table_rules = load_rules(rules, players, set)
     if isolate:
         require_confinement("leave out --isolate")
-    specs = parse_bots(bots, lenient=True, isolate=bool(isolate))
+    mean_seconds = DEFAULT_MEAN_MOVE_TIME if isolate else math.inf
+    if mean_move_time is not None:
+        mean_seconds = checked_seconds(mean_move_time, "--mean-move-time")
+    as_in_a_league = bool(isolate) or mean_move_time is not None
+    round_count = QUALIFYING_ROUNDS * as_in_a_league if rounds is None else parse_count(rounds, "--rounds")
+    specs, unfit = _entries(bots) if isolate else (parse_bots(bots, lenient=True), {})
     tables, logs = _tables(table_rules) if players is None else [table_rules], Logs(ECHOED_LINES)
     write: Callable[[str], None] = (lambda text: None) if quiet else say
     steps = []
+
+    def record(name: str, findings: Iterable[_Finding]) -> None:
+        write(printable(name))
+        for finding in findings:
+            steps.append(Step(name, *finding))
+            write(str(steps[-1]))
+
     # The steps say what is compiled, so the worker's notes would only break into them.
-    with only_notes(lambda text: False), open_pool(1, move_timeout, logs=logs) as pool:
+    with only_notes(lambda text: False), open_pool(1, move_timeout, logs=logs, mean_move_time=mean_seconds) as pool:
+        if isolate:
+            require_isolation(pool, table_rules)
+        for name, why in unfit.items():
+            record(name, [("loads", "failed", why)])
         for spec in specs:
-            write(printable(spec.name))
-            for finding in _findings(pool, spec, tables, len(specs) > 1):
-                steps.append(Step(spec.name, *finding))
-                write(str(steps[-1]))
+            record(spec.name, _findings(pool, spec, tables, round_count, len(specs) + len(unfit) > 1))
     return Checked(tuple(steps))
 
 
-def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], is_among_others: bool) -> Iterator[_Finding]:
+def _entries(bots: Bots) -> tuple[list[BotSpec], dict[str, str]]:
+    """The bots as a league would read them, and by its name the reason for each that it would refuse unread."""
+    parse = functools.partial(parse_bots, lenient=True, isolate=True, as_entries=True)
+    fit, unfit = [], {}
+    for label, bot in labelled(bots):
+        try:
+            parse({label: bot} if label else [bot])
+            fit.append((label, bot))
+        except UnfitBot as error:
+            unfit[label or as_text(os.fspath(bot))] = str(error)
+    return parse(dict(fit) if isinstance(bots, Mapping) else [bot for _, bot in fit]) if fit or not unfit else [], unfit
+
+
+def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], rounds: int, is_among_others: bool) -> Iterator[_Finding]:
     """The outcome of each step in turn. A fault ends them, since every later step would meet it again."""
     rules = tables[0]
     try:
@@ -125,12 +165,13 @@ def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], is_among_others: b
         return
     parameters = ", ".join(f"{name}={spell(value)}" for name, value in entrant.parameters.items())
     if not spec.source.is_program:
-        yield "loads", "ok", f"parameters: {parameters or 'none'}"
+        file = f"{spec.source.shown}; " if spec.argument and os.path.isdir(spec.argument) else ""  # noqa: PTH112
+        yield "loads", "ok", f"{file}parameters: {parameters or 'none'}"
 
     step = "compiles"
     try:
         if not spec.source.is_program:
-            if obstacle := _beside_the_bot(pool, trials.obstacle_to_compiling, _alone(entrant, rules), str).result():
+            if obstacle := _obstacle_to_compiling(pool, _alone(entrant, rules)):
                 yield step, "warning", f"it will play as plain Python, which is slower\n{obstacle}"
             else:
                 yield step, "ok", "to native code"
@@ -143,6 +184,9 @@ def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], is_among_others: b
         where = (
             f"at {len(tables)} tables, with every preset and table size" if tables[1:] else f"under {rules_name(rules)}"
         )
+        if rounds:
+            _qualify(pool, entrant, rules, rounds)
+            where += f", and {counted(rounds, 'round')} as a league would play to admit it"
         yield step, "ok", f"{counted(moves, 'move')} {where}"
 
         positions, quick = plays[0].positions, True
@@ -172,12 +216,28 @@ def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], is_among_others: b
             yield step, "failed", comparison.difference
         else:
             yield _agreement(step, comparison, "in any order and at any time", "", rules, positions)
-    except (FaultError, WorkerLost) as failure:
-        yield step, "failed", str(failure)
+    except (FaultError, WorkerLost, Mismatch) as failure:
+        yield "speed" if isinstance(failure, SlowBotError) else step, "failed", str(failure)
         return
     if moves:
         detour = ", with the way to its process and back" if spec.source.is_remote else ""
         yield "speed", "ok", _speed_text(sum(play.seconds for play in plays) / moves) + detour
+
+
+def _obstacle_to_compiling(pool: Pool, roster: Roster) -> str:
+    try:
+        return _beside_the_bot(pool, trials.obstacle_to_compiling, roster, str).result()
+    except WorkerLost as lost:
+        if lost.activity != heartbeat.HARNESS:
+            raise
+        return compiler_failure(lost.what)
+
+
+def _qualify(pool: Pool, entrant: PreparedBot, rules: Rules, rounds: int) -> None:
+    job, deals = qualifying(entrant, rules, rounds)
+    for _ in deals_in_order(pool, job, deals):
+        pass
+    pool.submit(time_moves, job).result()
 
 
 def _beside_the_bot(pool: Pool, trial: Callable[..., T], roster: Roster, kind: type[T], *args: object) -> Future[T]:

@@ -8,10 +8,12 @@ import errno
 import functools
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from chickensim.errors import InputError
-from chickensim.roster.shipped import shipped_folder
+from chickensim.roster.shipped import SHIPPED_FILES, ShippedFinder, shipped_folder
+from chickensim.text.paths import real_path
 
 MOST_FILE_MB = 64
 MOST_OPEN_FILES = 256
@@ -57,7 +59,8 @@ def what_is_missing() -> str:
     try:
         ctypes.set_errno(0)
         version = landlock.landlock_abi_version()
-    except OSError:
+    # The library raises ValueError as it words its error, for a kernel with a release such as 6.6.105+.
+    except (OSError, ValueError):
         return "its kernel has no Landlock, or has it switched off"
     if version < _OLDEST_LANDLOCK:
         return f"its kernel has Landlock {version}, and {_OLDEST_LANDLOCK} is needed, which came with Linux 6.2"
@@ -73,7 +76,7 @@ def require_confinement(way_out: str, secret: str | os.PathLike[str] | None = No
     if missing := what_is_missing():
         raise InputError(f"this system cannot isolate bots: {missing}. If you trust them all, {way_out}.")
     for root in readable_paths() if secret is not None else ():
-        if Path(os.path.expanduser(secret or "")).resolve().is_relative_to(root):  # noqa: PTH111
+        if real_path(os.path.expanduser(secret or "")).is_relative_to(root):  # noqa: PTH111
             raise InputError(f"{secret} would hold the seed, and isolated bots can read {root}. Choose another folder.")
 
 
@@ -82,15 +85,34 @@ def readable_paths() -> list[Path]:
     prefixes = {sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix}
     python = [Path(prefix, name) for prefix in prefixes for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
     libraries = [Path(entry) for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")]
-    paths = [*map(Path, _SYSTEM.split()), *python, *libraries, Path(__file__).parents[1], shipped_folder()]
+    paths = [*map(Path, _SYSTEM.split()), *python, *libraries, Path(__file__).parents[1]]
     return list(dict.fromkeys(path.resolve() for path in paths if path.exists()))
+
+
+@functools.cache
+def grants() -> list[Path]:
+    """The files and the whole folders that may be read: `readable_paths`, with only our own files among the bots."""
+    bots = shipped_folder()
+
+    def without_bots(path: Path) -> Iterator[Path]:
+        # Landlock cannot make an exception, and an install from a clone copies the user's bots into the package.
+        if not bots.is_relative_to(path):
+            yield path
+        elif path != bots:
+            yield from (each for part in path.iterdir() if not part.is_symlink() for each in without_bots(part))
+
+    shipped = [bots / name for name in sorted(SHIPPED_FILES) if (bots / name).exists()]
+    return list(dict.fromkeys([*(each for path in readable_paths() for each in without_bots(path)), *shipped]))
 
 
 def confine(own: Path, scratch: Path, memory_mb: int) -> None:
     """Confine this process, which must have one thread. It may read `own`, and write in `scratch`. Raises OSError."""
     _limit_resources(memory_mb)
     _drop_capabilities()
+    needed = [path for path in (*grants(), own, scratch) if not path.is_relative_to("/proc") and _can_open(path)]
     _restrict_files(own, scratch)
+    _verify_files(needed, forbidden=own.parent)
+    ShippedFinder.install()
     _restrict_calls()
 
 
@@ -122,15 +144,37 @@ def _restrict_files(own: Path, scratch: Path) -> None:
     reading = FSAccess.READ_FILE | FSAccess.EXECUTE
     writing = FSAccess.READ_FILE | FSAccess.WRITE_FILE | FSAccess.TRUNCATE
     arranging = FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR | FSAccess.REFER
-    paths = [*readable_paths(), own]
+    paths, bots = [*grants(), own], shipped_folder()
     # The library takes any errno for its own call's.
     ctypes.set_errno(0)
     rules = Ruleset()
     for path in paths:
         rules.allow(path, rules=reading | FSAccess.READ_DIR if path.is_dir() else reading)
+    for path in readable_paths():
+        if bots.is_relative_to(path):
+            rules.allow(path, rules=FSAccess.READ_DIR)
     rules.allow(os.devnull, rules=writing)
     rules.allow(scratch, rules=writing | arranging | FSAccess.READ_DIR)
     rules.apply()
+
+
+def _verify_files(needed: list[Path], forbidden: Path) -> None:
+    """On some file systems Landlock accepts a rule, and then does not apply it."""
+    if _can_open(forbidden):
+        raise OSError(f"it can still read {forbidden}")
+    if shut := next((path for path in needed if not _can_open(path)), None):
+        raise OSError(
+            f"Landlock took a rule for {shut} and does not apply it, as happens under /mnt/c on WSL. Keep chickensim, "
+            "its Python and TMPDIR on a file system of Linux's own, such as that of your home folder"
+        )
+
+
+def _can_open(path: Path) -> bool:
+    try:
+        os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
+    except OSError:
+        return False
+    return True
 
 
 def _restrict_calls() -> None:

@@ -7,6 +7,7 @@ from chickensim.errors import InputError
 from chickensim.workers.heartbeat import CHECKING, LOCATING, PLAYING
 
 DEFAULT_MOVE_TIMEOUT = 10.0
+DEFAULT_MEAN_MOVE_TIME = 0.01  # in a league
 DEFAULT_MEMORY_MB = 2048
 
 _LOCATING_SECONDS = 1.5
@@ -26,6 +27,11 @@ class Limits:
         """Completes a sentence about a bot that has run out of time."""
         over = " over one move (--move-timeout)" if activity == PLAYING else ""
         return f"took more than {self.seconds_for(activity):g} s{over}"
+
+    @property
+    def slowness_text(self) -> str:
+        """The same, for one whose moves are too slow on the whole."""
+        return f"took more than {self.mean_move_seconds:g} s a move on average (--mean-move-time)"
 
 
 # A worker replaces these with its supervisor's.

@@ -13,7 +13,7 @@ import numpy as np
 
 # The code that is chosen depends on the length too.
 _LENGTHS = (3, 7, 16, 33, 100, 300, 3000)
-_FLOATS = (np.float32, np.float64)
+_FLOATS: tuple[Any, ...] = (np.float32, np.float64)
 _ROUNDING = "exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh arcsin arccos arctan cbrt"
 _ROUNDING_IN_MATH = "exp expm1 log log2 log10 log1p sin cos tan tanh asin acos atan erf lgamma"
 

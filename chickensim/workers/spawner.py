@@ -21,7 +21,7 @@ from typing import Any, NoReturn
 
 from chickensim.compiler import cache
 from chickensim.errors import ChickensimError
-from chickensim.workers.confinement import confine, what_is_missing
+from chickensim.workers.confinement import confine, grants, what_is_missing
 
 # In the folder of a confined process.
 OWN, SCRATCH = "own", "scratch"
@@ -37,6 +37,13 @@ _FORK, _END, _FORGET = range(3)
 _LONGEST_MESSAGE = 2**16
 _SET_PARENT_DEATH_SIGNAL = 1
 _prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
+
+
+class CannotIsolate(ChickensimError):
+    """This machine has failed to run a confined process, which is no bot's fault."""
+
+    def __str__(self) -> str:
+        return f"bots cannot be isolated here, and none is blamed: {self.args[0].rstrip('.')}."
 
 
 def die_with_parent() -> None:
@@ -82,7 +89,7 @@ class Spawner:
         except (OSError, EOFError):
             reply = "the process that starts them has gone"
         if isinstance(reply, str):
-            raise ChickensimError(f"bots cannot be isolated: {reply}.")
+            raise CannotIsolate(reply)
         return reply
 
 
@@ -128,6 +135,7 @@ def _fork(files: list[int], setup: str, arguments: Sequence[object], memory_mb: 
     if missing := what_is_missing():
         return missing
     run = pkgutil.resolve_name(setup)(*arguments)
+    grants()  # found once, here, for all its forks
     failures, failure = os.pipe()
     try:
         pid = os.fork()

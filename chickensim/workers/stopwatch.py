@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterator
 
 _LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
+# The kernel brings a running process's time up to date only at its own ticks, so that arrives in lumps.
+_KERNEL_LAG = 0.02
 
 
 class Stopwatch:
@@ -20,7 +22,7 @@ class Stopwatch:
         self._pid, self._seconds = pid, 0.0
         clock = ctypes.c_int()
         self._clock = clock.value if _LIBC and _LIBC.clock_getcpuclockid(pid, ctypes.byref(clock)) == 0 else None
-        self._slept = self._computed = 0.0
+        self._due = self._computed = 0.0
         self._read_at = time.perf_counter()
 
     def read(self) -> float:
@@ -28,13 +30,15 @@ class Stopwatch:
         now, computed = time.perf_counter(), self._computed
         with contextlib.suppress(OSError):
             computed = computed if self._clock is None else time.clock_gettime(self._clock)
-        self._seconds += min(computed - self._computed + self._slept, now - self._read_at)
-        self._computed, self._slept, self._read_at = computed, 0.0, now
+        due = self._due + computed - self._computed
+        counted = min(due, now - self._read_at)
+        self._seconds, self._due = self._seconds + counted, min(due - counted, _KERNEL_LAG)
+        self._computed, self._read_at = computed, now
         return self._seconds
 
     def add_sleep(self, seconds: float) -> None:
-        """Count a wait at the end of which it was asleep: the wait that was asked for, since a busy machine adds more."""
-        self._slept += seconds
+        """Count a wait at whose end it was asleep. Give the wait that was asked for, since a busy machine adds more."""
+        self._due += seconds
 
     def is_asleep(self) -> bool:
         """Whether none of its threads is running or ready to."""

@@ -1,0 +1,50 @@
+"""The qualifying rounds, which a bot plays against itself. They admit it to a league, and `check` plays them too."""
+
+import dataclasses
+
+from chickensim.faults.fault import Fault, FaultError, SlowBotError
+from chickensim.roster.prepared import PreparedBot
+from chickensim.rules import Rules
+from chickensim.tournament.batch import play_deals
+from chickensim.tournament.job import Job
+from chickensim.tournament.players import players_of
+from chickensim.tournament.remote import RemotePlayer
+from chickensim.workers import limits
+
+QUALIFYING_ROUNDS = 100
+
+# These games count for nothing, so their deals need be no secret.
+_SEED, _SEED_OF_TIMING = 1, 2
+_TIMINGS, _ROUNDS_A_TIMING = 5, 20
+
+
+def qualifying(bot: PreparedBot, rules: Rules, rounds: int = QUALIFYING_ROUNDS) -> tuple[Job, range]:
+    """The job and its deals. More rounds are the same ones and then others."""
+    job = Job.of(rules, _SEED, (bot,), None)
+    return job, range(job.deals_for(rounds))
+
+
+def time_moves(job: Job) -> None:
+    """In a worker, after the qualifying rounds: raises SlowBotError if the bot keeps passing the mean time of a move.
+
+    A process's clock begins with a grace, so that it may warm up, and a slow bot can qualify before that runs out.
+    So the bot plays on until it has kept to the limit for a stretch, as most do in the first.
+    """
+    (player,), (bot,) = players_of(job), job.entrants
+    if not isinstance(player, RemotePlayer):
+        return
+    job, deals, seconds = dataclasses.replace(job, seed=_SEED_OF_TIMING), job.deals_for(_ROUNDS_A_TIMING), 0.0
+    for start in range(0, _TIMINGS * deals, deals):
+        seconds_before, moves_before = player.time_taken
+        try:
+            play_deals(job, start, start + deals)
+        except SlowBotError:
+            raise
+        except FaultError:
+            # Only the dispatcher can tell whether that recurs, and it will if the bot meets it in a pair.
+            return
+        seconds, moves = player.time_taken
+        seconds = (seconds - seconds_before) / (moves - moves_before) if moves > moves_before else 0.0
+        if seconds <= limits.current.mean_move_seconds:
+            return
+    raise SlowBotError(Fault(bot.name, f"{limits.current.slowness_text}: about {seconds:.2g} s"))
