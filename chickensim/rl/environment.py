@@ -94,7 +94,7 @@ class ChickenFoot(AECEnv):
 
     def __setstate__(self, state: tuple[dict[str, Any], dict[str, int]]) -> None:
         fields, draws = state
-        vars(self).update(fields)
+        self.__dict__.update(fields)
         self._attach()
         self._lanes.bring_along(self._bots.values())
         for agent, position in draws.items():

@@ -76,7 +76,7 @@ class ChickenFootVector(VectorEnv):
         return {name: value for name, value in vars(self).items() if name not in ("_rows", "_observer")}
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
-        vars(self).update(fields)
+        self.__dict__.update(fields)
         self._attach()
         if self._is_ready:
             self._look()

@@ -113,7 +113,7 @@ def compile_source(source: bytes | str, shown: str, flags: int = 0) -> Any:
     except ValueError as error:
         raise InputError(f"{shown} is not Python source: {error}.") from error
     except (RecursionError, MemoryError) as error:
-        raise InputError(f"{shown} is nested too deeply for Python to read.") from error
+        raise InputError(f"{shown} is too large or nested too deeply for Python to read.") from error
     finally:
         sys.setrecursionlimit(limit)
 

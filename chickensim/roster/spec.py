@@ -212,7 +212,9 @@ def _find(place: str) -> list[tuple[str, Path]]:
     shipped = shipped_bots()
     expanded = os.path.expanduser(place)  # noqa: PTH111
     is_folder = os.path.isdir(expanded)  # noqa: PTH112
-    if os.path.isfile(expanded) and not (place in shipped and not place.endswith(".py")):  # noqa: PTH113
+    # A link that leads nowhere counts too, so that reading it can say so.
+    is_file = os.path.isfile(expanded) or (os.path.islink(expanded) and not is_folder)  # noqa: PTH113, PTH114
+    if is_file and not (place in shipped and not place.endswith(".py")):
         return [(place, Path(expanded))]
     if place in shipped or (not is_folder and not place.endswith(".py") and match_name(place, shipped)):
         name = match_name(place, shipped) or place

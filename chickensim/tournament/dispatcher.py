@@ -28,9 +28,9 @@ _WAIT_SECONDS = 0.1
 _REMOTE_BATCH_SECONDS = 1.0
 
 
-def deals_in_order(pool: Pool, job: Job, deals: range) -> Generator[Played, None, None]:
+def deals_in_order(pool: Pool, job: Job, deals: range, least_batch: int = 1) -> Generator[Played, None, None]:
     """Every batch of a `Dispatcher`, for a caller with nothing to do between them."""
-    with contextlib.closing(Dispatcher(pool, job, deals)) as dispatcher:
+    with contextlib.closing(Dispatcher(pool, job, deals, least_batch)) as dispatcher:
         while not dispatcher.is_done:
             yield from dispatcher.next_batches()
 

@@ -2,6 +2,8 @@
 
 import dataclasses
 
+import numpy as np
+
 from chickensim.faults.fault import Fault, FaultError, SlowBotError
 from chickensim.roster.prepared import PreparedBot
 from chickensim.rules import Rules
@@ -35,7 +37,7 @@ def time_moves(job: Job) -> None:
         return
     job, deals, seconds = dataclasses.replace(job, seed=_SEED_OF_TIMING), job.deals_for(_ROUNDS_A_TIMING), 0.0
     for start in range(0, _TIMINGS * deals, deals):
-        seconds_before, moves_before = player.time_taken
+        before = {process: (process.seconds, process.moves) for process in player.processes}
         try:
             play_deals(job, start, start + deals)
         except SlowBotError:
@@ -43,8 +45,9 @@ def time_moves(job: Job) -> None:
         except FaultError:
             # Only the dispatcher can tell whether that recurs, and it will if the bot meets it in a pair.
             return
-        seconds, moves = player.time_taken
-        seconds = (seconds - seconds_before) / (moves - moves_before) if moves > moves_before else 0.0
+        taken = np.array([np.subtract((each.seconds, each.moves), before.get(each, 0)) for each in player.processes])
+        # Its processes sleep side by side, so only the one that is waited for first shows all of its sleep.
+        seconds = max(own / moves if moves else 0.0 for own, moves in (taken.sum(axis=0), taken[0]))
         if seconds <= limits.current.mean_move_seconds:
             return
     raise SlowBotError(Fault(bot.name, f"{limits.current.slowness_text}: about {seconds:.2g} s"))

@@ -57,11 +57,6 @@ class RemotePlayer(Player):
         """Whether stopping its processes stops all that it does. An unconfined one may have started others."""
         return self._bot.source.isolated
 
-    @property
-    def time_taken(self) -> tuple[float, int]:
-        """The seconds and the moves of its present processes."""
-        return sum(each.seconds for each in self.processes), sum(each.moves for each in self.processes)
-
     def rest(self) -> None:
         for process in self.processes if self.can_rest else ():
             process.child.rest()

@@ -10,6 +10,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
+from chickensim.engine.batch import LANES
 from chickensim.faults.attribution import result_of, suspicion
 from chickensim.faults.fault import FaultError, SlowBotError
 from chickensim.roster.parameters import spell
@@ -235,7 +236,8 @@ def _obstacle_to_compiling(pool: Pool, roster: Roster) -> str:
 
 def _qualify(pool: Pool, entrant: PreparedBot, rules: Rules, rounds: int) -> None:
     job, deals = qualifying(entrant, rules, rounds)
-    for _ in deals_in_order(pool, job, deals):
+    # Many games at once, so that the processes of its seats all have work.
+    for _ in deals_in_order(pool, job, deals, least_batch=LANES):
         pass
     pool.submit(time_moves, job).result()
 

@@ -104,7 +104,7 @@ class Child:
             self._waited_ms += tick_ms
             # It also sleeps once it has answered, which it may have done just now.
             if self._stopwatch.is_asleep() and not self._poll.poll(0):
-                self._stopwatch.add_sleep(tick_ms / 1000)
+                self._stopwatch.add_sleep(perf_counter() - began, tick_ms / 1000)
         for pipe, _ in events:
             if pipe == self._output:
                 data = os.read(pipe, _CHUNK)

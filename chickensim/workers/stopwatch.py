@@ -10,6 +10,7 @@ from collections.abc import Iterator
 _LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 # The kernel brings a running process's time up to date only at its own ticks, so that arrives in lumps.
 _KERNEL_LAG = 0.02
+_TIMER_LAG = 0.0003  # by which a wait outlasts its time-out on an idle machine
 
 
 class Stopwatch:
@@ -36,9 +37,9 @@ class Stopwatch:
         self._computed, self._read_at = computed, now
         return self._seconds
 
-    def add_sleep(self, seconds: float) -> None:
-        """Count a wait at whose end it was asleep. Give the wait that was asked for, since a busy machine adds more."""
-        self._due += seconds
+    def add_sleep(self, waited: float, asked_for: float) -> None:
+        """Count a wait at whose end it was asleep, but not the part that a busy or sleeping machine has added."""
+        self._due += min(waited, asked_for + _TIMER_LAG)
 
     def is_asleep(self) -> bool:
         """Whether none of its threads is running or ready to."""

@@ -149,7 +149,8 @@ class Supervisor:
                 reply = self._replies.get(timeout=_TICK)
             except queue.Empty:
                 # By the worker's own time, so that neither a busy machine nor a sleeping one is taken for a hang.
-                self._stopwatch.add_sleep(_TICK * self._stopwatch.is_asleep())
+                if self._stopwatch.is_asleep():
+                    self._stopwatch.add_sleep(_TICK, _TICK)
                 now, progress, before = self._stopwatch.read(), self._progress(), progress
                 since = since if progress == before else now
                 stalled = now - since
