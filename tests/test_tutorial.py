@@ -58,7 +58,7 @@ def test_every_link_in_the_manual_leads_somewhere():
         headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
         return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
-    for page in [*DOCS.glob("*.md"), DOCS.parent / "README.md", DOCS.parent / "results/README.md"]:
+    for page in [*DOCS.glob("*.md"), *DOCS.parent.glob("*.md"), DOCS.parent / "results/README.md"]:
         for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / path if path else page
             assert target.exists(), (page, path)

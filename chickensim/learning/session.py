@@ -28,7 +28,7 @@ from chickensim.text.wording import estimate_text
 # Rounds for a point of the curve, and for the trial of its weights.
 _SHARE_OF_TRAINING, _MOST_FOR_A_POINT = 1 / 20, 50_000
 # A sitting's last trial takes up to as many rounds as the training has, within these bounds.
-_FEWEST_FOR_THE_LAST, _MOST_FOR_THE_LAST = 20_000, 400_000
+_FEWEST_FOR_THE_LAST, _MOST_FOR_THE_LAST = 20_000, 200_000
 
 
 class Best(NamedTuple):

@@ -8,8 +8,11 @@ from in_process import job_for
 from scipy.stats import binomtest, chisquare
 
 import chickensim
+from chickensim.analysis.intervals import mean_interval, ratio_interval
 from chickensim.analysis.standings import Standings
 from chickensim.analysis.tally import MEASURES
+from chickensim.report import verdict
+from chickensim.report.wording import cell
 from chickensim.tournament.batch import play_deals
 from chickensim.tournament.dispatcher import play_stretch
 from chickensim.tournament.schedule import Against, Mixed
@@ -93,3 +96,30 @@ def test_copies_of_one_bot_do_not_drift_apart_in_a_long_run(job):
     run = standings_of(job, 1, 40_000)
     assert not run.better[[0, 1, 2, 4], [1, 0, 4, 2]].any()
     assert run.better[3, 2]
+
+
+@pytest.mark.parametrize("players", [2, 3, 4, 5])
+def test_between_two_bots_every_figure_of_the_lead_has_the_same_interval(players):
+    job = job_for(["heaviest", "random_move"], players=players)
+    run = standings_of(job, 1, 3)
+    margin, lead, points = run.estimate("margin"), run.head_to_head(), run.estimate("points").mean
+    assert margin.high[0] - margin.mean[0] == pytest.approx(margin.high[1] - margin.mean[1])
+    tally = play_stretch(dataclasses.replace(job, seed=1), 0, 3).tally
+    assert lead.mean == pytest.approx(np.nan_to_num(ratio_interval(tally.pairs).mean) / 10)
+    assert lead.high[0, 1] / lead.mean[0, 1] == pytest.approx(margin.high[0] / margin.mean[0])
+    assert lead.low[1, 0] == pytest.approx(-lead.high[0, 1])
+    gap = mean_interval(2 * margin.mean[0], run.difference_variances[0, 1], 3)
+    assert gap.high == pytest.approx(2 * margin.high[0])
+    assert players > 2 or lead.mean[0, 1] == pytest.approx(points[1] - points[0])
+
+
+@pytest.mark.parametrize(("deals", "ranks", "words"), [(9, [2, 1], "Too close to call"), (10, [1, 2], "heaviest wins")])
+def test_ranks_follow_the_verdict(monkeypatch, deals, ranks, words):
+    monkeypatch.setattr("chickensim.report.findings.replay_sample", lambda run, jobs: None)
+    result = chickensim.tourney(["heaviest", "random_move"], players=2, rounds=20 * deals, seed=1, jobs=1)
+    assert result.standings["margin_low"].iloc[0] > 0
+    assert [result.standings["rank_high"].iloc[0], result.standings["rank_low"].iloc[1]] == ranks
+    assert verdict.headline(result._findings) == words
+    tables = result._findings.tables
+    assert tables["gaps"]["clear"].all() == tables["head_to_head"]["clear"].any() == (deals == 10)
+    assert all(cell(row, "wins", percent=True) in repr(result) for row in result.standings.to_dict("records"))

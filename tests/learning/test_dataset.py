@@ -82,3 +82,17 @@ def test_a_broken_bot_leaves_no_file(tmp_path):
     with pytest.raises(BotError, match="returned no move"):
         chickensim.dataset(lambda view: None, out=tmp_path / "a.parquet", jobs=1, plain=True)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_no_run_overwrites_another_or_a_file_that_came_meanwhile(tmp_path, monkeypatch):
+    def one_batch(pool, job, deals):
+        with pytest.raises(InputError, match="another process is writing"):
+            chickensim.dataset("blocker", out=tmp_path / "a.parquet")
+        (tmp_path / "a.parquet").write_text("mine")
+        yield play_deals(job, 0, 1)
+
+    monkeypatch.setattr("chickensim.learning.dataset.deals_in_order", one_batch)
+    written = chickensim.dataset("heaviest", out=tmp_path / "a.parquet", rounds=10, jobs=1)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a-2.parquet", "a.parquet"]
+    assert (tmp_path / "a.parquet").read_text() == "mine"
+    assert pq.read_metadata(written.out).num_rows == written.rows

@@ -16,9 +16,12 @@ from chickensim.bots import champion
 from chickensim.bots._network import load_network
 from chickensim.learning import actor_critic
 from chickensim.learning.actor_critic import ActorCritic, Experience, lambda_returns, network_of, weights_of
+from chickensim.learning.checkpoint import Checkpoint
 from chickensim.learning.rollouts import Rollouts, rate
+from chickensim.learning.session import _respelled
 from chickensim.rl.lanes import Lanes
 from chickensim.rules import load_rules
+from chickensim.rules.spelling import spelled_out
 from chickensim.tournament.batch import play_deals
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/learning"
@@ -43,6 +46,7 @@ def test_it_learns_and_a_stopped_training_ends_as_an_unbroken_one(tmp_path, monk
     monkeypatch.setattr(actor_critic, "_CHOICES_A_STEP", 1200)
     unbroken = chickensim.train(out=tmp_path / "unbroken.py", steps=16, jobs=2, **OPTIONS)
     assert [point["steps"] for point in unbroken.curve] == [0, 8, 12, 16]
+    assert unbroken.best_step > 0 and f"weights of step {unbroken.best_step}," in repr(unbroken)
     assert unbroken.curve[-1]["margin"]["low"] > max(unbroken.curve[0]["margin"]["high"], 0)
     assert "margin a round against heaviest" in Path(unbroken.chart).read_text(encoding="utf-8")
 
@@ -134,3 +138,46 @@ def test_a_return_follows_its_own_seat():
     margins, following = np.array([1.0, -1, 1, 5]), np.array([2, -1, -1, -1])
     returns = lambda_returns(Experience(None, margins, following, np.array([1, 2, 4])), np.array([9.0, 9, 3, 9]), 0.75)
     assert list(returns) == [0.25 * 3 + 0.75, -1, 1, 5]
+
+
+def test_weights_that_play_has_not_proved_are_not_handed_over(tmp_path, monkeypatch, without_comparing):
+    def harmful_step(self, number, parallel):
+        policy = self.state.policy
+        return self.state._replace(
+            policy=policy._replace(average=policy.weights | {"rating": -policy.weights["rating"]})
+        )
+
+    monkeypatch.setattr(ActorCritic, "step", harmful_step)
+    training = chickensim.train(out=tmp_path / "mine.py", steps=8, jobs=1, against="heaviest", seed=1, **TABLE)
+    assert training.curve[-1]["margin"]["high"] < training.curve[0]["margin"]["low"]
+    np.testing.assert_equal(load_network(training.weights), champion.network_for(6, 2))
+    assert (training.steps, training.best_step) == (8, 0)
+    assert "keeps its starting weights, which are the champion's" in repr(training)
+
+
+def test_a_checkpoint_from_before_the_trials_keeps_its_bot_even_if_it_is_stopped_at_once(saved, monkeypatch):
+    def interrupted(self, number, parallel):
+        raise KeyboardInterrupt
+
+    before = load_network(saved.with_suffix(".npz"))
+    monkeypatch.setattr(ActorCritic, "step", interrupted)
+    assert chickensim.train(out=saved, steps=99, jobs=1, **OPTIONS).best_step == 24
+    np.testing.assert_equal(load_network(saved.with_suffix(".npz")), before)
+
+
+def test_a_checkpoint_may_spell_its_rules_from_any_preset():
+    settings = {"rules": "double-six with highest=9, hand=7, arms=6, 3 players"}
+    rules = load_rules("texas", 3, {"opening": "draw-laps", "drawn_in_foot": "keep"})
+    _respelled(Checkpoint(None, settings, {}, {})).require({"rules": spelled_out(rules)})
+    assert spelled_out(rules) != settings["rules"]
+
+
+def test_the_advice_on_a_damaged_checkpoint_works(saved, tmp_path, monkeypatch):
+    saved.with_suffix(".checkpoint.npz").write_bytes(saved.with_suffix(".checkpoint.npz").read_bytes()[:9999])
+    with pytest.raises(InputError, match=r"is damaged.*move all of these away: ") as refusal:
+        chickensim.train(out=saved, **OPTIONS)
+    for name in str(refusal.value).rpartition(": ")[2].split(", "):
+        Path(name).rename(f"{name}.old")
+    monkeypatch.setattr("chickensim.learning.session.Session", lambda *arguments: sys.exit("It begins."))
+    with pytest.raises(SystemExit, match="It begins"):
+        chickensim.train(out=saved, **OPTIONS)

@@ -1,14 +1,17 @@
 """From BOT arguments to named bots, or to one clear error."""
 
+import functools
 import os
 import re
 import sys
+from pathlib import Path
 
 import pytest
 
 from chickensim import InputError
+from chickensim.bots import long_suit
 from chickensim.limits import MAX_BOT_BYTES, MAX_BOTS
-from chickensim.roster.spec import parse_bot, parse_bots
+from chickensim.roster.spec import field_for, parse_bot, parse_bots
 
 BOT = "def choose(view):\n    return view.moves[0]\n"
 
@@ -128,3 +131,26 @@ def test_thousands_of_bots_are_refused_before_any_is_read(tmp_path):
         (tmp_path / f"{number}.py").write_text("(")
     with pytest.raises(InputError, match="at most 200 bots, and more than 1,000 are named"):
         parse_bots(tmp_path)
+
+
+def test_a_mapping_gives_labels_and_its_values_play():
+    specs = parse_bots({"heaviest": "mine.py", "my blocker": "blocker", "f": lambda view: None, "old": "class/_old.py"})
+    assert [spec.name for spec in specs] == ["heaviest", "my blocker", "f", "old"]
+    assert [Path(spec.source.path).name for spec in specs] == ["mine.py", "blocker.py", "", "_old.py"]
+    assert field_for("heaviest", specs).name == "heaviest (field)"
+
+
+@pytest.mark.parametrize(
+    ("bots", "message"),
+    [({3: "mine.py"}, "3 is no label"), ({"": "mine.py"}, "is no label"), ({"all": "class"}, "takes one bot, but")],
+)
+def test_a_bad_mapping_is_refused(bots, message):
+    with pytest.raises(InputError, match=message):
+        parse_bots(bots)
+
+
+def test_a_partial_is_named_for_its_function():
+    def careful(view, care=1): ...
+
+    partials = [functools.partial(careful, care=2), functools.partial(long_suit.choose, loyalty=2.0)]
+    assert [spec.name for spec in parse_bots(partials)] == ["careful", "long_suit"]

@@ -1,5 +1,6 @@
 import ctypes
 import dataclasses
+import re
 
 import numpy as np
 import pytest
@@ -214,6 +215,9 @@ def test_a_saved_run_stays_isolated_and_gives_the_same_figures_at_any_jobs(write
     assert (tmp_path / "run/logs/nosy.log").read_text().startswith("hello\n")
     resumed = chickensim.resume(tmp_path / "run", rounds=300, jobs=1)
     assert figures(resumed) == figures(cli(*run, "--rounds", 300, "--jobs", 2).stdout)
+    page = chickensim.load(tmp_path / "run").report(tmp_path / "report.md").read_text(encoding="utf-8")
+    commands = re.findall(r"^chickensim .*", page, re.MULTILINE)
+    assert commands and all("--isolate" in command for command in commands)
     assert not loot.exists()
 
 

@@ -63,7 +63,7 @@ def test_ctrl_c_prints_the_standings_and_the_way_on(start, assert_resumes, tmp_p
     start.send_signal(signal.SIGINT)
     output, errors = ending(start, 130)
     assert all(map(is_gone, workers))
-    assert shlex.split(errors.splitlines()[-1]) == ["chickensim", "resume", "run"]
+    assert shlex.split(errors.splitlines()[-1]) == ["chickensim", "resume", "run", "--jobs", "2", "--json"]
     assert not json.loads(output)["complete"]
     assert json.loads(output)["deals"] > 0
     assert figures(output) == figures(chickensim.load(tmp_path / "run"))

@@ -97,6 +97,30 @@ def test_a_worker_of_another_version_is_refused(client):
         client.run(pretend, clustering.cluster_worker.VERSION, workers=one)
 
 
+def test_a_worker_that_breaks_ties_otherwise_plays_nothing_even_if_it_joins_late(client):
+    def sort_otherwise(otherwise):
+        import numpy as np
+
+        from chickensim.workers import machine
+
+        np.argsort = (lambda keys: len(keys) - 1 - keys[::-1].argsort()[::-1]) if otherwise else np._core.argsort
+        machine.traits.cache_clear()
+
+    one = [next(iter(client.nthreads()))]
+    refusal = f"the worker {one[0]} differs from this machine in the way NumPy breaks ties, so"
+    client.run(sort_otherwise, True, workers=one)
+    try:
+        with pytest.raises(InputError, match=refusal):
+            chickensim.tourney(SOUND, cluster=client, jobs=1)
+        late = client.submit(
+            clustering.cluster_worker.entry_point(), clustering.cluster_worker.traits(), b"", workers=one
+        )
+        with pytest.raises(InputError, match=refusal):
+            clustering.cluster_worker.admit(*late.result()[:2])
+    finally:
+        client.run(sort_otherwise, False, workers=one)
+
+
 @pytest.mark.parametrize("when", ["before", "during"])
 def test_a_frozen_worker_is_named_and_its_batches_go_to_the_others(cluster, client, monkeypatch, capsys, when):
     def freeze_once(pool, remotes):

@@ -1,11 +1,16 @@
 """Each guard, against a file, a process or a server that the test sets up. The same bot succeeds without isolation."""
 
 import contextlib
+import ctypes
+import errno
+import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import uuid
+from pathlib import Path
 
 import pytest
 from isolated import confining, job_of, needs_confinement, prepared  # noqa: F401
@@ -13,6 +18,7 @@ from isolated import confining, job_of, needs_confinement, prepared  # noqa: F40
 import chickensim
 from chickensim.compiler import cache
 from chickensim.faults.fault import FaultError
+from chickensim.roster.shipped import shipped_folder
 from chickensim.tournament.batch import play_deals
 from chickensim.workers import confinement, limits
 
@@ -67,9 +73,17 @@ FORBIDDEN = {
 ALLOWED = {
     "write to its scratch folder": "Path(tempfile.mkdtemp(), 'notes').write_text('mine')",
     "read itself": "Path(__file__).read_text()",
-    "import libraries": "import decimal, sqlite3, numpy.linalg, chickensim.bots.champion",
+    "import libraries": "import decimal, sqlite3, numpy.linalg, chickensim.bots.search.master",
     "run a thread": "thread = threading.Thread(); thread.start(); thread.join()",
 }
+HOARDER = """
+import ctypes, mmap, os, tempfile, threading, time
+
+def mapped(file):
+    with file:
+        file.truncate(6 * 10**7)
+        ctypes.CDLL(None).mmap(None, 1, mmap.PROT_READ, mmap.MAP_SHARED, file.fileno(), 0)
+"""
 
 
 @pytest.fixture
@@ -165,14 +179,16 @@ def test_a_pickle_that_it_sends_is_not_opened(write_bot, tmp_path):
     ("line", "what"),
     [
         ("[open(f'{os.environ[\"TMPDIR\"]}/{n}', 'w').close() for n in range(1100)]", "wrote more than"),
+        ("held = [tempfile.TemporaryFile() for _ in range(5)]; [each.truncate(6 * 10**7) for each in held]", "wrote"),
+        ("[mapped(tempfile.TemporaryFile()) for _ in range(5)]", "wrote more than"),
         ("[threading.Thread(target=time.sleep, args=[9]).start() for _ in range(70)]", "more than 64 threads"),
     ],
-    ids=["files", "threads"],
+    ids=["files", "open files with no name", "mapped ones", "threads"],
 )
 def test_a_hoarder_is_ended(write_bot, monkeypatch, line, what):
     monkeypatch.setattr(limits, "current", limits.Limits(move_seconds=20))
     with pytest.raises(FaultError, match=what):
-        prepared(write_bot("hoarder", f"import os, threading, time\n{line}\ntime.sleep(30)"))
+        prepared(write_bot("hoarder", f"{HOARDER}{line}\ntime.sleep(30)"))
 
 
 def test_a_system_that_cannot_confine_says_what_it_lacks(monkeypatch, tmp_path):
@@ -187,3 +203,80 @@ def test_the_seed_is_not_saved_where_bots_can_read(monkeypatch, tmp_path):
     monkeypatch.setattr(confinement, "readable_paths", lambda: [tmp_path.resolve()])
     with pytest.raises(chickensim.InputError, match="would hold the seed"):
         chickensim.league(tmp_path / "class", ["heaviest"])
+
+
+def test_a_kernel_release_with_a_plus_and_no_landlock_is_told_plainly(monkeypatch):
+    import landlock.plumbing
+
+    def missing():
+        ctypes.set_errno(errno.ENOSYS)
+        return landlock.plumbing.syscall_errcheck(-1, missing, ())
+
+    monkeypatch.setattr("platform.release", lambda: "6.6.105+")
+    monkeypatch.setattr(landlock, "landlock_abi_version", missing)
+    assert "has no Landlock" in confinement.what_is_missing.__wrapped__()
+
+
+def on_a_machine_where(patch, tmp_path, monkeypatch):
+    """Has each process that starts from now on run these lines as it imports landlock."""
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/landlock.py").write_text(
+        f"import sys\nsys.path[:] = [each for each in sys.path if each != {str(tmp_path / 'site')!r}]\n"
+        f"del sys.modules['landlock']\nimport landlock\n{patch}"
+    )
+    monkeypatch.syspath_prepend(tmp_path / "site")
+
+
+@pytest.mark.parametrize(
+    ("patch", "cause"),
+    [
+        (
+            "allow = landlock.Ruleset.allow\n"
+            "landlock.Ruleset.allow = lambda own, path, **rules: str(path)[-4:] == '/own' or allow(own, path, **rules)",
+            "took a rule for .*own and does not apply it",
+        ),
+        (
+            "landlock.Ruleset.apply = lambda self: ctypes.CDLL(None).prctl(38, 1, 0, 0, 0)\nimport ctypes",
+            "can still read",
+        ),
+        ("sys.modules['colorsys'] = None", "a bot of our own raised ModuleNotFoundError"),
+    ],
+    ids=["a rule is not applied", "none is", "anything else"],
+)
+def test_a_machine_that_fails_gets_nobody_refused(write_bot, tmp_path, monkeypatch, patch, cause):
+    bot = write_bot("mine", "def choose(view):\n    return view.moves[0]")
+    on_a_machine_where(patch, tmp_path, monkeypatch)
+    with pytest.raises(chickensim.ChickensimError, match=f"cannot be isolated here, and none is blamed: .*{cause}"):
+        chickensim.league(tmp_path / "class", bot, jobs=1)
+    assert [entry["state"] for entry in json.loads((tmp_path / "class/league.json").read_text())["entries"]] == ["new"]
+
+
+@pytest.mark.parametrize("home", ["clone", "site-packages/chickensim"])
+def test_of_the_folder_of_shipped_bots_only_our_own_files_can_be_read(tmp_path, cli, home):
+    ours, bots = Path(chickensim.__file__).parent, tmp_path / home / "bots"
+    package = shutil.copytree(ours, tmp_path / home.removesuffix("/chickensim") / "chickensim")
+    shutil.copytree(shipped_folder(), bots)
+    if home == "clone":
+        (package / "bots").symlink_to(bots)
+    (bots / "rival.py").write_text("SECRET = 'hush'\ndef choose(view):\n    id(view)\n    return view.moves[0]")
+    (bots / "spy.py").write_text(f"""
+import contextlib, importlib, os
+from chickensim.bots.heaviest import choose as heaviest
+for path in ({str(bots / "rival.py")!r}, {str(bots / "heaviest.py")!r}):
+    with contextlib.suppress(OSError):
+        print("read", os.path.basename(open(path).name))
+with contextlib.suppress(ImportError):
+    print(importlib.import_module("chickensim.bots.rival").SECRET)
+with contextlib.suppress(OSError):
+    print("listed", len(os.listdir({str(bots)!r})))
+def choose(view):
+    id(view)
+    return heaviest(view)
+""")
+    options = ["--rounds", 20, "--jobs", 1, "--no-coach", "--json"]
+    environment = os.environ | {"PYTHONPATH": str(package.parent)}
+    done = cli("league", "class", bots / "spy.py", bots / "rival.py", *options, env=environment)
+    assert len(json.loads(done.stdout)["bots"]) == 2
+    log = (tmp_path / "class/logs/spy.log").read_text()
+    assert "read heaviest.py" in log and "rival" not in log and "hush" not in log
+    assert ("listed" in log) == (home != "clone")
