@@ -99,26 +99,35 @@ class Child:
         """What it writes within a tick, which may be nothing. Raises WorkerLost if it dies or passes a limit."""
         # The tick in which it answers is not sampled for sleep, so that one is kept short beside the whole wait.
         tick_ms = min(max(self._waited_ms // _TICKS_TO_A_WAIT, _SHORTEST_TICK_MS), _TICK_MS)
-        began, data, events = perf_counter(), None, self._poll.poll(tick_ms)
-        if not events:
+        began = perf_counter()
+        data = self._output_within(tick_ms)
+        if data is None:
             self._waited_ms += tick_ms
-            # It also sleeps once it has answered, which it may have done just now.
-            if self._stopwatch.is_asleep() and not self._poll.poll(0):
+            # It also sleeps once it has answered, which it may have done just now, and while its log is not read.
+            if self._stopwatch.is_asleep() and self._log() < _CHUNK // 2 and (data := self._output_within(0)) is None:
                 self._stopwatch.add_sleep(perf_counter() - began, tick_ms / 1000)
-        for pipe, _ in events:
-            if pipe == self._output:
-                data = os.read(pipe, _CHUNK)
-            elif pipe == self._errors:
-                self._log()
-            else:
-                self._poll.unregister(pipe)
-                self._flush()
         self.own_seconds = self._stopwatch.read()
         if data == b"":
             raise self._died()
         if began > self._inspect_at:
             self._inspect()
         return data or b""
+
+    def _output_within(self, milliseconds: int) -> bytes | None:
+        """None once the time is up. The other pipes do not end the wait, or a printing bot would never be sampled."""
+        deadline = perf_counter() + milliseconds / 1000
+        while events := dict(self._poll.poll(milliseconds)):
+            if self._errors in events:
+                self._log()
+            if self._input in events:
+                self._poll.unregister(self._input)
+                self._flush()
+            if self._output in events:
+                return os.read(self._output, _CHUNK)
+            if (milliseconds := int((left := deadline - perf_counter()) * 1000)) < 1:
+                time.sleep(max(left, 0))
+                break
+        return None
 
     def rest(self) -> None:
         """Stop it until the next `send`, so that it cannot use the time of other bots."""
@@ -158,7 +167,9 @@ class Child:
         if self._unsent:
             self._poll.register(self._input, select.POLLOUT)
 
-    def _log(self, is_the_bots: bool = True) -> None:
+    def _log(self, is_the_bots: bool = True) -> int:
+        """Pass on what it has written to its standard error, and give the number of bytes."""
+        data = b""
         with contextlib.suppress(BlockingIOError, KeyError):
             if not (data := os.read(self._errors, _CHUNK)):
                 self._poll.unregister(self._errors)
@@ -166,6 +177,7 @@ class Child:
                 self.tail = (self.tail + text)[-_TAIL_CHARACTERS:]
                 if is_the_bots:
                     logs.printed(self.bot, text)
+        return len(data)
 
     def _inspect(self) -> None:
         import psutil  # slow to import

@@ -1,7 +1,11 @@
-"""Runs that chickensim 0.1.0 saved still open, go on and report, with the figures that it gave."""
+"""Runs that chickensim 0.1.0 saved still open, go on and report, with the figures that it gave.
+
+It gave the lead between two bots several intervals. Those are held to the one interval that its figures come to.
+"""
 
 import io
 import json
+import math
 import shutil
 import sys
 from pathlib import Path
@@ -24,7 +28,26 @@ PLAYABLE = [
 
 
 def released(name):
-    return json.loads((RELEASED / f"{name}.json").read_text(encoding="utf-8"))
+    return json.loads((RELEASED / f"{name}.json").read_text(encoding="utf-8"), object_hook=with_one_interval)
+
+
+def with_one_interval(run):
+    if len(run.get("bots", ())) == 2 and not run["against"]:
+        margins = [bot["margin"] for bot in run["bots"]]
+        reach = math.sqrt(sum((margin["high"] - margin["mean"]) ** 2 for margin in margins) / 2)
+        for margin in margins:
+            margin.update(low=margin["mean"] - reach, high=margin["mean"] + reach)
+    return run
+
+
+def with_that_interval(table, run):
+    """The table, with each multiple of the leader's margin given that multiple of its interval."""
+    margin, lead = run["bots"][0]["margin"], {2: 1, 3: 1.5, 4: 1.5}[run["players"]]
+    for figure, multiple in {"margin": 1, "gap": 2, "lead": lead}.items():
+        if figure in table:
+            reach = multiple * (margin["high"] - margin["mean"])
+            table[f"{figure}_low"], table[f"{figure}_high"] = table[figure] - reach, table[figure] + reach
+    return table
 
 
 def copy_of(name, tmp_path):
@@ -65,6 +88,8 @@ def test_a_run_is_reported(name, tmp_path):
     tables = result.tables()
     for title, text in released(name)["tables"].items():
         found, expected = (pd.read_csv(io.StringIO(csv)) for csv in (tables[title].to_csv(), text))
+        if len(result.standings) == 2 and not result.to_dict()["against"]:
+            expected = with_that_interval(expected, released(name)["saved"])
         pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=1e-9, obj=title)
     assert result.standings.index[0] in result.report().read_text(encoding="utf-8")
 

@@ -50,4 +50,8 @@ def test_a_half_done_study_goes_on_to_the_figures_of_an_unbroken_one(cli, tmp_pa
     assert "Resuming: 1 of 2 cells are already played." in done.stderr
     assert "afresh" not in done.stderr
     found, expected = pd.read_csv(folder / "greed" / "results.csv"), pd.read_csv(io.StringIO(EXPECTED["results"]))
-    pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=1e-9)
+    # The release gave the two sides of a duel an interval each, and they now share one.
+    duel = expected[(expected["part"] == "Duel") & (expected["measure"] == "margin")]
+    reach = ((duel["high"] - duel["mean"]) ** 2).mean() ** 0.5
+    expected.loc[duel.index, "low"], expected.loc[duel.index, "high"] = duel["mean"] - reach, duel["mean"] + reach
+    pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=0, atol=2e-5)

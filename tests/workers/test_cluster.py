@@ -190,7 +190,7 @@ def test_a_lost_worker_costs_only_its_batches_and_a_lost_scheduler_only_time(
         for _ in range(2):
             wait_until(lambda before=saved_deals(): saved_deals() > before)  # noqa: B008
         process.send_signal(signal.SIGINT)
-        assert f"chickensim resume run --cluster {cluster.address}" in ending(process, 130)[1]
+        assert f"chickensim resume run --jobs 1 --cluster {cluster.address}" in ending(process, 130)[1]
 
     before = saved_deals()
     with running(tmp_path, "resume", "run", *common) as process:

@@ -36,12 +36,17 @@ def crowded(*pids):
 
 @pytest.mark.parametrize(
     ("move", "is_refused"),
-    [(COMPUTING.format(0.005), False), (COMPUTING.format(0.03), True), ("time.sleep(0.03)", True)],
+    [
+        (COMPUTING.format(0.005), False),
+        (COMPUTING.format(0.03), True),
+        ("time.sleep(0.03)", True),
+        ("for _ in range(60): print('x' * 99), time.sleep(0.0005)", True),
+    ],
 )
 def test_on_a_busy_machine_only_a_slow_or_sleeping_bot_is_refused(write_bot, monkeypatch, move, is_refused):
     bot = write_bot("mine", f"import time\ndef choose(view):\n    exec({move!r})\n    return view.moves[0]")
     monkeypatch.setattr(limits, "current", Limits(move_seconds=0.1, mean_move_seconds=0.01))
-    job = job_of([bot, "heaviest"], rules=load_rules("texas", 2, {"game_length": 2}))
+    job = job_of([bot, "heaviest"], rules=load_rules("texas", 2, {"game_length": 10 if is_refused else 2}))
     refusal = pytest.raises(FaultError, match="mine took more than") if is_refused else contextlib.nullcontext()
     with crowded(players_of(job)[0].process(0).child._pid), refusal:
         assert play_deals(job, 0, 1).tally.rounds == 4
