@@ -136,10 +136,8 @@ class Session:
         return any(point["steps"] == self.progress.steps for point in self.progress.curve)
 
     def _point(self) -> Point:
-        progress, margin = (
-            self.progress,
-            self._gauge.margin(self._learner.state.policy.average, self._rounds_for_a_point),
-        )
+        progress = self.progress
+        margin = self._gauge.margin(self._learner.state.policy.average, self._rounds_for_a_point)
         note(f"After {progress.rounds:,} rounds: {estimate_text(margin, '+')} a round against {self._rival}.")
         return {"steps": progress.steps, "rounds": progress.rounds, "margin": margin}
 

@@ -148,7 +148,10 @@ def _entries(bots: Bots) -> tuple[list[BotSpec], dict[str, str]]:
             fit.append((label, bot))
         except UnfitBot as error:
             unfit[label or as_text(os.fspath(bot))] = str(error)
-    return parse(dict(fit) if isinstance(bots, Mapping) else [bot for _, bot in fit]) if fit or not unfit else [], unfit
+    if unfit and not fit:
+        return [], unfit
+    # Together, so that they get distinct names.
+    return parse(dict(fit) if isinstance(bots, Mapping) else [bot for _, bot in fit]), unfit
 
 
 def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], rounds: int, is_among_others: bool) -> Iterator[_Finding]:
