@@ -45,7 +45,7 @@ def rounds_option(default: str | None, help: str) -> Decorator:
 
 
 def mean_move_time_option(default: str) -> Decorator:
-    help = f"The most that moves may take on average.  [default: {default}]"
+    help = f"The most for the mean move of an isolated bot or a program.  [default: {default}]"
     return click.option("--mean-move-time", type=float, metavar="SECONDS", help=help)
 
 

@@ -71,9 +71,10 @@ def _check_command(register: Register, entry: Entry) -> str:
     options = ["--isolate"] * (not entry.was_trusted) + rules_arguments(register.rules)
     if saved.move_timeout != DEFAULT_MOVE_TIMEOUT:
         options += ["--move-timeout", str(saved.move_timeout)]
-    if saved.mean_move_time != DEFAULT_MEAN_MOVE_TIME or entry.was_trusted:
+    # Without --isolate these two have no default, and the mean time binds only a program.
+    if entry.is_program if entry.was_trusted else saved.mean_move_time != DEFAULT_MEAN_MOVE_TIME:
         options += ["--mean-move-time", str(saved.mean_move_time)]
-    if rounds != QUALIFYING_ROUNDS:
+    if rounds != QUALIFYING_ROUNDS or entry.was_trusted:
         options += ["--rounds", str(rounds)]
     return command_text("check", [with_settings(place, entry.settings)], *options)
 

@@ -1,10 +1,11 @@
 """What was typed as a league's BOT arguments, read into entries. No bot's code is run."""
 
+import collections
 import glob
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -33,21 +34,30 @@ class Submitted:
 
 def read_entries(bots: Entries, league: Path) -> list[Submitted]:
     """One for each file, folder or shipped bot. Raises InputError only for one that is not there."""
-    found: dict[object, Submitted] = {}
+    given: list[tuple[str, str, dict[str, str]]] = []
     for label, bot in labelled(bots):
         places = list(_places(bot))
         if label and len(places) > 1:
             raise InputError(f"the label {label!r} takes one entry, but {bot} names {len(places)}.")
-        for place, settings in places:
-            path = Path(os.path.expanduser(place))  # noqa: PTH111
-            if len(found) >= MAX_BOT_FILES:
-                raise InputError(f"a league takes at most {MAX_BOTS} bots, and more than {MAX_BOT_FILES:,} are named.")
-            if real_path(path) == real_path(league) or path.name in ("__pycache__", "__MACOSX", "__init__.py"):
-                note(f"{place} is no entry, and is left out.")
-            else:
-                submitted = _read(label, place, path, settings, league)
-                found.setdefault((submitted.entry.name, submitted.entry.shipped or real_path(path)), submitted)
+        given += [(label, *each) for each in places]
+        if len(given) > MAX_BOT_FILES:
+            raise InputError(f"a league takes at most {MAX_BOTS} bots, and more than {MAX_BOT_FILES:,} are named.")
+    paths = [Path(os.path.expanduser(place)) for _, place, _ in given]  # noqa: PTH111
+    own_folders = _folders_of_one_entry({path for path in paths if os.path.lexists(path)})
+    found: dict[object, Submitted] = {}
+    for (label, place, settings), path in zip(given, paths, strict=True):
+        if real_path(path) == real_path(league) or path.name in ("__pycache__", "__MACOSX", "__init__.py"):
+            note(f"{place} is no entry, and is left out.")
+        else:
+            submitted = _read(label, place, [path, *own_folders.intersection(path.parents)], settings, league)
+            found.setdefault((submitted.entry.name, submitted.entry.shipped or real_path(path)), submitted)
     return list(found.values())
+
+
+def _folders_of_one_entry(paths: Collection[Path]) -> set[Path]:
+    """Such as `ana` in `handed-in/*/bot.py`, which was handed in too. A folder above several is the user's own."""
+    entries_within = collections.Counter(folder for path in paths for folder in path.parents)
+    return {folder for folder, count in entries_within.items() if count == 1 and entries_within[folder.parent] > 1}
 
 
 def shipped_entry(name: str, shipped: str, path: str, settings: Mapping[str, str]) -> Submitted:
@@ -71,12 +81,15 @@ def _places(bot: object) -> Iterator[tuple[str, dict[str, str]]]:
         raise InputError(f"there is no bot '{place}'. {did_you_mean(place, [*shipped_bots(), *nearby[:MAX_BOTS]])}")
 
 
-def _read(label: str, place: str, path: Path, settings: Mapping[str, str], league: Path) -> Submitted:
+def _read(label: str, place: str, handed_in: list[Path], settings: Mapping[str, str], league: Path) -> Submitted:
+    """`handed_in` is the entry's path, and then any folder around it that came with it."""
+    path = handed_in[0]
     is_folder = os.path.isdir(path)  # noqa: PTH112
     own_name = Path(os.path.abspath(path)).name if is_folder else path.stem  # noqa: PTH100
     name = label or as_text(with_settings(own_name, settings))
     try:
-        refuse_link(path)
+        for each in handed_in:
+            refuse_link(each)
         for shipped, file in shipped_bots().items():
             if real_path(path) == file or (place == shipped and not os.path.lexists(path)):
                 return shipped_entry(name, shipped, place, settings)

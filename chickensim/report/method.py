@@ -93,4 +93,7 @@ def reproduction(findings: Findings) -> tuple[str, str]:
         "isolate": _is_isolated(findings),
     }
     given = ", ".join(f"{name}={value}" for name, value in keywords.items() if value)
-    return f"{words}, given its Python functions:", f"chickensim.tourney([{', '.join(spelled)}], {given})"
+    bots = f"[{', '.join(spelled)}]"
+    if any(bot.name != each.strip("'") for bot, each in zip(run.bots, spelled, strict=True)):
+        bots = f"{{{', '.join(f'{bot.name!r}: {each}' for bot, each in zip(run.bots, spelled, strict=True))}}}"
+    return f"{words}, given its Python functions:", f"chickensim.tourney({bots}, {given})"

@@ -8,6 +8,7 @@ import inspect
 import io
 import linecache
 import pickle
+import reprlib
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -57,6 +58,14 @@ class _CodeGatherer(cloudpickle.Pickler):
 def function_within(bot: Callable[..., Any]) -> Callable[..., Any]:
     """The function that a `functools.partial` calls, or else the bot itself."""
     return function_within(bot.func) if isinstance(bot, functools.partial) else bot
+
+
+def spelled(bot: Callable[..., Any], name: str) -> str:
+    """The bot as Python would write it, given the name of its function."""
+    if not isinstance(bot, functools.partial):
+        return name
+    keywords = (f"{key}={reprlib.repr(value)}" for key, value in bot.keywords.items())
+    return f"functools.partial({', '.join([spelled(bot.func, name), *map(reprlib.repr, bot.args), *keywords])})"
 
 
 def with_function(source: BotSource, function: Callable[..., Any]) -> BotSource:

@@ -7,26 +7,34 @@ They go by their place in the bot, and stand for the same ones in the other copy
 import enum
 import io
 import pickle
+import random
 from collections.abc import Iterator
-from types import FunctionType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from chickensim.bot.view import View, view_of
 from chickensim.engine.codes import decode_rules, encode_rules
 from chickensim.engine.table import Table
+from chickensim.errors import InputError
 from chickensim.roster.loader import LoadedBot
 from chickensim.rules import Rules
 
 Place = tuple[int | str, ...]
+
+# `from random import choice` gives a method, which must stay the very same object to be known for a draw.
+_SHARED: dict[Place, Any] = {
+    (module.__name__, name): getattr(module, name) for module in (random, np.random) for name in module.__all__
+}
 
 
 def dump_memory(bot: LoadedBot, instances: object) -> bytes:
     """Its instances, and the data in its modules, classes and functions. What cannot be pickled raises."""
     holders = dict(_holders(bot))
     data = {place: _data_in(holder) for place, holder in holders.items()}
-    places = {id(holder): place for place, holder in holders.items()}
+    places = {id(value): place for place, value in (holders | _SHARED).items()}
 
     class Pickler(cloudpickle.Pickler):
         def persistent_id(self, value: object) -> Place | None:
@@ -49,7 +57,9 @@ def load_memory(bot: LoadedBot, memory: bytes) -> Any:
 
     class Unpickler(pickle.Unpickler):
         def persistent_load(self, place: Place) -> Any:
-            return holders[place]
+            if place not in holders and place not in _SHARED:
+                raise InputError(f"a bot keeps {place[-1]}, which it made as it played, so it cannot be copied.")
+            return holders[place] if place in holders else _SHARED[place]
 
     data, instances = Unpickler(io.BytesIO(memory)).load()
     for place in data.keys() & holders.keys():
@@ -74,9 +84,14 @@ def _holders(bot: LoadedBot) -> Iterator[tuple[Place, Any]]:
         yield place, holder
         if isinstance(holder, FunctionType):
             waiting += [((*place, index), cell) for index, cell in enumerate(holder.__closure__ or ())]
-        for name, value in _members_of(holder).items():
-            if isinstance(value, FunctionType | type) and value.__module__ in modules:
-                waiting.append(((*place, name), value))
+        own = [
+            (name, value)
+            for name, value in _members_of(holder).items()
+            if isinstance(value, FunctionType | type) and value.__module__ in modules
+        ]
+        # Under its own name first, since a variable that holds it now may not do so in the other copy.
+        own.sort(key=lambda member: member[0] != member[1].__name__)
+        waiting += [((*place, name, value.__qualname__), value) for name, value in own]
 
 
 def _members_of(holder: Any) -> dict[str, Any]:
@@ -89,11 +104,12 @@ def _members_of(holder: Any) -> dict[str, Any]:
 
 
 def _data_in(holder: Any) -> dict[str, Any]:
-    """All but code, and what Python keeps there for itself."""
+    """All but modules, properties and the like, and what Python keeps there for itself."""
     return {
         name: value
         for name, value in _members_of(holder).items()
-        if not (callable(value) or isinstance(value, ModuleType) or hasattr(type(value), "__get__"))
+        if (isinstance(value, FunctionType | MethodType) or not hasattr(type(value), "__get__"))
+        and not isinstance(value, ModuleType)
         and (name.endswith("defaults__") or not (name.startswith(("__", "_abc_")) or isinstance(holder, enum.EnumType)))
     }
 

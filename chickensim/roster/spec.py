@@ -14,7 +14,7 @@ from typing import Any
 
 from chickensim.errors import InputError, did_you_mean, shown
 from chickensim.limits import MAX_BOT_FILES, MAX_BOTS
-from chickensim.roster.functions import function_within, with_function
+from chickensim.roster.functions import function_within, spelled, with_function
 from chickensim.roster.main_file import looks_like_a_bot
 from chickensim.roster.parameters import with_settings
 from chickensim.roster.prepared import PreparedBot
@@ -121,7 +121,11 @@ def _expand(bot: Bot, isolate: bool, as_entry: bool) -> Iterable[BotSpec]:
         name = getattr(function, "__name__", type(function).__name__).strip("<>")
         if name == "choose" and getattr(function, "__module__", None) not in (None, "__main__"):
             name = function.__module__.rpartition(".")[2]
-        return [BotSpec(name, "", with_function(dataclasses.replace(_source("", name), isolated=isolate), bot))]
+        return [
+            BotSpec(
+                name, "", with_function(dataclasses.replace(_source("", spelled(bot, name)), isolated=isolate), bot)
+            )
+        ]
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"a bot is a name, a path or a function, not {bot!r}.")
     place, settings = split_settings(os.fspath(bot))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chickensim.limits import MAX_BOT_BYTES
-from chickensim.roster.main_file import FIRST_CHOICE, candidates, is_first_choice, is_test
+from chickensim.roster.main_file import FIRST_CHOICE, Contenders, is_test
 from chickensim.roster.source import UnfitBot, is_program
 from chickensim.text.paths import real_path
 
@@ -19,7 +19,7 @@ class Submission:
     main: str  # the bot's own file
     files: dict[str, bytes]  # by their paths within it, with forward slashes
     is_program: bool
-    has_other_bots: bool  # that `bot.py` was preferred to
+    has_other_bots: bool  # that have nothing to do with this one
 
 
 def read_submission(path: Path) -> Submission:
@@ -35,12 +35,12 @@ def read_submission(path: Path) -> Submission:
         if sum(each.stat().st_size for each in paths) > MAX_BOT_BYTES:
             raise UnfitBot(f"its files come to more than {MAX_BOT_BYTES // 2**20} MB, the limit for a bot.")
         at_top = [each for each in paths if each.parent == folder]
-        found = candidates(at_top) if is_folder else at_top
-        main = _main_file(at_top, found)
+        contenders = Contenders(at_top) if is_folder else None
+        main = _main_file(at_top, contenders.best) if contenders else path
         files = {each.relative_to(folder).as_posix(): each.read_bytes() for each in paths}
     except OSError as error:
         raise UnfitBot(f"{Path(error.filename or path).name} cannot be read: {error.strerror}.") from error
-    return Submission(main.name, files, is_program(main), len(found) > 1)
+    return Submission(main.name, files, is_program(main), bool(contenders and contenders.has_unrelated_bots))
 
 
 def refuse_link(path: Path) -> None:
@@ -73,9 +73,9 @@ def _main_file(files: list[Path], found: list[Path]) -> Path:
         tests = [path.name for path in files if is_test(path)]
         besides = f" By its name, {' and '.join(tests)} is a test." * bool(tests)
         raise UnfitBot(f"its folder holds no bot outside its subfolders.{besides} Call the bot's file {FIRST_CHOICE}.")
-    if len(chosen := list(filter(is_first_choice, found)) or found) > 1:
+    if len(found) > 1:
         raise UnfitBot(
             f"its folder holds {len(found)} files that could be the bot ({', '.join(path.name for path in found)}), "
             f"and an entry is one bot. Call the one that is to play {FIRST_CHOICE}."
         )
-    return chosen[0]
+    return found[0]

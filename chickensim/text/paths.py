@@ -7,7 +7,7 @@ from pathlib import Path
 
 _SEPARATOR = r"[/\\]+"  # a repr doubles the backslashes of Windows
 _PART = rf"{_SEPARATOR}([\w.@+~-]+)"
-_ANY_FOLDER = r"(?<![\w.<:/\\…-])(?:/|[A-Za-z]:\\+)[\w.@+~-]+(?=[/\\]+[\w.@+~-])"
+_ANY_FOLDER = r"(?<![\w.</\\…-])(?:/|[A-Za-z]:\\+)[\w.@+~-]+(?=[/\\]+[\w.@+~-])"
 
 
 def real_path(path: str | os.PathLike[str]) -> Path:

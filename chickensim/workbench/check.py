@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from chickensim.engine.batch import LANES
+from chickensim.errors import InputError
 from chickensim.faults.attribution import result_of, suspicion
 from chickensim.faults.fault import FaultError, SlowBotError
 from chickensim.roster.parameters import spell
@@ -220,7 +221,9 @@ def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], rounds: int, is_am
             yield step, "failed", comparison.difference
         else:
             yield _agreement(step, comparison, "in any order and at any time", "", rules, positions)
-    except (FaultError, WorkerLost, Mismatch) as failure:
+    except (FaultError, WorkerLost, Mismatch, InputError) as failure:
+        if isinstance(failure, InputError) and not (is_among_others or spec.source.isolated):
+            raise
         yield "speed" if isinstance(failure, SlowBotError) else step, "failed", str(failure)
         return
     if moves:

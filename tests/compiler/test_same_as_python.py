@@ -23,7 +23,7 @@ STAY_COMPILED = [
     "np.clip(zeros(a, b), 0, 1), zeros(a, b).clip(0)",
     "np.sort(zeros(a, b)), np.unique(zeros(a, b))",
     "np.maximum(zeros(a, b) + a - 1, 0), (-np.abs(zeros(a, b))).max()",
-    "3 in {3, 11}, sorted({11, 3}), list({a + 3, 11})",
+    "3 in {3, 11}, sorted({11, 3}), list({a + 3, 11}), [number for number in {6, 0}], list({8} | {a})",
 ]
 MAY_HAND_BACK = [
     "zeros(a, b).max(), zeros(a, b).min()",

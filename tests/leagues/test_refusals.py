@@ -38,6 +38,7 @@ def term(tmp_path_factory):
         "in/fussy.py": BOT.replace("id(view)", "assert id(view) and view.rules.toes == 3"),
         "in/rare.py": BOT.replace("id(view)", "assert id(view) and view.random() > 0.0005"),
         "in/needy.py": f"import sound\n{BOT}",
+        "in/dicey.py": "import os\n" + BOT.replace("id(view)", "os.urandom(1)"),
         "in/importer.py": "from numpy import nothing",
         "in/two/a.py": BOT,
         "in/two/b.py": BOT,
@@ -61,6 +62,7 @@ def test_each_is_refused_for_its_own_fault_and_the_file_that_plays_is_shown(term
     assert repr(league).startswith("ours.toml, 2 players")
     reasons = {
         "bad?": "ZeroDivisionError",
+        "dicey": "os.urandom",
         "eve": "is a link",
         "fussy": "AssertionError",
         "importer": "ImportError",
@@ -85,7 +87,7 @@ def test_no_page_shows_a_path_of_the_teachers_or_what_a_link_leads_to(term):
 
 
 @needs_confinement
-@pytest.mark.parametrize("names", [["slow"], ["rare"], ["sleepy", "fussy", "needy", "two", "eve"]], ids=str)
+@pytest.mark.parametrize("names", [["slow"], ["rare"], ["sleepy", "fussy", "dicey", "needy", "two", "eve"]], ids=str)
 def test_the_command_on_its_page_shows_the_fault(term, cli, names):
     folder, league = term
     commands = [command_on(folder / f"class/feedback/{name}.html") for name in names]
@@ -96,7 +98,8 @@ def test_the_command_on_its_page_shows_the_fault(term, cli, names):
     failures = [step["detail"] for step in json.loads(done.stdout)["steps"] if step["outcome"] == "failed"]
     assert len(failures) == len(names)
     for refusal in (each for each in league.refused if each["name"] in names):
-        cause = refusal["reason"].splitlines()[0].rpartition("entered: ")[2].partition(": about")[0]
+        cause = refusal["reason"].splitlines()[0].partition(": about")[0]
+        cause = re.sub(r".* cannot be (entered|loaded): ", "", cause)
         assert any(cause in failure for failure in failures)
 
 

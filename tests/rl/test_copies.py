@@ -22,6 +22,19 @@ REMEMBERING = """
 
     NOTHING, ASKED, SEEN = object(), 0, []
 
+    note, PICK = SEEN.append, None
+
+    class Ticker:
+        ticks = 0
+        def __call__(self):
+            self.ticks += 1
+            return self.ticks
+
+    tick = Ticker()
+
+    def one(): return 1
+    def two(): return 2
+
     def counter():
         count = 0
         def next_count():
@@ -44,13 +57,14 @@ REMEMBERING = """
             self.last, self.mood, self.fresh, self.own = None, Mood.CALM, NOTHING, 0
 
         def choose(self, view):
-            global ASKED
+            global ASKED, PICK
+            PICK = two if PICK is one else one
             assert self.mood is Mood.CALM and self.fresh is NOTHING
             ASKED += 1
-            SEEN.append(view.moves[0])
+            note(view.moves[0])
             before, self.last, self.own = self.last, view, self.own + 1
             total = ASKED + 2 * len(SEEN) + 4 * Bot.made + tally(view) + 8 * next_count() + self.own + randrange(2)
-            return view.moves[(total + (before.yard_size if before else 0)) % len(view.moves)]
+            return view.moves[(total + tick() // 2 + PICK() + (before.yard_size if before else 0)) % len(view.moves)]
 """
 
 

@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pytest
 
+import chickensim
 from chickensim import InputError
 from chickensim.bots import long_suit
 from chickensim.limits import MAX_BOT_BYTES, MAX_BOTS
+from chickensim.report.method import reproduction
 from chickensim.roster.spec import field_for, parse_bot, parse_bots
 
 BOT = "def choose(view):\n    return view.moves[0]\n"
@@ -154,3 +156,14 @@ def test_a_partial_is_named_for_its_function():
 
     partials = [functools.partial(careful, care=2), functools.partial(long_suit.choose, loyalty=2.0)]
     assert [spec.name for spec in parse_bots(partials)] == ["careful", "long_suit"]
+
+
+def test_the_call_in_the_report_plays_a_labelled_partial_again(monkeypatch):
+    def mine(view, place=0):
+        return view.moves[place]
+
+    monkeypatch.setattr("chickensim.report.findings.replay_sample", lambda run, jobs: None)
+    options = {"rounds": 20, "jobs": 1, "plain": True}
+    result = chickensim.tourney({"heaviest": functools.partial(mine, place=-1), "x": "heaviest"}, **options)
+    again = eval(reproduction(result._findings)[1], globals(), {"mine": mine})
+    assert sorted(result.standings.index) == ["heaviest", "x"] and again.standings.equals(result.standings)

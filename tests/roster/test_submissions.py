@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from chickensim import InputError
+from chickensim.leagues.submissions import read_entries
 from chickensim.roster.shipped import SHIPPED_FILES
 from chickensim.roster.source import UnfitBot
 from chickensim.roster.spec import parse_bots
@@ -41,7 +42,14 @@ def folder_of(write_bot, tmp_path):
         ({"bot": BOT, "better": wrapper("bot")}, "bot"),
         ({"bot": "from v2 import choose", "v1": BOT, "v2": BOT}, "bot"),
         ({"bot": BROKEN, "old": BOT}, "bot"),
-        ({"bot": "WEIGHT = 2", "mine": BOT}, "mine"),
+        ({"bot": "WEIGHT = 2", "mine": f"import bot\n{BOT}"}, "mine"),
+        ({"bot": "import mine", "mine": BOT}, "mine"),
+        ({"bot": BOT.replace("choose", "chose"), "try_it": dummy("bot")}, "bot"),
+        ({"mine": dummy("numpy"), "run": "from mine import choose"}, "mine"),
+        (
+            {"mine": "import base\ndef pick(v): return base.choose(v)\ndef choose(v): return pick(v)", "base": BOT},
+            "mine",
+        ),
         ({"mine": BOT, "run": "from mine import choose"}, "mine"),
         ({"mine": BOT, "test_mine": BOT, "Mine_Tests": BOT, "conftest": BOT}, "mine"),
         ({"contest": BOT, "notes": "not Python at all"}, "contest"),
@@ -62,6 +70,8 @@ def test_the_file_that_a_person_would_choose_plays(folder_of, files, main):
     [
         {"mine": BOT, "try_it": dummy("mine")},
         {"mine": BOT, "try_it": wrapper("mine") + "if __name__ == '__main__': ..."},
+        {"mine": BOT, "try_it": wrapper("mine") + "from chickensim import compare"},
+        {"main": "from strategy.core import choose", "try_it": dummy("main")},
         {"mine": BROKEN, "old": BOT},
         dict.fromkeys("abcdefg", BOT),
         {"test_mine": BOT},
@@ -80,6 +90,24 @@ def test_a_tournament_still_plays_every_bot_of_a_folder(folder_of):
     folder = folder_of({"bot": BOT, "rival": BOT})
     assert [spec.name for spec in parse_bots(folder, isolate=True)] == ["bot", "rival"]
     assert [spec.name for spec in parse_bots(folder, isolate=True, as_entries=True)] == ["bot"]
+    folder_of({"rival": dummy("bot")})
+    assert [spec.name for spec in parse_bots(folder, isolate=True)] == ["bot"]
+
+
+def test_a_program_called_bot_is_not_passed_over_for_a_dummy(folder_of):
+    folder = folder_of({"bot.sh": "#!/bin/sh", "dummy": BOT})
+    (folder / "bot.sh").chmod(0o755)
+    with pytest.raises(UnfitBot, match=r"bot\.sh, dummy\.py"):
+        read_submission(folder)
+
+
+def test_an_entrys_own_folder_may_be_no_link_but_the_classs_may(write_bot, tmp_path):
+    for name in ("disk/ana/bot", "model/bot"):
+        write_bot(name, BOT)
+    (tmp_path / "in").symlink_to("disk")
+    (tmp_path / "disk/eve").symlink_to("../model")
+    ana, eve = read_entries({name: tmp_path / "in" / name / "bot.py" for name in ("ana", "eve")}, tmp_path / "class")
+    assert (ana.entry.state, eve.files) == ("new", {}) and "eve is a link" in eve.entry.reason
 
 
 @pytest.mark.parametrize("target", ["entry", "entry/bot.py", "eve.py"])

@@ -16,6 +16,7 @@ from chickensim.text.temporary import TemporaryFolder, claim
     [
         ("No such file: '/home/Ms Smith/class/in/data.txt'", "No such file: '…/data.txt'"),
         ("in /home/Ms Smith", "in …"),
+        ("key:/data/x/y", "key:…/y"),
         ('File "/opt/python/lib/json/decoder.py", line 3', 'File "…/decoder.py", line 3'),
         (r"'C:\\Users\\smith\\bot.py'", "'…/bot.py'"),
         ("<b>1/2/3</b><b>x</b> in team/bot.py:4, see https://example.org/a/b",) * 2,

@@ -202,10 +202,8 @@ def _display(builder: Builder, node: ast.Tuple | ast.List | ast.Set) -> Operand:
         return whole if is_fixed_tuple(whole.type) else run(builder, tuples.holding, whole)
     if isinstance(node, ast.List):
         return run(builder, lists.new_list, whole)
-    # Python may build a display of constants beforehand and by other steps, which can give another order. It does so
-    # for more than two items, and for any number that are looped over, which is not told apart here.
     is_literal = not any(isinstance(part, ast.Name) for part in ast.walk(node))
-    return run(builder, sets.displayed, whole, known(not is_literal))
+    return run(builder, sets.displayed, whole, known(is_literal))
 
 
 def _dictionary(builder: Builder, keys: list[ast.expr | None], values: list[ast.expr]) -> Operand:

@@ -239,9 +239,14 @@ def new_frozen_set(items: Any = (), /) -> Any:
     return made
 
 
-def displayed(items: Any, is_in_pythons_order: bool) -> Any:
+def displayed(items: Any, is_literal: bool) -> Any:
+    """Python may build a display of constants beforehand and by other steps, which can give another order.
+
+    One of two items has the smallest table either way, and so the same order unless they want the same slot.
+    """
     made = new_set(items)
-    made._is_in_pythons_order &= is_in_pythons_order
+    if is_literal and len(items) > 1:
+        made._is_in_pythons_order &= len(items) == 2 and (hash_of(items[0]) ^ hash_of(items[1])) & made._mask != 0
     return made
 
 
