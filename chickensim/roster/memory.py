@@ -24,17 +24,12 @@ from chickensim.rules import Rules
 
 Place = tuple[int | str, ...]
 
-# `from random import choice` gives a method, which must stay the very same object to be known for a draw.
-_SHARED: dict[Place, Any] = {
-    (module.__name__, name): getattr(module, name) for module in (random, np.random) for name in module.__all__
-}
-
 
 def dump_memory(bot: LoadedBot, instances: object) -> bytes:
     """Its instances, and the data in its modules, classes and functions. What cannot be pickled raises."""
     holders = dict(_holders(bot))
     data = {place: _data_in(holder) for place, holder in holders.items()}
-    places = {id(value): place for place, value in (holders | _SHARED).items()}
+    places = {id(value): place for place, value in (holders | _draws()).items()}
 
     class Pickler(cloudpickle.Pickler):
         def persistent_id(self, value: object) -> Place | None:
@@ -54,12 +49,13 @@ def dump_memory(bot: LoadedBot, instances: object) -> bytes:
 def load_memory(bot: LoadedBot, memory: bytes) -> Any:
     """Put that data into a newly loaded copy, and give the instances."""
     holders = dict(_holders(bot))
+    known = holders | _draws()
 
     class Unpickler(pickle.Unpickler):
         def persistent_load(self, place: Place) -> Any:
-            if place not in holders and place not in _SHARED:
+            if place not in known:
                 raise InputError(f"a bot keeps {place[-1]}, which it made as it played, so it cannot be copied.")
-            return holders[place] if place in holders else _SHARED[place]
+            return known[place]
 
     data, instances = Unpickler(io.BytesIO(memory)).load()
     for place in data.keys() & holders.keys():
@@ -69,6 +65,11 @@ def load_memory(bot: LoadedBot, memory: bytes) -> Any:
             for name, value in data[place].items():
                 setattr(holder, name, value)
     return instances
+
+
+def _draws() -> dict[Place, Any]:
+    """`from random import choice` gives a method, which must stay the very same object to be known for a draw."""
+    return {(module.__name__, name): getattr(module, name) for module in (random, np.random) for name in module.__all__}
 
 
 def _holders(bot: LoadedBot) -> Iterator[tuple[Place, Any]]:

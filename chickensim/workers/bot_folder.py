@@ -71,10 +71,11 @@ class BotFolder:
         scratch = os.fsencode(self.scratch)
         for thread in threads_of(pid):
             with _unless_gone():
-                lines = Path(thread, "maps").read_bytes().splitlines()
+                maps = Path(thread, "maps").read_bytes()
+                lines = maps.splitlines() if scratch in maps else []
                 yield from ((int(line.split()[4]), MOST_FILE_MB * 2**20) for line in lines if scratch in line)
                 # Threads share their maps, but one that has ended shows none.
-                if lines:
+                if maps:
                     return
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 _LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 # The kernel brings a running process's time up to date only at its own ticks, so that arrives in lumps.
 _KERNEL_LAG = 0.02
+_RESOLUTION = 0.005  # since asking the kernel takes as long as a quick bot's move
 _TIMER_LAG = 0.0003  # by which a wait outlasts its time-out on an idle machine
 
 
@@ -29,6 +30,8 @@ class Stopwatch:
     def read(self) -> float:
         """The seconds so far. They never pass quicker than the clock's, however many cores it uses."""
         now, computed = time.perf_counter(), self._computed
+        if now - self._read_at < _RESOLUTION:
+            return self._seconds
         with contextlib.suppress(OSError):
             computed = computed if self._clock is None else time.clock_gettime(self._clock)
         due = self._due + computed - self._computed
