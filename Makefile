@@ -10,17 +10,20 @@ SCRIPTS = bin
 endif
 BIN = $(VENV)/$(SCRIPTS)
 
-.PHONY: tourney test test-oldest lint bench train results coaching classroom venv
+.PHONY: tourney test test-long test-oldest lint bench train results coaching classroom venv
 
 tourney: $(VENV)/.installed
 	$(BIN)/chickensim tourney bots/*.py $(ARGS)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n auto --dist loadfile $(ARGS)
+	$(BIN)/pytest -q -n auto --dist loadfile -m "not long" $(ARGS)
+
+test-long: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n auto --dist loadfile -m long $(ARGS)
 
 # A few tests that between them use every dependency, each at the oldest version that pyproject.toml allows.
-OLDEST_TESTS = tests/text tests/rl tests/workers/test_machines.py \
-	tests/compiler/test_language.py \
+OLDEST_TESTS = tests/text tests/rl/test_rl.py tests/rl/test_copies.py tests/workers/test_machines.py \
+	tests/compiler/test_language.py -k "numpy or not test_language" \
 	tests/learning/test_train.py::test_a_checkpoint_of_format_1_goes_on_and_its_bot_is_compared \
 	tests/released/test_saved_runs.py::test_kept_rounds_are_added_to \
 	"tests/released/test_saved_runs.py::test_a_run_is_reported[kept-rounds]" \

@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 # As in a worker. It is part of the cache's keys, so the tests and their workers now share what they compile.
 os.environ["NUMBA_DISABLE_JIT"] = "0"
+# Each core has a process of tests already, and BLAS's spare threads would spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

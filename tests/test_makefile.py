@@ -36,6 +36,7 @@ def test_too_old_a_python_is_named_and_leaves_nothing(tmp_path, old_python):
     assert not (tmp_path / ".venv").exists()
 
 
+@pytest.mark.long
 def test_a_venv_of_too_old_a_python_is_made_afresh_and_a_sound_one_is_kept(tmp_path, old_python):
     venv = tmp_path / ".venv"
     (venv / "bin").mkdir(parents=True)

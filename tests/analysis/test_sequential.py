@@ -35,15 +35,18 @@ def lopsided_but_fair(random, deals):
 
 
 @pytest.mark.parametrize("draw", [noise(0, 25), lopsided_but_fair])
+@pytest.mark.long
 def test_equal_bots_get_a_false_winner_at_most_one_time_in_twenty(draw):
     assert verdicts(draw, 3000, runs=150)["different"] <= 0.05 * 150
 
 
 @pytest.mark.parametrize("size", [20, BOUND])
+@pytest.mark.long
 def test_bots_that_differ_rarely_get_a_false_tie_at_most_one_time_in_twenty(size):
     assert verdicts(rare(size, 1.01 * TOLERANCE), 20_000, runs=100)["equal"] <= 0.05 * 100
 
 
+@pytest.mark.long
 def test_those_simulations_would_catch_a_rule_that_trusts_a_run_of_zeros():
     assert verdicts(rare(BOUND, 1.01 * TOLERANCE), 20_000, runs=30, bound=5.0)["equal"] > 15
 

@@ -112,6 +112,7 @@ def test_the_samplers_distribution_is_that_of_exact_enumeration(name):
 
 
 @pytest.mark.parametrize("name", ["draw one", "three seats", "keep"])
+@pytest.mark.long
 def test_greedy_worlds_are_those_of_exact_enumeration_or_else_ordinary_ones(name):
     options, players = SMALL_SETS[name]
     rules = load_rules({"highest": 4, "hand": 3, "arms": 2, "toes": 2, **options}, players)

@@ -78,6 +78,7 @@ def test_a_strong_bot_keeps_its_margin(bot, players, least):
 
 
 @pytest.mark.parametrize("players", [2, 5])
+@pytest.mark.long
 def test_the_master_is_the_same_compiled_and_plain(players):
     job = job_for(["search/master:worlds=1"], rules="double-six", players=players)
     player = player_of(job.entrants[0], job.rules)
@@ -97,6 +98,7 @@ def after(world, move):
     return future
 
 
+@pytest.mark.long
 def test_the_endgame_is_exact():
     mattered = 0
     for seed in range(8):
@@ -134,6 +136,7 @@ def rounds_of_generalists(players, count):
         yield worlds
 
 
+@pytest.mark.long
 def test_the_belief_net_finds_the_real_hands_likelier_than_sampled_ones():
     real_is_likelier, picked_is_likelier = [], []
     for worlds in rounds_of_generalists(3, 30):

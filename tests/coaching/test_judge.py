@@ -54,6 +54,7 @@ def duels():
     return records_of(["heaviest"], 12, players=2, plain=True)
 
 
+@pytest.mark.long
 def test_with_nothing_hidden_the_values_are_exact(judge, duels):
     found = list(endgames(duels, lambda view: view.yard_size == 0 and len(view.hand) + len(view.unseen) <= 7))[:25]
     assert len(found) >= 10

@@ -27,6 +27,7 @@ def for_jax(network):
     return network._asdict() | {"deep_bias": network.deep_bias[0]}
 
 
+@pytest.mark.long
 def test_a_stopped_training_ends_with_the_weights_of_an_unbroken_one(tmp_path, monkeypatch):
     monkeypatch.setattr(value_net, "_ROUNDS_A_STEP", 5)
     name, file = "duel_value_net", CONFIGS["duel_value_net"].file
@@ -62,6 +63,7 @@ def test_a_bot_rates_groups_as_training_does():
     )
 
 
+@pytest.mark.long
 def test_the_shipped_belief_net_picks_the_real_world_from_trainings_line_ups():
     batch = next(belief_net.BeliefLearner(1, _generalist.NETWORK).batches(1))
     assert belief_net.line_up_loss(for_jax(master.BELIEF_NET), *batch) < np.log(32) - 0.5
@@ -76,6 +78,7 @@ def test_the_value_nets_target_follows_a_seat_from_place_to_place():
     assert np.isnan(targets[:, 2:]).all()
 
 
+@pytest.mark.long
 def test_pairs_teach_a_policy_that_is_backwards_to_turn_round(monkeypatch):
     monkeypatch.setattr(pairs, "_ROUNDS_A_STEP", 200)
     monkeypatch.setattr(pairs, "_PAIRS_AN_UPDATE", 64)

@@ -41,12 +41,14 @@ def leagues():
 
 
 @pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.long
 def test_intervals_cover_the_truth_95_times_in_100(leagues, measure):
     tables, truth = leagues
     _, low, high = np.moveaxis([table.estimate(measure) for table in tables], 1, 0)
     assert 0.935 < ((low <= truth[measure]) & (truth[measure] <= high)).mean() < 0.975
 
 
+@pytest.mark.long
 def test_copies_are_seldom_told_apart_and_a_weaker_bot_always_is(leagues):
     best, worst = np.moveaxis([table.ranks for table in leagues[0]], 1, 0)
     assert (best[:, 3] == 4).all()

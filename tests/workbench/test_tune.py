@@ -31,6 +31,7 @@ def entrant(**parameters):
     return PreparedBot("mine", "mine.py", BotSource("", "", "", ""), "", parameters, parameters, compiled=True)
 
 
+@pytest.mark.long
 def test_floats_ints_and_bools_are_all_tuned_past_candidates_that_break(cli, write_bot):
     write_bot("hobbled", HOBBLED)
     arguments = ("tune", "hobbled.py", "--against", "heaviest", "--rounds", "300k", "--seed", 1, "--json")
