@@ -82,6 +82,13 @@ def new_table(rules: Rules) -> Table:
     return table
 
 
+def table_from(content: bytes, rules: Rules) -> Table:
+    """A table from the bytes of one. Those may come from another process, where its rules lay at another address."""
+    table = Table.from_buffer_copy(content)
+    table.rules = encode_rules(rules)
+    return table
+
+
 def bytes_in_use(table: Table) -> int:
     return _BYTES_BEFORE_HISTORY + table.turn_count * _BYTES_PER_TURN
 

@@ -6,8 +6,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import TypeVar
 
-from chickensim.engine.codes import encode_rules
-from chickensim.engine.table import UNDER_WAY, Table
+from chickensim.engine.table import UNDER_WAY, table_from
 from chickensim.faults.fault import Fault, FaultError, fault_at
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
@@ -37,8 +36,7 @@ def suspicion(failure: Failure, bots: Sequence[PreparedBot | BotSpec], roster: R
         return Fault(bot.name, f"{failure.what}, while it was imported", place_in_stack(failure, bot))
     if failure.activity != heartbeat.PLAYING or roster is None:
         return None
-    table = Table.from_buffer_copy(failure.table)
-    table.rules = encode_rules(roster.rules)
+    table = table_from(failure.table, roster.rules)
     seated = table.entrants[: roster.rules.players]
     # A worker that was killed from outside may have been anywhere, even half way through a move.
     if table.step == UNDER_WAY or table.seat >= len(seated) or max(seated) >= len(bots):

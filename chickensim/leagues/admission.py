@@ -43,7 +43,7 @@ def admit_new(register: Register, pool: Pool) -> None:
             else:
                 with register.checkpoints.changing():
                     register.entries[name].state = "admitted"
-            register.checkpoints.save_if_due()
+                register.checkpoints.save_if_due()
 
 
 def settle(register: Register, failure: FaultError | Mismatch, rounds_to_fault: int = 0) -> None:

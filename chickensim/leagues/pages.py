@@ -55,7 +55,8 @@ def publish(register: Register, league: League) -> None:
         log = without_folders(read_log(register.folder.log_of(entry)))
         shown = "\n".join(log[:_LOG_CHARACTERS].split("\n")[:_LOG_LINES])
         values = {"bot": by_name.get(entry.name), "log": shown, "is_log_cut": len(shown) < len(log.rstrip())}
-        write(page_of(entry), "feedback.html.jinja", entry=entry, command=_check_command(register, entry), **values)
+        command = "" if entry.name in by_name else _check_command(register, entry)
+        write(page_of(entry), "feedback.html.jinja", entry=entry, command=command, **values)
     write(INDEX, "index.html.jinja", bots=bots, refused=league.refused)
     register.folder.write(STANDINGS, _standings_csv(league).encode())
 
@@ -72,7 +73,8 @@ def _check_command(register: Register, entry: Entry) -> str:
     if saved.move_timeout != DEFAULT_MOVE_TIMEOUT:
         options += ["--move-timeout", str(saved.move_timeout)]
     # Without --isolate these two have no default, and the mean time binds only a program.
-    if entry.is_program if entry.was_trusted else saved.mean_move_time != DEFAULT_MEAN_MOVE_TIME:
+    needs_mean_time = entry.is_program if entry.was_trusted else saved.mean_move_time != DEFAULT_MEAN_MOVE_TIME
+    if needs_mean_time:
         options += ["--mean-move-time", str(saved.mean_move_time)]
     if rounds != QUALIFYING_ROUNDS or entry.was_trusted:
         options += ["--rounds", str(rounds)]

@@ -132,13 +132,12 @@ def _essences_in(text: str, file: str) -> set[object]:
         tree = parse_source(text, file)
     except InputError:
         return set()
-    codes = []
+    codes, flags = [], ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     with contextlib.suppress(InputError):
-        codes.append(compile_source(text, file))
-    for body in (tree.body, *([statement] for statement in tree.body)):
+        codes.append(compile_source(text, file, flags))
+    for body in ([statement] for statement in tree.body):
         with contextlib.suppress(SyntaxError, RecursionError):
             futures = [each for each in tree.body if getattr(each, "module", "") == "__future__" and each not in body]
-            flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
             codes.append(compile(ast.Module([*futures, *body], []), file, "exec", flags, dont_inherit=True))
     for code in codes:
         codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]

@@ -16,11 +16,10 @@ import cloudpickle
 import numpy as np
 
 from chickensim.bot.view import View, view_of
-from chickensim.engine.codes import decode_rules, encode_rules
-from chickensim.engine.table import Table
+from chickensim.engine.codes import decode_rules
+from chickensim.engine.table import Table, table_from
 from chickensim.errors import InputError
 from chickensim.roster.loader import LoadedBot
-from chickensim.rules import Rules
 
 Place = tuple[int | str, ...]
 
@@ -39,7 +38,7 @@ def dump_memory(bot: LoadedBot, instances: object) -> bytes:
             if isinstance(value, View):
                 return view_of, (value._table, value.seat)
             if isinstance(value, Table):
-                return _table_of, (bytes(value), decode_rules(value.rules))
+                return table_from, (bytes(value), decode_rules(value.rules))
             return super().reducer_override(value)
 
     Pickler(file := io.BytesIO()).dump((data, instances))
@@ -113,9 +112,3 @@ def _data_in(holder: Any) -> dict[str, Any]:
         and not isinstance(value, ModuleType)
         and (name.endswith("defaults__") or not (name.startswith(("__", "_abc_")) or isinstance(holder, enum.EnumType)))
     }
-
-
-def _table_of(content: bytes, rules: Rules) -> Table:
-    table = Table.from_buffer_copy(content)
-    table.rules = encode_rules(rules)
-    return table

@@ -43,11 +43,7 @@ _WORD_MEANINGS = {
 }
 # Where the double is dealt, the leader does not play first. Under `highest-held`, no round has a double of its own.
 _ONLY_THE_DRAWING = " The leader only begins any drawing for the double. The seat after its holder plays first."
-_WITH_NO_SET_DOUBLES = {
-    "down": "A game has as many rounds as the set has doubles. The deal decides which double opens each.",
-    "up": "A game has as many rounds as the set has doubles. The deal decides which double opens each.",
-    "down-and-up": "A game has twice as many rounds as the set has doubles. The deal decides which double opens each.",
-}
+_WITH_NO_SET_DOUBLES = "A game has {} rounds as the set has doubles. The deal decides which double opens each."
 _PHASES = {"drawn_in_opening": "during the opening", "drawn_in_foot": "during a foot", "drawn_in_open": "in open play"}
 
 
@@ -94,7 +90,7 @@ def _meaning(rules: Rules, option: str, value: int | str) -> str:
         return _NUMBER_MEANINGS[option]
     meaning = _WORD_MEANINGS[str(value)].format(phase=_PHASES.get(option))
     if option == "order" and rules.opening == "highest-held":
-        meaning = _WITH_NO_SET_DOUBLES[rules.order]
+        meaning = _WITH_NO_SET_DOUBLES.format("twice as many" if rules.order == "down-and-up" else "as many")
     if option == "order" and rules.game_length != "all":
         meaning += f" game_length cuts that to {len(rules.doubles)}."
     if option == "leader" and rules.opening != "set-aside":

@@ -21,11 +21,12 @@ class Spelling(NamedTuple):
 def spelling_of(rules: Rules) -> Spelling:
     """The rules as changes to the nearest preset, and to one that seats their players if any does."""
     # A preset with a set of its own is named for that set, so it would misname a game with any other.
-    sets = (rules.highest, load_rules(DEFAULT_PRESET).highest)
-    presets = [preset for preset in PRESETS if preset_options(preset, rules.players)["highest"] in sets]
+    bases = {preset: preset_options(preset, rules.players) for preset in PRESETS}
+    sets = (rules.highest, bases[DEFAULT_PRESET]["highest"])
+    presets = [preset for preset, base in bases.items() if base["highest"] in sets]
     spellings = []
     for preset in [preset for preset in presets if can_seat(preset, rules.players)] or presets:
-        base = preset_options(preset, rules.players)
+        base = bases[preset]
         spellings.append(
             Spelling(preset, {key: value for key, value in rules.options().items() if base.get(key) != value})
         )

@@ -28,7 +28,7 @@ from chickensim.engine.batch import ROUND_OVER, TO_AUDIT
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.mailbox import Mailbox
 from chickensim.engine.moves import is_legal_code
-from chickensim.engine.table import Table, copy_table
+from chickensim.engine.table import Table, copy_table, table_from
 from chickensim.errors import ChickensimError
 from chickensim.faults.fault import FaultError, advice_on, describe_answer, describe_error
 from chickensim.faults.trace import Tracer
@@ -69,8 +69,7 @@ def sit(bot: PreparedBot, rules: Rules) -> Seated:
 
 def locate(question: bytes, reason: int) -> str:
     """The line on which the seated bot hangs or crashes when it is asked this."""
-    table = Table.from_buffer_copy(question)
-    table.rules = encode_rules(_host.rules)
+    table = table_from(question, _host.rules)
     if reason == ROUND_OVER:
         return Tracer(_host.bot.source).place_of(lambda: _host.player.tell_round_over(table, table.seat))
     return Tracer(_host.bot.source).place_of(lambda: _host.player.ask_plain(table))

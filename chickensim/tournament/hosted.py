@@ -187,9 +187,8 @@ class Host(SeatProcess):
                     activity, before = beat.activity, progress
                     progress = (activity, beat.changes, beat.batch.questions, beat.batch.rounds_done)
                     since = since if progress == before else child.own_seconds
-                    if activity != heartbeat.HARNESS and child.own_seconds - since > limits.current.seconds_for(
-                        activity
-                    ):
+                    stalled = child.own_seconds - since
+                    if activity != heartbeat.HARNESS and stalled > limits.current.seconds_for(activity):
                         raise child.lost(limits.current.overtime_text(activity), "time", with_stack=True)
                     if child.own_seconds - began > (most := max(LONGEST_CALL_SECONDS, 6 * limits.current.move_seconds)):
                         raise child.lost(f"took more than {most:g} s", "time")

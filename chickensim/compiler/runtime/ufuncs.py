@@ -171,7 +171,7 @@ def has_negative_zero(value: Any) -> bool:
 
 
 def _with_numpys_zeros(result: Any, function: Any, *operands: Any) -> Any:
-    """0.0 and -0.0 are equal, and which of them NumPy picks depends on the CPU. So it is asked wherever they meet."""
+    """0.0 and -0.0 are equal, and which of them NumPy picks depends on the CPU. So it is asked if any is -0.0."""
     is_doubtful = False
     for operand in operands:
         is_doubtful |= has_negative_zero(operand)
