@@ -269,12 +269,3 @@ class Move(Ordered):
 
     def __repr__(self) -> str:
         return f"{self.covers}-{self.leaves}"
-
-
-CODES_PER_TILE = 32
-NO_MOVE = NO_TILE * CODES_PER_TILE
-
-
-def move_code(tile: int, covers: int) -> int:
-    """A move as the one number that a bot hands to the engine."""
-    return tile * CODES_PER_TILE + covers

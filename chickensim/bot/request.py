@@ -9,12 +9,11 @@ import msgspec
 
 from chickensim.bot.sequences import numbers_in
 from chickensim.bot.view import uniform_float
-from chickensim.core.numbering import HIGH, LOW, NO_TILE, PIPS
+from chickensim.core.numbering import CODES_PER_TILE, HIGH, LOW, NO_TILE, PIPS
 from chickensim.core.structs import MASK_BYTES
 from chickensim.engine.moves import move_codes
 from chickensim.engine.table import Table, TurnEntry, count_ends
 from chickensim.rules import Rules
-from chickensim.tiles import CODES_PER_TILE
 
 FORMAT = 1
 

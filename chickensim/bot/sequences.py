@@ -6,12 +6,12 @@ import ctypes
 from typing import Any
 
 from chickensim.core.bits import count_bits, drop_lowest, lowest_bit, pick
-from chickensim.core.numbering import NO_TILE, PIPS
+from chickensim.core.numbering import CODES_PER_TILE, NO_TILE, PIPS, move_code
 from chickensim.core.values import Value, build, compiled_as
 from chickensim.engine.codes import RuleCodes
 from chickensim.engine.moves import legal_moves, move_codes
 from chickensim.engine.table import Table
-from chickensim.tiles import CODES_PER_TILE, Move, Tile, move_code, tile_at
+from chickensim.tiles import Move, Tile, tile_at
 
 
 class Walk(Value):

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from chickensim.bot.sampling.sampler import MOST_ATTEMPTS, deal_unseen
 from chickensim.bot.sequences import moves_of
 from chickensim.bot.view import View, checked_seat, view_of
 from chickensim.core.memory import allocate
 from chickensim.core.values import Value, build
 from chickensim.engine.moves import is_legal
 from chickensim.engine.redeal import advance_world, resume
+from chickensim.engine.sampling.sampler import MOST_ATTEMPTS, deal_unseen
 from chickensim.engine.score import round_score
 from chickensim.engine.stream import derive, next_word
 from chickensim.engine.table import OVER, SEATS, Table, copy_table

@@ -13,7 +13,7 @@ from typing import Literal
 
 from chickensim.analysis.intervals import Floats
 from chickensim.bot.view import View, view_of
-from chickensim.coaching.playouts import Question, Scores, prepare_playouts, scores_for
+from chickensim.coaching.playouts import PlayoutRequest, Scores, prepare_playouts, scores_for
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.stream import derive
 from chickensim.engine.table import Table, TurnEntry
@@ -109,13 +109,15 @@ class Judge:
             display().progress(answered / len(cases))
             yield from answers
 
-    def _tasks(self, cases: Sequence[Case]) -> Iterator[tuple[Roster, list[Question]]]:
+    def _tasks(self, cases: Sequence[Case]) -> Iterator[tuple[Roster, list[PlayoutRequest]]]:
         for (rules, method), alike in itertools.groupby(cases, lambda case: (case.choice.rules, case.choice.method)):
             roster, questions, playouts = self._roster(rules, method), [], 0
             for case in alike:
                 worlds = _EXACT_WORLDS if method == "exact" else case.worlds
                 key = functools.reduce(derive, case.branches, self._seed)
-                questions.append(Question(case.choice.table, tuple(move._key for move in case.moves), worlds, key))
+                questions.append(
+                    PlayoutRequest(case.choice.table, tuple(move._key for move in case.moves), worlds, key)
+                )
                 playouts += worlds * len(case.moves)
                 if playouts >= _PLAYOUTS_A_TASK or len(questions) == _MOST_QUESTIONS_A_TASK:
                     yield roster, questions

@@ -24,8 +24,8 @@ _COMPILED_SOURCES = (
     "tiles.py",
     "limits.py",
     "core/*.py",
-    "engine/*.py",
-    "bot/**/*.py",
+    "engine/**/*.py",
+    "bot/*.py",
     "compiler/**/*.py",
     "rules/*.py",
 )

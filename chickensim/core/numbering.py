@@ -1,4 +1,4 @@
-"""Tiles as bit positions: 0-0 is bit 0, then 1-0, 1-1, 2-0 and so on, whatever the set."""
+"""Tiles and moves as numbers. A tile is a bit position: 0-0 is bit 0, then 1-0, 1-1, 2-0 and so on, in any set."""
 
 from collections.abc import Callable
 
@@ -10,6 +10,9 @@ NO_NUMBER = NUMBERS
 _HALVES = [(high, low) for high in range(NUMBERS) for low in range(high + 1)]
 TILES = len(_HALVES)
 NO_TILE = TILES
+
+CODES_PER_TILE = 32
+NO_MOVE = NO_TILE * CODES_PER_TILE
 
 
 def _by_number(holds: Callable[[int, int, int], bool]) -> MaskLookup:
@@ -46,3 +49,8 @@ HIGH_IN_SMALL, HIGH_IN_LARGE = _by_set(_HIGH_HALF[:SMALL_NUMBERS]), _by_set(_HIG
 
 def tile_index(high: int, low: int) -> int:
     return (high * (high + 1) >> 1) + low
+
+
+def move_code(tile: int, covers: int) -> int:
+    """A move as the one number that a bot hands to the engine."""
+    return tile * CODES_PER_TILE + covers

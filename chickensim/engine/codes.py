@@ -5,12 +5,11 @@ import itertools
 from typing import Annotated
 
 from chickensim.core.bits import WORD_BITS
-from chickensim.core.numbering import HIGH, LOW, NUMBERS, TILES
+from chickensim.core.numbering import HIGH, LOW, NUMBERS, TILES, move_code
 from chickensim.core.structs import Int, Mask, Struct, layout, masks
 from chickensim.rules import CHOICES, Rules
 from chickensim.rules.options import MOST_POINTS
 from chickensim.rules.resolved import every_option, named
-from chickensim.tiles import move_code
 
 SET_ASIDE, DRAW_LAPS, DRAW_IN_TURN, HIGHEST_HELD = (
     CHOICES["opening"].index(word) for word in ("set-aside", "draw-laps", "draw-in-turn", "highest-held")

@@ -17,13 +17,13 @@ plain Python, `rounds` and `choices` are the loop:
 from collections.abc import Iterator
 
 from chickensim.core.bits import rarely
+from chickensim.core.numbering import CODES_PER_TILE
 from chickensim.core.values import inlined
 from chickensim.engine.deal import begin_game, deal_round
 from chickensim.engine.moves import is_legal_code
 from chickensim.engine.score import close_round
 from chickensim.engine.table import OVER, UNDER_WAY, Table
 from chickensim.engine.turn import play, take_turn
-from chickensim.tiles import CODES_PER_TILE
 
 
 @inlined

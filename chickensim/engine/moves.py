@@ -2,6 +2,7 @@
 
 from chickensim.core.bits import drop_lowest, lowest_bit, pick, rarely
 from chickensim.core.numbering import (
+    CODES_PER_TILE,
     HIGH,
     HIGH_IN_LARGE,
     HIGH_IN_SMALL,
@@ -10,9 +11,9 @@ from chickensim.core.numbering import (
     LOW_IN_SMALL,
     ONLY,
     SMALL_NUMBERS,
+    move_code,
 )
 from chickensim.engine.table import Table
-from chickensim.tiles import CODES_PER_TILE, move_code
 
 
 def update_wanted(table: Table) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from chickensim.bot.sequences import moves_by_code
 from chickensim.bot.snapshot import snapshot_of
 from chickensim.bot.view import View
-from chickensim.core.numbering import tile_index
+from chickensim.core.numbering import move_code, tile_index
 from chickensim.engine.driver import answer, choices
 from chickensim.engine.moves import move_codes
 from chickensim.engine.stream import derive
@@ -14,7 +14,7 @@ from chickensim.engine.turn import take_turn
 from chickensim.errors import InputError
 from chickensim.records.record import Pair, Record, TurnRecord, tile_of
 from chickensim.records.tables import pairs_in, table_at_start
-from chickensim.tiles import Move, move_code
+from chickensim.tiles import Move
 
 
 class Position:

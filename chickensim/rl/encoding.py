@@ -11,13 +11,12 @@ from chickensim.bot.guests import with_guests
 from chickensim.bot.view import view_of
 from chickensim.bots._observation import Layout, action_of, layout_of, write_observation
 from chickensim.compiler import NativeFunction, native_function
-from chickensim.core.numbering import tile_index
+from chickensim.core.numbering import move_code, tile_index
 from chickensim.core.structs import Int, Struct, layout
 from chickensim.engine.codes import mask_words
 from chickensim.engine.table import CHOICE, Table
 from chickensim.rules import Rules
 from chickensim.text.progress import note
-from chickensim.tiles import move_code
 
 
 class Encoding:

@@ -13,6 +13,7 @@ from chickensim.bot import draws
 from chickensim.bot.randomness import seat_randomness
 from chickensim.bot.view import View, view_of
 from chickensim.compiler import Compilation, NativeFunction
+from chickensim.core.numbering import NO_MOVE
 from chickensim.engine.codes import mask_words
 from chickensim.engine.table import Table, copy_table, new_table
 from chickensim.errors import InputError
@@ -20,7 +21,7 @@ from chickensim.roster.loader import LoadedBot
 from chickensim.roster.memory import dump_memory, load_memory
 from chickensim.roster.parameters import ParameterValue, is_bot_class
 from chickensim.rules import Rules
-from chickensim.tiles import NO_MOVE, Move
+from chickensim.tiles import Move
 
 
 class Player:

@@ -14,9 +14,9 @@ from strategies import tables
 from tables import choices, copy_of, readings, redealt
 
 from chickensim import World, position
-from chickensim.bot.sampling.sampler import MOST_ATTEMPTS, deal_unseen
 from chickensim.bot.view import view_of
 from chickensim.bots import heaviest
+from chickensim.engine.sampling.sampler import MOST_ATTEMPTS, deal_unseen
 from chickensim.records.tables import record_of
 from chickensim.rules import load_rules
 from chickensim.tournament.players import parity_of, player_of

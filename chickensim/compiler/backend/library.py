@@ -7,11 +7,12 @@ from types import ModuleType
 
 from numba.core.typing.templates import builtin_registry
 
-import chickensim.bot.sampling
+import chickensim.bot
 import chickensim.compiler.backend.intrinsics  # so that primitives are registered first
 import chickensim.compiler.backend.memory
 import chickensim.core
 import chickensim.engine
+import chickensim.engine.sampling
 from chickensim import tiles
 from chickensim.compiler.backend.extending import share
 from chickensim.compiler.backend.values import share_class
@@ -26,7 +27,7 @@ def _modules_of(package: ModuleType) -> list[ModuleType]:
 
 def _share_all() -> None:
     primitives = {id(known) for known, _ in builtin_registry.globals}
-    packages = (chickensim.core, chickensim.engine, chickensim.bot, chickensim.bot.sampling)
+    packages = (chickensim.core, chickensim.engine, chickensim.bot, chickensim.engine.sampling)
     for module in [tiles, *(module for package in packages for module in _modules_of(package))]:
         for member in vars(module).values():
             if getattr(member, "__module__", None) != module.__name__ or id(member) in primitives:

@@ -8,13 +8,13 @@ The bounds are tight because a seat's newer slots allow all that its older ones 
 when each play takes the oldest slot that it can, and the slots that this leaves are the seat's *places*.
 """
 
-from chickensim.bot.sampling.evidence import BySeat, Bytes, Evidence, Masks, gather
-from chickensim.bot.sampling.reshuffling import deal_by_reshuffling
 from chickensim.core.bits import count_bits, drop_lowest, lowest_bit, nth_bit
 from chickensim.core.memory import scratch
 from chickensim.core.numbering import NO_TILE, ONLY, TILES
 from chickensim.core.structs import Int, Struct, layout
 from chickensim.engine.codes import FIRST_STUCK
+from chickensim.engine.sampling.evidence import BySeat, Bytes, Masks, SlotEvidence, gather
+from chickensim.engine.sampling.reshuffling import deal_by_reshuffling
 from chickensim.engine.stream import Stream, below
 from chickensim.engine.table import Table, can_draw
 
@@ -23,7 +23,7 @@ MOST_ATTEMPTS = 2000
 
 
 @layout
-class Plan(Struct):
+class DealingPlan(Struct):
     """Sets of slots are masks too, since there are never more slots than tiles."""
 
     play_options: Masks
@@ -41,7 +41,7 @@ class Plan(Struct):
 def deal_unseen(target: Table, source: Table, viewer: int, stream: Stream, attempts: int, greedy: bool) -> None:
     """Give `target` other hands and a yard. `greedy` is dropped if `attempts` find no deal that agrees with it."""
     _refuse_if_blocked(source, viewer)
-    evidence, plan = scratch(Evidence, source), scratch(Plan, source)
+    evidence, plan = scratch(SlotEvidence, source), scratch(DealingPlan, source)
     while True:
         gather(evidence, source, viewer, greedy)
         has_plan = _make_plan(plan, evidence, source.rules.players)
@@ -66,7 +66,7 @@ def _refuse_if_blocked(table: Table, viewer: int) -> None:
         raise ValueError("the round is blocked, so there is nothing to look ahead to")
 
 
-def _make_plan(plan: Plan, evidence: Evidence, players: int) -> bool:
+def _make_plan(plan: DealingPlan, evidence: SlotEvidence, players: int) -> bool:
     plan.place_count = plan.first_place[0] = 0
     for seat in range(players):
         slots = evidence.unseen & ONLY[NO_TILE]
@@ -94,12 +94,12 @@ def _make_plan(plan: Plan, evidence: Evidence, players: int) -> bool:
     return _bound_places(plan)
 
 
-def _only(evidence: Evidence, slot: int) -> int:
+def _only(evidence: SlotEvidence, slot: int) -> int:
     """`ONLY[slot]`, no wider than the table's masks."""
     return (evidence.unseen | ~evidence.unseen) & ONLY[slot]
 
 
-def _add_place(plan: Plan, seat: int, tiles: int) -> None:
+def _add_place(plan: DealingPlan, seat: int, tiles: int) -> None:
     place = rank = plan.place_count
     plan.place_count += 1
     plan.place_seats[place] = seat
@@ -110,7 +110,7 @@ def _add_place(plan: Plan, seat: int, tiles: int) -> None:
     plan.order[rank] = place
 
 
-def _bound_places(plan: Plan) -> bool:
+def _bound_places(plan: DealingPlan) -> bool:
     """A place's options are its tiles, less those that the places before it cannot help taking."""
     for rank in range(plan.place_count):
         tiles = plan.place_tiles[plan.order[rank]]
@@ -127,7 +127,9 @@ def _bound_places(plan: Plan) -> bool:
     return True
 
 
-def _try_dealing(table: Table, plan: Plan, evidence: Evidence, viewer: int, stream: Stream, attempts: int) -> bool:
+def _try_dealing(
+    table: Table, plan: DealingPlan, evidence: SlotEvidence, viewer: int, stream: Stream, attempts: int
+) -> bool:
     seat = 0
     for _ in range(attempts):
         # Seats' plays do not bear on each other, so a failure among them starts only that seat again.
@@ -141,7 +143,7 @@ def _try_dealing(table: Table, plan: Plan, evidence: Evidence, viewer: int, stre
     return False
 
 
-def _place_plays(plan: Plan, evidence: Evidence, seat: int, stream: Stream) -> bool:
+def _place_plays(plan: DealingPlan, evidence: SlotEvidence, seat: int, stream: Stream) -> bool:
     slots = plan.slots[seat]
     for play in range(evidence.first_play[seat + 1] - 1, evidence.first_play[seat] - 1, -1):
         slot = _draw_one(plan.play_options[play] & slots, plan.play_bounds[play], stream)
@@ -154,7 +156,7 @@ def _place_plays(plan: Plan, evidence: Evidence, seat: int, stream: Stream) -> b
     return True
 
 
-def _fill_places(table: Table, plan: Plan, evidence: Evidence, stream: Stream) -> bool:
+def _fill_places(table: Table, plan: DealingPlan, evidence: SlotEvidence, stream: Stream) -> bool:
     left = evidence.unseen
     for rank in range(plan.place_count):
         place = plan.order[rank]
@@ -178,7 +180,7 @@ def _empty_hands(table: Table, viewer: int) -> None:
             table.hands[seat] = ONLY[NO_TILE]
 
 
-def _deal_the_rest(table: Table, evidence: Evidence, stream: Stream) -> None:
+def _deal_the_rest(table: Table, evidence: SlotEvidence, stream: Stream) -> None:
     """Shuffle what no slot took into the yard, and deal from it to the seats of which nothing is known."""
     rest = evidence.unseen
     for seat in range(table.rules.players):

@@ -21,7 +21,7 @@ BySeat = Annotated[list[int], ctypes.c_uint8 * (SEATS + 1)]
 
 
 @layout
-class Evidence(Struct):
+class SlotEvidence(Struct):
     """A seat's slots and plays run from `first_*[seat]` up to `first_*[seat + 1]`, the latest first.
 
     A seat of which nothing is known has none: its hand is dealt with the yard.
@@ -41,7 +41,7 @@ class Evidence(Struct):
     play_slots: Bytes  # the newest slot that each play can have come from
 
 
-def gather(evidence: Evidence, table: Table, viewer: int, greedy: bool) -> None:
+def gather(evidence: SlotEvidence, table: Table, viewer: int, greedy: bool) -> None:
     """Reads nothing that the viewer cannot see. The last tile that another seat drew in this turn counts as undrawn."""
     rules = table.rules
     evidence.unseen = rules.whole_set & ~(table.played | table.hands[viewer])
@@ -54,7 +54,7 @@ def gather(evidence: Evidence, table: Table, viewer: int, greedy: bool) -> None:
         evidence.first_play[seat + 1] = evidence.play_count
 
 
-def _gather_seat(evidence: Evidence, table: Table, seat: int, greedy: bool) -> None:
+def _gather_seat(evidence: SlotEvidence, table: Table, seat: int, greedy: bool) -> None:
     """Go back through a seat's turns. `allowed` is what a tile that it took up at that moment may be."""
     rules = table.rules
     first_slot, first_play = evidence.slot_count, evidence.play_count
@@ -105,7 +105,7 @@ def _gather_seat(evidence: Evidence, table: Table, seat: int, greedy: bool) -> N
         evidence.slot_count, evidence.play_count = first_slot, first_play
 
 
-def _add_slots(evidence: Evidence, count: int, allowed: int) -> None:
+def _add_slots(evidence: SlotEvidence, count: int, allowed: int) -> None:
     for _ in range(count):
         evidence.allowed[evidence.slot_count] = evidence.possible[evidence.slot_count] = allowed
         evidence.slot_count += 1

@@ -7,11 +7,11 @@ to equal chances, and chains lead from any deal to any other.
 
 import ctypes
 
-from chickensim.bot.sampling.evidence import Bytes, Evidence
 from chickensim.core.bits import count_bits, drop_lowest, lowest_bit, nth_bit
 from chickensim.core.memory import scratch
 from chickensim.core.numbering import NO_TILE, ONLY, TILES
 from chickensim.core.structs import Struct, copy_struct, layout
+from chickensim.engine.sampling.evidence import Bytes, SlotEvidence
 from chickensim.engine.stream import Stream, below
 from chickensim.engine.table import Table
 
@@ -27,7 +27,7 @@ class Deal(Struct):
 
 
 @layout
-class Search(Struct):
+class ChainSearch(Struct):
     queue: Bytes
     wanted_by: Bytes  # by tile
 
@@ -35,7 +35,7 @@ class Search(Struct):
 _DEAL_BYTES = ctypes.sizeof(Deal)
 
 
-def deal_by_reshuffling(table: Table, evidence: Evidence, stream: Stream) -> None:
+def deal_by_reshuffling(table: Table, evidence: SlotEvidence, stream: Stream) -> None:
     """Add the tiles of the slots to the table's hands."""
     slot_count = count_bits(evidence.unseen) + evidence.play_count
     if evidence.slot_count > slot_count:
@@ -58,9 +58,9 @@ def deal_by_reshuffling(table: Table, evidence: Evidence, stream: Stream) -> Non
             table.hands[seat] |= evidence.unseen & ONLY[deal.tile_in[slot]]
 
 
-def _make_room(deal: Deal, evidence: Evidence, new_slot: int) -> None:
+def _make_room(deal: Deal, evidence: SlotEvidence, new_slot: int) -> None:
     """Give one more slot a tile, by the shortest chain of slots that can each take the next one's."""
-    search = scratch(Search, evidence)
+    search = scratch(ChainSearch, evidence)
     deal.tile_in[new_slot] = NO_TILE
     search.queue[0] = new_slot
     seen = evidence.unseen & ONLY[NO_TILE]
@@ -84,7 +84,7 @@ def _make_room(deal: Deal, evidence: Evidence, new_slot: int) -> None:
     raise ValueError("no deal agrees with this position")
 
 
-def _reshuffle(deal: Deal, evidence: Evidence, slot_count: int, stream: Stream) -> bool:
+def _reshuffle(deal: Deal, evidence: SlotEvidence, slot_count: int, stream: Stream) -> bool:
     slot = below(stream, slot_count)
     given_up = deal.tile_in[slot]
     for _ in range(_LONGEST_CHAIN_PER_SLOT * slot_count):
