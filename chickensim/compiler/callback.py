@@ -34,11 +34,11 @@ _unpickled = functools.cache(pickle.loads)
 _latest = threading.local()
 
 
-class Outline(NamedTuple):
+class ResultType(NamedTuple):
     """The type that compiled code expects a result to have."""
 
     cls: type
-    parts: tuple["Outline", ...] = ()  # of a tuple
+    parts: tuple["ResultType", ...] = ()  # of a tuple
     element: Any = None  # the class of the numbers in an array or a list
     ndim: int = 1
     order: str = BY_ROWS
@@ -48,7 +48,7 @@ class Outline(NamedTuple):
 class Call:
     function: Callable[..., Any]
     keywords: tuple[str, ...]  # the names of the last arguments
-    result: Outline
+    result: ResultType
 
 
 @ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 4)
@@ -58,7 +58,7 @@ def answer(words_address: int, word_count: int, floats_address: int, float_count
     floats = struct.unpack_from(f"{float_count}d", _MEMORY, floats_address - _ORIGIN)
     try:
         call, *arguments = _value(iter(words).__next__, iter(floats).__next__)
-        named = {name: arguments.pop(place - len(call.keywords)) for place, name in enumerate(call.keywords)}
+        named = {name: arguments.pop(index - len(call.keywords)) for index, name in enumerate(call.keywords)}
         with np.errstate(all="ignore"):
             result = call.function(*arguments, **named)
         _latest.reply, _latest.contents = array.array("q"), []
@@ -82,27 +82,31 @@ def _value(word: Callable[[], int], next_float: Callable[[], float]) -> Any:
     return np.ndarray(shape, dtype, _MEMORY, address - _ORIGIN, [word() * dtype.itemsize for _ in axes])
 
 
-def _write(result: Any, outline: Outline, reply: Any, contents: list[Any]) -> None:
+def _write(result: Any, result_type: ResultType, reply: Any, contents: list[Any]) -> None:
     """An `int` is one word, and anything else but a tuple is the address, shape and strides of an array."""
-    if type(result) is not outline.cls or not _has_the_elements(result, outline):
+    if type(result) is not result_type.cls or not _has_the_elements(result, result_type):
         raise TypeError("the result has another type than compiled code expects")
     if isinstance(result, tuple):
-        for part, inner in zip(result, outline.parts, strict=True):
+        for part, inner in zip(result, result_type.parts, strict=True):
             _write(part, inner, reply, contents)
-    elif outline.cls is int:
+    elif result_type.cls is int:
         reply.append(result)
     else:
-        numbers = np.array(result, outline.element, ndmin=1)
+        numbers = np.array(result, result_type.element, ndmin=1)
         contents.append(array.array("B", numbers.tobytes()))
         reply.extend((contents[-1].buffer_info()[0], *numbers.shape, *numbers.strides))
 
 
-def _has_the_elements(result: Any, outline: Outline) -> bool:
+def _has_the_elements(result: Any, result_type: ResultType) -> bool:
     if isinstance(result, list):
-        return all(type(item) is outline.element for item in result)
+        return all(type(item) is result_type.element for item in result)
     if not isinstance(result, np.ndarray):
         return True
-    is_laid_out = result.flags.c_contiguous or (outline.order != BY_ROWS and (result.flags.forc or result.base is None))
+    is_laid_out = result.flags.c_contiguous or (
+        result_type.order != BY_ROWS and (result.flags.forc or result.base is None)
+    )
     return (
-        (result.dtype.type, result.ndim) == (outline.element, outline.ndim) and is_laid_out and result.flags.writeable
+        (result.dtype.type, result.ndim) == (result_type.element, result_type.ndim)
+        and is_laid_out
+        and result.flags.writeable
     )

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 
 from chickensim.compiler import native
 from chickensim.compiler.frontend.capture import Capture, is_plain_number
-from chickensim.compiler.frontend.refusals import refuse_unrepeatable
+from chickensim.compiler.frontend.randomness import refuse_unrepeatable
 from chickensim.compiler.frontend.state import refuse_state
 from chickensim.compiler.linker import NativeFunction
-from chickensim.compiler.sites import Obstacle, Sites
+from chickensim.compiler.status import Obstacle, StatusTable
 
 # Each takes a kilobyte or more while it is compiled. A NumPy array counts as one.
 MOST_VALUES = 750_000
@@ -52,7 +52,7 @@ class Compilation:
 
     def why_handed_back(self, code: int) -> str:
         """For a negative code from `native`, the line and the reason, as in `obstacle`."""
-        return self._at(*self._sites.explain(-code))
+        return self._at(*self._statuses.explain(-code))
 
     def _load(self, compile_it: Callable[[], native.Compiled]) -> None:
         try:
@@ -61,7 +61,7 @@ class Compilation:
             raise Obstacle(0, 0, str(error)) from None
         if self.native is None:
             raise Obstacle(*facts["obstacle"])
-        self._sites = Sites(*facts["sites"])
+        self._statuses = StatusTable(*facts["statuses"])
 
     def _at(self, source: int, line: int, reason: str) -> str:
         return f"{self._sources[source]}:{line or self._first_line}: {reason}"
@@ -82,8 +82,8 @@ def _compiled(
         from chickensim.compiler.lowering.module import ENTRY, lower
         from chickensim.compiler.lowering.optimizer import machine_code
 
-        text, sites = lower(capture, classes, words)
-        return machine_code(text, ENTRY), {"sites": sites}
+        text, statuses = lower(capture, classes, words)
+        return machine_code(text, ENTRY), {"statuses": statuses}
     except Obstacle as obstacle:
         return None, {"obstacle": obstacle.args}
     except RecursionError:

@@ -19,15 +19,15 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.frontend.generated import is_generated
+from chickensim.compiler.frontend.dataclass_methods import is_generated
 from chickensim.compiler.frontend.origin import is_authored, module_of
-from chickensim.compiler.frontend.source import MISSING, definition_of, fields_of, imported_by, outside_value, text_of
+from chickensim.compiler.frontend.source import MISSING, definition_of, fields_of, imported_by, resolve_name, text_of
 from chickensim.compiler.frontend.wrappers import functions_behind, is_dispatcher
 from chickensim.core.values import Value
 
 LOG_LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "warning": logging.WARNING, "error": logging.ERROR}
 
-_TOLD_BY_REPR = (Value, enum.Enum, np.dtype, slice, Fraction)
+_IDENTIFIED_BY_REPR = (Value, enum.Enum, np.dtype, slice, Fraction)
 # These offer code from among the shipped bots, such as `rl.observe`, which is compiled as an author's is.
 _LEADING_TO_BOTS = ("chickensim", "chickensim.rl")
 _ATOMS = (bool, int, float, complex, str, bytes, range, type(None))
@@ -59,21 +59,21 @@ class Capture:
 
         self._hash = hashlib.sha256()
         self._seen: dict[int, tuple[int, object]] = {}
-        self._waiting: collections.deque[object] = collections.deque([self.choose])
+        self._worklist: collections.deque[object] = collections.deque([self.choose])
         self._names = {"round_over"}  # all that the code spells, any of which may be an attribute
         self._namespaces: list[dict[str, Any]] = []  # the members of modules and classes that nothing names as yet
-        while self._waiting:
-            while self._waiting:
-                self._read(self._waiting.popleft())
+        while self._worklist:
+            while self._worklist:
+                self._read(self._worklist.popleft())
             self._follow_names()
         self.digest = self._hash.hexdigest()
 
-    def _note(self, *facts: object) -> None:
+    def _add_to_digest(self, *facts: object) -> None:
         self._hash.update(repr(facts).encode(errors="backslashreplace"))
 
     def _follow(self, members: dict[str, Any]) -> None:
-        self._note(list(members))
-        self._waiting.extend(members.values())
+        self._add_to_digest(list(members))
+        self._worklist.extend(members.values())
 
     def _follow_names(self) -> None:
         self._names |= self.strings
@@ -86,15 +86,15 @@ class Capture:
         value = unwrapped(value)
         self.size += 1
         if type(value) in _ATOMS:
-            self._note(hex(value) if type(value) is int else value, type(value) is int)
+            self._add_to_digest(hex(value) if type(value) is int else value, type(value) is int)
             self.strings.update(value.split(".") if isinstance(value, str) else ())
         elif isinstance(value, np.generic):
-            self._note(value.dtype.str, value.tobytes())
+            self._add_to_digest(value.dtype.str, value.tobytes())
         elif id(value) in self._seen:
-            self._note("again", self._seen[id(value)][0])
+            self._add_to_digest("again", self._seen[id(value)][0])
         else:
             self._seen[id(value)] = len(self._seen), value
-            self._note(type(value).__qualname__)
+            self._add_to_digest(type(value).__qualname__)
             self._read_object(value)
 
     def _read_object(self, value: Any) -> None:
@@ -105,15 +105,15 @@ class Capture:
         elif isinstance(value, ModuleType) and is_authored(value):
             self._namespaces.append(dict(vars(value)))
         elif isinstance(value, ModuleType) and _leads_to_bots(value):
-            self._note(value.__name__)
+            self._add_to_digest(value.__name__)
             members = vars(value).items()
             self._namespaces.append({name: each for name, each in members if _leads_to_bots(each)})
         elif isinstance(value, np.ndarray):
-            self._note(value.dtype.str, value.shape, value.strides)
+            self._add_to_digest(value.dtype.str, value.shape, value.strides)
             self._hash.update(b"" if value.dtype.hasobject else value.tobytes())
         elif isinstance(value, logging.Logger) or value is logging:
             logger = logging.root if value is logging else value
-            self._note([logger.isEnabledFor(level) for level in LOG_LEVELS.values()])
+            self._add_to_digest([logger.isEnabledFor(level) for level in LOG_LEVELS.values()])
         else:
             self._read_parts(value)
 
@@ -124,14 +124,14 @@ class Capture:
             if value is self.instance:
                 fields |= {name: type(number) for name, number in self.instance_fields.items()}
             self._follow(fields | {"__class__": type(value)})
-        elif isinstance(value, _TOLD_BY_REPR) or module_of(type(value)) in ("operator", "_operator"):
-            self._note(repr(value))
+        elif isinstance(value, _IDENTIFIED_BY_REPR) or module_of(type(value)) in ("operator", "_operator"):
+            self._add_to_digest(repr(value))
         elif callable(value) or isinstance(value, ModuleType):
             named = getattr(value, "replaces", value)
-            self._note(module_of(named), getattr(named, "__qualname__", getattr(named, "__name__", "")))
+            self._add_to_digest(module_of(named), getattr(named, "__qualname__", getattr(named, "__name__", "")))
         parts = parts_of(value)
-        self._note(len(parts))
-        self._waiting.extend(parts)
+        self._add_to_digest(len(parts))
+        self._worklist.extend(parts)
 
     def _read_function(self, function: FunctionType) -> None:
         if is_generated(function):
@@ -142,12 +142,12 @@ class Capture:
             self.sources.append(code.co_filename)
             self._hash.update(text_of(function).encode(errors="backslashreplace"))
         codes = list(_codes_in(code))
-        self._note(self.sources.index(code.co_filename), function.__qualname__, code.co_firstlineno)
-        self._note(list(code.co_positions()) if code.co_name == "<lambda>" else "")
+        self._add_to_digest(self.sources.index(code.co_filename), function.__qualname__, code.co_firstlineno)
+        self._add_to_digest(list(code.co_positions()) if code.co_name == "<lambda>" else "")
         names = dict.fromkeys([*code.co_freevars, *(name for each in codes for name in each.co_names)])
         self._names.update(names)
-        self.strings.update(name for each in codes for name in _spelled_in(each.co_consts))
-        outside = {name: outside_value(function, name) for name in names}
+        self.strings.update(name for each in codes for name in _strings_in(each.co_consts))
+        outside = {name: resolve_name(function, name) for name in names}
         self._follow({name: value for name, value in outside.items() if value is not MISSING})
         self._follow({"defaults": function.__defaults__, **(function.__kwdefaults__ or {}), **vars(function)})
         if any(_IMPORT in each.co_code[::2] for each in codes) and (definition := definition_of(function)):
@@ -158,17 +158,17 @@ class Capture:
     def _read_class(self, cls: type) -> None:
         self.classes.append(cls)
         members = {name: value for name, value in vars(cls).items() if not name.startswith(_BOOKKEEPING)}
-        self._note(cls.__name__, list(members))
+        self._add_to_digest(cls.__name__, list(members))
         self._follow({name: members.pop(name) for name in list(members) if name.startswith("__")})
         self._namespaces.append(members)
-        self._waiting.extend([cls.__bases__, type(cls)])
+        self._worklist.extend([cls.__bases__, type(cls)])
         if issubclass(cls, enum.Enum):
             self._follow(dict(cls.__members__))
         if issubclass(cls, tuple):
             self._follow({name: getattr(cls, name, None) for name in ("_fields", "_field_defaults")})
         for field in getattr(cls, "__dataclass_fields__", {}).values():
-            self._note(field.name, field.init, field.compare, field.hash, field.kw_only is True)
-            self._waiting.extend(
+            self._add_to_digest(field.name, field.init, field.compare, field.hash, field.kw_only is True)
+            self._worklist.extend(
                 each for each in (field.default, field.default_factory) if each is not dataclasses.MISSING
             )
 
@@ -217,9 +217,9 @@ def _codes_in(code: CodeType) -> Iterator[CodeType]:
             yield from _codes_in(constant)
 
 
-def _spelled_in(constants: tuple[object, ...]) -> Iterator[str]:
+def _strings_in(constants: tuple[object, ...]) -> Iterator[str]:
     for constant in constants:
         if isinstance(constant, str):
             yield from constant.split(".")
         elif isinstance(constant, tuple):
-            yield from _spelled_in(constant)
+            yield from _strings_in(constant)

@@ -1,4 +1,4 @@
-"""Rewrites a function in fewer constructs. Every lambda, inner `def` and comprehension becomes an `Inner`."""
+"""Rewrites a function in fewer constructs. Every lambda, inner `def` and comprehension becomes a `FunctionExpr`."""
 
 import ast
 import copy
@@ -21,7 +21,7 @@ CONSUMERS = frozenset(
 WRAPPERS = frozenset({"enumerate", "filter", "map", "zip"})
 
 
-class Inner(ast.expr):
+class FunctionExpr(ast.expr):
     """An expression that makes a function. Only its defaults are evaluated in the scope around it."""
 
     _fields = ("defaults",)
@@ -30,7 +30,7 @@ class Inner(ast.expr):
     name: str
     arguments: ast.arguments
     body: list[ast.stmt]
-    is_brief: bool  # nothing can call it once the statement that makes it has finished
+    never_escapes: bool  # nothing can call it once the statement that makes it has finished
     exports: list[str]  # what `:=` in a comprehension binds in the scope around it
 
 
@@ -42,17 +42,17 @@ class Imported(ast.expr):
     name: str
 
 
-def desugared(definition: Definition, shadowed: Set[str]) -> Inner:
+def desugared(definition: Definition, shadowed: Set[str]) -> FunctionExpr:
     """`shadowed` are the names of builtins that stand for something else outside the function."""
     bound = {getattr(node, "arg", None) or getattr(node, "name", None) for node in ast.walk(definition)}
     bound |= {node.id for node in ast.walk(definition) if isinstance(node, ast.Name) and type(node.ctx) is ast.Store}
     return _Desugarer({*shadowed, *bound}).function(copy.deepcopy(definition))
 
 
-def _located(node: N, place: ast.AST) -> N:
+def _located(node: N, origin: ast.AST) -> N:
     for part in ast.walk(node):
         if not hasattr(part, "lineno"):
-            ast.copy_location(part, place)
+            ast.copy_location(part, origin)
     return node
 
 
@@ -85,20 +85,20 @@ class _Desugarer(ast.NodeTransformer):
         self.generic_visit(module)
         return module.body
 
-    def _inner(self, name: str, arguments: ast.arguments, body: list[ast.stmt], place: ast.AST) -> Inner:
+    def _inner(self, name: str, arguments: ast.arguments, body: list[ast.stmt], origin: ast.AST) -> FunctionExpr:
         positional = [*arguments.posonlyargs, *arguments.args]
         defaults = list(zip(positional[len(positional) - len(arguments.defaults) :], arguments.defaults, strict=True))
         defaults += [
             (arg, value) for arg, value in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if value
         ]
-        inner = Inner()
+        inner = FunctionExpr()
         inner.defaults = [self.visit(value) for _, value in defaults]
         inner.default_names = [arg.arg for arg, _ in defaults]
-        inner.name, inner.arguments, inner.is_brief, inner.exports = name, arguments, False, []
-        inner.body = self._block([_located(statement, place) for statement in body])
-        return ast.copy_location(inner, place)
+        inner.name, inner.arguments, inner.never_escapes, inner.exports = name, arguments, False, []
+        inner.body = self._block([_located(statement, origin) for statement in body])
+        return ast.copy_location(inner, origin)
 
-    def function(self, node: Definition) -> Inner:
+    def function(self, node: Definition) -> FunctionExpr:
         if isinstance(node, ast.Lambda):
             return self._inner("<lambda>", node.args, [ast.copy_location(ast.Return(node.body), node.body)], node)
         return self._inner(node.name, node.args, node.body, node)
@@ -122,7 +122,7 @@ class _Desugarer(ast.NodeTransformer):
         body = [_assign(".made", start), step, ast.Return(_load(".made"))] if start else [step]
         arguments = ast.arguments([], [ast.arg(FIRST_ITERABLE)], None, [], [], None, [])
         inner = self._inner(COMPREHENSION, arguments, [ast.Nonlocal(exports), *body], node)
-        inner.is_brief, inner.exports = start is not None, exports
+        inner.never_escapes, inner.exports = start is not None, exports
         return ast.Call(inner, [self.visit(first)], [])
 
     def _adding(self, method: str, *values: ast.expr) -> ast.stmt:
@@ -152,16 +152,20 @@ class _Desugarer(ast.NodeTransformer):
     def _mark_consumed(self, iterable: ast.expr, consumer: ast.Call) -> None:
         """Mark what is used up by a call: its key, and the generators and functions that feed it."""
         for keyword in consumer.keywords:
-            if keyword.arg == "key" and isinstance(keyword.value, Inner) and getattr(consumer.func, "id", "") != "dict":
-                keyword.value.is_brief = True
+            if (
+                keyword.arg == "key"
+                and isinstance(keyword.value, FunctionExpr)
+                and getattr(consumer.func, "id", "") != "dict"
+            ):
+                keyword.value.never_escapes = True
         if not isinstance(iterable, ast.Call):
             return
-        if isinstance(iterable.func, Inner) and iterable.func.name == COMPREHENSION:
-            iterable.func.is_brief = True
+        if isinstance(iterable.func, FunctionExpr) and iterable.func.name == COMPREHENSION:
+            iterable.func.never_escapes = True
         elif self._calls(iterable, WRAPPERS):
             for argument in iterable.args:
-                if isinstance(argument, Inner):
-                    argument.is_brief = True
+                if isinstance(argument, FunctionExpr):
+                    argument.never_escapes = True
                 self._mark_consumed(argument, iterable)
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:

@@ -72,7 +72,7 @@ def is_understood(function: Any) -> bool:
 
 
 @functools.cache
-def place_of_out(name: str) -> int | None:
+def position_of_out(name: str) -> int | None:
     """Where NumPy's function of this name, or the method of an array, takes the array that it writes its result in."""
     if name in ("dot", "concatenate"):
         return 2

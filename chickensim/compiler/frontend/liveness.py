@@ -4,7 +4,7 @@ import ast
 import functools
 from collections.abc import Sequence
 
-from chickensim.compiler.frontend.desugar import Inner
+from chickensim.compiler.frontend.desugar import FunctionExpr
 from chickensim.compiler.frontend.scopes import Scope
 
 Names = frozenset[str]
@@ -15,7 +15,7 @@ _NONE: Names = frozenset()
 def live_at_loops(scope: Scope) -> dict[ast.AST, Names]:
     """By loop, the variables that may be read after its head is reached, before they are next assigned."""
     analysis = _Liveness(scope)
-    analysis.before(scope.node.body, _NONE, _NONE, _NONE)
+    analysis.live_before(scope.node.body, _NONE, _NONE, _NONE)
     nodes = [node for statement in scope.node.body for node in ast.walk(statement)]
     # An exception can reach a handler, and so all that follows it, from anywhere in a `try` or a `with`.
     always = analysis.reads(*scope.node.body) if any(isinstance(node, ast.Try | ast.With) for node in nodes) else _NONE
@@ -34,29 +34,29 @@ class _Liveness:
                 names.add(node.id)
             elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
                 names.add(node.target.id)
-            elif isinstance(node, Inner):
+            elif isinstance(node, FunctionExpr):
                 names.update(self._scope.inner[node].free)
         return frozenset(names)
 
-    def before(self, statements: Sequence[ast.stmt], live: Names, at_break: Names, at_continue: Names) -> Names:
+    def live_before(self, statements: Sequence[ast.stmt], live: Names, at_break: Names, at_continue: Names) -> Names:
         for statement in reversed(statements):
-            live = self._before_one(statement, live, at_break, at_continue)
+            live = self._live_before_statement(statement, live, at_break, at_continue)
         return live
 
-    def _before_one(self, node: ast.stmt, live: Names, at_break: Names, at_continue: Names) -> Names:
+    def _live_before_statement(self, node: ast.stmt, live: Names, at_break: Names, at_continue: Names) -> Names:
         match node:
             case ast.Assign(targets):
                 return live - _assigned(*targets) | self.reads(node)
             case ast.If(test, body, orelse):
-                arms = (self.before(arm, live, at_break, at_continue) for arm in (body, orelse))
+                arms = (self.live_before(arm, live, at_break, at_continue) for arm in (body, orelse))
                 return self.reads(test).union(*arms)
             case ast.For() | ast.While():
-                return self._before_loop(node, live, self.before(node.orelse, live, at_break, at_continue))
+                return self._live_before_loop(node, live, self.live_before(node.orelse, live, at_break, at_continue))
             case ast.With(items, body):
-                return self.reads(*items) | self.before(body, live, at_break, at_continue)
+                return self.reads(*items) | self.live_before(body, live, at_break, at_continue)
             case ast.Try():
                 for block in (node.body, node.orelse, node.finalbody, *(handler.body for handler in node.handlers)):
-                    self.before(block, live, at_break, at_continue)
+                    self.live_before(block, live, at_break, at_continue)
                 return live | self.reads(node)
             case ast.Break():
                 return at_break
@@ -64,13 +64,13 @@ class _Liveness:
                 return at_continue
         return live | self.reads(node)
 
-    def _before_loop(self, node: ast.For | ast.While, after: Names, at_end: Names) -> Names:
-        each_pass = node.target if isinstance(node, ast.For) else node.test
-        fresh = _assigned(node.target) if isinstance(node, ast.For) else _NONE
-        head = at_end | self.reads(each_pass)
+    def _live_before_loop(self, node: ast.For | ast.While, after: Names, at_end: Names) -> Names:
+        each_iteration = node.target if isinstance(node, ast.For) else node.test
+        defined = _assigned(node.target) if isinstance(node, ast.For) else _NONE
+        head = at_end | self.reads(each_iteration)
         # The second time gives the loops inside all that this one carries.
         for _ in range(2):
-            head |= self.before(node.body, head, after, head) - fresh
+            head |= self.live_before(node.body, head, after, head) - defined
         self.at_head[node] = head
         return head | self.reads(node.iter) if isinstance(node, ast.For) else head
 

@@ -52,8 +52,8 @@ def _test(pattern: ast.pattern, subject: ast.expr, bindings: Bindings) -> ast.ex
             return _sequence_test(items, subject, bindings)
         case ast.MatchClass(cls, positional, names, named):
             in_order = ast.Attribute(cls, "__match_args__", ast.Load())
-            places = (ast.Subscript(in_order, ast.Constant(at), ast.Load()) for at in range(len(positional)))
-            parts = [_call(getattr, subject, name) for name in places]
+            indices = (ast.Subscript(in_order, ast.Constant(at), ast.Load()) for at in range(len(positional)))
+            parts = [_call(getattr, subject, name) for name in indices]
             parts += [ast.Attribute(subject, name, ast.Load()) for name in names]
             tests = [_test(inner, part, bindings) for inner, part in zip([*positional, *named], parts, strict=True)]
             return _all([_call(isinstance, subject, cls), *tests])
@@ -61,18 +61,18 @@ def _test(pattern: ast.pattern, subject: ast.expr, bindings: Bindings) -> ast.ex
 
 
 def _sequence_test(items: list[ast.pattern], subject: ast.expr, bindings: Bindings) -> ast.expr:
-    star = next((place for place, item in enumerate(items) if isinstance(item, ast.MatchStar)), None)
+    star = next((position for position, item in enumerate(items) if isinstance(item, ast.MatchStar)), None)
     comparison, length = (ast.Eq(), len(items)) if star is None else (ast.GtE(), len(items) - 1)
     tests = [
         _is_instance(subject, Sequence),
         ast.UnaryOp(ast.Not(), _is_instance(subject, str)),
         ast.Compare(_call(len, subject), [comparison], [ast.Constant(length)]),
     ]
-    for place, item in enumerate(items):
+    for position, item in enumerate(items):
         if not isinstance(item, ast.MatchStar):
-            index = place if star is None or place < star else place - len(items)
+            index = position if star is None or position < star else position - len(items)
             tests.append(_test(item, ast.Subscript(subject, ast.Constant(index), ast.Load()), bindings))
         elif item.name:
-            middle = ast.Slice(ast.Constant(place), ast.Constant(place + 1 - len(items) or None))
+            middle = ast.Slice(ast.Constant(position), ast.Constant(position + 1 - len(items) or None))
             bindings.append((item.name, ast.Subscript(_call(list, subject), middle, ast.Load())))
     return _all(tests)

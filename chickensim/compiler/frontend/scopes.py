@@ -10,7 +10,7 @@ import functools
 from collections.abc import Iterable, Iterator
 from types import FunctionType
 
-from chickensim.compiler.frontend.desugar import CONSUMERS, WRAPPERS, Inner, desugared
+from chickensim.compiler.frontend.desugar import CONSUMERS, WRAPPERS, FunctionExpr, desugared
 from chickensim.compiler.frontend.source import Definition, definition_of
 
 Loops = tuple[ast.AST, ...]
@@ -31,7 +31,7 @@ def scope_of_definition(definition: Definition, shadowed: frozenset[str]) -> Sco
 
 
 class Scope:
-    def __init__(self, node: Inner, parent: Scope | None) -> None:
+    def __init__(self, node: FunctionExpr, parent: Scope | None) -> None:
         self.node, self.parent = node, parent
         arguments = node.arguments
         every = (*arguments.posonlyargs, *arguments.args, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg)
@@ -43,7 +43,7 @@ class Scope:
         self.globals = {name for each in nodes if isinstance(each, ast.Global) for name in each.names}
         bound = {arg.arg for arg in self.parameters} | {name for each in nodes for name in _names_bound_by(each)}
         self.locals = bound - self.nonlocals - self.globals
-        self.inner = {each: Scope(each, self) for each in nodes if isinstance(each, Inner)}
+        self.inner = {each: Scope(each, self) for each in nodes if isinstance(each, FunctionExpr)}
         used = {each.id for each in nodes if isinstance(each, ast.Name)}.union(*(s.free for s in self.inner.values()))
         self.free: list[str] = sorted(name for name in used - self.locals if self.owner_of(name))
         self.cells: set[str] = set()
@@ -57,26 +57,26 @@ class Scope:
     def find_cells(self) -> None:
         if self.parent:
             self.cells |= self.parent.cells.intersection(self.free)
-        for place, (node, loops) in enumerate(self._events):
-            if isinstance(node, Inner):
+        for index, (node, loops) in enumerate(self._events):
+            if isinstance(node, FunctionExpr):
                 inner = self.inner[node]
-                changed = inner.rebound_outside() | (set() if node.is_brief else self._bound_after(place, loops))
+                changed = inner.rebound_outside() | (set() if node.never_escapes else self._bound_after(index, loops))
                 self.cells |= changed & self.locals & set(inner.free)
                 # A function that outlives a brief one holds that one's variables for longer too.
-                self.cells |= self._bound_after(place, loops) & self.locals & inner.kept_free()
+                self.cells |= self._bound_after(index, loops) & self.locals & inner.escaping_free()
         for inner in self.inner.values():
             inner.find_cells()
 
     def rebound_outside(self) -> set[str]:
         return self.nonlocals.union(*(inner.rebound_outside() - self.locals for inner in self.inner.values()))
 
-    def kept_free(self) -> set[str]:
+    def escaping_free(self) -> set[str]:
         """The outside variables that are held by the functions made in this one."""
-        kept = (inner.kept_free() if node.is_brief else set(inner.free) for node, inner in self.inner.items())
+        kept = (inner.escaping_free() if node.never_escapes else set(inner.free) for node, inner in self.inner.items())
         return set().union(*kept) - self.locals
 
-    def _bound_after(self, place: int, loops: Loops) -> set[str]:
-        later = (node for at, (node, around) in enumerate(self._events) if at > place or set(around) & set(loops))
+    def _bound_after(self, index: int, loops: Loops) -> set[str]:
+        later = (node for at, (node, around) in enumerate(self._events) if at > index or set(around) & set(loops))
         return {name for node in later for name in _names_bound_by(node)}
 
 
@@ -87,7 +87,7 @@ def names_bound_in(statements: Iterable[ast.AST]) -> set[str]:
 def _names_bound_by(node: ast.AST) -> list[str]:
     if isinstance(node, ast.Name):
         return [] if isinstance(node.ctx, ast.Load) else [node.id]
-    if isinstance(node, Inner):
+    if isinstance(node, FunctionExpr):
         return node.exports
     if isinstance(node, ast.ClassDef | ast.AsyncFunctionDef | ast.ExceptHandler | ast.MatchAs | ast.MatchStar):
         return [node.name] if node.name else []

@@ -54,7 +54,7 @@ def _holds(body: Any, code: CodeType) -> bool:
     return any(inside) and all(map(max, inside, around))
 
 
-def outside_value(function: FunctionType, name: str) -> Any:
+def resolve_name(function: FunctionType, name: str) -> Any:
     """What a name that is not local stands for, or MISSING."""
     code = function.__code__
     if name in code.co_freevars and function.__closure__:

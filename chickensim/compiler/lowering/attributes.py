@@ -16,16 +16,16 @@ from chickensim.compiler.frontend.origin import is_authored
 from chickensim.compiler.frontend.source import MISSING, class_member, fields_of
 from chickensim.compiler.frontend.wrappers import is_cached_function
 from chickensim.compiler.lowering import engine, memory
-from chickensim.compiler.lowering.builder import Builder, bundle
+from chickensim.compiler.lowering.builder import Builder, aggregate
 from chickensim.compiler.lowering.classes import describe, find_member, own_class, python_class
 from chickensim.compiler.lowering.constants import constant, is_plain_instance
-from chickensim.compiler.lowering.functions import run, shared
+from chickensim.compiler.lowering.functions import call_runtime, escaping
 from chickensim.compiler.lowering.program import Unsupported
 from chickensim.compiler.lowering.types import (
     BOOL,
     NONE,
     STR,
-    Bundle,
+    Aggregate,
     Const,
     Operand,
     Record,
@@ -34,7 +34,7 @@ from chickensim.compiler.lowering.types import (
     fields_in,
     known,
 )
-from chickensim.compiler.runtime import text, tuples
+from chickensim.compiler.runtime import strings, tuples
 from chickensim.compiler.runtime.primitives import Method, Super
 from chickensim.rules import CHOICES, Rules
 
@@ -65,7 +65,7 @@ def _get(builder: Builder, owner: Operand, name: str) -> Operand:
     member = find_member(builder, kind, name)
     if isinstance(member, property):
         return _bound(builder, member, owner)
-    if isinstance(kind, Bundle) and name in (names := getattr(cls, "_fields" if kind.is_tuple else "__slots__", ())):
+    if isinstance(kind, Aggregate) and name in (names := getattr(cls, "_fields" if kind.is_tuple else "__slots__", ())):
         return fields_in(owner)[names.index(name)]
 
     def from_class() -> Operand:
@@ -99,21 +99,21 @@ def _of_record(builder: Builder, record: Operand, name: str, otherwise: Callable
     read = functools.partial(memory.read_field, builder, record, name, kind)
     if not memory.tracks_presence(record.type.cls):
         return read()
-    return builder.either(memory.has_field(builder, record, name), read, otherwise)
+    return builder.if_else(memory.has_field(builder, record, name), read, otherwise)
 
 
 def _of_frozen(builder: Builder, instance: object, name: str) -> Operand:
     value = fields_of(instance)[name]
-    if instance is builder.program.capture.instance and name in builder.program.parameter_places:
-        return parameter(builder, builder.program.parameter_places[name], type(value))
+    if instance is builder.program.capture.instance and name in builder.program.parameter_indices:
+        return parameter(builder, builder.program.parameter_indices[name], type(value))
     return constant(builder, value)
 
 
-def parameter(builder: Builder, place: int, cls: type) -> Operand:
+def parameter(builder: Builder, index: int, cls: type) -> Operand:
     """One of the numbers that are handed to the bot as it plays, each in a word of its own."""
-    address = builder.emit(f"getelementptr inbounds i64, ptr {memory.read_context(builder, 'parameters')}, i64 {place}")
+    address = builder.emit(f"getelementptr inbounds i64, ptr {memory.read_context(builder, 'parameters')}, i64 {index}")
     part = "double" if cls is float else "i64"
-    name = builder.emit(f"load {part}, ptr {address}, !invariant.load {builder.program.note('!{}')}")
+    name = builder.emit(f"load {part}, ptr {address}, !invariant.load {builder.program.metadata('!{}')}")
     return Operand(Scalar(cls), (builder.emit(f"icmp ne i64 {name}, 0") if cls is bool else name,))
 
 
@@ -122,7 +122,7 @@ def _of_known(builder: Builder, value: Any, name: str) -> Operand | None:
     if (value is logging or isinstance(value, logging.Logger)) and name in LOG_LEVELS:
         if (logging.root if value is logging else value).isEnabledFor(LOG_LEVELS[name]):
             raise Unsupported("logging is switched on, and works only in plain Python")
-        return known(text.ignore)
+        return known(strings.ignore)
     if isinstance(value, ModuleType):
         found = getattr(value, name, MISSING)
         is_steady = value.__name__ in _STEADY_MODULES or (value is sys and name == "maxsize")
@@ -163,7 +163,7 @@ def _inherited(builder: Builder, receiver: Operand, name: str, after: type) -> O
         raise Unsupported("super() does not compile here")
     member = find_member(builder, receiver.type, name, after)
     if member is MISSING and name == "__init__":
-        return known(text.do_nothing)
+        return known(strings.do_nothing)
     if member is MISSING:
         raise Unsupported(f"super() has no compiled attribute '{name}'")
     return _bound(builder, member, receiver)
@@ -172,19 +172,19 @@ def _inherited(builder: Builder, receiver: Operand, name: str, after: type) -> O
 def _bound(builder: Builder, member: Any, owner: Operand, cls: type | None = None) -> Operand:
     """What a class's member gives when it is read through an instance."""
     if isinstance(member, FunctionType) or is_cached_function(member):
-        return bundle(Method, [known(member), owner])
+        return aggregate(Method, [known(member), owner])
     if isinstance(member, staticmethod):
         return constant(builder, member.__func__)
     if isinstance(member, classmethod):
         is_maker = member.__func__.__name__ == "_make" and not is_authored(member.__func__)
-        return bundle(
+        return aggregate(
             Method,
             [known(tuples.named_tuple_of if is_maker else member.__func__), known(cls or python_class(owner.type))],
         )
     if isinstance(member, property) and isinstance(member.fget, FunctionType):
-        return run(builder, member.fget, owner)
+        return call_runtime(builder, member.fget, owner)
     if isinstance(member, functools.cached_property) and isinstance(member.func, FunctionType) and member.attrname:
-        value = shared(builder, run(builder, member.func, owner))
+        value = escaping(builder, call_runtime(builder, member.func, owner))
         set_field(builder, owner, member.attrname, value)
         return value
     if hasattr(type(member), "__get__"):
@@ -199,8 +199,8 @@ def _option(builder: Builder, rules: Operand, name: str) -> Operand:
     if name not in CHOICES:
         return code
     word = builder.convert(known(CHOICES[name][0]), STR)
-    for place, choice in enumerate(CHOICES[name]):
-        is_chosen = Operand(BOOL, (builder.emit(f"icmp eq i64 {code.parts[0]}, {place}"),))
+    for index, choice in enumerate(CHOICES[name]):
+        is_chosen = Operand(BOOL, (builder.emit(f"icmp eq i64 {code.parts[0]}, {index}"),))
         word = builder.select(is_chosen, known(choice), word)
     return word
 
@@ -224,7 +224,7 @@ def set_field(builder: Builder, owner: Operand, name: str, value: Operand) -> No
     cls = own_class(owner.type)
     member = class_member(cls, name)
     if isinstance(member, property) and isinstance(member.fset, FunctionType):
-        run(builder, member.fset, owner, value)
+        call_runtime(builder, member.fset, owner, value)
         return
     if isinstance(owner.type, Const) and is_plain_instance(owner.type.value):
         memory.refuse_change()
@@ -232,4 +232,4 @@ def set_field(builder: Builder, owner: Operand, name: str, value: Operand) -> No
     has_room = is_slot or (cls.__dictoffset__ and not hasattr(type(member), "__set__"))
     if not (isinstance(owner.type, Record) and has_room) or (builder.is_authored and not memory.tracks_presence(cls)):
         raise Unsupported(f"'{name}' cannot be set on {describe(owner.type)}")
-    memory.write_field(builder, owner, name, shared(builder, value))
+    memory.write_field(builder, owner, name, escaping(builder, value))

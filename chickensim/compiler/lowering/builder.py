@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 from chickensim.compiler.frontend.origin import Origin
-from chickensim.compiler.lowering.program import NeedsContext, Program, Unit, Unsupported
+from chickensim.compiler.lowering.program import NeedsContext, Program, Specialization, Unsupported
 from chickensim.compiler.lowering.types import (
     BOOL,
     INT,
     NONE,
     UNBOUND,
-    Bundle,
+    Aggregate,
     Const,
     Operand,
     Type,
@@ -23,15 +23,15 @@ from chickensim.compiler.lowering.types import (
     members_of,
     union_of,
 )
-from chickensim.compiler.sites import REASON_BITS
+from chickensim.compiler.status import REASON_BITS
 
 Variables = dict[str, Operand]
 
-_DEEPEST_BUNDLE = 14
+_DEEPEST_AGGREGATE = 14
 _MOST_PARTS = 1000
 
 
-class DeadEnd(Exception):
+class Unreachable(Exception):
     """The path at hand goes no further."""
 
 
@@ -57,20 +57,21 @@ def typed(operand: Operand) -> list[str]:
     return [f"{kind} {name}" for kind, name in zip(operand.type.parts, operand.parts, strict=True)]
 
 
-def bundle(maker: Any, fields: Iterable[Operand]) -> Operand:
+def aggregate(constructor: Any, fields: Iterable[Operand]) -> Operand:
     fields = list(fields)
-    kind = Bundle(maker, tuple(field.type for field in fields))
-    if kind.depth > _DEEPEST_BUNDLE or len(kind.parts) > _MOST_PARTS:
+    kind = Aggregate(constructor, tuple(field.type for field in fields))
+    if kind.depth > _DEEPEST_AGGREGATE or len(kind.parts) > _MOST_PARTS:
         raise Unsupported("tuples or functions are nested too deeply here")
     return Operand(kind, tuple(part for field in fields for part in field.parts))
 
 
 class Builder:
-    def __init__(self, program: Program, unit: Unit) -> None:
-        self.program, self.unit = program, unit
-        self.origin = unit.routine.origin
+    def __init__(self, program: Program, specialization: Specialization) -> None:
+        self.program, self.specialization = program, specialization
+        self.routine = specialization.routine
+        self.origin = self.routine.origin
         self.is_authored = self.origin is Origin.AUTHOR
-        self.node: ast.AST = unit.routine.scope.node
+        self.node: ast.AST = specialization.routine.scope.node
         self.blocks: list[Block] = []
         self.entry = self.new_block()
         self.block = self.new_block()
@@ -94,31 +95,31 @@ class Builder:
         (block or self.block).lines.append(f"{name} = {instruction}")
         return name
 
-    def do(self, instruction: str) -> None:
+    def emit_void(self, instruction: str) -> None:
         self.block.lines.append(instruction)
 
     def bind(self, name: str, value: Operand) -> None:
         self.variables = {**self.variables, name: value}
 
-    def site(self) -> tuple[Any, ...]:
+    def allocation_site(self) -> tuple[Any, ...]:
         """What tells the objects that are made here from those that are made elsewhere."""
-        context = () if self.is_authored else self.unit.context
+        context = () if self.is_authored else self.specialization.context
         if context is None:
             raise NeedsContext
         return context[: context.index(self.node) + 1] if self.node in context else (*context, self.node)
 
     # Failure
 
-    def place(self) -> int:
+    def location(self) -> int:
         """The line at hand, as the high bits of a status. Library code leaves them to its caller."""
         if not self.is_authored:
             return 0
-        source = self.program.capture.sources.index(self.unit.routine.function.__code__.co_filename)
-        return self.program.places[source, getattr(self.node, "lineno", 0)] << REASON_BITS
+        source = self.program.capture.sources.index(self.routine.function.__code__.co_filename)
+        return self.program.locations[source, getattr(self.node, "lineno", 0)] << REASON_BITS
 
     def status(self, reason: str, exception: type | None = None) -> int:
         """Only a failure with an `exception`, which must be just what Python raises, can be caught."""
-        return self.place() | self.program.reasons[reason, exception]
+        return self.location() | self.program.reasons[reason, exception]
 
     def failure_block(self, status: str, can_be_caught: bool) -> Block:
         if can_be_caught and self.handlers:
@@ -128,32 +129,32 @@ class Builder:
             self.exits[status] = self.new_block()
         return self.exits[status]
 
-    def go_on_if(self, condition: str, otherwise: Block) -> None:
-        weights = self.program.note('!{!"branch_weights", i32 100000, i32 1}')
+    def continue_if(self, condition: str, otherwise: Block) -> None:
+        weights = self.program.metadata('!{!"branch_weights", i32 100000, i32 1}')
         following = self.new_block()
-        self.do(f"br i1 {condition}, label %{following.label}, label %{otherwise.label}, !prof {weights}")
+        self.emit_void(f"br i1 {condition}, label %{following.label}, label %{otherwise.label}, !prof {weights}")
         self.block = following
 
-    def require(self, condition: str, reason: str, exception: type | None = None) -> None:
-        self.go_on_if(condition, self.failure_block(str(self.status(reason, exception)), exception is not None))
+    def guard(self, condition: str, reason: str, exception: type | None = None) -> None:
+        self.continue_if(condition, self.failure_block(str(self.status(reason, exception)), exception is not None))
 
     def fail(self, reason: str, exception: type | None = None) -> NoReturn:
         status = self.status(reason, exception)
         # If `max` finds no items because a line of the author's generator does not compile, that line is the cause.
-        if self.is_authored or not exception or self.unit.dead_end >> REASON_BITS == 0:
-            self.unit.dead_end = status
-        self.leave_with(str(status), exception is not None)
+        if self.is_authored or not exception or self.specialization.certain_failure >> REASON_BITS == 0:
+            self.specialization.certain_failure = status
+        self.propagate(str(status), exception is not None)
 
-    def leave_with(self, status: str, can_be_caught: bool) -> NoReturn:
-        self.do(f"br label %{self.failure_block(status, can_be_caught).label}")
-        raise DeadEnd
+    def propagate(self, status: str, can_be_caught: bool) -> NoReturn:
+        self.emit_void(f"br label %{self.failure_block(status, can_be_caught).label}")
+        raise Unreachable
 
     # Paths
 
-    def here(self, value: Operand = NONE) -> Path:
+    def path(self, value: Operand = NONE) -> Path:
         return Path(self.block, self.variables, value)
 
-    def follow(self, start: Path, lower: Callable[[], Operand | None]) -> list[Path]:
+    def lower_from(self, start: Path, lower: Callable[[], Operand | None]) -> list[Path]:
         """Write code from a path's end. The result is where that leads, or empty if it leads nowhere."""
         self.block, self.variables = start.block, start.variables
         node = self.node
@@ -162,62 +163,62 @@ class Builder:
                 value = lower()
             except Unsupported as unsupported:
                 self.fail(str(unsupported))
-            return [self.here(value or NONE)]
-        except DeadEnd:
+            return [self.path(value or NONE)]
+        except Unreachable:
             return []
         finally:
             self.node = node
 
-    def follow_all(self, paths: Sequence[Path], lower: Callable[[], Operand | None]) -> list[Path]:
+    def lower_after(self, paths: Sequence[Path], lower: Callable[[], Operand | None]) -> list[Path]:
         if not paths:
             return []
-        self.meet(paths)
-        return self.follow(self.here(), lower)
+        self.merge(paths)
+        return self.lower_from(self.path(), lower)
 
-    def fork(self, condition: Operand) -> tuple[list[Path], list[Path]]:
+    def branch(self, condition: Operand) -> tuple[list[Path], list[Path]]:
         """The paths on which a bool is true, and false."""
         if isinstance(condition.type, Const):
-            return ([self.here()], []) if condition.type.value else ([], [self.here()])
+            return ([self.path()], []) if condition.type.value else ([], [self.path()])
         yes, no = self.new_block(), self.new_block()
-        self.do(f"br i1 {condition.parts[0]}, label %{yes.label}, label %{no.label}")
+        self.emit_void(f"br i1 {condition.parts[0]}, label %{yes.label}, label %{no.label}")
         return [Path(yes, self.variables)], [Path(no, self.variables)]
 
-    def either(self, condition: Operand, if_true: Callable[[], Operand], if_false: Callable[[], Operand]) -> Operand:
-        yes, no = self.fork(condition)
-        return self.meet(self.follow_all(yes, if_true) + self.follow_all(no, if_false))
+    def if_else(self, condition: Operand, if_true: Callable[[], Operand], if_false: Callable[[], Operand]) -> Operand:
+        yes, no = self.branch(condition)
+        return self.merge(self.lower_after(yes, if_true) + self.lower_after(no, if_false))
 
-    def first_that_leads_on(self, usual: Callable[[], Operand], other: Callable[[], Operand]) -> Operand:
+    def with_fallback(self, usual: Callable[[], Operand], other: Callable[[], Operand]) -> Operand:
         """Write one of two ways to do the same thing. If neither leads anywhere, the usual one gives the reason."""
-        start, first = self.here(), self.new_block()
-        paths = self.follow(Path(first, start.variables), usual)
+        start, first = self.path(), self.new_block()
+        paths = self.lower_from(Path(first, start.variables), usual)
         if not paths:
-            dead_end, second = self.unit.dead_end, self.new_block()
-            paths = self.follow(Path(second, start.variables), other)
-            first, self.unit.dead_end = second if paths else first, dead_end
+            certain_failure, second = self.specialization.certain_failure, self.new_block()
+            paths = self.lower_from(Path(second, start.variables), other)
+            first, self.specialization.certain_failure = second if paths else first, certain_failure
         start.block.lines.append(f"br label %{first.label}")
-        return self.meet(paths)
+        return self.merge(paths)
 
-    def meet(self, paths: Sequence[Path]) -> Operand:
+    def merge(self, paths: Sequence[Path]) -> Operand:
         """Go on from where some paths come together, with the value that they bring."""
         if not paths:
-            raise DeadEnd
+            raise Unreachable
         if len(paths) == 1:
             self.block, self.variables, value = paths[0]
             return value
-        meeting = self.new_block()
+        merged = self.new_block()
         variables = paths[0].variables
         if any(path.variables is not variables for path in paths):
             names = dict.fromkeys(name for path in paths for name in path.variables)
             variables = {
-                name: self._phi(meeting, paths, [path.variables.get(name, UNBOUND) for path in paths]) for name in names
+                name: self._phi(merged, paths, [path.variables.get(name, UNBOUND) for path in paths]) for name in names
             }
-        value = self._phi(meeting, paths, [path.value for path in paths])
+        value = self._phi(merged, paths, [path.value for path in paths])
         for path in paths:
-            path.block.lines.append(f"br label %{meeting.label}")
-        self.block, self.variables = meeting, variables
+            path.block.lines.append(f"br label %{merged.label}")
+        self.block, self.variables = merged, variables
         return value
 
-    def _phi(self, meeting: Block, paths: Sequence[Path], values: list[Operand]) -> Operand:
+    def _phi(self, merged: Block, paths: Sequence[Path], values: list[Operand]) -> Operand:
         if values.count(values[0]) == len(values):
             return values[0]
         kind = union_of(value.type for value in values)
@@ -227,8 +228,8 @@ class Builder:
             columns.append(self.convert(value, kind).parts)
         parts = []
         for part, names in zip(kind.parts, zip(*columns, strict=True), strict=True):
-            arrivals = ", ".join(f"[{name}, %{path.block.label}]" for name, path in zip(names, paths, strict=True))
-            parts.append(names[0] if len(set(names)) == 1 else self.emit(f"phi {part} {arrivals}", meeting))
+            incoming = ", ".join(f"[{name}, %{path.block.label}]" for name, path in zip(names, paths, strict=True))
+            parts.append(names[0] if len(set(names)) == 1 else self.emit(f"phi {part} {incoming}", merged))
         return Operand(kind, tuple(parts))
 
     # Unions
@@ -240,16 +241,16 @@ class Builder:
         members, variables = operand.type.members, self.variables
         blocks = [self.new_block() for _ in members]
         cases = [f"i32 {self.tag(member)}, label %{block.label}" for member, block in zip(members, blocks, strict=True)]
-        self.do(f"switch i32 {operand.parts[0]}, label %{blocks[0].label} [{' '.join(cases[1:])}]")
+        self.emit_void(f"switch i32 {operand.parts[0]}, label %{blocks[0].label} [{' '.join(cases[1:])}]")
         paths = []
         for member, block in zip(members, blocks, strict=True):
-            paths += self.follow(Path(block, variables), lambda: lower(self.narrow(operand, [member])))  # noqa: B023
-        return self.meet(paths)
+            paths += self.lower_from(Path(block, variables), lambda: lower(self.narrow(operand, [member])))  # noqa: B023
+        return self.merge(paths)
 
     def split_all(self, operands: Sequence[Operand], lower: Callable[..., Operand]) -> Operand:
-        for place, operand in enumerate(operands):
+        for index, operand in enumerate(operands):
             if isinstance(operand.type, Union):
-                before, after = operands[:place], operands[place + 1 :]
+                before, after = operands[:index], operands[index + 1 :]
                 return self.split(operand, lambda member: self.split_all([*before, member, *after], lower))  # noqa: B023
         return lower(*operands)
 
@@ -272,7 +273,7 @@ class Builder:
             return operand
         if isinstance(kind, Union):
             return self._into_union(operand.parts[0], [self.narrow(operand, [member]) for member in members], kind)
-        return Operand(kind, tuple(operand.parts[place] for place in operand.type.places_of(kind)))
+        return Operand(kind, tuple(operand.parts[index] for index in operand.type.indices_of(kind)))
 
     def convert(self, operand: Operand, kind: Any) -> Operand:
         """A value as one of a wider type. This writes no branch, and for a constant no instruction."""
@@ -282,8 +283,8 @@ class Builder:
         if isinstance(kind, Union):
             tag = operand.parts[0] if isinstance(source, Union) else self.tag(source)
             return self._into_union(tag, [self.narrow(operand, [member]) for member in members_of(source)], kind)
-        if isinstance(kind, Bundle):
-            return bundle(kind.maker, map(self.convert, fields_in(operand), kind.fields))
+        if isinstance(kind, Aggregate):
+            return aggregate(kind.constructor, map(self.convert, fields_in(operand), kind.fields))
         if isinstance(source, Const):
             return Operand(kind, (self.literal(source.value, kind.parts[0]),))
         (name,) = operand.parts
@@ -294,15 +295,15 @@ class Builder:
         parts: dict[int, str] = {0: tag}
         for option in options:
             target = targets[option.type.family]
-            for place, name in zip(union.places_of(target), self.convert(option, target).parts, strict=True):
-                if parts.setdefault(place, name) != name:
-                    chosen, part = self.emit(f"icmp eq i32 {tag}, {self.tag(target)}"), union.parts[place]
-                    parts[place] = self.emit(f"select i1 {chosen}, {part} {name}, {part} {parts[place]}")
-        return Operand(union, tuple(parts.get(place) or zero(part) for place, part in enumerate(union.parts)))
+            for index, name in zip(union.indices_of(target), self.convert(option, target).parts, strict=True):
+                if parts.setdefault(index, name) != name:
+                    chosen, part = self.emit(f"icmp eq i32 {tag}, {self.tag(target)}"), union.parts[index]
+                    parts[index] = self.emit(f"select i1 {chosen}, {part} {name}, {part} {parts[index]}")
+        return Operand(union, tuple(parts.get(index) or zero(part) for index, part in enumerate(union.parts)))
 
     def literal(self, value: Any, part: str) -> str:
         if isinstance(value, str):
-            return str(self.program.texts[value])
+            return str(self.program.strings[value])
         return f"0x{struct.pack('>d', value).hex()}" if part in ("double", "float") else str(int(value))
 
     def select(self, condition: Operand, if_true: Operand, if_false: Operand) -> Operand:
@@ -312,5 +313,5 @@ class Builder:
         kind = union_of([if_true.type, if_false.type])
         pairs = zip(typed(self.convert(if_true, kind)), typed(self.convert(if_false, kind)), strict=True)
         # Without this, LLVM turns a select in a loop back into a branch.
-        hint = f"!unpredictable {self.program.note('!{}')}"
+        hint = f"!unpredictable {self.program.metadata('!{}')}"
         return Operand(kind, tuple(self.emit(f"select i1 {condition.parts[0]}, {a}, {b}, {hint}") for a, b in pairs))

@@ -16,24 +16,24 @@ from chickensim.compiler.frontend.source import MISSING, class_member
 from chickensim.compiler.frontend.wrappers import is_cached_function, is_context_function, is_dispatcher
 from chickensim.compiler.lowering import foreign, memory
 from chickensim.compiler.lowering.attributes import get_attribute, set_field
-from chickensim.compiler.lowering.builder import Builder, bundle
+from chickensim.compiler.lowering.builder import Builder, aggregate
 from chickensim.compiler.lowering.classes import SomeIterator, describe, find_member, own_class, python_class
 from chickensim.compiler.lowering.constants import constant, has_only_fields
 from chickensim.compiler.lowering.functions import (
     Spread,
     Unstarted,
+    escaping,
+    expand_spread,
     invoke,
     is_unstarted,
-    shared,
-    unspread,
     with_first,
 )
-from chickensim.compiler.lowering.operators import folded, is_pure
+from chickensim.compiler.lowering.operators import folded, is_foldable
 from chickensim.compiler.lowering.program import Routine, Unsupported
 from chickensim.compiler.lowering.types import (
     NONE,
     NUMBERS,
-    Bundle,
+    Aggregate,
     Const,
     Operand,
     Record,
@@ -44,8 +44,8 @@ from chickensim.compiler.lowering.types import (
     members_of,
 )
 from chickensim.compiler.runtime import builtin, caching, contexts, dicts, objects, primitives, random_generators
-from chickensim.compiler.runtime.library import LIBRARY
 from chickensim.compiler.runtime.primitives import Method
+from chickensim.compiler.runtime.registry import LIBRARY
 from chickensim.tiles import Tile, TileSet
 
 Arguments = Sequence[Operand | Spread]
@@ -74,7 +74,7 @@ def call(builder: Builder, callee: Operand, arguments: Arguments, keywords: Name
 
 def _call(builder: Builder, callee: Operand, arguments: Arguments, keywords: Named) -> Operand:
     kind = callee.type
-    if isinstance(kind, Bundle) and isinstance(kind.maker, Routine):
+    if isinstance(kind, Aggregate) and isinstance(kind.constructor, Routine):
         return invoke(builder, callee, arguments, keywords)
     if own_class(kind) is Method:
         function, receiver = fields_in(callee)
@@ -108,7 +108,7 @@ def _call_known(builder: Builder, value: Any, arguments: Arguments, keywords: Na
         compiled = functools.partial(invoke, builder, known(LIBRARY[value]), arguments, keywords)
         if not foreign.is_pure_function(value):
             return compiled()
-        return builder.first_that_leads_on(
+        return builder.with_fallback(
             compiled, lambda: foreign.call_in_python(builder, value, _plain(arguments), keywords)
         )
     if value is primitives.in_python:
@@ -163,7 +163,7 @@ def _call_intrinsic(builder: Builder, value: Any, arguments: Arguments, keywords
             raise Unsupported(f"{value.__name__}() does not compile with these arguments")
         return lower(builder, *given)
 
-    return unspread(builder, arguments, counts, with_operands)
+    return expand_spread(builder, arguments, counts, with_operands)
 
 
 def known_value(kind: Type) -> Any:
@@ -186,15 +186,15 @@ def _draw(builder: Builder, function: Any, arguments: Arguments, keywords: Named
     """Plain Python chooses between the stand-in and the real function on just these terms."""
     twin, name, plain = stand_in(function), function.__name__, _plain(arguments)
 
-    def outline(value: Operand) -> object:
+    def example(value: Operand) -> object:
         """A number, a sequence, or None for what may be either."""
         classes = {python_class(member) for member in members_of(value.type)}
         return 0 if classes <= set(NUMBERS) else () if classes <= {tuple, list, range, np.ndarray} else None
 
-    outlines, named = tuple(map(outline, plain)), {key: outline(value) for key, value in keywords.items()}
-    if twin and takes(twin, name, outlines, named):
-        return invoke(builder, known(twin), [shared(builder, each) for each in plain], keywords)
-    if not numpy_draw_name(function) or None in (*outlines, *named.values()):
+    examples, named = tuple(map(example, plain)), {key: example(value) for key, value in keywords.items()}
+    if twin and takes(twin, name, examples, named):
+        return invoke(builder, known(twin), [escaping(builder, each) for each in plain], keywords)
+    if not numpy_draw_name(function) or None in (*examples, *named.values()):
         raise Unsupported(f"{name}() does not compile with these arguments")
     return invoke(builder, known(random_generators.draw_from_seat), [known(name), *plain], keywords)
 
@@ -202,8 +202,10 @@ def _draw(builder: Builder, function: Any, arguments: Arguments, keywords: Named
 def _context(builder: Builder, generator: Operand) -> Operand:
     if not is_unstarted(generator.type):
         raise Unsupported("a contextmanager compiles only for a generator")
-    routine = dataclasses.replace(generator.type.maker.routine, runs_to_its_end=True)
-    return bundle(contexts.GeneratorContext, [shared(builder, bundle(Unstarted(routine), fields_in(generator)))])
+    routine = dataclasses.replace(generator.type.constructor.routine, runs_to_its_end=True)
+    return aggregate(
+        contexts.GeneratorContext, [escaping(builder, aggregate(Unstarted(routine), fields_in(generator)))]
+    )
 
 
 def _by_first(builder: Builder, arguments: Arguments, lower: Callable[[Operand, Arguments], Operand]) -> Operand:
@@ -233,18 +235,18 @@ def _construct(builder: Builder, cls: Any, arguments: Arguments, keywords: Named
         return invoke(builder, known(cls.__new__), [NONE, *arguments], keywords)
     if issubclass(cls, enum.Enum) and len(arguments) == 1 and not keywords:
         (value,) = _plain(arguments)
-        if is_pure(value.type):
+        if is_foldable(value.type):
             return folded(builder, cls, value.type.value)
         return invoke(builder, known(objects.member_with_value), [known(cls), value], {})
     if issubclass(cls, tuple) and hasattr(cls, "_fields"):
         counts = range(len(cls._fields) - len(cls._field_defaults) - len(keywords), len(cls._fields) + 1)
-        return unspread(builder, arguments, counts, lambda given: _named_tuple(builder, cls, given, keywords))
+        return expand_spread(builder, arguments, counts, lambda given: _named_tuple(builder, cls, given, keywords))
     if is_typeddict(cls):
         return invoke(builder, known(dicts.new_dict), arguments, keywords)
     is_ordinary = cls.__new__ is object.__new__ and type(cls).__call__ is type.__call__ and not hasattr(cls, "__del__")
     if cls is not SimpleNamespace and not (has_only_fields(cls) and is_ordinary and not inspect.isabstract(cls)):
         raise Unsupported(f"{cls.__name__}() does not compile")
-    record = memory.new_record(builder, Record(cls, builder.site(), False))
+    record = memory.new_record(builder, Record(cls, builder.allocation_site(), False))
     initializer = MISSING if cls is SimpleNamespace else find_member(builder, record.type, "__init__")
     if cls is SimpleNamespace and not arguments:
         for name, value in keywords.items():
@@ -266,4 +268,4 @@ def _named_tuple(builder: Builder, cls: Any, arguments: list[Operand], keywords:
     fields = {name: constant(builder, value) for name, value in defaults.items()} | given | dict(keywords)
     if len(arguments) > len(given) or given.keys() & keywords.keys() or fields.keys() != set(cls._fields):
         raise Unsupported(f"{cls.__name__}() is not given its fields")
-    return bundle(cls, [shared(builder, fields[name]) for name in cls._fields])
+    return aggregate(cls, [escaping(builder, fields[name]) for name in cls._fields])

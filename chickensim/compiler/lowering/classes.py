@@ -8,17 +8,17 @@ from typing import Any
 
 from chickensim.bot.sequences import Walk
 from chickensim.bot.view import CodedRules
-from chickensim.compiler.frontend.generated import dataclass_method, is_generated
+from chickensim.compiler.frontend.dataclass_methods import dataclass_method, is_generated
 from chickensim.compiler.frontend.origin import Origin, is_authored
 from chickensim.compiler.frontend.source import MISSING, class_member
 from chickensim.compiler.lowering.builder import Builder
 from chickensim.compiler.lowering.functions import Keywords, is_unstarted
 from chickensim.compiler.lowering.program import Routine, Unsupported
-from chickensim.compiler.lowering.types import NUMBERS, Bundle, Const, Generator, Mask, Type
-from chickensim.compiler.runtime.abstract import MIXINS
+from chickensim.compiler.lowering.types import NUMBERS, Aggregate, Const, Generator, Mask, Type
 from chickensim.compiler.runtime.arithmetic import NumberMethods
 from chickensim.compiler.runtime.hashing import hash_of
-from chickensim.compiler.runtime.text import TextMethods
+from chickensim.compiler.runtime.protocols import MIXINS
+from chickensim.compiler.runtime.strings import StringMethods
 from chickensim.compiler.runtime.tuples import NamedTupleMethods, TupleMethods
 from chickensim.rules import Rules
 
@@ -33,9 +33,13 @@ def own_class(kind: Any) -> type:
         return type(kind.value)
     if isinstance(kind, Generator) or is_unstarted(kind):
         return SomeIterator
-    if isinstance(kind, Bundle):
+    if isinstance(kind, Aggregate):
         return (
-            kind.maker if isinstance(kind.maker, type) else dict if isinstance(kind.maker, Keywords) else FunctionType
+            kind.constructor
+            if isinstance(kind.constructor, type)
+            else dict
+            if isinstance(kind.constructor, Keywords)
+            else FunctionType
         )
     return int if isinstance(kind, Mask) else getattr(kind, "cls", object)
 
@@ -57,7 +61,7 @@ def find_member(builder: Builder, kind: Type, name: str, after: type | None = No
     """A class's attribute, or MISSING. What every object has counts as missing. `after` is as for `super`."""
     cls = own_class(kind)
     if cls in NUMBERS or cls is str:
-        cls = TextMethods if cls is str else NumberMethods
+        cls = StringMethods if cls is str else NumberMethods
     elif issubclass(cls, type | FunctionType | ModuleType | type(None) | SomeIterator):
         return MISSING
     bases = cls.__mro__[cls.__mro__.index(after) + 1 :] if after else cls.__mro__
@@ -68,12 +72,12 @@ def find_member(builder: Builder, kind: Type, name: str, after: type | None = No
                 return vars(NamedTupleMethods)[name]
             if base in MIXINS:
                 return member if MIXINS[base] is object else vars(MIXINS[base]).get(name, member)
-            return _written_out(builder, base, name) if is_generated(member) else member
+            return _synthesized(builder, base, name) if is_generated(member) else member
     is_tuple = issubclass(python_class(kind), tuple) and name in vars(TupleMethods)
     return class_member(TupleMethods, name) if is_tuple else MISSING
 
 
-def _written_out(builder: Builder, cls: type, name: str) -> FunctionType:
+def _synthesized(builder: Builder, cls: type, name: str) -> FunctionType:
     key = ("generated", cls, name)
     if key not in builder.program.memo:
         made = dataclass_method(cls, name, hash_of) if dataclasses.is_dataclass(cls) else None

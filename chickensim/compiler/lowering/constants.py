@@ -18,7 +18,7 @@ from chickensim.compiler.frontend.capture import mapping_behind, unwrapped
 from chickensim.compiler.frontend.origin import Origin, is_authored, origin_of
 from chickensim.compiler.frontend.source import fields_of
 from chickensim.compiler.lowering import memory
-from chickensim.compiler.lowering.builder import Builder, bundle, typed, zero
+from chickensim.compiler.lowering.builder import Builder, aggregate, typed, zero
 from chickensim.compiler.lowering.types import (
     NUMBERS,
     Buffer,
@@ -32,9 +32,9 @@ from chickensim.compiler.lowering.types import (
     widened,
 )
 from chickensim.compiler.runtime import mirrors
-from chickensim.compiler.runtime.abstract import MIXINS, MappingProxy
 from chickensim.compiler.runtime.arrays import Array
 from chickensim.compiler.runtime.primitives import Method, Storage
+from chickensim.compiler.runtime.protocols import MIXINS, MappingProxy
 from chickensim.compiler.runtime.ranges import Range
 from chickensim.compiler.runtime.rationals import Fraction
 from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, array_kind
@@ -68,23 +68,23 @@ def _new_constant(builder: Builder, value: Any, group: Hashable) -> Operand:
     if cls is tuple and len(value) > LONGEST_FIXED_TUPLE:
         return constant(builder, mirrors.mirror_of(value), group)
     if cls is tuple or (isinstance(value, tuple) and hasattr(cls, "_fields") and not hasattr(value, "__dict__")):
-        return bundle(cls, [constant(builder, item, group and (group, at)) for at, item in enumerate(value)])
+        return aggregate(cls, [constant(builder, item, group and (group, at)) for at, item in enumerate(value)])
     if cls is TileSet:
-        return bundle(cls, [Operand(Mask(MOST_WORDS), (str(value._mask),))])
+        return aggregate(cls, [Operand(Mask(MOST_WORDS), (str(value._mask),))])
     if cls in (Tile, Move) or (isinstance(value, Value) and origin_of(cls) is Origin.RUNTIME):
-        return bundle(cls, [constant(builder, getattr(value, name), group) for name in cls.__slots__])
+        return aggregate(cls, [constant(builder, getattr(value, name), group) for name in cls.__slots__])
     if cls is range and max(abs(value.start), abs(value.stop), abs(value.step)) < 2**61:
-        return bundle(Range, map(known, (value.start, value.stop, value.step)))
+        return aggregate(Range, map(known, (value.start, value.stop, value.step)))
     if cls is fractions.Fraction and max(abs(value.numerator), value.denominator) < 2**63:
-        return bundle(Fraction, map(known, (value.numerator, value.denominator, 0.0, 0.0)))
+        return aggregate(Fraction, map(known, (value.numerator, value.denominator, 0.0, 0.0)))
     if cls is MethodType and is_authored(value.__func__):
-        return bundle(Method, [constant(builder, value.__func__), constant(builder, value.__self__)])
+        return aggregate(Method, [constant(builder, value.__func__), constant(builder, value.__self__)])
     if cls is MappingProxyType and isinstance(mapping_behind(value), dict):
-        return bundle(MappingProxy, [constant(builder, mapping_behind(value), group)])
+        return aggregate(MappingProxy, [constant(builder, mapping_behind(value), group)])
     if cls is BuiltinMethodType and type(value.__self__) in _CONTAINERS:
         owner = constant(builder, value.__self__)
         method = getattr(getattr(owner.type, "cls", type(getattr(owner.type, "value", None))), value.__name__, None)
-        return bundle(Method, [known(method), owner]) if isinstance(method, FunctionType) else known(value)
+        return aggregate(Method, [known(method), owner]) if isinstance(method, FunctionType) else known(value)
     if cls is np.ndarray:
         return _array(builder, value)
     if cls is Storage:
@@ -134,22 +134,23 @@ def _array(builder: Builder, array: np.ndarray) -> Operand:
     builder.program.globals[name] = data_line(name, array.tobytes("F" if order == TRANSPOSED else "C"))
     kind = array_kind(cls, array.ndim, order != TRANSPOSED, order, True)
     steps = [] if kind.is_dense else [stride // array.itemsize for stride in array.strides]
-    shape, strides = bundle(tuple, map(known, array.shape)), bundle(tuple, map(known, steps))
-    return bundle(Array, [known(kind), Operand(Buffer(cls), (name,)), shape, strides])
+    shape, strides = aggregate(tuple, map(known, array.shape)), aggregate(tuple, map(known, steps))
+    return aggregate(Array, [known(kind), Operand(Buffer(cls), (name,)), shape, strides])
 
 
 def _items(builder: Builder, storage: Storage, group: Hashable) -> Operand:
     kind = Items(group or id(storage), True)
     inner = ("within", kind) if group or len(storage) > _MOST_NAMED_ITEMS else None
     items = [None if item is Storage.EMPTY else constant(builder, item, inner) for item in storage]
-    slot, name = builder.program.slots[kind], _new_global(builder)
+    variable, name = builder.program.inferred[kind], _new_global(builder)
     for item_type in dict.fromkeys(item.type for item in items if item):
-        slot.widen(widened(item_type))
+        variable.widen(widened(item_type))
 
     def line() -> str:
-        layout = memory.item_layout(slot.type)
+        layout = memory.item_layout(variable.type)
         rows = (
-            f"{{{', '.join(typed(builder.convert(item, slot.type)))}}}" if item else "zeroinitializer" for item in items
+            f"{{{', '.join(typed(builder.convert(item, variable.type)))}}}" if item else "zeroinitializer"
+            for item in items
         )
         return f"{name} = private constant [{len(items)} x {layout}] [{', '.join(f'{layout} {row}' for row in rows)}]"
 
@@ -173,7 +174,7 @@ def _instance_line(builder: Builder, record: Operand, fields: dict[str, Operand]
     layout = builder.program.layout(record.type)
     contents: dict[Any, str] = {(memory.presence_label(label), "i1", 0): "true" for label in fields}
     for label, value in fields.items():
-        kind, names = builder.convert(value, builder.program.slots[record.type, label].type)
-        contents |= {(label, *place): name for place, name in zip(ranked(kind.parts), names, strict=True)}
+        kind, names = builder.convert(value, builder.program.inferred[record.type, label].type)
+        contents |= {(label, *index): name for index, name in zip(ranked(kind.parts), names, strict=True)}
     row = ", ".join(f"{key[1]} {contents.get(key) or zero(key[1])}" for key in layout.fields)
     return f"{record.parts[0]} = private constant {layout.name} {{{row}}}"

@@ -79,9 +79,8 @@ class Place:
             return Operand(FieldArray(kind._type_, self._field), (self._address,))
         access = self._access()
         if self._known:
-            access += (
-                f", !range {builder.program.note(f'!{{{stored} {self._known.start}, {stored} {self._known.stop}}}')}"
-            )
+            bounds = f"!{{{stored} {self._known.start}, {stored} {self._known.stop}}}"
+            access += f", !range {builder.program.metadata(bounds)}"
         name = builder.emit(f"load {stored}, {access}")
         if kind is Words:
             return Operand(Mask(builder.program.words), (name,))
@@ -96,7 +95,7 @@ class Place:
         if not isinstance(value.type, Mask | StructPointer):
             value = builder.split(value, lambda each: cast(builder, each, float if self._stored == "double" else int))
         name = resized(builder, value.parts[0], value.type.parts[0], self._stored)
-        builder.do(f"store {self._stored} {name}, {self._access()}")
+        builder.emit_void(f"store {self._stored} {name}, {self._access()}")
 
 
 def struct_field(builder: Builder, pointer: Operand, name: str) -> Place:

@@ -10,12 +10,12 @@ from chickensim.compiler.lowering.builder import Builder, Path, typed
 from chickensim.compiler.lowering.calls import known_value
 from chickensim.compiler.lowering.classes import own_class
 from chickensim.compiler.lowering.expressions import evaluate
-from chickensim.compiler.lowering.functions import run, shared
+from chickensim.compiler.lowering.functions import call_runtime, escaping
 from chickensim.compiler.lowering.program import Program, Unsupported
 from chickensim.compiler.lowering.types import BOOL, NONE, Opaque, Operand, fields_in
 from chickensim.compiler.lowering.variables import assign_variable
 from chickensim.compiler.runtime import contexts
-from chickensim.compiler.sites import FINAL, REASON_BITS
+from chickensim.compiler.status import REASON_BITS, UNCATCHABLE
 
 Step = Callable[[], Operand | None]
 
@@ -38,7 +38,7 @@ class Exceptions:
         if error is None:
             if not self._caught:
                 raise Unsupported("`raise` by itself compiles only in a handler")
-            builder.leave_with(builder.variables[self._caught[-1]].parts[0], True)
+            builder.propagate(builder.variables[self._caught[-1]].parts[0], True)
         cls = getattr(evaluate(builder, error.func if isinstance(error, ast.Call) else error).type, "value", None)
         if not (isinstance(cls, type) and issubclass(cls, Exception)):
             raise Unsupported("it raises an exception")
@@ -65,7 +65,7 @@ class Exceptions:
 
         def pass_on(status: Operand) -> Operand:
             finish()
-            self._builder.leave_with(status.parts[0], True)
+            self._builder.propagate(status.parts[0], True)
 
         if not node.finalbody:
             return body()
@@ -75,69 +75,69 @@ class Exceptions:
 
     def run_with(self, node: ast.With) -> None:
         builder, (item,) = self._builder, node.items
-        manager, name = shared(builder, evaluate(builder, item.context_expr)), f".manager{len(builder.handlers)}"
+        manager, name = escaping(builder, evaluate(builder, item.context_expr)), f".manager{len(builder.handlers)}"
 
         def body() -> None:
             self._run_block(node.body)
 
         def finish() -> Operand:
-            return run(builder, contexts.leave, builder.variables[name])
+            return call_runtime(builder, contexts.leave, builder.variables[name])
 
         def hand_back(status: Operand) -> Operand:
-            builder.leave_with(builder.emit(f"or i64 {status.parts[0]}, {FINAL}"), False)
+            builder.propagate(builder.emit(f"or i64 {status.parts[0]}, {UNCATCHABLE}"), False)
 
         if own_class(manager.type) is contexts.Suppressor and not item.optional_vars:
             caught = known_value(fields_in(manager)[0].type)
             return self._attempt(body, lambda: NONE, lambda status: self._if_caught(status, caught, lambda _: NONE, []))
         builder.bind(name, manager)
-        entered = run(builder, contexts.enter, manager)
+        entered = call_runtime(builder, contexts.enter, manager)
         if item.optional_vars:
-            self._assign(item.optional_vars, shared(builder, entered))
+            self._assign(item.optional_vars, escaping(builder, entered))
         self._finally(node, body, finish, hand_back)
 
     def _attempt(self, body: Step, orelse: Step, on_failure: Callable[[Operand], Operand]) -> None:
         builder = self._builder
         builder.handlers.append([])
-        ends = builder.follow(builder.here(), body)
+        ends = builder.lower_from(builder.path(), body)
         failures = builder.handlers.pop()
-        builder.meet(builder.follow_all(ends, orelse) + self._after_failures(failures, on_failure))
+        builder.merge(builder.lower_after(ends, orelse) + self._after_failures(failures, on_failure))
 
     def _finally(self, node: ast.stmt, body: Step, finish: Step, on_failure: Callable[[Operand], Operand]) -> None:
         """`finish` is written once for each way out of the body."""
         builder = self._builder
-        if _yields(node) and not builder.unit.routine.runs_to_its_end:
+        if _yields(node) and not builder.routine.runs_to_its_end:
             raise Unsupported("`yield` within `with`, or a `try` with `finally`, compiles only for a contextmanager")
         earlier = [(paths, len(paths)) for paths in self._jumps()]
         builder.handlers.append([])
-        ends = builder.follow(builder.here(), body)
+        ends = builder.lower_from(builder.path(), body)
         failures = builder.handlers.pop()
         taken = [(paths, [paths.pop() for _ in paths[count:]]) for paths, count in earlier]
         for paths, jumping in taken:
             if jumping:
-                value = builder.meet(jumping)
-                paths += [path._replace(value=value) for path in builder.follow(builder.here(), finish)]
-        builder.meet(builder.follow_all(ends, finish) + self._after_failures(failures, on_failure))
+                value = builder.merge(jumping)
+                paths += [path._replace(value=value) for path in builder.lower_from(builder.path(), finish)]
+        builder.merge(builder.lower_after(ends, finish) + self._after_failures(failures, on_failure))
 
     def _after_failures(self, failures: list[Path], on_failure: Callable[[Operand], Operand]) -> list[Path]:
         builder = self._builder
         if not failures:
             return []
-        status = builder.meet(failures)
+        status = builder.merge(failures)
         # The regions that the failure left were never closed.
-        memory.note_write(builder, "null")
-        return builder.follow(builder.here(), lambda: on_failure(status))
+        memory.write_barrier(builder, "null")
+        return builder.lower_from(builder.path(), lambda: on_failure(status))
 
     def _if_caught(
         self, status: Operand, caught: Any, handle: Callable[[Operand], Operand], later: list[ast.ExceptHandler]
     ) -> Operand:
         builder = self._builder
         matches = builder.emit(f"call i1 {_matcher(builder.program, caught)}({typed(status)[0]})")
-        return builder.either(Operand(BOOL, (matches,)), lambda: handle(status), lambda: self._handle(later, status))
+        return builder.if_else(Operand(BOOL, (matches,)), lambda: handle(status), lambda: self._handle(later, status))
 
     def _handle(self, handlers: list[ast.ExceptHandler], status: Operand) -> Operand:
         builder = self._builder
         if not handlers:
-            builder.leave_with(status.parts[0], True)
+            builder.propagate(status.parts[0], True)
         handler, name = handlers[0], f".caught{len(self._caught)}"
 
         def run_handler(status: Operand) -> Operand:
@@ -149,7 +149,7 @@ class Exceptions:
                 self._run_block(handler.body)
             finally:
                 self._caught.pop()
-            gone = {name, handler.name} - builder.unit.routine.scope.cells
+            gone = {name, handler.name} - builder.routine.scope.cells
             builder.variables = {key: value for key, value in builder.variables.items() if key not in gone}
             return NONE
 

@@ -6,17 +6,17 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
-from chickensim.compiler.frontend.desugar import COMPREHENSION, Imported, Inner
+from chickensim.compiler.frontend.desugar import COMPREHENSION, FunctionExpr, Imported
 from chickensim.compiler.frontend.source import MISSING, imported_by
 from chickensim.compiler.lowering import numbers, operators
 from chickensim.compiler.lowering.attributes import get_attribute
-from chickensim.compiler.lowering.builder import Builder, Path, bundle
-from chickensim.compiler.lowering.builtin import instances_among
+from chickensim.compiler.lowering.builder import Builder, Path, aggregate
 from chickensim.compiler.lowering.calls import call
 from chickensim.compiler.lowering.constants import constant, original_of
-from chickensim.compiler.lowering.functions import Keywords, Spread, run, shared
+from chickensim.compiler.lowering.functions import Keywords, Spread, call_runtime, escaping
 from chickensim.compiler.lowering.iteration import iterator_of
 from chickensim.compiler.lowering.program import Unsupported
+from chickensim.compiler.lowering.reflection import instances_among
 from chickensim.compiler.lowering.subscripts import get_item
 from chickensim.compiler.lowering.types import (
     NONE,
@@ -32,7 +32,7 @@ from chickensim.compiler.lowering.types import (
     members_of,
 )
 from chickensim.compiler.lowering.variables import assign_variable, closure, read_variable
-from chickensim.compiler.runtime import dicts, lists, sets, text, tuples
+from chickensim.compiler.runtime import dicts, lists, sets, strings, tuples
 from chickensim.compiler.runtime.ranges import Slice
 
 OPERATIONS: dict[type, Any] = {
@@ -60,7 +60,7 @@ OPERATIONS: dict[type, Any] = {
     ast.Invert: operator.invert,
 }
 
-Fork = tuple[list[Path], list[Path]]
+Branches = tuple[list[Path], list[Path]]
 
 
 def evaluate(builder: Builder, node: ast.expr) -> Operand:
@@ -95,23 +95,23 @@ def _evaluate(builder: Builder, node: ast.expr) -> Operand:
         case ast.BoolOp(operation, values):
             return _short_circuit(builder, isinstance(operation, ast.Or), values)
         case ast.IfExp(test, body, orelse):
-            yes, no = branch(builder, test)
-            paths = builder.follow_all(yes, lambda: evaluate(builder, body))
-            return builder.meet(paths + builder.follow_all(no, lambda: evaluate(builder, orelse)))
+            yes, no = branch_on(builder, test)
+            paths = builder.lower_after(yes, lambda: evaluate(builder, body))
+            return builder.merge(paths + builder.lower_after(no, lambda: evaluate(builder, orelse)))
         case ast.NamedExpr(target, value):
             return assign_variable(builder, target.id, evaluate(builder, value))
         case ast.Slice(start, stop, step):
-            return bundle(Slice, [evaluate(builder, part) if part else NONE for part in (start, stop, step)])
+            return aggregate(Slice, [evaluate(builder, part) if part else NONE for part in (start, stop, step)])
         case ast.Tuple() | ast.List() | ast.Set():
             return _display(builder, node)
         case ast.Dict(keys, values):
             return _dictionary(builder, keys, values)
         case ast.JoinedStr(parts):
             return _formatted(builder, parts)
-        case Inner():
-            return closure(builder, node, [shared(builder, evaluate(builder, default)) for default in node.defaults])
+        case FunctionExpr():
+            return closure(builder, node, [escaping(builder, evaluate(builder, default)) for default in node.defaults])
         case Imported():
-            value = imported_by(builder.unit.routine.function, node.statement).get(node.name, MISSING)
+            value = imported_by(builder.routine.function, node.statement).get(node.name, MISSING)
             if value is MISSING:
                 raise Unsupported(f"{node.name} cannot be imported")
             return constant(builder, value)
@@ -122,7 +122,7 @@ def mangled(builder: Builder, name: str) -> str:
     """Within a class, Python reads `self.__x` as `self._Class__x`."""
     if not name.startswith("__") or name.endswith("__"):
         return name
-    *owners, _ = builder.unit.routine.function.__qualname__.split(".")
+    *owners, _ = builder.routine.function.__qualname__.split(".")
     classes = [
         owner for owner, after in zip(owners, [*owners[1:], ""], strict=False) if "<locals>" not in (owner, after)
     ]
@@ -140,7 +140,11 @@ def _call(builder: Builder, node: ast.Call) -> Operand:
         if builder.is_authored and given.keys() & keywords.keys():
             raise Unsupported("an argument is given twice")
         keywords |= given
-    if isinstance(node.func, Inner) and node.func.name == COMPREHENSION and callee.type.maker.scope.is_generator:
+    if (
+        isinstance(node.func, FunctionExpr)
+        and node.func.name == COMPREHENSION
+        and callee.type.constructor.scope.is_generator
+    ):
         arguments = [iterator_of(builder, arguments[0])]
     starred = [isinstance(argument, ast.Starred) for argument in node.args]
     if not any(starred):
@@ -163,8 +167,8 @@ def _call(builder: Builder, node: ast.Call) -> Operand:
 
 
 def _keywords_in(builder: Builder, mapping: Operand) -> dict[str, Operand]:
-    if isinstance(getattr(mapping.type, "maker", None), Keywords):
-        return dict(zip(mapping.type.maker.names, fields_in(mapping), strict=True))
+    if isinstance(getattr(mapping.type, "constructor", None), Keywords):
+        return dict(zip(mapping.type.constructor.names, fields_in(mapping), strict=True))
     original = original_of(builder, getattr(mapping.type, "value", None))
     if type(original) is not dict or not all(type(key) is str for key in original):
         raise Unsupported("`**` of a dictionary that is made in play does not compile")
@@ -177,42 +181,42 @@ def _argument(builder: Builder, node: ast.expr) -> Operand:
     value = evaluate(builder, node.value)
     # It is read now, before any later argument can change it.
     return builder.split(
-        value, lambda each: each if is_fixed_tuple(each.type) else run(builder, tuples.new_tuple, each)
+        value, lambda each: each if is_fixed_tuple(each.type) else call_runtime(builder, tuples.new_tuple, each)
     )
 
 
 def _display(builder: Builder, node: ast.Tuple | ast.List | ast.Set) -> Operand:
     is_starred = [isinstance(element, ast.Starred) for element in node.elts]
     if isinstance(node, ast.Set) and any(is_starred):
-        made = run(builder, sets.new_set)
+        made = call_runtime(builder, sets.new_set)
         for element, starred in zip(node.elts, is_starred, strict=True):
             value = evaluate(builder, element.value if isinstance(element, ast.Starred) else element)
-            run(builder, sets.add_to_display, made, value, known(starred))
+            call_runtime(builder, sets.add_to_display, made, value, known(starred))
         return made
-    items = [shared(builder, _argument(builder, element)) for element in node.elts]
+    items = [escaping(builder, _argument(builder, element)) for element in node.elts]
     if not any(is_starred) or (isinstance(node, ast.Tuple) and not builder.is_authored):
         pieces = (fields_in(item) if starred else [item] for item, starred in zip(items, is_starred, strict=True))
-        whole = bundle(tuple, [field for piece in pieces for field in piece])
+        whole = aggregate(tuple, [field for piece in pieces for field in piece])
     else:
-        runs = (item if starred else bundle(tuple, [item]) for item, starred in zip(items, is_starred, strict=True))
-        whole = run(builder, lists.joined, *runs)
+        runs = (item if starred else aggregate(tuple, [item]) for item, starred in zip(items, is_starred, strict=True))
+        whole = call_runtime(builder, lists.joined, *runs)
         if isinstance(node, ast.List):
             return whole
     if isinstance(node, ast.Tuple):
-        return whole if is_fixed_tuple(whole.type) else run(builder, tuples.holding, whole)
+        return whole if is_fixed_tuple(whole.type) else call_runtime(builder, tuples.holding, whole)
     if isinstance(node, ast.List):
-        return run(builder, lists.new_list, whole)
+        return call_runtime(builder, lists.new_list, whole)
     is_literal = not any(isinstance(part, ast.Name) for part in ast.walk(node))
-    return run(builder, sets.displayed, whole, known(is_literal))
+    return call_runtime(builder, sets.displayed, whole, known(is_literal))
 
 
 def _dictionary(builder: Builder, keys: list[ast.expr | None], values: list[ast.expr]) -> Operand:
-    made = run(builder, dicts.empty_dict)
+    made = call_runtime(builder, dicts.empty_dict)
     for key, value in zip(keys, values, strict=True):
         if key is None:
-            run(builder, dicts.add_mapping, made, evaluate(builder, value))
+            call_runtime(builder, dicts.add_mapping, made, evaluate(builder, value))
         else:
-            pair = [shared(builder, evaluate(builder, part)) for part in (key, value)]
+            pair = [escaping(builder, evaluate(builder, part)) for part in (key, value)]
             operators.call_special(builder, "__setitem__", made, *pair)
     return made
 
@@ -221,9 +225,9 @@ def _formatted(builder: Builder, parts: list[ast.expr]) -> Operand:
     pieces = [_piece_of_text(builder, part) for part in parts]
     if all(isinstance(piece.type, Const) for piece in pieces):
         return known("".join(piece.type.value for piece in pieces))
-    if len(pieces) > text.MOST_JOINED:
+    if len(pieces) > strings.MOST_JOINED:
         return Operand(Opaque(str))
-    return functools.reduce(functools.partial(run, builder, text.joined), pieces)
+    return functools.reduce(functools.partial(call_runtime, builder, strings.joined), pieces)
 
 
 def _piece_of_text(builder: Builder, part: ast.expr) -> Operand:
@@ -234,10 +238,10 @@ def _piece_of_text(builder: Builder, part: ast.expr) -> Operand:
     if not isinstance(spec.type, Const):
         raise Unsupported("a format that is worked out in play does not compile")
     if part.conversion != -1:
-        value = run(builder, text.shown, value)
+        value = call_runtime(builder, strings.shown, value)
     if isinstance(value.type, Const) and value.type.is_scalar:
         return operators.folded(builder, format, value.type.value, spec.type.value)
-    return run(builder, text.formatted, value, spec)
+    return call_runtime(builder, strings.formatted, value, spec)
 
 
 def _compare(builder: Builder, comparison: ast.cmpop, left: Operand, right: Operand) -> Operand:
@@ -258,7 +262,7 @@ def _chain(builder: Builder, left: Operand, links: list[tuple[ast.cmpop, ast.exp
     result = _compare(builder, comparison, left, right)
     if not rest:
         return result
-    return builder.either(operators.truth(builder, result), lambda: _chain(builder, right, rest), lambda: result)
+    return builder.if_else(operators.truth(builder, result), lambda: _chain(builder, right, rest), lambda: result)
 
 
 def _short_circuit(builder: Builder, is_or: bool, nodes: list[ast.expr]) -> Operand:
@@ -266,51 +270,51 @@ def _short_circuit(builder: Builder, is_or: bool, nodes: list[ast.expr]) -> Oper
     if len(nodes) == 1:
         return value
     yes, no = _test(builder, nodes[0], value)
-    settled, going_on = (yes, no) if is_or else (no, yes)
+    settled, continuing = (yes, no) if is_or else (no, yes)
     present = [member for member in members_of(value.type) if not (is_or and member is NONE.type)]
-    paths = builder.follow_all(settled, lambda: builder.narrow(value, present or [value.type]))
-    return builder.meet(paths + builder.follow_all(going_on, lambda: _short_circuit(builder, is_or, nodes[1:])))
+    paths = builder.lower_after(settled, lambda: builder.narrow(value, present or [value.type]))
+    return builder.merge(paths + builder.lower_after(continuing, lambda: _short_circuit(builder, is_or, nodes[1:])))
 
 
-def branch(builder: Builder, test: ast.expr) -> Fork:
+def branch_on(builder: Builder, test: ast.expr) -> Branches:
     """The paths on which a condition holds, and those on which it does not. Each knows what that says of types."""
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-        yes, no = branch(builder, test.operand)
+        yes, no = branch_on(builder, test.operand)
         return no, yes
     if not isinstance(test, ast.BoolOp):
         return _test(builder, test, evaluate(builder, test))
     settled: list[Path] = []
-    going_on = [builder.here()]
+    continuing = [builder.path()]
     for part in test.values:
-        arms: list[Fork] = []
-        builder.follow_all(going_on, lambda: arms.append(branch(builder, part)))  # noqa: B023
+        arms: list[Branches] = []
+        builder.lower_after(continuing, lambda: arms.append(branch_on(builder, part)))  # noqa: B023
         yes, no = arms[0] if arms else ([], [])
         settled += yes if isinstance(test.op, ast.Or) else no
-        going_on = no if isinstance(test.op, ast.Or) else yes
-    return (settled, going_on) if isinstance(test.op, ast.Or) else (going_on, settled)
+        continuing = no if isinstance(test.op, ast.Or) else yes
+    return (settled, continuing) if isinstance(test.op, ast.Or) else (continuing, settled)
 
 
-def _test(builder: Builder, test: ast.expr, value: Operand) -> Fork:
-    name, if_true, if_false = _told_by(builder, test)
-    yes, no = builder.fork(operators.truth(builder, value))
-    return [_knowing(builder, path, name, if_true) for path in yes], [
-        _knowing(builder, path, name, if_false) for path in no
+def _test(builder: Builder, test: ast.expr, value: Operand) -> Branches:
+    name, if_true, if_false = _refinement(builder, test)
+    yes, no = builder.branch(operators.truth(builder, value))
+    return [_refined(builder, path, name, if_true) for path in yes], [
+        _refined(builder, path, name, if_false) for path in no
     ]
 
 
-def _told_by(builder: Builder, test: ast.expr) -> tuple[str, Sequence[Type], Sequence[Type]]:
+def _refinement(builder: Builder, test: ast.expr) -> tuple[str, Sequence[Type], Sequence[Type]]:
     """A variable, with the types that it can have if a test is true, and if it is false."""
     match test:
-        case ast.Name(name) | ast.NamedExpr(ast.Name(name)) if members := _options(builder, name):
+        case ast.Name(name) | ast.NamedExpr(ast.Name(name)) if members := _union_members(builder, name):
             return name, [member for member in members if member is not NONE.type], members
         case ast.Compare(ast.Name(name), [ast.Is() | ast.IsNot() as comparison], [ast.Constant(None)]):
-            members = _options(builder, name)
+            members = _union_members(builder, name)
             arms = (
                 [member for member in members if member is NONE.type],
                 [member for member in members if member is not NONE.type],
             )
             return (name, *arms) if isinstance(comparison, ast.Is) else (name, arms[1], arms[0])
-        case ast.Call(ast.Name("isinstance") as function, [ast.Name(name), classes]) if members := _options(
+        case ast.Call(ast.Name("isinstance") as function, [ast.Name(name), classes]) if members := _union_members(
             builder, name
         ):
             is_simple = not any(isinstance(part, ast.Call | ast.NamedExpr) for part in ast.walk(classes))
@@ -320,12 +324,12 @@ def _told_by(builder: Builder, test: ast.expr) -> tuple[str, Sequence[Type], Seq
     return "", (), ()
 
 
-def _options(builder: Builder, name: str) -> list[Type]:
+def _union_members(builder: Builder, name: str) -> list[Type]:
     kind = builder.variables.get(name, UNBOUND).type
     return [member for member in kind.members if member is not UNBOUND.type] if isinstance(kind, Union) else []
 
 
-def _knowing(builder: Builder, path: Path, name: str, members: Sequence[Type]) -> Path:
+def _refined(builder: Builder, path: Path, name: str, members: Sequence[Type]) -> Path:
     if not members:
         return path
     builder.block = path.block

@@ -11,18 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.callback import Call, Outline
+from chickensim.compiler.callback import Call, ResultType
 from chickensim.compiler.frontend.origin import module_of
 from chickensim.compiler.lowering import memory
-from chickensim.compiler.lowering.builder import Builder, bundle
+from chickensim.compiler.lowering.builder import Builder, aggregate
 from chickensim.compiler.lowering.classes import SomeIterator, describe, own_class, python_class
 from chickensim.compiler.lowering.constants import original_of
-from chickensim.compiler.lowering.functions import run
+from chickensim.compiler.lowering.functions import call_runtime
 from chickensim.compiler.lowering.program import Unsupported
 from chickensim.compiler.lowering.types import FLOATS, INT, NUMBERS, Const, Operand, known, members_of, scalar_class
 from chickensim.compiler.runtime import foreign, lists
 from chickensim.compiler.runtime.arrays import Array
-from chickensim.compiler.runtime.library import LIBRARY
+from chickensim.compiler.runtime.registry import LIBRARY
 from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, array_kind, derived_order
 from chickensim.compiler.runtime.tuples import Tuple
 
@@ -62,31 +62,33 @@ def call_in_python(
     def call(*values: Operand) -> Operand:
         if module_of(function) == "statistics":
             values = tuple(_listed(builder, value) for value in values)
-        outline = _Trial(builder, function, values, tuple(keywords)).outline()
-        request = builder.program.memo.setdefault(key := Call(function, tuple(keywords), outline), known(key))
-        return _result(builder, run(builder, foreign.ask_python, request, *values), outline, itertools.count())
+        result_type = _SampleCall(builder, function, values, tuple(keywords)).result_type()
+        request = builder.program.memo.setdefault(key := Call(function, tuple(keywords), result_type), known(key))
+        return _result(
+            builder, call_runtime(builder, foreign.ask_python, request, *values), result_type, itertools.count()
+        )
 
     return builder.split_all([*arguments, *keywords.values()], call)
 
 
 def _listed(builder: Builder, value: Operand) -> Operand:
-    return run(builder, lists.new_list, value) if own_class(value.type) is SomeIterator else value
+    return call_runtime(builder, lists.new_list, value) if own_class(value.type) is SomeIterator else value
 
 
-def _result(builder: Builder, reply: Operand, outline: Outline, places: Iterator[int]) -> Operand:
-    if issubclass(outline.cls, tuple):
-        return bundle(outline.cls, [_result(builder, reply, part, places) for part in outline.parts])
-    if outline.cls is int:
-        return run(builder, foreign.integer_in, reply, known(next(places)))
-    place, *_ = itertools.islice(places, 1 + 2 * outline.ndim)
-    kind = array_kind(outline.element, outline.ndim, False, outline.order, False)
-    array = run(builder, foreign.array_in, reply, known(place), known(kind))
-    if outline.cls is np.ndarray:
+def _result(builder: Builder, reply: Operand, result_type: ResultType, indices: Iterator[int]) -> Operand:
+    if issubclass(result_type.cls, tuple):
+        return aggregate(result_type.cls, [_result(builder, reply, part, indices) for part in result_type.parts])
+    if result_type.cls is int:
+        return call_runtime(builder, foreign.integer_in, reply, known(next(indices)))
+    index, *_ = itertools.islice(indices, 1 + 2 * result_type.ndim)
+    kind = array_kind(result_type.element, result_type.ndim, False, result_type.order, False)
+    array = call_runtime(builder, foreign.array_in, reply, known(index), known(kind))
+    if result_type.cls is np.ndarray:
         return array
-    return run(builder, foreign.converted, array, known(outline.cls), known(outline.element))
+    return call_runtime(builder, foreign.converted, array, known(result_type.cls), known(result_type.element))
 
 
-class _Trial:
+class _SampleCall:
     """A call on samples of the arguments' types."""
 
     def __init__(
@@ -97,7 +99,7 @@ class _Trial:
         self._size = 0
         self._orders: set[str] = set()
 
-    def outline(self) -> Outline:
+    def result_type(self) -> ResultType:
         for self._size in _SIZES:
             samples = [self._sample(value.type) for value in self._values]
             first_named = len(samples) - len(self._keywords)
@@ -106,7 +108,7 @@ class _Trial:
                 result = self._function(*samples[:first_named], **named)
             except Exception:
                 continue
-            return self._outline_of(result)
+            return self._type_of(result)
         raise Unsupported(f"{self._name}() does not compile with these arguments")
 
     def _sample(self, whole: Any) -> Any:
@@ -125,7 +127,7 @@ class _Trial:
             return tuple(self._sample(kind.fields[0]))
         if cls is lists.List:
             storage = memory.field_type(self._builder, kind, "_items")
-            if items := storage and self._builder.program.slots[storage].read(self._builder.unit):
+            if items := storage and self._builder.program.inferred[storage].read(self._builder.specialization):
                 return [self._sample(items) for _ in range(self._size)]
         elif python_class(kind) in (range, tuple):
             return [self._sample(INT)] * self._size
@@ -143,16 +145,16 @@ class _Trial:
     def _array(self, kind: Any) -> np.ndarray:
         """A square one can be inverted, and its integers are good as indices."""
         self._orders.add(kind.order)
-        places = np.indices((self._size,) * kind.ndim)
-        numbers = places[0] if kind.ndim == 1 else (places == places[0]).all(axis=0)
+        indices = np.indices((self._size,) * kind.ndim)
+        numbers = indices[0] if kind.ndim == 1 else (indices == indices[0]).all(axis=0)
         array = ((numbers + 0.5) / (self._size + 1) if kind.cls in FLOATS else numbers).astype(kind.cls)
         array.flags.writeable = False
         return array if kind.order == BY_ROWS else array.T
 
-    def _outline_of(self, result: Any) -> Outline:
+    def _type_of(self, result: Any) -> ResultType:
         cls = type(result)
         if isinstance(result, tuple):
-            return Outline(cls, tuple(map(self._outline_of, result)))
+            return ResultType(cls, tuple(map(self._type_of, result)))
         element = result.dtype.type if cls is np.ndarray else type(result[0]) if cls is list and result else cls
         is_array = cls is np.ndarray
         if element not in NUMBERS or (is_array and not (result.ndim and result.flags.writeable)):
@@ -160,6 +162,6 @@ class _Trial:
         if element in FLOATS and UNSURE in self._orders and self._name not in _BLIND_TO_LAYOUT.split():
             raise Unsupported(f"how NumPy would lay out an array in {self._name}() is not known to compiled code")
         if not is_array:
-            return Outline(cls, element=element)
+            return ResultType(cls, element=element)
         order = derived_order(result.ndim, BY_ROWS if result.flags.c_contiguous else TRANSPOSED, *self._orders)
-        return Outline(cls, element=element, ndim=result.ndim, order=order)
+        return ResultType(cls, element=element, ndim=result.ndim, order=order)

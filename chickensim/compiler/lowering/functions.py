@@ -1,4 +1,4 @@
-"""Calling a function that has source: binding its arguments, and finding the unit for their types."""
+"""Calling a function that has source: binding its arguments, and finding the specialization for their types."""
 
 import ast
 import dataclasses
@@ -11,13 +11,13 @@ from chickensim.compiler.frontend.desugar import COMPREHENSION
 from chickensim.compiler.frontend.origin import Origin, origin_of
 from chickensim.compiler.frontend.scopes import scope_of
 from chickensim.compiler.lowering import memory
-from chickensim.compiler.lowering.builder import Builder, Path, bundle, typed
+from chickensim.compiler.lowering.builder import Builder, Path, aggregate, typed
 from chickensim.compiler.lowering.constants import constant
-from chickensim.compiler.lowering.program import Routine, Unit, Unsupported, reachable
+from chickensim.compiler.lowering.program import Routine, Specialization, Unsupported, reachable
 from chickensim.compiler.lowering.types import (
     BOOL,
     INT,
-    Bundle,
+    Aggregate,
     Generator,
     Operand,
     Type,
@@ -27,14 +27,14 @@ from chickensim.compiler.lowering.types import (
     widened,
 )
 from chickensim.compiler.runtime import lists, tuples
-from chickensim.compiler.sites import REASON_BITS, Obstacle
+from chickensim.compiler.status import REASON_BITS, Obstacle
 
 # Where a generator stands. A positive number is one of its yields.
 AT_START, FINISHED, RUNNING = 0, -1, -2
 STATE = ".state"
 
-# The constants for which a function gets a unit of its own.
-_KEPT = {Origin.AUTHOR: (bool, str), Origin.RUNTIME: (bool,), Origin.ENGINE: ()}
+# The constants for which a function gets a specialization of its own.
+_SPECIALIZED_CONSTANTS = {Origin.AUTHOR: (bool, str), Origin.RUNTIME: (bool,), Origin.ENGINE: ()}
 _LENT_COMPARISONS = {f"_{one}_from_{other}" for one in ("lt", "le", "gt", "ge") for other in ("lt", "le", "gt", "ge")}
 
 
@@ -46,14 +46,14 @@ class Spread(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Unstarted:
-    """Makes the bundle of a generator's arguments. One loop may use it up in place; to be kept, it must be shared."""
+    """Makes the aggregate of a generator's arguments. It has no frame until a loop starts it or it escapes."""
 
     routine: Routine
 
 
 @dataclasses.dataclass(frozen=True)
 class Keywords:
-    """Makes the bundle that `**kwargs` is."""
+    """Makes the aggregate that `**kwargs` is."""
 
     names: tuple[str, ...]
 
@@ -73,7 +73,7 @@ def routine_of(builder: Builder, function: FunctionType) -> Routine:
     return builder.program.memo[key]
 
 
-def run(builder: Builder, function: FunctionType | object, *arguments: Operand) -> Operand:
+def call_runtime(builder: Builder, function: FunctionType | object, *arguments: Operand) -> Operand:
     """Call one of the runtime's functions."""
     return invoke(builder, known(function), arguments, {})
 
@@ -83,15 +83,15 @@ def invoke(
 ) -> Operand:
     """`callee` is a known function, or a closure."""
     if any(isinstance(argument, Spread) for argument in arguments):
-        routine = callee.type.maker if isinstance(callee.type, Bundle) else routine_of(builder, _twin(callee))
+        routine = callee.type.constructor if isinstance(callee.type, Aggregate) else routine_of(builder, _twin(callee))
         signature = routine.scope.node.arguments
         named = len(signature.posonlyargs) + len(signature.args)
         if not signature.vararg:
             counts = range(named - len(signature.defaults) - len(keywords), named + 1)
-            return unspread(builder, arguments, counts, lambda given: invoke(builder, callee, given, keywords))
+            return expand_spread(builder, arguments, counts, lambda given: invoke(builder, callee, given, keywords))
         first, rest = with_first(builder, arguments, named)
         arguments = [*first, Spread(_joined(builder, rest))]
-    if hasattr(getattr(callee.type, "value", None), "is_for_each_type"):
+    if hasattr(getattr(callee.type, "value", None), "splits_unions"):
         plain = [argument for argument in arguments if isinstance(argument, Operand)]
         return builder.split_all(
             plain, lambda *each: _invoke(builder, callee, [*each, *arguments[len(plain) :]], keywords)
@@ -104,8 +104,12 @@ def _twin(callee: Operand) -> FunctionType:
 
 
 def _joined(builder: Builder, arguments: Sequence[Operand | Spread]) -> Operand:
-    runs = [each.items if isinstance(each, Spread) else bundle(tuple, [shared(builder, each)]) for each in arguments]
-    return runs[0] if len(runs) == 1 else run(builder, tuples.holding, run(builder, lists.joined, *runs))
+    runs = [
+        each.items if isinstance(each, Spread) else aggregate(tuple, [escaping(builder, each)]) for each in arguments
+    ]
+    return (
+        runs[0] if len(runs) == 1 else call_runtime(builder, tuples.holding, call_runtime(builder, lists.joined, *runs))
+    )
 
 
 def _before_spread(arguments: Sequence[Operand | Spread]) -> list[Operand]:
@@ -120,12 +124,12 @@ def with_first(
     if len(first) == count:
         return first, arguments[count:]
     *taken, rest = fields_in(
-        run(builder, tuples.parted, _joined(builder, arguments[len(first) :]), known(count - len(first)))
+        call_runtime(builder, tuples.parted, _joined(builder, arguments[len(first) :]), known(count - len(first)))
     )
     return [*first, *taken], [Spread(rest)]
 
 
-def unspread(
+def expand_spread(
     builder: Builder, arguments: Sequence[Operand | Spread], counts: range, lower: Callable[[list[Operand]], Operand]
 ) -> Operand:
     """Write a call once for each count of arguments that its `*` may lead to."""
@@ -138,9 +142,9 @@ def unspread(
         if count not in counts:
             raise Unsupported("`*` gives a function the wrong number of arguments")
         missing = known(count - len(first))
-        return builder.either(
-            run(builder, tuples.has_length, rest, missing),
-            lambda: lower([*first, *fields_in(run(builder, tuples.fixed, rest, missing))]),
+        return builder.if_else(
+            call_runtime(builder, tuples.has_length, rest, missing),
+            lambda: lower([*first, *fields_in(call_runtime(builder, tuples.fixed, rest, missing))]),
             lambda: from_count(count + 1),
         )
 
@@ -151,8 +155,8 @@ def _invoke(
     builder: Builder, callee: Operand, arguments: Sequence[Operand | Spread], keywords: Mapping[str, Operand]
 ) -> Operand:
     defaults: dict[str, object]
-    if isinstance(callee.type, Bundle):
-        routine, fields = callee.type.maker, fields_in(callee)
+    if isinstance(callee.type, Aggregate):
+        routine, fields = callee.type.constructor, fields_in(callee)
         captured = fields[: len(routine.scope.free)]
         defaults = dict(zip(routine.scope.node.default_names, fields[len(captured) :], strict=True))
     else:
@@ -163,8 +167,8 @@ def _invoke(
         defaults |= function.__kwdefaults__ or {}
 
     if routine.origin is Origin.AUTHOR and routine.scope.node.name != COMPREHENSION:
-        arguments = [shared(builder, each) if isinstance(each, Operand) else each for each in arguments]
-    keywords = {name: shared(builder, value) for name, value in keywords.items()}
+        arguments = [escaping(builder, each) if isinstance(each, Operand) else each for each in arguments]
+    keywords = {name: escaping(builder, value) for name, value in keywords.items()}
     given = _bind(routine.scope.node.arguments, arguments, keywords, routine.scope.node.name)
     values = list(captured)
     for parameter in routine.scope.parameters:
@@ -174,9 +178,9 @@ def _invoke(
         value = value if isinstance(value, Operand) else constant(builder, value)
         values.append(_as_argument(builder, routine, parameter, value))
     if routine.scope.is_generator:
-        return bundle(Unstarted(routine), values)
-    unit = _unit_for(builder, routine, tuple(value.type for value in values))
-    return _call(builder, unit, [part for value in values for part in typed(value)])
+        return aggregate(Unstarted(routine), values)
+    specialization = _specialize(builder, routine, tuple(value.type for value in values))
+    return _call(builder, specialization, [part for value in values for part in typed(value)])
 
 
 def _bind(
@@ -188,7 +192,7 @@ def _bind(
     if signature.vararg and arguments and isinstance(arguments[-1], Spread):
         given[signature.vararg.arg] = arguments[-1].items
     elif signature.vararg:
-        given[signature.vararg.arg] = bundle(tuple, extra)
+        given[signature.vararg.arg] = aggregate(tuple, extra)
     elif extra:
         raise Unsupported(f"{name}() does not compile with so many arguments")
     named = {arg.arg for arg in (*signature.args, *signature.kwonlyargs)}
@@ -198,7 +202,7 @@ def _bind(
             raise Unsupported(f"{name}() does not compile with the argument '{key}'")
     given |= {key: value for key, value in keywords.items() if key in named}
     if signature.kwarg:
-        given[signature.kwarg.arg] = bundle(Keywords(tuple(others)), others.values())
+        given[signature.kwarg.arg] = aggregate(Keywords(tuple(others)), others.values())
     return given
 
 
@@ -208,95 +212,105 @@ def _as_argument(builder: Builder, routine: Routine, parameter: ast.arg, value: 
     # The count of an array's dimensions is part of its type, so an axis must stay known.
     if parameter.arg == "axis":
         return value
-    return builder.convert(value, widened(value.type, _KEPT[routine.origin]))
+    return builder.convert(value, widened(value.type, _SPECIALIZED_CONSTANTS[routine.origin]))
 
 
-def _unit_for(builder: Builder, routine: Routine, types: tuple[Type, ...]) -> Unit:
+def _specialize(builder: Builder, routine: Routine, types: tuple[Type, ...]) -> Specialization:
     try:
-        unit = builder.program.unit(routine, types, None)
-        unit.result.read(builder.unit)
-        return builder.program.unit(routine, types, builder.site()) if unit.needs_context else unit
+        specialization = builder.program.specialization(routine, types, None)
+        specialization.result.read(builder.specialization)
+        return (
+            builder.program.specialization(routine, types, builder.allocation_site())
+            if specialization.needs_context
+            else specialization
+        )
     except Obstacle as obstacle:
         if obstacle.line or not builder.is_authored:
             raise
-        source, line = list(builder.program.places)[builder.place() >> REASON_BITS]
+        source, line = list(builder.program.locations)[builder.location() >> REASON_BITS]
         raise Obstacle(source, line, obstacle.reason, obstacle.keeps_state) from None
 
 
-def returned_parts(unit: Unit) -> tuple[str, ...]:
+def returned_parts(specialization: Specialization) -> tuple[str, ...]:
     """A status, then for a generator whether it has yielded, and then the result."""
-    flag = ("i1",) if unit.routine.scope.is_generator else ()
-    return ("i64", *flag, *(unit.result.type.parts if unit.result.type else ()))
+    flag = ("i1",) if specialization.routine.scope.is_generator else ()
+    return ("i64", *flag, *(specialization.result.type.parts if specialization.result.type else ()))
 
 
-def returned_layout(unit: Unit) -> str:
-    return f"{{{', '.join(returned_parts(unit))}}}"
+def returned_layout(specialization: Specialization) -> str:
+    return f"{{{', '.join(returned_parts(specialization))}}}"
 
 
-def _call(builder: Builder, unit: Unit, arguments: list[str], finished: list[Path] | None = None) -> Operand:
-    kind, layout = unit.result.read(builder.unit), returned_layout(unit)
-    builder.unit.callees.append(unit)
-    builder.allocations += unit.allocates
-    returned = builder.emit(f"call {layout} {unit.name}({', '.join(['ptr %context', 'i32 %deeper', *arguments])})")
+def _call(
+    builder: Builder, specialization: Specialization, arguments: list[str], finished: list[Path] | None = None
+) -> Operand:
+    kind, layout = specialization.result.read(builder.specialization), returned_layout(specialization)
+    builder.specialization.callees.append(specialization)
+    builder.allocations += specialization.allocates
+    returned = builder.emit(
+        f"call {layout} {specialization.name}({', '.join(['ptr %context', 'i32 %deeper', *arguments])})"
+    )
     status = failure = builder.emit(f"extractvalue {layout} {returned}, 0")
-    if place := builder.place():
-        is_placed = builder.emit(f"icmp uge i64 {status}, {1 << REASON_BITS}")
-        failure = builder.emit(f"or i64 {status}, {builder.emit(f'select i1 {is_placed}, i64 0, i64 {place}')}")
+    if location := builder.location():
+        has_location = builder.emit(f"icmp uge i64 {status}, {1 << REASON_BITS}")
+        failure = builder.emit(f"or i64 {status}, {builder.emit(f'select i1 {has_location}, i64 0, i64 {location}')}")
     if kind or finished is not None:
-        builder.go_on_if(builder.emit(f"icmp eq i64 {status}, 0"), builder.failure_block(failure, True))
+        builder.continue_if(builder.emit(f"icmp eq i64 {status}, 0"), builder.failure_block(failure, True))
     if finished is not None:
-        yielded, ended = builder.fork(Operand(BOOL, (builder.emit(f"extractvalue {layout} {returned}, 1"),)))
+        yielded, ended = builder.branch(Operand(BOOL, (builder.emit(f"extractvalue {layout} {returned}, 1"),)))
         finished += ended
-        builder.meet(yielded)
+        builder.merge(yielded)
     if kind is None:
-        dead_end = 0 if unit.is_running else unit.dead_end
-        builder.unit.dead_end = dead_end | place if 0 < dead_end < 1 << REASON_BITS else dead_end
-        builder.leave_with(failure, True)
+        certain_failure = 0 if specialization.is_running else specialization.certain_failure
+        builder.specialization.certain_failure = (
+            certain_failure | location if 0 < certain_failure < 1 << REASON_BITS else certain_failure
+        )
+        builder.propagate(failure, True)
     first = 1 if finished is None else 2
     parts = (builder.emit(f"extractvalue {layout} {returned}, {first + at}") for at in range(len(kind.parts)))
     return Operand(kind, tuple(parts))
 
 
 def is_unstarted(kind: Type) -> bool:
-    return isinstance(kind, Bundle) and isinstance(kind.maker, Unstarted)
+    return isinstance(kind, Aggregate) and isinstance(kind.constructor, Unstarted)
 
 
-def shared(builder: Builder, value: Operand) -> Operand:
+def escaping(builder: Builder, value: Operand) -> Operand:
     """A value that may be used more than once. A generator then needs a frame in the arena."""
     if not any(map(is_unstarted, members_of(value.type))):
         return value
     return builder.split(value, lambda each: start(builder, each, True) if is_unstarted(each.type) else each)
 
 
-def start(builder: Builder, generator: Operand, is_shared: bool) -> Operand:
-    unit = _unit_for(builder, generator.type.maker.routine, generator.type.fields)
-    layout, outer = builder.program.layout(unit), builder.unit
+def start(builder: Builder, generator: Operand, escapes: bool) -> Operand:
+    specialization = _specialize(builder, generator.type.constructor.routine, generator.type.fields)
+    layout, outer = builder.program.layout(specialization), builder.specialization
     is_nested = outer.routine.scope.is_generator
-    is_shared |= is_nested and outer in reachable(unit, lambda each: each.inner_frames)
-    if is_shared:
+    escapes |= is_nested and outer in reachable(specialization, lambda each: each.inner_frames)
+    if escapes:
         frame = memory.allocate(builder, memory.size_of(builder, layout.name))
     elif is_nested:
-        outer.inner_frames.add(unit)
+        outer.inner_frames.add(specialization)
         own = builder.program.layout(outer)
-        (place,) = own.places(len(builder.frames), (layout.name,))
-        frame = builder.emit(f"getelementptr inbounds {own.name}, ptr %frame, i32 0, i32 {place}", builder.entry)
+        (index,) = own.indices(len(builder.frames), (layout.name,))
+        frame = builder.emit(f"getelementptr inbounds {own.name}, ptr %frame, i32 0, i32 {index}", builder.entry)
     else:
         frame = builder.emit(f"alloca {layout.name}", builder.entry)
-    if not is_shared:
+    if not escapes:
         builder.frames.add(frame)
     memory.store_field(builder, layout, frame, STATE, Operand(INT, (str(AT_START),)))
-    for place, argument in enumerate(fields_in(generator)):
-        memory.store_field(builder, layout, frame, ("argument", place), argument)
-    return Operand(Generator(unit, is_shared), (frame,))
+    for index, argument in enumerate(fields_in(generator)):
+        memory.store_field(builder, layout, frame, ("argument", index), argument)
+    return Operand(Generator(specialization, escapes), (frame,))
 
 
 def resume(builder: Builder, generator: Operand, finished: list[Path]) -> Operand:
     """A generator's next item. The path on which it has none is added to `finished`."""
-    unit = generator.type.unit
-    builder.program.refresh(unit)
-    unit.result.read(builder.unit)
-    if unit.needs_context:
+    specialization = generator.type.specialization
+    builder.program.refresh(specialization)
+    specialization.result.read(builder.specialization)
+    if specialization.needs_context:
         raise Unsupported("this generator is never made")
-    if generator.type.is_shared:
-        memory.note_write(builder, generator.parts[0])
-    return _call(builder, unit, typed(generator), finished)
+    if generator.type.escapes:
+        memory.write_barrier(builder, generator.parts[0])
+    return _call(builder, specialization, typed(generator), finished)

@@ -10,21 +10,21 @@ from chickensim.compiler.c_math import PREFIX as C_MATH
 from chickensim.compiler.frontend.source import fields_of
 from chickensim.compiler.lowering import engine, memory, numbers, operators
 from chickensim.compiler.lowering.attributes import parameter
-from chickensim.compiler.lowering.builder import Builder, bundle, typed
+from chickensim.compiler.lowering.builder import Builder, aggregate, typed
 from chickensim.compiler.lowering.calls import intrinsic, known_value
 from chickensim.compiler.lowering.classes import SomeIterator, describe, own_class
 from chickensim.compiler.lowering.constants import constant, is_plain_instance
 from chickensim.compiler.lowering.functions import Keywords, routine_of
 from chickensim.compiler.lowering.program import Routine, Unsupported
-from chickensim.compiler.lowering.subscripts import index_name
+from chickensim.compiler.lowering.subscripts import ssa_index
 from chickensim.compiler.lowering.types import (
     BOOL,
     FLOAT,
     INT,
     NONE,
     NUMBERS,
+    Aggregate,
     Buffer,
-    Bundle,
     Const,
     Items,
     Mask,
@@ -59,7 +59,7 @@ def _integer(name: str) -> Operand:
 
 def _wide(builder: Builder, value: Operand) -> Operand:
     """A mask as it is, and any other integer as a word."""
-    return value if isinstance(value.type, Mask) else _integer(index_name(builder, value))
+    return value if isinstance(value.type, Mask) else _integer(ssa_index(builder, value))
 
 
 # `core`
@@ -67,7 +67,7 @@ def _wide(builder: Builder, value: Operand) -> Operand:
 
 @intrinsic(values.build)
 def _build(builder: Builder, cls: Operand, *fields: Operand) -> Operand:
-    return bundle(known_value(cls.type), fields)
+    return aggregate(known_value(cls.type), fields)
 
 
 @intrinsic(bits.pick)
@@ -77,7 +77,7 @@ def _pick(builder: Builder, condition: Operand, if_true: Operand, if_false: Oper
 
 @intrinsic(bits.rarely)
 def _rarely(builder: Builder, condition: Operand) -> Operand:
-    holds = numbers.name_of(builder, operators.truth(builder, condition))
+    holds = numbers.ssa_name(builder, operators.truth(builder, condition))
     return Operand(BOOL, (builder.emit(f"call i1 @llvm.expect.i1(i1 {holds}, i1 false)"),))
 
 
@@ -104,7 +104,7 @@ def _drop_lowest(builder: Builder, mask: Operand) -> Operand:
 
 @intrinsic(bits.mix)
 def _mix(builder: Builder, position: Operand) -> Operand:
-    word = builder.emit(f"mul i64 {index_name(builder, position)}, {bits.GOLDEN_GAMMA}")
+    word = builder.emit(f"mul i64 {ssa_index(builder, position)}, {bits.GOLDEN_GAMMA}")
     for shift, factor in (*bits.MIX_STEPS, (bits.MIX_LAST_SHIFT, 1)):
         word = builder.emit(f"xor i64 {word}, {builder.emit(f'lshr i64 {word}, {shift}')}")
         word = builder.emit(f"mul i64 {word}, {factor}")
@@ -113,20 +113,20 @@ def _mix(builder: Builder, position: Operand) -> Operand:
 
 @intrinsic(structs.copy_struct)
 def _copy_struct(builder: Builder, target: Operand, source: Operand, size: Operand) -> Operand:
-    arguments = f"{typed(target)[0]}, {typed(source)[0]}, i64 {index_name(builder, size)}, i1 false"
-    builder.do(f"call void @llvm.memcpy.p0.p0.i64({arguments})")
+    arguments = f"{typed(target)[0]}, {typed(source)[0]}, i64 {ssa_index(builder, size)}, i1 false"
+    builder.emit_void(f"call void @llvm.memcpy.p0.p0.i64({arguments})")
     return NONE
 
 
 @intrinsic(struct_memory.allocate)
 def _allocate(builder: Builder, cls: Operand, like: Operand) -> Operand:
     address = memory.allocate(builder, str(ctypes.sizeof(cls.type.value)))
-    return bundle(tuple, [NONE, Operand(StructPointer(cls.type.value), (address,))])
+    return aggregate(tuple, [NONE, Operand(StructPointer(cls.type.value), (address,))])
 
 
 @intrinsic(struct_memory.scratch)
 def _scratch(builder: Builder, cls: Operand, like: Operand) -> Operand:
-    builder.unit.has_scratch = True
+    builder.specialization.has_scratch = True
     room = builder.emit(f"alloca [{ctypes.sizeof(cls.type.value)} x i8], align 16", builder.entry)
     return Operand(StructPointer(cls.type.value), (room,))
 
@@ -156,7 +156,7 @@ def _the_bot(builder: Builder) -> Operand:
 @intrinsic(primitives.the_parameters)
 def _the_parameters(builder: Builder) -> Operand:
     classes = builder.program.parameter_classes
-    return bundle(Keywords(tuple(classes)), [parameter(builder, *pair) for pair in enumerate(classes.values())])
+    return aggregate(Keywords(tuple(classes)), [parameter(builder, *pair) for pair in enumerate(classes.values())])
 
 
 @intrinsic(primitives.move_cell)
@@ -192,13 +192,13 @@ _define_question(primitives.is_opaque, lambda kind: isinstance(kind, Opaque))
 
 @intrinsic(primitives.possible_values)
 def _possible_values(builder: Builder, value: Operand) -> Operand:
-    return bundle(tuple, map(Operand, members_of(value.type)))
+    return aggregate(tuple, map(Operand, members_of(value.type)))
 
 
 @intrinsic(primitives.keyword_pairs)
 def _keyword_pairs(builder: Builder, keywords: Operand) -> Operand:
-    pairs = zip(keywords.type.maker.names, fields_in(keywords), strict=True)
-    return bundle(tuple, [bundle(tuple, [known(name), value]) for name, value in pairs])
+    pairs = zip(keywords.type.constructor.names, fields_in(keywords), strict=True)
+    return aggregate(tuple, [aggregate(tuple, [known(name), value]) for name, value in pairs])
 
 
 @intrinsic(primitives.reads_only_its_argument)
@@ -206,8 +206,8 @@ def _reads_only_its_argument(builder: Builder, function: Operand) -> Operand:
     kind = function.type
     if isinstance(kind, Const) and kind.value in builder.program.capture.functions:
         scope = routine_of(builder, kind.value).scope
-    elif isinstance(kind, Bundle) and isinstance(kind.maker, Routine) and not kind.fields:
-        scope = kind.maker.scope
+    elif isinstance(kind, Aggregate) and isinstance(kind.constructor, Routine) and not kind.fields:
+        scope = kind.constructor.scope
     else:
         return known(False)
     names = [each.arg for each in scope.parameters]
@@ -224,31 +224,31 @@ def _reads_only_its_argument(builder: Builder, function: Operand) -> Operand:
 def _new_storage(builder: Builder, owner: Operand, name: Operand, count: Operand) -> Operand:
     if not isinstance(owner.type, Record) or owner.type.is_frozen:
         memory.refuse_change()
-    return memory.new_items(builder, Items((owner.type, name.type), False), index_name(builder, count))
+    return memory.new_items(builder, Items((owner.type, name.type), False), ssa_index(builder, count))
 
 
 @intrinsic(primitives.new_buffer)
 def _new_buffer(builder: Builder, cls: Operand, count: Operand) -> Operand:
-    return memory.new_buffer(builder, known_value(cls.type), index_name(builder, count))
+    return memory.new_buffer(builder, known_value(cls.type), ssa_index(builder, count))
 
 
 @intrinsic(primitives.buffer_at)
 def _buffer_at(builder: Builder, address: Operand, cls: Operand) -> Operand:
-    return Operand(
-        Buffer(known_value(cls.type)), (builder.emit(f"inttoptr i64 {index_name(builder, address)} to ptr"),)
-    )
+    return Operand(Buffer(known_value(cls.type)), (builder.emit(f"inttoptr i64 {ssa_index(builder, address)} to ptr"),))
 
 
 @intrinsic(primitives.copy_elements)
 def _copy_elements(builder: Builder, target: Operand, source: Operand, count: Operand) -> Operand:
-    size = memory.size_of(builder, memory.element_layout(target.type.cls), index_name(builder, count))
-    builder.do(f"call void @llvm.memmove.p0.p0.i64(ptr {target.parts[0]}, ptr {source.parts[0]}, i64 {size}, i1 false)")
+    size = memory.size_of(builder, memory.element_layout(target.type.cls), ssa_index(builder, count))
+    builder.emit_void(
+        f"call void @llvm.memmove.p0.p0.i64(ptr {target.parts[0]}, ptr {source.parts[0]}, i64 {size}, i1 false)"
+    )
     return NONE
 
 
-@intrinsic(primitives.advanced)
-def _advanced(builder: Builder, buffer: Operand, count: Operand) -> Operand:
-    return Operand(buffer.type, (memory.element_address(builder, buffer, index_name(builder, count)),))
+@intrinsic(primitives.offset_buffer)
+def _offset_buffer(builder: Builder, buffer: Operand, count: Operand) -> Operand:
+    return Operand(buffer.type, (memory.element_address(builder, buffer, ssa_index(builder, count)),))
 
 
 @intrinsic(primitives.address_of)
@@ -278,7 +278,7 @@ def _blank_like(builder: Builder, instance: Operand) -> Operand:
             return memory.new_record(builder, each.type)
         if not isinstance(each.type, Record) and not is_plain_instance(getattr(each.type, "value", None)):
             raise Unsupported(f"a copy of {describe(each.type)} does not compile")
-        return memory.new_record(builder, Record(own_class(each.type), builder.site(), False))
+        return memory.new_record(builder, Record(own_class(each.type), builder.allocation_site(), False))
 
     return builder.split(instance, of)
 
@@ -287,7 +287,7 @@ def _blank_like(builder: Builder, instance: Operand) -> Operand:
 def _field_names(builder: Builder, instance: Operand) -> Operand:
     def of(each: Operand) -> Operand:
         names = memory.field_names(builder, each.type) if isinstance(each.type, Record) else fields_of(each.type.value)
-        return bundle(tuple, map(known, names))
+        return aggregate(tuple, map(known, names))
 
     return builder.split(instance, of)
 
@@ -306,7 +306,7 @@ def _has_own_field(builder: Builder, instance: Operand, name: Operand) -> Operan
 @intrinsic(primitives.cast)
 def _cast(builder: Builder, value: Operand, cls: Operand) -> Operand:
     def of(each: Operand) -> Operand:
-        each = operators.unmixed(each)
+        each = operators.enum_value(each)
         if scalar_class(each.type) not in NUMBERS:
             raise Unsupported(f"{describe(each.type)} is used as a number")
         return numbers.cast(builder, each, known_value(cls.type))
@@ -332,13 +332,13 @@ def _c_math(builder: Builder, function: Operand, *arguments: Operand) -> Operand
 @intrinsic(primitives.wrapping)
 def _wrapping(builder: Builder, instruction: Operand, left: Operand, right: Operand) -> Operand:
     return _integer(
-        builder.emit(f"{instruction.type.value} i64 {index_name(builder, left)}, {index_name(builder, right)}")
+        builder.emit(f"{instruction.type.value} i64 {ssa_index(builder, left)}, {ssa_index(builder, right)}")
     )
 
 
-@intrinsic(primitives.high_product)
-def _high_product(builder: Builder, left: Operand, right: Operand) -> Operand:
-    one, other = (builder.emit(f"zext i64 {index_name(builder, side)} to i128") for side in (left, right))
+@intrinsic(primitives.multiply_high)
+def _multiply_high(builder: Builder, left: Operand, right: Operand) -> Operand:
+    one, other = (builder.emit(f"zext i64 {ssa_index(builder, side)} to i128") for side in (left, right))
     high = builder.emit(f"lshr i128 {builder.emit(f'mul i128 {one}, {other}')}, 64")
     return _integer(builder.emit(f"trunc i128 {high} to i64"))
 
@@ -356,16 +356,18 @@ def _mask_hash(builder: Builder, mask: Operand) -> Operand:
 def _run_numpy_loop(builder: Builder, symbol: Operand, buffers: Operand, sizes: Operand, steps: Operand) -> Operand:
     def table(items: list[str], part: str) -> str:
         room = builder.emit(f"alloca [{len(items)} x {part}]", builder.entry)
-        for place, item in enumerate(items):
-            builder.do(f"store {part} {item}, ptr {builder.emit(f'getelementptr {part}, ptr {room}, i64 {place}')}")
+        for index, item in enumerate(items):
+            builder.emit_void(
+                f"store {part} {item}, ptr {builder.emit(f'getelementptr {part}, ptr {room}, i64 {index}')}"
+            )
         return f"ptr {room}"
 
     name = f'@"{known_value(symbol.type)}"'
     builder.program.globals[name] = f"{name} = external global [2 x ptr]"
-    tables = [table([index_name(builder, each) for each in fields_in(counts)], "i64") for counts in (sizes, steps)]
+    tables = [table([ssa_index(builder, each) for each in fields_in(counts)], "i64") for counts in (sizes, steps)]
     loop = builder.emit(f"load ptr, ptr {name}")
     data = builder.emit(f"load ptr, ptr {builder.emit(f'getelementptr ptr, ptr {name}, i64 1')}")
-    builder.do(f"call void {loop}({table(list(buffers.parts), 'ptr')}, {', '.join(tables)}, ptr {data})")
+    builder.emit_void(f"call void {loop}({table(list(buffers.parts), 'ptr')}, {', '.join(tables)}, ptr {data})")
     return NONE
 
 
@@ -374,5 +376,5 @@ def _call_back(builder: Builder, words: Operand, word_count: Operand, floats: Op
     name = f'@"{callback.SYMBOL}"'
     builder.program.globals[name] = f"declare i64 {name}(ptr, i64, ptr, i64)"
     runs = ((words, word_count), (floats, float_count))
-    given = ", ".join(f"{typed(buffer)[0]}, i64 {index_name(builder, count)}" for buffer, count in runs)
+    given = ", ".join(f"{typed(buffer)[0]}, i64 {ssa_index(builder, count)}" for buffer, count in runs)
     return _integer(builder.emit(f"call i64 {name}({given})"))

@@ -4,13 +4,13 @@ import enum
 
 from chickensim.compiler.frontend.origin import is_authored
 from chickensim.compiler.lowering import functions
-from chickensim.compiler.lowering.builder import Builder, Path, bundle
+from chickensim.compiler.lowering.builder import Builder, Path, aggregate
 from chickensim.compiler.lowering.classes import describe, own_class
 from chickensim.compiler.lowering.constants import constant, original_of
-from chickensim.compiler.lowering.operators import call_special, special, truth
+from chickensim.compiler.lowering.operators import call_special, truth, try_special
 from chickensim.compiler.lowering.program import Unsupported
 from chickensim.compiler.lowering.types import Const, Generator, Operand, fields_in, is_fixed_tuple, known
-from chickensim.compiler.runtime import abstract
+from chickensim.compiler.runtime import protocols
 from chickensim.compiler.runtime.sequences import Cursor
 from chickensim.core.values import Value
 
@@ -37,10 +37,10 @@ def iterator_of(builder: Builder, iterable: Operand) -> Operand:
         if issubclass(cls, Value) and hasattr(cls, "_first"):
             return each
         if is_fixed_tuple(each.type) and cls.__iter__ is tuple.__iter__:  # type: ignore[attr-defined]
-            return bundle(Cursor, [each, known(0)])
-        iterator = special(builder, "__iter__", each)
+            return aggregate(Cursor, [each, known(0)])
+        iterator = try_special(builder, "__iter__", each)
         if iterator is None and is_authored(cls) and hasattr(cls, "__getitem__"):
-            return functions.run(builder, abstract.by_index, each)
+            return functions.call_runtime(builder, protocols.by_index, each)
         if iterator is None:
             raise Unsupported(f"a loop over {describe(each.type)} does not compile")
         return builder.split(iterator, lambda made: checked(each, made))
@@ -48,7 +48,7 @@ def iterator_of(builder: Builder, iterable: Operand) -> Operand:
     def checked(owner: Operand, made: Operand) -> Operand:
         is_generator = isinstance(made.type, Generator) or functions.is_unstarted(made.type)
         if hasattr(own_class(made.type), "__next__") and not is_generator:
-            return functions.run(builder, abstract.by_next, made)
+            return functions.call_runtime(builder, protocols.by_next, made)
         if not is_generator and is_authored(own_class(owner.type)):
             raise Unsupported("__iter__ must return an iterator")
         return resolve(made)
@@ -68,10 +68,10 @@ def step(builder: Builder, cursor: Operand, finished: list[Path]) -> list[Operan
 
     def advance(each: Operand) -> Operand:
         if isinstance(each.type, Generator):
-            return bundle(tuple, [functions.resume(builder, each, finished), each])
-        more, ended = builder.fork(truth(builder, each))
+            return aggregate(tuple, [functions.resume(builder, each, finished), each])
+        more, ended = builder.branch(truth(builder, each))
         finished.extend(ended)
-        builder.meet(more)
-        return bundle(tuple, [call_special(builder, "_first", each), call_special(builder, "_rest", each)])
+        builder.merge(more)
+        return aggregate(tuple, [call_special(builder, "_first", each), call_special(builder, "_rest", each)])
 
     return fields_in(builder.split(cursor, advance))

@@ -14,7 +14,7 @@ from chickensim.compiler.lowering.builder import Block, Builder, typed
 from chickensim.compiler.lowering.program import Layout
 from chickensim.compiler.lowering.types import BOOL, POINTER, Buffer, Items, Operand, Record, Scalar, Type, widened
 from chickensim.compiler.runtime.primitives import Cell, MoveCell
-from chickensim.compiler.sites import Obstacle
+from chickensim.compiler.status import Obstacle
 
 OUT_OF_ROOM = "it needs more memory for one move than compiled code is given"
 CHANGES_A_CONSTANT = "it changes a value that lasts from move to move"
@@ -24,10 +24,10 @@ _MOST_ITEMS = 2**31
 
 def alias_tag(builder: Builder, kind: str) -> str:
     """Tells LLVM that accesses with different tags never overlap."""
-    note = builder.program.note
-    root = note('!{!"chickensim"}')
-    scalar = note(f'!{{!"{kind.encode("ascii", "replace").decode()}", {root}, i64 0}}')
-    return f"!tbaa {note(f'!{{{scalar}, {scalar}, i64 0}}')}"
+    metadata = builder.program.metadata
+    root = metadata('!{!"chickensim"}')
+    scalar = metadata(f'!{{!"{kind.encode("ascii", "replace").decode()}", {root}, i64 0}}')
+    return f"!tbaa {metadata(f'!{{{scalar}, {scalar}, i64 0}}')}"
 
 
 def _context_address(builder: Builder, field: str) -> str:
@@ -39,7 +39,7 @@ def read_context(builder: Builder, field: str) -> str:
 
 
 def write_context(builder: Builder, field: str, pointer: str) -> None:
-    builder.do(f"store ptr {pointer}, ptr {_context_address(builder, field)}, {alias_tag(builder, field)}")
+    builder.emit_void(f"store ptr {pointer}, ptr {_context_address(builder, field)}, {alias_tag(builder, field)}")
 
 
 def size_of(builder: Builder, llvm_type: str, count: str = "1") -> str:
@@ -51,17 +51,17 @@ def allocate(builder: Builder, size: str) -> str:
     start = read_context(builder, "top")
     rounded = builder.emit(f"and i64 {builder.emit(f'add i64 {size}, 31')}, -32")
     end = builder.emit(f"getelementptr i8, ptr {start}, i64 {rounded}")
-    builder.require(builder.emit(f"icmp ult ptr {end}, {read_context(builder, 'limit')}"), OUT_OF_ROOM)
+    builder.guard(builder.emit(f"icmp ult ptr {end}, {read_context(builder, 'limit')}"), OUT_OF_ROOM)
     write_context(builder, "top", end)
     return start
 
 
 def allocate_many(builder: Builder, llvm_type: str, count: str) -> str:
-    builder.require(builder.emit(f"icmp ult i64 {count}, {_MOST_ITEMS}"), OUT_OF_ROOM)
+    builder.guard(builder.emit(f"icmp ult i64 {count}, {_MOST_ITEMS}"), OUT_OF_ROOM)
     return allocate(builder, size_of(builder, llvm_type, count))
 
 
-def note_write(builder: Builder, address: str) -> None:
+def write_barrier(builder: Builder, address: str) -> None:
     """Record that the object at an address may now point to newer ones."""
     oldest = read_context(builder, "oldest_written")
     is_older = builder.emit(f"icmp ult ptr {address}, {oldest}")
@@ -84,9 +84,9 @@ def open_region(builder: Builder, block: Block) -> Region:
     return region
 
 
-def keep_block_for_region(builder: Builder) -> Block:
+def reserve_region_entry(builder: Builder) -> Block:
     kept, following = builder.new_block(), builder.new_block()
-    builder.do(f"br label %{kept.label}")
+    builder.emit_void(f"br label %{kept.label}")
     kept.lines.append(f"br label %{following.label}")
     builder.block = following
     return kept
@@ -99,14 +99,14 @@ def close_region(builder: Builder, region: Region, survivors: Iterable[Operand])
         after, before = builder.emit(f"icmp uge {part}, {region.start}"), builder.emit(f"icmp ule {part}, {limit}")
         is_needed = builder.emit(f"or i1 {is_needed}, {builder.emit(f'and i1 {after}, {before}')}")
     # The memory will hold other types, so no access may move past this point on the word of its alias tag.
-    builder.do('fence syncscope("singlethread") seq_cst')
+    builder.emit_void('fence syncscope("singlethread") seq_cst')
     write_context(builder, "top", builder.emit(f"select i1 {is_needed}, ptr {top}, ptr {region.start}"))
     abandon_region(builder, region)
 
 
 def abandon_region(builder: Builder, region: Region) -> None:
     """Leave what a region has allocated to the one around it."""
-    note_write(builder, region.outer_oldest_written)
+    write_barrier(builder, region.outer_oldest_written)
 
 
 def refuse_change() -> NoReturn:
@@ -117,8 +117,8 @@ def refuse_change() -> NoReturn:
 
 
 def _addresses(builder: Builder, layout: Layout, base: str, label: Hashable, kind: Type) -> list[str]:
-    places = layout.places(label, kind.parts)
-    return [builder.emit(f"getelementptr inbounds {layout.name}, ptr {base}, i32 0, i32 {place}") for place in places]
+    indices = layout.indices(label, kind.parts)
+    return [builder.emit(f"getelementptr inbounds {layout.name}, ptr {base}, i32 0, i32 {index}") for index in indices]
 
 
 def load_field(builder: Builder, layout: Layout, base: str, label: Hashable, kind: Type) -> Operand:
@@ -130,7 +130,7 @@ def load_field(builder: Builder, layout: Layout, base: str, label: Hashable, kin
 def store_field(builder: Builder, layout: Layout, base: str, label: Hashable, value: Operand) -> None:
     tag = alias_tag(builder, layout.name + str(label))
     for part, address in zip(typed(value), _addresses(builder, layout, base, label, value.type), strict=True):
-        builder.do(f"store {part}, ptr {address}, {tag}")
+        builder.emit_void(f"store {part}, ptr {address}, {tag}")
 
 
 def tracks_presence(cls: type) -> bool:
@@ -146,25 +146,25 @@ def new_record(builder: Builder, kind: Record) -> Operand:
     size = size_of(builder, builder.program.layout(kind).name)
     address = allocate(builder, size)
     if tracks_presence(kind.cls):
-        builder.do(f"call void @llvm.memset.p0.i64(ptr {address}, i8 0, i64 {size}, i1 false)")
+        builder.emit_void(f"call void @llvm.memset.p0.i64(ptr {address}, i8 0, i64 {size}, i1 false)")
     return Operand(kind, (address,))
 
 
 def field_names(builder: Builder, kind: Record) -> list[str]:
-    builder.program.slots[kind].read(builder.unit)
+    builder.program.inferred[kind].read(builder.specialization)
     return builder.program.memo.setdefault(("fields", kind), [])
 
 
 def field_type(builder: Builder, kind: Record, name: str) -> Type | None:
-    return builder.program.slots[kind, name].read(builder.unit)
+    return builder.program.inferred[kind, name].read(builder.specialization)
 
 
 def widen_field(builder: Builder, kind: Record, name: str, value: Type) -> None:
     names = builder.program.memo.setdefault(("fields", kind), [])
     if name not in names:
         names.append(name)
-        builder.program.slots[kind].disturb()
-    builder.program.slots[kind, name].widen(widened(value))
+        builder.program.inferred[kind].invalidate()
+    builder.program.inferred[kind, name].widen(widened(value))
 
 
 def has_field(builder: Builder, record: Operand, name: str) -> Operand:
@@ -186,7 +186,7 @@ def write_field(builder: Builder, record: Operand, name: str, value: Operand) ->
     if tracks_presence(kind.cls):
         store_field(builder, layout, address, presence_label(name), Operand(BOOL, ("true",)))
     if POINTER in value.type.parts:
-        note_write(builder, "null" if kind.cls is MoveCell else address)
+        write_barrier(builder, "null" if kind.cls is MoveCell else address)
 
 
 # Items, of containers and of arrays
@@ -197,19 +197,21 @@ def item_layout(kind: Type | None) -> str:
 
 
 def new_items(builder: Builder, kind: Items, count: str) -> Operand:
-    return Operand(kind, (allocate_many(builder, item_layout(builder.program.slots[kind].read(builder.unit)), count),))
+    return Operand(
+        kind, (allocate_many(builder, item_layout(builder.program.inferred[kind].read(builder.specialization)), count),)
+    )
 
 
 def _item_addresses(builder: Builder, items: Operand, index: str, kind: Type) -> list[str]:
     start = f"getelementptr inbounds {item_layout(kind)}, ptr {items.parts[0]}, i64 {index}"
-    return [builder.emit(f"{start}, i32 {place}") for place in range(len(kind.parts))]
+    return [builder.emit(f"{start}, i32 {position}") for position in range(len(kind.parts))]
 
 
 def read_item(builder: Builder, items: Operand, index: str) -> Operand:
-    kind = builder.program.slots[items.type].read(builder.unit)
+    kind = builder.program.inferred[items.type].read(builder.specialization)
     if kind is None:
-        builder.unit.dead_end = 0
-        builder.leave_with(str(builder.status("it reads from a container that is always empty")), False)
+        builder.specialization.certain_failure = 0
+        builder.propagate(str(builder.status("it reads from a container that is always empty")), False)
     pairs = zip(kind.parts, _item_addresses(builder, items, index, kind), strict=True)
     loads = (f"load {part}, ptr {address}, {alias_tag(builder, f'item {part}')}" for part, address in pairs)
     return Operand(kind, tuple(map(builder.emit, loads)))
@@ -218,13 +220,13 @@ def read_item(builder: Builder, items: Operand, index: str) -> Operand:
 def write_item(builder: Builder, items: Operand, index: str, value: Operand) -> None:
     if items.type.is_frozen:
         refuse_change()
-    slot = builder.program.slots[items.type]
-    slot.widen(widened(value.type))
-    kind, names = builder.convert(value, slot.read(builder.unit))
+    variable = builder.program.inferred[items.type]
+    variable.widen(widened(value.type))
+    kind, names = builder.convert(value, variable.read(builder.specialization))
     for part, name, address in zip(kind.parts, names, _item_addresses(builder, items, index, kind), strict=True):
-        builder.do(f"store {part} {name}, ptr {address}, {alias_tag(builder, f'item {part}')}")
+        builder.emit_void(f"store {part} {name}, ptr {address}, {alias_tag(builder, f'item {part}')}")
     if POINTER in kind.parts:
-        note_write(builder, items.parts[0])
+        write_barrier(builder, items.parts[0])
 
 
 def element_layout(cls: type) -> str:
@@ -258,4 +260,6 @@ def write_element(builder: Builder, buffer: Operand, index: str, value: Operand)
     stored, (part,), (name,) = element_layout(buffer.type.cls), value.type.parts, value.parts
     if stored != part:
         name = builder.emit(f"{'zext' if part == 'i1' else 'trunc'} {part} {name} to {stored}")
-    builder.do(f"store {stored} {name}, ptr {element_address(builder, buffer, index)}, {alias_tag(builder, stored)}")
+    builder.emit_void(
+        f"store {stored} {name}, ptr {element_address(builder, buffer, index)}, {alias_tag(builder, stored)}"
+    )

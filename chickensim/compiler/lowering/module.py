@@ -10,15 +10,15 @@ import numpy as np
 from chickensim.compiler.frontend.capture import Capture
 from chickensim.compiler.frontend.origin import Origin
 from chickensim.compiler.frontend.scopes import scope_of
-from chickensim.compiler.lowering import intrinsics, text  # noqa: F401 (importing them defines them)
+from chickensim.compiler.lowering import intrinsics, strings  # noqa: F401 (importing them defines them)
 from chickensim.compiler.lowering.functions import returned_layout
 from chickensim.compiler.lowering.memory import CONTEXT_FIELDS, OUT_OF_ROOM
-from chickensim.compiler.lowering.program import Program, Routine, Unit, reachable
-from chickensim.compiler.lowering.statements import lower_unit
-from chickensim.compiler.lowering.types import Bundle, Type
+from chickensim.compiler.lowering.program import Program, Routine, Specialization, reachable
+from chickensim.compiler.lowering.statements import lower_function
+from chickensim.compiler.lowering.types import Aggregate, Type
 from chickensim.compiler.runtime.arrays import Array
 from chickensim.compiler.runtime.entry import answer
-from chickensim.compiler.sites import FINAL, Obstacle, Sites
+from chickensim.compiler.status import UNCATCHABLE, Obstacle, StatusTable
 from chickensim.engine.table import Table
 
 ENTRY = "choose"
@@ -37,49 +37,60 @@ _ATTRIBUTES = 'nounwind "prefer-vector-width"="512"'
 
 class Module(NamedTuple):
     text: str
-    sites: Sites
+    statuses: StatusTable
 
 
 def lower(capture: Capture, parameter_classes: dict[str, type], words: int) -> Module:
     """Raises Obstacle."""
-    program = Program(capture, parameter_classes, words, lower_unit)
-    root = _settled(program)
+    program = Program(capture, parameter_classes, words, lower_function)
+    root = _infer_types(program)
     too_deep, out_of_room = (program.reasons[reason, None] for reason in ("its calls go too deep", OUT_OF_ROOM))
-    sites = Sites([place or (0, 0) for place in program.places], [reason for reason, _ in program.reasons])
+    statuses = StatusTable(
+        [location or (0, 0) for location in program.locations], [reason for reason, _ in program.reasons]
+    )
     if root.result.type is None:
-        source, line, reason = sites.explain(root.dead_end)
+        source, line, reason = statuses.explain(root.certain_failure)
         raise Obstacle(source, line, reason or "it never returns a move")
-    if len(program.reasons) > FINAL:
+    if len(program.reasons) > UNCATCHABLE:
         raise Obstacle(0, 0, "it is too large to compile")
 
-    units = list(reachable(root))
-    recursive = {unit for unit in units if any(unit in reachable(callee) for callee in set(unit.callees))}
-    sizes: dict[Unit, int] = {}
-    functions = [_definition(unit, unit in recursive, _is_inlined(unit, recursive, sizes), too_deep) for unit in units]
+    specializations = list(reachable(root))
+    recursive = {
+        specialization
+        for specialization in specializations
+        if any(specialization in reachable(callee) for callee in set(specialization.callees))
+    }
+    sizes: dict[Specialization, int] = {}
+    functions = [
+        _definition(
+            specialization, specialization in recursive, _is_inlined(specialization, recursive, sizes), too_deep
+        )
+        for specialization in specializations
+    ]
     # Tables of text come last, since writing the other data can add to them.
-    tables = [name for name in program.globals if name.startswith(text.PREFIX)]
+    tables = [name for name in program.globals if name.startswith(strings.PREFIX)]
     data = _data(program, [name for name in program.globals if name not in tables])
-    text.complete_table(program)
+    strings.complete_table(program)
     data += _data(program, tables)
     layouts = [layout.definition() for layout in program.layouts.values()]
-    notes = [f"!{number} = {content}" for content, number in program.metadata.items()]
+    metadata = [f"!{number} = {content}" for content, number in program.metadata_nodes.items()]
     code = "\n".join([*functions, _entry(program, root, out_of_room)])
-    return Module("\n".join([*layouts, *data, code, *_declarations(code), *notes]), sites)
+    return Module("\n".join([*layouts, *data, code, *_declarations(code), *metadata]), statuses)
 
 
 def _data(program: Program, names: list[str]) -> list[str]:
     return [line() if callable(line) else line for line in map(program.globals.__getitem__, names)]
 
 
-def _settled(program: Program) -> Unit:
+def _infer_types(program: Program) -> Specialization:
     scope, limit = scope_of(answer), sys.getrecursionlimit()  # type: ignore[arg-type]
     assert scope, "chickensim was installed without its source"
     # The interpreter goes through dozens of its own calls for each of the bot's.
     sys.setrecursionlimit(max(limit, _INTERPRETER_DEPTH))
     try:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            root = program.unit(Routine(scope, answer, Origin.RUNTIME), (), ())  # type: ignore[arg-type]
-            program.settle(root)
+            root = program.specialization(Routine(scope, answer, Origin.RUNTIME), (), ())  # type: ignore[arg-type]
+            program.solve(root)
     except RecursionError:
         raise Obstacle(0, 0, "its calls make new types without end") from None
     finally:
@@ -87,38 +98,46 @@ def _settled(program: Program) -> Unit:
     return root
 
 
-def _is_kept_apart(unit: Unit) -> bool:
+def _is_noinline(specialization: Specialization) -> bool:
     # Scratch is large, so it must not end up in each frame of a recursive search.
-    if unit.has_scratch or hasattr(unit.routine.function, "is_kept_apart"):
+    if specialization.has_scratch or hasattr(specialization.routine.function, "is_noinline"):
         return True
     # A call costs little beside a loop over an array, and LLVM takes seconds over a function that holds many.
-    is_library_loop = unit.routine.origin is Origin.RUNTIME and unit.has_loop and not unit.routine.scope.is_generator
-    return is_library_loop and any(map(_holds_array, unit.types))
+    is_library_loop = (
+        specialization.routine.origin is Origin.RUNTIME
+        and specialization.has_loop
+        and not specialization.routine.scope.is_generator
+    )
+    return is_library_loop and any(map(_holds_array, specialization.types))
 
 
 def _holds_array(kind: Type) -> bool:
-    return isinstance(kind, Bundle) and (kind.maker is Array or any(map(_holds_array, kind.fields)))
+    return isinstance(kind, Aggregate) and (kind.constructor is Array or any(map(_holds_array, kind.fields)))
 
 
-def _is_inlined(unit: Unit, recursive: set[Unit], sizes: dict[Unit, int]) -> bool:
-    """Whether a unit is always inlined. LLVM decides for the others."""
-    if unit in recursive or _is_kept_apart(unit):
+def _is_inlined(
+    specialization: Specialization, recursive: set[Specialization], sizes: dict[Specialization, int]
+) -> bool:
+    """Whether a specialization is always inlined. LLVM decides for the others."""
+    if specialization in recursive or _is_noinline(specialization):
         return False
-    if unit not in sizes:
-        sizes[unit] = len(unit.lines) + sum(sizes[each] for each in unit.callees if _is_inlined(each, recursive, sizes))
-    is_marked = hasattr(unit.routine.function, "inlined")
-    most = _MOST_INLINED_LINES_OF_AUTHOR if unit.routine.origin is Origin.AUTHOR else _MOST_INLINED_LINES
-    return is_marked or (not unit.has_loop and sizes[unit] < most)
+    if specialization not in sizes:
+        sizes[specialization] = len(specialization.lines) + sum(
+            sizes[each] for each in specialization.callees if _is_inlined(each, recursive, sizes)
+        )
+    is_marked = hasattr(specialization.routine.function, "inlined")
+    most = _MOST_INLINED_LINES_OF_AUTHOR if specialization.routine.origin is Origin.AUTHOR else _MOST_INLINED_LINES
+    return is_marked or (not specialization.has_loop and sizes[specialization] < most)
 
 
-def _definition(unit: Unit, is_recursive: bool, is_inlined: bool, too_deep: int) -> str:
-    parts = (part for kind in unit.types for part in kind.parts)
+def _definition(specialization: Specialization, is_recursive: bool, is_inlined: bool, too_deep: int) -> str:
+    parts = (part for kind in specialization.types for part in kind.parts)
     arguments = [f"{part} %argument{number}" for number, part in enumerate(parts)]
     parameters = ", ".join(
-        ["ptr %context", "i32 %depth", *(["ptr %frame"] if unit.routine.scope.is_generator else arguments)]
+        ["ptr %context", "i32 %depth", *(["ptr %frame"] if specialization.routine.scope.is_generator else arguments)]
     )
-    attributes = "noinline" if _is_kept_apart(unit) else "alwaysinline" if is_inlined else ""
-    layout, (first, *lines) = returned_layout(unit), unit.lines
+    attributes = "noinline" if _is_noinline(specialization) else "alwaysinline" if is_inlined else ""
+    layout, (first, *lines) = returned_layout(specialization), specialization.lines
     start = [first, "%deeper = add i32 %depth, 1"]
     if is_recursive:
         start += [line for line in lines if " = alloca " in line]
@@ -132,7 +151,12 @@ def _definition(unit: Unit, is_recursive: bool, is_inlined: bool, too_deep: int)
             "shallow:",
         ]
     return "\n".join(
-        [f"define internal {layout} {unit.name}({parameters}) {_ATTRIBUTES} {attributes} {{", *start, *lines, "}"]
+        [
+            f"define internal {layout} {specialization.name}({parameters}) {_ATTRIBUTES} {attributes} {{",
+            *start,
+            *lines,
+            "}",
+        ]
     )
 
 
@@ -144,7 +168,7 @@ def _declarations(code: str) -> list[str]:
     return list(found.values())
 
 
-def _entry(program: Program, root: Unit, out_of_room: int) -> str:
+def _entry(program: Program, root: Specialization, out_of_room: int) -> str:
     """In numba's calling convention. A move that runs out of room is asked again, in a larger arena."""
 
     def set_context(field: str, pointer: str) -> str:
@@ -195,7 +219,7 @@ answer:
   ret i32 0
 undo:
   store i64 %position, ptr %stream
-  %reason = and i64 %status, {FINAL - 1}
+  %reason = and i64 %status, {UNCATCHABLE - 1}
   %is_out_of_room = icmp eq i64 %reason, {out_of_room}
   %can_grow = icmp ult i64 %size, {MOST_ARENA_BYTES if root.allocates else 0}
   %tries_again = and i1 %is_out_of_room, %can_grow

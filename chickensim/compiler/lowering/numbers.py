@@ -46,7 +46,7 @@ def class_of(number: Operand) -> Any:
     return scalar_class(number.type)
 
 
-def name_of(builder: Builder, number: Operand) -> str:
+def ssa_name(builder: Builder, number: Operand) -> str:
     return builder.convert(number, Scalar(class_of(number))).parts[0]
 
 
@@ -56,30 +56,30 @@ def is_true(builder: Builder, number: Operand) -> Operand:
 
 def cast(builder: Builder, number: Operand, cls: type) -> Operand:
     """`cls(number)`."""
-    source, name = class_of(number), name_of(builder, number)
+    source, name = class_of(number), ssa_name(builder, number)
     part, wanted = Scalar(source).parts[0], Scalar(cls).parts[0]
     if cls in BOOLS and source not in BOOLS:
         name = builder.emit(f"fcmp une {part} {name}, 0.0" if source in FLOATS else f"icmp ne i64 {name}, 0")
     elif cls in INTEGERS and source is not cls:
-        name = _whole(builder, source, name)
-        _require_fit(builder, name, cls)
+        name = _to_integer(builder, source, name)
+        _guard_fits(builder, name, cls)
     elif cls in FLOATS and source in BOOLS:
         name = _truth_as_float(builder, name, wanted)
     elif cls in FLOATS and source in INTEGERS:
         if wanted == "float":
-            builder.require(_is_exact(builder, name), "a large integer is rounded to float32")
+            builder.guard(_is_exact(builder, name), "a large integer is rounded to float32")
         name = builder.emit(f"sitofp i64 {name} to {wanted}")
     elif part != wanted:
         name = builder.emit(f"{'fpext' if wanted == 'double' else 'fptrunc'} {part} {name} to {wanted}")
     return Operand(Scalar(cls), (name,))
 
 
-def _whole(builder: Builder, source: type, name: str) -> str:
+def _to_integer(builder: Builder, source: type, name: str) -> str:
     part = Scalar(source).parts[0]
     if source in FLOATS:
         size = builder.emit(f"call {part} @llvm.fabs.{'f64' if part == 'double' else 'f32'}({part} {name})")
         fits = builder.emit(f"fcmp olt {part} {size}, {builder.literal(2.0**63, part)}")
-        builder.require(fits, "a float is too large for an integer, or is not a number")
+        builder.guard(fits, "a float is too large for an integer, or is not a number")
         return builder.emit(f"fptosi {part} {name} to i64")
     return builder.emit(f"zext i1 {name} to i64") if source in BOOLS else name
 
@@ -89,7 +89,7 @@ def _truth_as_float(builder: Builder, name: str, part: str) -> str:
     table = f"@truths.{part}"
     builder.program.globals[table] = f"{table} = weak global [2 x {part}] [{part} 0.0, {part} 1.0]"
     address = builder.emit(f"getelementptr inbounds {part}, ptr {table}, i64 {builder.emit(f'zext i1 {name} to i64')}")
-    return builder.emit(f"load {part}, ptr {address}, !invariant.load {builder.program.note('!{}')}")
+    return builder.emit(f"load {part}, ptr {address}, !invariant.load {builder.program.metadata('!{}')}")
 
 
 def _is_within(builder: Builder, name: str, least: int, most: int) -> str:
@@ -100,10 +100,10 @@ def _is_exact(builder: Builder, name: str) -> str:
     return _is_within(builder, name, -_LARGEST_EXACT, _LARGEST_EXACT)
 
 
-def _require_fit(builder: Builder, name: str, cls: Any) -> None:
+def _guard_fits(builder: Builder, name: str, cls: Any) -> None:
     if cls not in (int, np.int64):
         limits = np.iinfo(cls)
-        builder.require(_is_within(builder, name, limits.min, limits.max), f"a number does not fit in {cls.__name__}")
+        builder.guard(_is_within(builder, name, limits.min, limits.max), f"a number does not fit in {cls.__name__}")
 
 
 def arithmetic(builder: Builder, operation: Operation, left: Operand, right: Operand) -> Operand | None:
@@ -118,7 +118,7 @@ def arithmetic(builder: Builder, operation: Operation, left: Operand, right: Ope
     one, other = (cast(builder, side, cls).parts[0] for side in (left, right))
     if cls in INTEGERS:
         name = _on_integers(builder, operation, one, other, cls)
-        _require_fit(builder, name, cls)
+        _guard_fits(builder, name, cls)
     else:
         instruction = (_ON_FLOATS if cls in FLOATS else _ON_BOOLS)[operation]
         name = builder.emit(f"{instruction} {Scalar(cls).parts[0]} {one}, {other}")
@@ -127,11 +127,11 @@ def arithmetic(builder: Builder, operation: Operation, left: Operand, right: Ope
 
 def _check_division(builder: Builder, cls: type, left: Operand, right: Operand) -> None:
     if cls is float:
-        builder.require(is_true(builder, right).parts[0], "it divides by zero", ZeroDivisionError)
+        builder.guard(is_true(builder, right).parts[0], "it divides by zero", ZeroDivisionError)
     if class_of(left) not in FLOATS and class_of(right) not in FLOATS:
         for side in (left, right):
             name = cast(builder, side, int).parts[0]
-            builder.require(_is_exact(builder, name), "it divides integers that are too large for a float")
+            builder.guard(_is_exact(builder, name), "it divides integers that are too large for a float")
 
 
 def _on_integers(builder: Builder, operation: Operation, one: str, other: str, cls: type) -> str:
@@ -141,23 +141,23 @@ def _on_integers(builder: Builder, operation: Operation, one: str, other: str, c
     if operation in _CHECKED:
         pair = builder.emit(f"call {{i64, i1}} @llvm.s{_CHECKED[operation]}.with.overflow.i64(i64 {one}, i64 {other})")
         overflows = builder.emit(f"extractvalue {{i64, i1}} {pair}, 1")
-        builder.require(builder.emit(f"xor i1 {overflows}, true"), TOO_LARGE)
+        builder.guard(builder.emit(f"xor i1 {overflows}, true"), TOO_LARGE)
         return builder.emit(f"extractvalue {{i64, i1}} {pair}, 0")
     if operation in (operator.floordiv, operator.mod):
         if is_checked:
             exception = ZeroDivisionError if cls is int else None
-            builder.require(builder.emit(f"icmp ne i64 {other}, 0"), "it divides by zero", exception)
+            builder.guard(builder.emit(f"icmp ne i64 {other}, 0"), "it divides by zero", exception)
             usual = builder.emit(f"icmp ne i64 {one}, {-(2**63)}"), builder.emit(f"icmp ne i64 {other}, -1")
-            builder.require(builder.emit(f"or i1 {usual[0]}, {usual[1]}"), TOO_LARGE)
+            builder.guard(builder.emit(f"or i1 {usual[0]}, {usual[1]}"), TOO_LARGE)
         return _floor_division(builder, operation, one, other)
     if is_checked:
         most = 63 if cls is int else np.iinfo(cls).bits - 1
-        builder.require(_is_within(builder, other, 0, most), "it shifts by a negative number, or too far")
+        builder.guard(_is_within(builder, other, 0, most), "it shifts by a negative number, or too far")
     if operation is operator.rshift:
         return builder.emit(f"ashr i64 {one}, {other}")
     shifted = builder.emit(f"shl i64 {one}, {other}")
     if is_checked:
-        builder.require(builder.emit(f"icmp eq i64 {builder.emit(f'ashr i64 {shifted}, {other}')}, {one}"), TOO_LARGE)
+        builder.guard(builder.emit(f"icmp eq i64 {builder.emit(f'ashr i64 {shifted}, {other}')}, {one}"), TOO_LARGE)
     return shifted
 
 
@@ -190,7 +190,7 @@ def comparison(builder: Builder, operation: Operation, left: Operand, right: Ope
             # Rounding keeps the order, so only a tie can be wrong.
             is_exact = _is_exact(builder, cast(builder, side, int).parts[0])
             is_clear = builder.emit(f"or i1 {is_exact}, {builder.emit(f'fcmp une {part} {one}, {other}')}")
-            builder.require(is_clear, "it compares a float with an integer that is too large for one")
+            builder.guard(is_clear, "it compares a float with an integer that is too large for one")
     return Operand(result, (builder.emit(f"fcmp {on_floats} {part} {one}, {other}"),))
 
 
@@ -210,7 +210,7 @@ def unary(builder: Builder, operation: Operation, number: Operand) -> Operand:
     negated = _on_integers(builder, operator.sub, "0", name, cls)
     if operation is abs:
         negated = builder.emit(f"call i64 @llvm.smax.i64(i64 {name}, i64 {negated})")
-    _require_fit(builder, negated, cls)
+    _guard_fits(builder, negated, cls)
     return Operand(kind, (negated,))
 
 

@@ -10,10 +10,10 @@ import numpy as np
 from chickensim.bot.sequences import Walk
 from chickensim.compiler.frontend.source import MISSING
 from chickensim.compiler.lowering import engine, numbers
-from chickensim.compiler.lowering.builder import Builder, bundle, typed
+from chickensim.compiler.lowering.builder import Builder, aggregate, typed
 from chickensim.compiler.lowering.classes import describe, find_member, has_special_methods, own_class, python_class
 from chickensim.compiler.lowering.constants import constant
-from chickensim.compiler.lowering.functions import run
+from chickensim.compiler.lowering.functions import call_runtime
 from chickensim.compiler.lowering.numbers import Operation
 from chickensim.compiler.lowering.program import Unsupported
 from chickensim.compiler.lowering.types import (
@@ -49,12 +49,12 @@ _IN_THE_RUNTIME = {
     operator.floordiv: arithmetic.floor_quotient,
     operator.mod: arithmetic.remainder,
 }
-_LONGEST_TEXT = 1000
+_LONGEST_STRING = 1000
 _LONGEST_JOINED_TUPLE = 64
 _SHORTEST_JOINED_TUPLE = 4
 
 
-def is_pure(kind: Type) -> bool:
+def is_foldable(kind: Type) -> bool:
     """Whether a value is known, and Python can be asked now what an operation on it gives."""
     if not isinstance(kind, Const):
         return False
@@ -69,23 +69,23 @@ def folded(builder: Builder, function: Any, *arguments: Any) -> Operand:
         result = function(*arguments)
     except Exception as error:
         builder.fail(f"it raises {type(error).__name__}: {error}", type(error))
-    if isinstance(result, list | dict | set) or (isinstance(result, str) and len(result) > _LONGEST_TEXT):
+    if isinstance(result, list | dict | set) or (isinstance(result, str) and len(result) > _LONGEST_STRING):
         raise Unsupported(f"{function.__name__}() does not compile")
     return constant(builder, result)
 
 
-def unmixed(value: Operand) -> Operand:
+def enum_value(value: Operand) -> Operand:
     """The number or string that a member of an IntEnum or a StrEnum is."""
     member = getattr(value.type, "value", None)
     is_mixed = (
         isinstance(member, enum.Enum) and isinstance(member, int | float | str) and not isinstance(member, enum.Flag)
     )
-    return known(member._value_) if is_mixed and is_pure(value.type) else value  # type: ignore[union-attr]
+    return known(member._value_) if is_mixed and is_foldable(value.type) else value  # type: ignore[union-attr]
 
 
 def as_index(builder: Builder, value: Operand) -> Operand:
     def convert(each: Operand) -> Operand:
-        each = unmixed(each)
+        each = enum_value(each)
         if scalar_class(each.type) not in (bool, *INTEGERS):
             raise Unsupported(f"{describe(each.type)} is used as an integer")
         return known(int(each.type.value)) if isinstance(each.type, Const) else numbers.cast(builder, each, int)
@@ -93,14 +93,14 @@ def as_index(builder: Builder, value: Operand) -> Operand:
     return builder.split(value, convert)
 
 
-def special(builder: Builder, name: str, owner: Operand, *arguments: Operand) -> Operand | None:
+def try_special(builder: Builder, name: str, owner: Operand, *arguments: Operand) -> Operand | None:
     """Call a special method of a value that has a single type. None if it has no such method."""
     member = find_member(builder, owner.type, name)
     if member is MISSING:
         return None
     if not isinstance(member, FunctionType):
         raise Unsupported(f"{name} of {describe(owner.type)} does not compile")
-    return run(builder, member, owner, *arguments)
+    return call_runtime(builder, member, owner, *arguments)
 
 
 def truth(builder: Builder, value: Operand) -> Operand:
@@ -109,20 +109,20 @@ def truth(builder: Builder, value: Operand) -> Operand:
 
 def _truth(builder: Builder, value: Operand) -> Operand:
     kind = value.type
-    if is_pure(kind):
+    if is_foldable(kind):
         return known(bool(kind.value))
     if scalar_class(kind) in NUMBERS:
         return numbers.is_true(builder, value)
     if isinstance(kind, Mask) or scalar_class(kind) is str:
         return Operand(BOOL, (builder.emit(f"icmp ne {typed(value)[0]}, 0"),))
-    if is_fixed_tuple(kind) and kind.maker is tuple:
+    if is_fixed_tuple(kind) and kind.constructor is tuple:
         return known(bool(kind.fields))
     if isinstance(kind, Opaque):
         raise Unsupported(f"the content of this {describe(kind)} is not known to compiled code")
-    if answer := special(builder, "__bool__", value):
+    if answer := try_special(builder, "__bool__", value):
         return builder.split(answer, _strictly_bool)
-    size = special(builder, "__len__", value)
-    return truth(builder, run(builder, sequences.checked_length, size)) if size else known(True)
+    size = try_special(builder, "__len__", value)
+    return truth(builder, call_runtime(builder, sequences.checked_length, size)) if size else known(True)
 
 
 def _strictly_bool(answer: Operand) -> Operand:
@@ -133,13 +133,13 @@ def _strictly_bool(answer: Operand) -> Operand:
 
 def unary(builder: Builder, operation: Operation, value: Operand) -> Operand:
     def apply(each: Operand) -> Operand:
-        if is_pure(each.type):
+        if is_foldable(each.type):
             return folded(builder, operation, each.type.value)
         if scalar_class(each.type) in NUMBERS:
             return numbers.unary(builder, operation, each)
         if isinstance(each.type, Mask) and operation is operator.invert:
             return Operand(each.type, (builder.emit(f"xor {typed(each)[0]}, -1"),))
-        if result := special(builder, f"__{operation.__name__}__", each):
+        if result := try_special(builder, f"__{operation.__name__}__", each):
             return result
         raise Unsupported(f"{operation.__name__} of {describe(each.type)} does not compile")
 
@@ -152,23 +152,27 @@ def binary(builder: Builder, operation: Operation, left: Operand, right: Operand
 
 
 def _binary(builder: Builder, operation: Operation, left: Operand, right: Operand, in_place: bool) -> Operand:
-    if is_pure(left.type) and is_pure(right.type) and not _may_be_huge(operation, left.type.value, right.type.value):
+    if (
+        is_foldable(left.type)
+        and is_foldable(right.type)
+        and not _may_be_huge(operation, left.type.value, right.type.value)
+    ):
         return folded(builder, operation, left.type.value, right.type.value)
-    left, right = unmixed(left), unmixed(right)
+    left, right = enum_value(left), enum_value(right)
     classes = scalar_class(left.type), scalar_class(right.type)
     if isinstance(left.type, Mask) or isinstance(right.type, Mask):
         return engine.on_masks(builder, operation, left, right)
     if classes[0] in NUMBERS and classes[1] in NUMBERS:
         if operation in COMPARISONS:
             return numbers.comparison(builder, operation, left, right)
-        return numbers.arithmetic(builder, operation, left, right) or run(
+        return numbers.arithmetic(builder, operation, left, right) or call_runtime(
             builder, _IN_THE_RUNTIME[operation], left, right
         )
     if classes == (str, str) and operation in (operator.eq, operator.ne):
-        names = (numbers.name_of(builder, side) for side in (left, right))
+        names = (numbers.ssa_name(builder, side) for side in (left, right))
         return Operand(BOOL, (builder.emit(f"icmp {operation.__name__} i64 {', '.join(names)}"),))
     if operation is operator.add and _join_as_fixed(builder, left.type, right.type):
-        return bundle(tuple, [*fields_in(left), *fields_in(right)])
+        return aggregate(tuple, [*fields_in(left), *fields_in(right)])
     _check_operands(operation, left.type, right.type)
     return _by_methods(builder, operation, left, right, in_place)
 
@@ -176,13 +180,13 @@ def _binary(builder: Builder, operation: Operation, left: Operand, right: Operan
 def _may_be_huge(operation: Operation, left: Any, right: Any) -> bool:
     sizes = [abs(side) for side in (left, right) if type(side) is int]
     if operation is operator.mul:
-        return str in (type(left), type(right)) and max(sizes, default=0) > _LONGEST_TEXT
-    return operation in (operator.pow, operator.lshift) and len(sizes) == 2 and sizes[1] > _LONGEST_TEXT
+        return str in (type(left), type(right)) and max(sizes, default=0) > _LONGEST_STRING
+    return operation in (operator.pow, operator.lshift) and len(sizes) == 2 and sizes[1] > _LONGEST_STRING
 
 
 def _join_as_fixed(builder: Builder, left: Any, right: Any) -> bool:
     """An author who adds a short tuple to another is likely to go on doing so, which would make types without end."""
-    if not all(is_fixed_tuple(side) and side.maker is tuple for side in (left, right)):
+    if not all(is_fixed_tuple(side) and side.constructor is tuple for side in (left, right)):
         return False
     sizes = len(left.fields), len(right.fields)
     return not builder.is_authored or (min(sizes) >= _SHORTEST_JOINED_TUPLE and sum(sizes) <= _LONGEST_JOINED_TUPLE)
@@ -218,17 +222,17 @@ def _by_methods(builder: Builder, operation: Operation, left: Operand, right: Op
             same = _identity(builder, left, right)
             return same if operation is operator.eq else numbers.negation(builder, same)
         method, owner, other = attempts[number]
-        result = special(builder, f"__{method}__", owner, other)
+        result = try_special(builder, f"__{method}__", owner, other)
         is_inverted = result is None and method == "ne"
         if is_inverted:
-            result = special(builder, "__eq__", owner, other)
+            result = try_special(builder, "__eq__", owner, other)
 
-        def settle(each: Operand) -> Operand:
+        def or_next(each: Operand) -> Operand:
             if each.type is Const(NotImplemented):
                 return attempt(number + 1)
             return numbers.negation(builder, truth(builder, each)) if is_inverted else each
 
-        return builder.split(result or known(NotImplemented), settle)
+        return builder.split(result or known(NotImplemented), or_next)
 
     return attempt(0)
 
@@ -260,19 +264,22 @@ def _identity(builder: Builder, left: Operand, right: Operand) -> Operand:
 
 def contains(builder: Builder, container: Operand, item: Operand) -> Operand:
     def test(each: Operand) -> Operand:
-        if is_pure(each.type) and is_pure(item.type):
+        if is_foldable(each.type) and is_foldable(item.type):
             return folded(builder, operator.contains, each.type.value, item.type.value)
         is_number = scalar_class(item.type) in (bool, int)
         if issubclass(own_class(each.type), Walk) and not is_number:
-            return run(builder, sequences.holds, each, item)
-        return truth(builder, special(builder, "__contains__", each, item) or run(builder, sequences.holds, each, item))
+            return call_runtime(builder, sequences.holds, each, item)
+        return truth(
+            builder,
+            try_special(builder, "__contains__", each, item) or call_runtime(builder, sequences.holds, each, item),
+        )
 
     return builder.split(container, test)
 
 
 def call_special(builder: Builder, name: str, owner: Operand, *arguments: Operand) -> Operand:
     def call(each: Operand) -> Operand:
-        if result := special(builder, name, each, *arguments):
+        if result := try_special(builder, name, each, *arguments):
             return result
         raise Unsupported(f"{describe(each.type)} has no compiled {name}")
 

@@ -6,21 +6,21 @@ from typing import Any
 
 from chickensim.compiler.lowering import memory, operators
 from chickensim.compiler.lowering.attributes import get_attribute, set_attribute
-from chickensim.compiler.lowering.builder import Block, Builder, DeadEnd, Path, bundle
+from chickensim.compiler.lowering.builder import Block, Builder, Path, Unreachable, aggregate
 from chickensim.compiler.lowering.exceptions import Exceptions
-from chickensim.compiler.lowering.expressions import OPERATIONS, branch, evaluate, mangled
+from chickensim.compiler.lowering.expressions import OPERATIONS, branch_on, evaluate, mangled
 from chickensim.compiler.lowering.functions import (
     AT_START,
     FINISHED,
     RUNNING,
     STATE,
+    call_runtime,
+    escaping,
     returned_layout,
     returned_parts,
-    run,
-    shared,
 )
-from chickensim.compiler.lowering.loops import Loops, has_regions, holds_across_yield
-from chickensim.compiler.lowering.program import Program, Unit, Unsupported
+from chickensim.compiler.lowering.loops import Loops, has_regions, survives_yield
+from chickensim.compiler.lowering.program import Program, Specialization, Unsupported
 from chickensim.compiler.lowering.subscripts import get_item, set_item
 from chickensim.compiler.lowering.types import (
     INT,
@@ -33,31 +33,31 @@ from chickensim.compiler.lowering.types import (
 )
 from chickensim.compiler.lowering.variables import assign_variable, read_variable, receive_arguments
 from chickensim.compiler.runtime import lists
-from chickensim.compiler.sites import FINAL
+from chickensim.compiler.status import UNCATCHABLE
 
 _NAMES = {ast.ClassDef: "a class inside a function", ast.Match: "this kind of `case`"}
 
 
-def lower_unit(program: Program, unit: Unit) -> None:
-    """Write a unit's instructions afresh, with the types that are now known."""
-    unit.callees, unit.dead_end = [], 0
-    _Function(Builder(program, unit)).write()
+def lower_function(program: Program, specialization: Specialization) -> None:
+    """Write a specialization's instructions afresh, with the types that are now known."""
+    specialization.callees, specialization.certain_failure = [], 0
+    _Function(Builder(program, specialization)).write()
 
 
 class _Function:
     def __init__(self, builder: Builder) -> None:
-        self._builder, self._unit = builder, builder.unit
+        self._builder, self._unit = builder, builder.specialization
         self._returns: list[Path] = []
         self._loops = Loops(builder, self._returns, self._block, self._assign)
         self._exceptions = Exceptions(builder, self._open_jumps, self._block, self._assign)
-        self._departures: list[tuple[Block, tuple[str, ...]]] = []
-        self._resumptions: dict[int, Block] = {}
+        self._exits: list[tuple[Block, tuple[str, ...]]] = []
+        self._resume_points: dict[int, Block] = {}
 
     def write(self) -> None:
-        builder, unit = self._builder, self._unit
-        first, is_generator = builder.block, unit.routine.scope.is_generator
-        region_block = memory.keep_block_for_region(builder)
-        ends = builder.follow(builder.here(), self._body)
+        builder, specialization = self._builder, self._unit
+        first, is_generator = builder.block, specialization.routine.scope.is_generator
+        region_block = memory.reserve_region_entry(builder)
+        ends = builder.lower_from(builder.path(), self._body)
         if is_generator:
             self._finish_generator(first, ends + self._returns)
         else:
@@ -66,27 +66,27 @@ class _Function:
         for status, block in builder.exits.items():
             builder.block = block
             # Python would also end the generator, and treats StopIteration within one specially.
-            self._leave(builder.emit(f"or i64 {status}, {FINAL}") if is_generator else status)
+            self._leave(builder.emit(f"or i64 {status}, {UNCATCHABLE}") if is_generator else status)
         self._write_return()
-        if builder.allocations and not unit.allocates:
-            unit.allocates = True
-            unit.result.disturb()
-        unit.lines = [line for block in builder.blocks for line in (f"{block.label}:", *block.lines)]
+        if builder.allocations and not specialization.allocates:
+            specialization.allocates = True
+            specialization.result.invalidate()
+        specialization.lines = [line for block in builder.blocks for line in (f"{block.label}:", *block.lines)]
 
     def _body(self) -> None:
-        builder, unit = self._builder, self._unit
-        if unit.routine.scope.is_generator:
-            values = [self._load(("argument", place), kind) for place, kind in enumerate(unit.types)]
+        builder, specialization = self._builder, self._unit
+        if specialization.routine.scope.is_generator:
+            values = [self._load(("argument", index), kind) for index, kind in enumerate(specialization.types)]
         else:
-            names = (f"%argument{number}" for number in range(sum(len(kind.parts) for kind in unit.types)))
-            values = [Operand(kind, tuple(next(names) for _ in kind.parts)) for kind in unit.types]
+            names = (f"%argument{number}" for number in range(sum(len(kind.parts) for kind in specialization.types)))
+            values = [Operand(kind, tuple(next(names) for _ in kind.parts)) for kind in specialization.types]
         receive_arguments(builder, values)
-        self._block(unit.routine.scope.node.body)
+        self._block(specialization.routine.scope.node.body)
 
     def _finish_function(self, region_block: Block, paths: list[Path]) -> None:
         builder = self._builder
         if paths:
-            value = builder.meet([path._replace(variables={}) for path in paths])
+            value = builder.merge([path._replace(variables={}) for path in paths])
             self._unit.result.widen(value.type)
             if builder.allocations and has_regions(builder):
                 memory.close_region(builder, memory.open_region(builder, region_block), [value])
@@ -94,28 +94,27 @@ class _Function:
 
     def _leave(self, *parts: str) -> None:
         """With a status, and what follows it in `returned_parts`."""
-        self._departures.append((self._builder.block, parts))
+        self._exits.append((self._builder.block, parts))
 
     def _write_return(self) -> None:
         """There is one `ret`, since LLVM sees through a phi of each part far better than through one of a struct."""
         builder, parts = self._builder, returned_parts(self._unit)
         builder.block = builder.new_block()
-        for block, _ in self._departures:
+        for block, _ in self._exits:
             block.lines.append(f"br label %{builder.block.label}")
-        if not self._departures:
-            builder.do("unreachable")
+        if not self._exits:
+            builder.emit_void("unreachable")
             return
         names = []
-        for place, part in enumerate(parts):
-            arrivals = (
-                f"[{given[place] if place < len(given) else 'undef'}, %{block.label}]"
-                for block, given in self._departures
+        for index, part in enumerate(parts):
+            incoming = (
+                f"[{given[index] if index < len(given) else 'undef'}, %{block.label}]" for block, given in self._exits
             )
-            names.append(builder.emit(f"phi {part} {', '.join(arrivals)}"))
+            names.append(builder.emit(f"phi {part} {', '.join(incoming)}"))
         layout, returned = returned_layout(self._unit), "undef"
-        for place, (part, name) in enumerate(zip(parts, names, strict=True)):
-            returned = builder.emit(f"insertvalue {layout} {returned}, {part} {name}, {place}")
-        builder.do(f"ret {layout} {returned}")
+        for index, (part, name) in enumerate(zip(parts, names, strict=True)):
+            returned = builder.emit(f"insertvalue {layout} {returned}, {part} {name}, {index}")
+        builder.emit_void(f"ret {layout} {returned}")
 
     # Generators
 
@@ -132,13 +131,13 @@ class _Function:
         builder, result = self._builder, self._unit.result
         result.widen(value.type)
         value = builder.convert(value, result.read(self._unit))
-        saved = {name: each for name, each in builder.variables.items() if not holds_across_yield(builder, each)}
+        saved = {name: each for name, each in builder.variables.items() if not survives_yield(builder, each)}
         for name, each in saved.items():
             self._store(name, each)
-        state = len(self._resumptions) + 1
+        state = len(self._resume_points) + 1
         self._set_state(state)
         self._leave("0", "true", *value.parts)
-        builder.block = self._resumptions[state] = builder.new_block()
+        builder.block = self._resume_points[state] = builder.new_block()
         builder.variables = builder.variables | {name: self._load(name, each.type) for name, each in saved.items()}
 
     def _finish_generator(self, first: Block, paths: list[Path]) -> None:
@@ -152,9 +151,9 @@ class _Function:
         (state,) = self._load(STATE, INT).parts
         self._set_state(RUNNING)
         running = builder.failure_block(str(builder.status("a generator is resumed from within itself")), False)
-        targets = {AT_START: first, RUNNING: running, **self._resumptions}
+        targets = {AT_START: first, RUNNING: running, **self._resume_points}
         cases = " ".join(f"i64 {number}, label %{block.label}" for number, block in targets.items())
-        builder.do(f"switch i64 {state}, label %{ended.label} [{cases}]")
+        builder.emit_void(f"switch i64 {state}, label %{ended.label} [{cases}]")
 
     # Statements
 
@@ -167,19 +166,19 @@ class _Function:
         builder = self._builder
         match node:
             case ast.Expr(ast.Yield(value)):
-                self._yield(shared(builder, evaluate(builder, value)) if value else NONE)
+                self._yield(escaping(builder, evaluate(builder, value)) if value else NONE)
             case ast.Expr(value):
                 evaluate(builder, value)
             case ast.Assign(targets, value):
-                assigned = shared(builder, evaluate(builder, value))
+                assigned = escaping(builder, evaluate(builder, value))
                 for target in targets:
                     self._assign(target, assigned)
             case ast.AugAssign():
                 self._augment(node)
             case ast.If(test, body, orelse):
-                yes, no = branch(builder, test)
-                paths = builder.follow_all(yes, lambda: self._block(body))
-                builder.meet(paths + builder.follow_all(no, lambda: self._block(orelse)))
+                yes, no = branch_on(builder, test)
+                paths = builder.lower_after(yes, lambda: self._block(body))
+                builder.merge(paths + builder.lower_after(no, lambda: self._block(orelse)))
             case ast.For():
                 self._loops.run_for(node)
             case ast.While():
@@ -207,8 +206,8 @@ class _Function:
                 )
 
     def _jump(self, paths: list[Path], value: Operand = NONE) -> None:
-        paths.append(self._builder.here(value))
-        raise DeadEnd
+        paths.append(self._builder.path(value))
+        raise Unreachable
 
     def _open_jumps(self) -> list[list[Path]]:
         return [self._returns, *(paths for loop in self._loops.open[-1:] for paths in (loop.breaks, loop.continues))]
@@ -244,21 +243,23 @@ class _Function:
 
     def _unpack(self, targets: list[ast.expr], value: Operand) -> Operand:
         builder, count = self._builder, len(targets)
-        star = next((place for place, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
-        if is_fixed_tuple(value.type) and value.type.maker.__iter__ is tuple.__iter__:
+        star = next((index for index, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
+        if is_fixed_tuple(value.type) and value.type.constructor.__iter__ is tuple.__iter__:
             items = fields_in(value)
             if len(items) != count if star is None else len(items) < count - 1:
                 builder.fail("it unpacks the wrong number of values", ValueError)
             if star is not None:
                 middle = slice(star, star + len(items) - count + 1)
-                items[middle] = [run(builder, lists.new_list, bundle(tuple, items[middle]))]
-            return bundle(tuple, items)
-        whole = run(builder, lists.to_unpack, value, known(count), known(star is not None))
+                items[middle] = [call_runtime(builder, lists.new_list, aggregate(tuple, items[middle]))]
+            return aggregate(tuple, items)
+        whole = call_runtime(builder, lists.to_unpack, value, known(count), known(star is not None))
         if star is None:
-            return bundle(tuple, [get_item(builder, whole, known(place)) for place in range(count)])
-        before = [get_item(builder, whole, known(place)) for place in range(star)]
-        after = [get_item(builder, whole, known(place - count)) for place in range(star + 1, count)]
-        return bundle(tuple, [*before, run(builder, lists.middle, whole, known(star), known(len(after))), *after])
+            return aggregate(tuple, [get_item(builder, whole, known(index)) for index in range(count)])
+        before = [get_item(builder, whole, known(index)) for index in range(star)]
+        after = [get_item(builder, whole, known(index - count)) for index in range(star + 1, count)]
+        return aggregate(
+            tuple, [*before, call_runtime(builder, lists.middle, whole, known(star), known(len(after))), *after]
+        )
 
     def _augment(self, node: ast.AugAssign) -> None:
         builder = self._builder

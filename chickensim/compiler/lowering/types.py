@@ -105,20 +105,20 @@ class Mask(Type):
         return Mask
 
 
-class Bundle(Type):
-    """Immutable fields, side by side. `maker` is `tuple`, a named tuple's or a Value's class, or a closure's code."""
+class Aggregate(Type):
+    """Immutable fields, side by side. `constructor` is a tuple's or a Value's class, or a closure's code."""
 
-    def __init__(self, maker: Any, fields: tuple[Type, ...]) -> None:
-        self.maker, self.fields = maker, fields
+    def __init__(self, constructor: Any, fields: tuple[Type, ...]) -> None:
+        self.constructor, self.fields = constructor, fields
         self.parts = tuple(part for field in fields for part in field.parts)
         self.depth = 1 + max((field.depth for field in fields), default=0)
-        self.is_tuple = isinstance(maker, type) and issubclass(maker, tuple)
+        self.is_tuple = isinstance(constructor, type) and issubclass(constructor, tuple)
 
     @property
     def family(self) -> Any:
         # A Value may name some first fields that must not be mixed up, such as a method's function and its receiver.
-        distinct = self.fields[: getattr(self.maker, "distinct_fields", 0) if not self.is_tuple else 0]
-        return self.maker, len(self.fields), *(field.family for field in distinct)
+        distinct = self.fields[: getattr(self.constructor, "distinct_fields", 0) if not self.is_tuple else 0]
+        return self.constructor, len(self.fields), *(field.family for field in distinct)
 
 
 class Pointer(Type):
@@ -149,8 +149,8 @@ class Buffer(Pointer):
 class Generator(Pointer):
     """The frame of a generator that has been started, by one loop or else in the arena."""
 
-    def __init__(self, unit: Any, is_shared: bool) -> None:
-        self.unit, self.is_shared = unit, is_shared
+    def __init__(self, specialization: Any, escapes: bool) -> None:
+        self.specialization, self.escapes = specialization, escapes
 
 
 class StructPointer(Pointer):
@@ -176,7 +176,7 @@ class Union(Type):
             room |= collections.Counter(member.parts)
         self.parts = (TAG, *sorted(room.elements()))
 
-    def places_of(self, member: Type) -> list[int]:
+    def indices_of(self, member: Type) -> list[int]:
         return [self.parts.index(part, 1) + rank for part, rank in ranked(member.parts)]
 
 
@@ -221,8 +221,8 @@ def union_of(kinds: Iterable[Type]) -> Type:
 
 
 def _common(one: Any, other: Any) -> Type:
-    if isinstance(one, Bundle):
-        return Bundle(one.maker, tuple(map(union_of, zip(one.fields, other.fields, strict=True))))
+    if isinstance(one, Aggregate):
+        return Aggregate(one.constructor, tuple(map(union_of, zip(one.fields, other.fields, strict=True))))
     return Mask(max(one.words, other.words)) if isinstance(one, Mask) else Scalar(one.family)
 
 
@@ -230,8 +230,8 @@ def widened(kind: Type, keeping: tuple[type, ...] = ()) -> Type:
     """The type with its known numbers and strings forgotten, except those of some classes."""
     if isinstance(kind, Const):
         return Scalar(type(kind.value)) if kind.is_scalar and type(kind.value) not in keeping else kind
-    if isinstance(kind, Bundle) and isinstance(kind.maker, type):
-        return Bundle(kind.maker, tuple(map(widened, kind.fields)))
+    if isinstance(kind, Aggregate) and isinstance(kind.constructor, type):
+        return Aggregate(kind.constructor, tuple(map(widened, kind.fields)))
     return union_of(map(widened, kind.members)) if isinstance(kind, Union) else kind
 
 
@@ -243,12 +243,12 @@ def scalar_class(kind: Type) -> type | None:
 
 
 def is_fixed_tuple(kind: Type) -> bool:
-    return isinstance(kind, Bundle) and kind.is_tuple
+    return isinstance(kind, Aggregate) and kind.is_tuple
 
 
-def fields_in(bundle: Operand) -> list[Operand]:
+def fields_in(aggregate: Operand) -> list[Operand]:
     fields, start = [], 0
-    for kind in bundle.type.fields:
-        fields.append(Operand(kind, bundle.parts[start : start + len(kind.parts)]))
+    for kind in aggregate.type.fields:
+        fields.append(Operand(kind, aggregate.parts[start : start + len(kind.parts)]))
         start += len(kind.parts)
     return fields

@@ -1,21 +1,21 @@
 """Reading and assigning a function's variables, and making the functions that capture them."""
 
-from chickensim.compiler.frontend.desugar import Inner
+from chickensim.compiler.frontend.desugar import FunctionExpr
 from chickensim.compiler.frontend.origin import Origin
-from chickensim.compiler.frontend.source import MISSING, outside_value
+from chickensim.compiler.frontend.source import MISSING, resolve_name
 from chickensim.compiler.lowering import memory
-from chickensim.compiler.lowering.builder import Builder, bundle
+from chickensim.compiler.lowering.builder import Builder, aggregate
 from chickensim.compiler.lowering.constants import constant
-from chickensim.compiler.lowering.functions import shared
+from chickensim.compiler.lowering.functions import escaping
 from chickensim.compiler.lowering.program import Routine, Unsupported
 from chickensim.compiler.lowering.types import UNBOUND, Operand, Record, members_of
 from chickensim.compiler.runtime.primitives import Cell
 
 
 def read_variable(builder: Builder, name: str) -> Operand:
-    routine = builder.unit.routine
+    routine = builder.routine
     if routine.scope.owner_of(name) is None:
-        value = outside_value(routine.function, name)
+        value = resolve_name(routine.function, name)
         if value is MISSING:
             raise Unsupported(f"the name '{name}' is not defined")
         return constant(builder, value)
@@ -25,19 +25,19 @@ def read_variable(builder: Builder, name: str) -> Operand:
         kind = memory.field_type(builder, value.type, "content")
         if kind is None:
             raise Unsupported(unassigned)
-        builder.require(memory.has_field(builder, value, "content").parts[0], unassigned)
+        builder.guard(memory.has_field(builder, value, "content").parts[0], unassigned)
         return memory.read_field(builder, value, "content", kind)
     bound = [member for member in members_of(value.type) if member is not UNBOUND.type]
     if not bound:
         raise Unsupported(unassigned)
     if len(bound) < len(members_of(value.type)) and routine.origin is Origin.AUTHOR:
-        builder.require(builder.emit(f"icmp ne i32 {value.parts[0]}, {builder.tag(UNBOUND.type)}"), unassigned)
+        builder.guard(builder.emit(f"icmp ne i32 {value.parts[0]}, {builder.tag(UNBOUND.type)}"), unassigned)
     return builder.narrow(value, bound)
 
 
 def assign_variable(builder: Builder, name: str, value: Operand) -> Operand:
     """The result is the value as the variable has it."""
-    scope, value = builder.unit.routine.scope, shared(builder, value)
+    scope, value = builder.routine.scope, escaping(builder, value)
     if scope.owner_of(name) is None:
         memory.refuse_change()
     if name in scope.cells:
@@ -49,21 +49,21 @@ def assign_variable(builder: Builder, name: str, value: Operand) -> Operand:
 
 def receive_arguments(builder: Builder, values: list[Operand]) -> None:
     """Bind a function's captured variables and then its parameters, and make its cells."""
-    scope = builder.unit.routine.scope
+    scope = builder.routine.scope
     names = [*scope.free, *(parameter.arg for parameter in scope.parameters)]
     builder.variables = given = dict(zip(names, values, strict=True))
     for name in sorted(scope.cells & scope.locals):
-        builder.bind(name, memory.new_record(builder, Record(Cell, (builder.site(), name), False)))
+        builder.bind(name, memory.new_record(builder, Record(Cell, (builder.allocation_site(), name), False)))
         if name in given:
             assign_variable(builder, name, given[name])
 
 
-def closure(builder: Builder, node: Inner, defaults: list[Operand]) -> Operand:
-    outer = builder.unit.routine
+def closure(builder: Builder, node: FunctionExpr, defaults: list[Operand]) -> Operand:
+    outer = builder.routine
     scope = outer.scope.inner[node]
     captured = []
     for name in scope.free:
         if name in builder.variables:
-            builder.bind(name, shared(builder, builder.variables[name]))
+            builder.bind(name, escaping(builder, builder.variables[name]))
         captured.append(builder.variables.get(name, UNBOUND))
-    return bundle(Routine(scope, outer.function, outer.origin), [*captured, *defaults])
+    return aggregate(Routine(scope, outer.function, outer.origin), [*captured, *defaults])

@@ -2,7 +2,7 @@
 
 It is compiled along with each bot, for the types that the bot uses, so a test such as `isinstance` costs nothing. A
 function here either does exactly what the real one does, or hands back. It raises only what the real one would.
-Importing this package fills `library.LIBRARY`.
+Importing this package fills `registry.LIBRARY`.
 """
 
 from chickensim.compiler.runtime import (

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
     Static,
     at_compile_time,
     c_math,
     cast,
-    for_each_type,
     hand_back,
     is_known,
+    split_unions,
     wrapping,
 )
-from chickensim.compiler.runtime.text import as_integer
+from chickensim.compiler.runtime.registry import implements
+from chickensim.compiler.runtime.strings import as_integer
 from chickensim.core.bits import count_bits
 
 _POWERS_OF_TEN = tuple(10.0**digits for digits in range(16))
@@ -137,7 +137,7 @@ def raised(base: Any, exp: Any) -> Any:
 
 
 @implements(round)
-@for_each_type
+@split_unions
 def rounded(number: Any, ndigits: Any = None) -> Any:
     if ndigits is None and isinstance(number, float | np.floating):
         return int(c_math("rint", number))

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from chickensim.compiler.runtime import shapes
-from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import Static, at_compile_time, for_each_type, hand_back
+from chickensim.compiler.runtime.primitives import Static, at_compile_time, hand_back, split_unions
+from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE
 
 
@@ -45,11 +45,11 @@ def repeated(a: Any, repeats: Any, axis: Static = None) -> Any:
     counts = repeats if isinstance(repeats, list | tuple | np.ndarray) else [repeats] * array.shape[at]
     if len(counts) != array.shape[at] or min(counts, default=-1) < 0:
         hand_back("repeat() is given no count, a negative one, or the wrong number of them")
-    return _along(array, at, [place for place, count in enumerate(counts) for _ in range(count)]).copy()
+    return _along(array, at, [index for index, count in enumerate(counts) for _ in range(count)]).copy()
 
 
 @implements(np.tile)
-@for_each_type
+@split_unions
 def tiled(A: Any, reps: Any) -> Any:
     array: Any = np.asarray(A)
     times = shapes.as_shape(reps)
@@ -160,18 +160,18 @@ def diagonal(a: Any) -> Any:
 
 
 @implements(np.argwhere)
-def places_where(a: Any) -> Any:
-    places: Any = np.stack(np.nonzero(a))
-    return places._view(0, places.shape, (), UNSURE).T
+def indices_where(a: Any) -> Any:
+    indices: Any = np.stack(np.nonzero(a))
+    return indices._view(0, indices.shape, (), UNSURE).T
 
 
 @implements(np.ix_)
 def open_grid(rows: Any, columns: Any, /) -> Any:
-    return _places_in(rows)[:, None], _places_in(columns)[None, :]
+    return _indices_in(rows)[:, None], _indices_in(columns)[None, :]
 
 
-@for_each_type
-def _places_in(part: Any) -> Any:
+@split_unions
+def _indices_in(part: Any) -> Any:
     given: Any = np.asarray(part)
     if given.ndim != 1 or not len(given):
         hand_back("ix_() compiles for two vectors that are not empty")

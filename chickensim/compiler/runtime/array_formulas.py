@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from chickensim.compiler.runtime.arrays import Array
-from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import Static, at_compile_time, cast, for_each_type, hand_back
+from chickensim.compiler.runtime.primitives import Static, at_compile_time, cast, hand_back, split_unions
 from chickensim.compiler.runtime.reductions import one_dimensional
+from chickensim.compiler.runtime.registry import implements
 
 _SCALARS_ARE_WEAK = int(np.__version__.partition(".")[0]) >= 2
 _LARGEST_FLOAT = float(np.finfo(np.float64).max)
@@ -20,7 +20,7 @@ def _is_float32(value: Any) -> bool:
     return (value._kind.cls if isinstance(value, Array) else type(value)) is np.float32
 
 
-@for_each_type
+@split_unions
 def _as_float64(value: Any) -> Any:
     """With float32 among them, NumPy's formulas take other steps."""
     given = np.asarray(value) if isinstance(value, list | tuple | range) else value
@@ -94,9 +94,9 @@ def evenly_spaced(start: Any, stop: Any, num: Any = 50) -> Any:
     first, last, count = _as_float64(start), _as_float64(stop), operator.index(num)
     if count < 1:
         hand_back("linspace() is asked for no numbers")
-    places, gaps = np.arange(count).astype(np.float64), max(count - 1, 1)
+    indices, gaps = np.arange(count).astype(np.float64), max(count - 1, 1)
     step = float(last - first) / gaps
-    made = (places * step if step else places / gaps * (last - first)) + first
+    made = (indices * step if step else indices / gaps * (last - first)) + first
     if count > 1:
         made[-1] = last
     return made
@@ -132,7 +132,7 @@ def _between(spot: Any, knots: Any, values: Any) -> Any:
 
 
 @implements(np.searchsorted)
-def sorted_place(a: Any, v: Any, side: Static = "left") -> Any:
+def sorted_index(a: Any, v: Any, side: Static = "left") -> Any:
     ordered, wanted = one_dimensional(_as_float64(a)), _as_float64(v)
     if side not in ("left", "right") or not (ordered[1:] >= ordered[:-1]).all() or not (abs(ordered) < 2**53).all():
         hand_back("searchsorted() compiles for a sorted vector of modest numbers")
@@ -143,7 +143,7 @@ def sorted_place(a: Any, v: Any, side: Static = "left") -> Any:
 
 
 @implements(np.lexsort)
-def places_by_keys(keys: Any) -> Any:
+def indices_by_keys(keys: Any) -> Any:
     if not len(keys):
         hand_back("lexsort() is given no keys")
     order = np.arange(len(keys[0]))

@@ -8,8 +8,8 @@ import numpy as np
 from chickensim.compiler.runtime import shapes
 from chickensim.compiler.runtime.array_making import as_array, common_class
 from chickensim.compiler.runtime.arrays import Array, new_array
-from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import Static, at_compile_time, for_each_type, hand_back, possible_values
+from chickensim.compiler.runtime.primitives import Static, at_compile_time, hand_back, possible_values, split_unions
+from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE
 
 _NESTED = list | tuple | range | Array
@@ -39,7 +39,7 @@ def _order_of(*kinds: Any) -> str:
     return UNSURE if order != BY_ROWS and kinds[0].ndim > 2 else order
 
 
-@for_each_type
+@split_unions
 def _joined(like: Any, axis: Static, length: int, cls: Any, parts: Any) -> Any:
     at = shapes.axis_number(axis, len(like))
     made, start = new_array((*like[:at], length, *like[at + 1 :]), cls, BY_ROWS), 0
@@ -63,7 +63,7 @@ def appended(arr: Any, values: Any, axis: Static = None) -> Any:
     return concatenated((_as_vector(arr).flatten(), _as_vector(values).flatten()))
 
 
-@for_each_type
+@split_unions
 def along_first(parts: Any) -> Any:
     """`np.r_[parts]`."""
     vectors, like = [], None

@@ -6,15 +6,15 @@ import numpy as np
 
 from chickensim.compiler.runtime import shapes, structured_arrays
 from chickensim.compiler.runtime.arrays import Array, new_array
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
     Static,
     at_compile_time,
     cast,
-    for_each_type,
     hand_back,
     possible_values,
+    split_unions,
 )
+from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.shapes import BY_ROWS, as_shape, element_class
 from chickensim.compiler.runtime.structured_arrays import ArrayLookalike, is_structured
 from chickensim.core.values import build
@@ -30,7 +30,7 @@ def common_class(*classes: Any) -> Any:
     return element_class(np.result_type(*present)) if present else None
 
 
-@for_each_type
+@split_unions
 def _class_within(value: Any) -> Any:
     """The dtype that NumPy would find. It is None for no numbers at all."""
     if isinstance(value, Array):
@@ -43,7 +43,7 @@ def _class_within(value: Any) -> Any:
     return found
 
 
-@for_each_type
+@split_unions
 def _shape_within(value: Any) -> Any:
     if isinstance(value, Array):
         return value.shape
@@ -72,17 +72,17 @@ def _mark(is_row: bool) -> Any:
     return Array if is_row else None
 
 
-@for_each_type
+@split_unions
 def _write(target: Any, source: Any) -> None:
     if not isinstance(source, _NESTED) or len(source) != len(target):
         hand_back("the rows of an array differ in length")
-    place = 0
+    index = 0
     for item in source:
         if target.ndim == 1:
-            target._data[place] = cast(item, target._kind.cls)
+            target._data[index] = cast(item, target._kind.cls)
         else:
-            _write(target._row(place), item)
-        place += 1  # noqa: SIM113
+            _write(target._row(index), item)
+        index += 1  # noqa: SIM113
 
 
 class _NoRows(ArrayLookalike):
@@ -102,7 +102,7 @@ class _NoRows(ArrayLookalike):
 
 
 @implements(np.array)
-@for_each_type
+@split_unions
 def any_array(object: Any, dtype: Static = None) -> Any:
     if is_structured(dtype):
         return structured_arrays.of_rows(object, dtype)
@@ -111,7 +111,7 @@ def any_array(object: Any, dtype: Static = None) -> Any:
     return array(object, dtype)
 
 
-@for_each_type
+@split_unions
 def array(object: Any, dtype: Static = None) -> Any:
     if isinstance(object, Array):
         return object.astype(object._kind.cls if dtype is None else dtype)
@@ -127,7 +127,7 @@ def array(object: Any, dtype: Static = None) -> Any:
     return _filled(shape, cls, object)
 
 
-@for_each_type
+@split_unions
 def _filled(shape: Any, cls: Any, source: Any) -> Any:
     made = new_array(shape, cls, BY_ROWS)
     _write(made, source)
@@ -135,7 +135,7 @@ def _filled(shape: Any, cls: Any, source: Any) -> Any:
 
 
 @implements(np.asarray)
-@for_each_type
+@split_unions
 def as_array(a: Any, dtype: Static = None) -> Any:
     if isinstance(a, Array) and (dtype is None or element_class(dtype) is a._kind.cls):
         return a
@@ -164,7 +164,7 @@ def from_iterable(iter: Any, dtype: Static, count: int = -1) -> Any:
 
 
 @implements(np.full)
-@for_each_type
+@split_unions
 def full(shape: Any, fill_value: Any, dtype: Static = None) -> Any:
     made = new_array(as_shape(shape), _class_within(fill_value) if dtype is None else element_class(dtype), BY_ROWS)
     made._fill_from(fill_value)
@@ -191,7 +191,7 @@ def ones(shape: Any, dtype: Static = float) -> Any:
 
 
 @implements(np.full_like)
-@for_each_type
+@split_unions
 def full_like(a: Any, fill_value: Any, dtype: Static = None) -> Any:
     like = as_array(a)
     cls = like._kind.cls if dtype is None else element_class(dtype)
@@ -224,8 +224,8 @@ def fill_diagonal(a: Any, val: Any) -> None:
     values = array(val) if isinstance(val, Array) else val
     if isinstance(values, Array) and values.shape != (min(a.shape),):
         hand_back("fill_diagonal() compiles with a number, or a vector as long as the diagonal")
-    for place in range(min(a.shape)):
-        a[place, place] = values[place] if isinstance(values, Array) else values
+    for index in range(min(a.shape)):
+        a[index, index] = values[index] if isinstance(values, Array) else values
 
 
 @implements(np.eye, np.identity)

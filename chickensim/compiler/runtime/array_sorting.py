@@ -8,17 +8,17 @@ import numpy as np
 
 from chickensim.compiler.runtime import shapes
 from chickensim.compiler.runtime.arrays import Array, new_array
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
     Static,
-    for_each_type,
     hand_back,
     in_python,
     new_buffer,
+    split_unions,
     wrapping,
 )
 from chickensim.compiler.runtime.reductions import one_dimensional
-from chickensim.compiler.runtime.sequences import each, places_below
+from chickensim.compiler.runtime.registry import implements
+from chickensim.compiler.runtime.sequences import each, indices_below
 from chickensim.compiler.runtime.shapes import BY_ROWS, size_of
 from chickensim.compiler.runtime.sorting import order_of
 from chickensim.compiler.runtime.structured_arrays import StructuredArray
@@ -33,54 +33,54 @@ _EACH_LANE = 0x0001_0001_0001_0001
 
 
 @implements(np.flatnonzero)
-@for_each_type
+@split_unions
 def flat_nonzero(a: Any) -> Any:
     array = np.asarray(a)._dense()  # type: ignore[attr-defined]
     made, count = new_array((array.size + 1,), np.int64, BY_ROWS), 0
-    for place in range(array.size):
-        made._data[count] = np.int64(place)
-        count += bool(array._data[place])
+    for index in range(array.size):
+        made._data[count] = np.int64(index)
+        count += bool(array._data[index])
     return made[:count]
 
 
 @implements(np.nonzero)
-@for_each_type
+@split_unions
 def nonzero(a: Any) -> Any:
     array = np.asarray(a)
-    places = flat_nonzero(array)
-    return (places,) if array.ndim == 1 else unraveled(places, array.shape)
+    indices = flat_nonzero(array)
+    return (indices,) if array.ndim == 1 else unraveled(indices, array.shape)
 
 
 @implements(np.unravel_index)
 def unraveled(indices: Any, shape: Any) -> Any:
-    places = np.asarray(indices) if isinstance(indices, list | tuple | Array) else np.int64(operator.index(indices))
+    positions = np.asarray(indices) if isinstance(indices, list | tuple | Array) else np.int64(operator.index(indices))
     lengths = shapes.as_shape(shape)
-    is_outside: Any = (places < 0) | (places >= size_of(lengths))
+    is_outside: Any = (positions < 0) | (positions >= size_of(lengths))
     if is_outside.any() if isinstance(is_outside, np.ndarray) else is_outside:
         raise ValueError
     strides = shapes.dense_strides(lengths)
-    return each(lambda axis: places // strides[axis] % lengths[axis], places_below(len(lengths)))
+    return each(lambda axis: positions // strides[axis] % lengths[axis], indices_below(len(lengths)))
 
 
 def _write_order(line: Any, order: Any) -> bool:
     """Write that of a stable sort of a dense vector, and tell whether any two elements are equal."""
-    count, data, places, has_ties = len(line), line._data, order._data, False
+    count, data, indices, has_ties = len(line), line._data, order._data, False
     if np.isnan(line).any():
         hand_back("an array with NaN is sorted")
     if count > _MOST_COUNTED:
         order._fill_from(np.array(order_of(line, False), np.int64))
     elif count:
-        _write_rough_order(line, places)
+        _write_rough_order(line, indices)
     for rank in range(1, count):
-        place, at = places[rank], rank
-        while at and data[places[at - 1]] > data[place]:
-            places[at], at = places[at - 1], at - 1
-        places[at] = place
-        has_ties |= at > 0 and bool(data[places[at - 1]] == data[place])
+        index, at = indices[rank], rank
+        while at and data[indices[at - 1]] > data[index]:
+            indices[at], at = indices[at - 1], at - 1
+        indices[at] = index
+        has_ties |= at > 0 and bool(data[indices[at - 1]] == data[index])
     return has_ties
 
 
-def _write_rough_order(line: Any, places: Any) -> None:
+def _write_rough_order(line: Any, indices: Any) -> None:
     """By keys of 16 bits, four to a word: an element's band, and then its place."""
     # One pass, since two calls for `min` and `max` show in the time of a short row.
     least = most = float(line._data[0])
@@ -90,16 +90,16 @@ def _write_rough_order(line: Any, places: Any) -> None:
     keys, words = new_buffer(np.int64, len(line)), new_buffer(np.int64, _WORDS)
     for at in range(_WORDS):
         words[at] = np.int64(_LAST_KEY * _EACH_LANE)
-    for place in range(len(line)):
-        band = int((float(line._data[place]) - least) * scale) if scale else 0
-        keys[place] = np.int64(key := band % _BANDS * _MOST_COUNTED + place % _MOST_COUNTED)
-        words[place % _WORDS] ^= np.int64(wrapping("shl", key ^ _LAST_KEY, place // _WORDS * 16))
-    for place in range(len(line)):
+    for index in range(len(line)):
+        band = int((float(line._data[index]) - least) * scale) if scale else 0
+        keys[index] = np.int64(key := band % _BANDS * _MOST_COUNTED + index % _MOST_COUNTED)
+        words[index % _WORDS] ^= np.int64(wrapping("shl", key ^ _LAST_KEY, index // _WORDS * 16))
+    for index in range(len(line)):
         # A lane keeps its top bit if the key that is taken from it is the smaller.
-        mine, counts = wrapping("mul", int(keys[place]) + _LAST_KEY, _EACH_LANE), 0
+        mine, counts = wrapping("mul", int(keys[index]) + _LAST_KEY, _EACH_LANE), 0
         for at in range(_WORDS):
             counts = wrapping("add", counts, wrapping("lshr", wrapping("sub", mine, int(words[at])), 15) & _EACH_LANE)
-        places[wrapping("lshr", wrapping("mul", counts, _EACH_LANE), 48)] = np.int64(place)
+        indices[wrapping("lshr", wrapping("mul", counts, _EACH_LANE), 48)] = np.int64(index)
 
 
 def _orders(array: Any, axis: Static) -> tuple[Any, bool]:
@@ -126,8 +126,8 @@ def _is_sorted_by_fields(a: Any, axis: Static, order: Any) -> bool:
 
 
 @implements(np.argsort)
-@for_each_type
-def sorting_places(a: Any, axis: Static = -1, kind: Static = None, order: Any = None) -> Any:
+@split_unions
+def sorting_indices(a: Any, axis: Static = -1, kind: Static = None, order: Any = None) -> Any:
     if _is_sorted_by_fields(a, axis, order):
         return a.argsort(order=order, kind=kind)
     array, at = shapes.flat_unless(axis, a), -1 if axis is None else axis
@@ -140,7 +140,7 @@ def sorting_places(a: Any, axis: Static = -1, kind: Static = None, order: Any = 
 
 
 @implements(np.sort)
-@for_each_type
+@split_unions
 def sorted_array(a: Any, axis: Static = -1, kind: Static = None, order: Any = None) -> Any:
     _check_kind(kind)
     if _is_sorted_by_fields(a, axis, order):
@@ -155,7 +155,7 @@ def sorted_array(a: Any, axis: Static = -1, kind: Static = None, order: Any = No
 
 
 @implements(np.take_along_axis)
-@for_each_type
+@split_unions
 def taken_along(arr: Any, indices: Any, axis: Static) -> Any:
     return arr[_index_along(arr, indices, axis)]
 
@@ -169,7 +169,7 @@ def _index_along(array: Any, indices: Any, axis: Static) -> Any:
     if indices.ndim != array.ndim or indices._kind.cls is np.bool_:
         hand_back("the indices along an axis must be integers, with the array's dimensions")
     index: Any = ()
-    for each_axis in places_below(array.ndim):
+    for each_axis in indices_below(array.ndim):
         shape = (
             *shapes.repeated(1, each_axis),
             array.shape[each_axis],
@@ -181,7 +181,7 @@ def _index_along(array: Any, indices: Any, axis: Static) -> Any:
 
 
 @implements(np.unique)
-@for_each_type
+@split_unions
 def unique(ar: Any, *, return_counts: Static = False) -> Any:
     ordered = sorted_array(ar, None)
     starts = np.array([at for at in range(len(ordered)) if not at or ordered[at] != ordered[at - 1]], np.int64)
@@ -213,6 +213,6 @@ def count_by_bin(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
     if not bins and not isinstance(x, Array | list):
         hand_back("bincount() is given no numbers")
     counts = np.zeros(max(max(bins, default=-1) + 1, minlength), np.int64 if weights is None else np.float64)
-    for rank, place in enumerate(bins):
-        counts[place] += 1 if weights is None else float(weights[rank])
+    for rank, index in enumerate(bins):
+        counts[index] += 1 if weights is None else float(weights[rank])
     return counts

@@ -8,17 +8,17 @@ from chickensim.compiler.runtime import indexing, shapes
 from chickensim.compiler.runtime.array_methods import ArrayMethods
 from chickensim.compiler.runtime.primitives import (
     Static,
-    advanced,
     at_compile_time,
     cast,
     copy_elements,
-    for_each_type,
     hand_back,
     new_buffer,
+    offset_buffer,
     refuse_change,
+    split_unions,
     wrapping,
 )
-from chickensim.compiler.runtime.sequences import Cursor, each, places_below
+from chickensim.compiler.runtime.sequences import Cursor, each, indices_below
 from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, array_kind, size_of
 from chickensim.core.values import build
 
@@ -52,7 +52,7 @@ class Array(ArrayMethods):
     def T(self) -> Any:
         if self.ndim == 1:
             return self
-        return self._permuted(places_below(self.ndim)[::-1])
+        return self._permuted(indices_below(self.ndim)[::-1])
 
     def _permuted(self, axes: Static) -> Any:
         shape: Any = ()
@@ -81,7 +81,7 @@ class Array(ArrayMethods):
     def _even_step(self) -> int:
         """The step from each element to the next, row after row, or 0 if it is not always the same."""
         step, size = 0, 1
-        for axis in places_below(self.ndim)[::-1]:
+        for axis in indices_below(self.ndim)[::-1]:
             if self.shape[axis] > 1:
                 step = step if size > 1 else self._steps[axis]
                 if self._steps[axis] != step * size:
@@ -96,10 +96,10 @@ class Array(ArrayMethods):
     def _view(self, offset: int, shape: Any, strides: Any, order: Static) -> Any:
         """It is dense if `strides` is empty."""
         kind = array_kind(self._kind.cls, len(shape), not len(strides), order, self._kind.is_frozen)
-        return build(Array, kind, advanced(self._data, offset), shape, strides)
+        return build(Array, kind, offset_buffer(self._data, offset), shape, strides)
 
-    def _row(self, place: int) -> Any:
-        offset = wrapping("mul nsw", place, self._steps[0])
+    def _row(self, index: int) -> Any:
+        offset = wrapping("mul nsw", index, self._steps[0])
         if self.ndim == 1:
             return self._data[offset]
         return self._view(offset, self.shape[1:], self._strides[1:], self._kind.order)
@@ -113,15 +113,15 @@ class Array(ArrayMethods):
             hand_back("the shapes of two arrays do not match")
         if self._kind.is_dense and not isinstance(source, Array):
             value = cast(source, self._kind.cls)
-            for place in range(self.size):
-                self._data[place] = value
+            for index in range(self.size):
+                self._data[index] = value
             return
-        for place in range(len(self)):
-            part = source._row(place * (len(source) > 1)) if has_rows else source
+        for index in range(len(self)):
+            part = source._row(index * (len(source) > 1)) if has_rows else source
             if self.ndim == 1:
-                self._data[wrapping("mul nsw", place, self._steps[0])] = cast(part, self._kind.cls)
+                self._data[wrapping("mul nsw", index, self._steps[0])] = cast(part, self._kind.cls)
             else:
-                self._row(place)._fill_from(part)
+                self._row(index)._fill_from(part)
 
     def _assign(self, source: Any) -> None:
         """As `_fill_from`, but the source may overlap this array."""
@@ -135,8 +135,8 @@ class Array(ArrayMethods):
         if _are_alike(made, self):
             copy_elements(made._data, self._data, self.size)
         elif self._kind.is_dense:
-            for place in range(self.size):
-                made._data[place] = cast(self._data[place], made._kind.cls)
+            for index in range(self.size):
+                made._data[index] = cast(self._data[index], made._kind.cls)
         else:
             made._fill_from(self)
         return made
@@ -150,25 +150,25 @@ class Array(ArrayMethods):
     def __iter__(self) -> Any:
         return build(Cursor, self, 0)
 
-    @for_each_type
+    @split_unions
     def __getitem__(self, index: Any) -> Any:
         parts = indexing.parts_of(index, self.ndim)
         offset, shape, strides = indexing.selection(parts, self.shape, self._steps)
         if isinstance(offset, Array):
-            return indexing.gathered(self, offset, shape, strides, indexing.place_of_arrays(index, self.ndim))
+            return indexing.gathered(self, offset, shape, strides, indexing.position_of_arrays(index, self.ndim))
         if not len(shape):
             return self._data[offset]
         is_dense = self._kind.is_dense and indexing.keeps_dense(parts)
         return self._view(offset, shape, () if is_dense else strides, self._kind.order)
 
-    @for_each_type
+    @split_unions
     def __setitem__(self, index: Any, value: Any) -> None:
         if self._kind.is_frozen:
             refuse_change()
         source = np.array(value) if isinstance(value, list | tuple) else value
         offset, shape, strides = indexing.selection(indexing.parts_of(index, self.ndim), self.shape, self._steps)
         if isinstance(offset, Array):
-            indexing.scatter(self, offset, shape, strides, indexing.place_of_arrays(index, self.ndim), source)
+            indexing.scatter(self, offset, shape, strides, indexing.position_of_arrays(index, self.ndim), source)
         elif len(shape):
             self[index]._assign(source)
         else:

@@ -6,9 +6,9 @@ import sys
 from typing import Any
 
 from chickensim.bot.sequences import Moves
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import ABSENT, hand_back, reads_only_its_argument
 from chickensim.compiler.runtime.ranking import favourite
+from chickensim.compiler.runtime.registry import implements
 from chickensim.core.bits import pick
 from chickensim.core.values import inlined
 

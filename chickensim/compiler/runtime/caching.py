@@ -10,14 +10,14 @@ import numpy as np
 from chickensim.bot.draws import seat_stream
 from chickensim.compiler.runtime.dicts import NOWHERE
 from chickensim.compiler.runtime.hashing import hash_of
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
-    for_each_type,
     hand_back,
     has_own_field,
     keyword_pairs,
     move_cell,
+    split_unions,
 )
+from chickensim.compiler.runtime.registry import implements
 from chickensim.tiles import Move, Tile, TileSet
 
 _USUAL_SIZE = 128
@@ -34,17 +34,17 @@ def _remembering(function: Any, size: Any) -> Any:
     def call(*arguments: Any, **named: Any) -> Any:
         key = _key(arguments, named)
         code = hash_of(key)
-        place = results._find(key, code)
-        if place == NOWHERE:
+        index = results._find(key, code)
+        if index == NOWHERE:
             result = function(*arguments, **named)
             if results._find(key, code) == NOWHERE:
                 results._append(key, code, result)
             if size is not None and len(results) > size:
                 del results[next(iter(results))]
             return result
-        result = results._values[place]
+        result = results._values[index]
         if size is not None:
-            results._append(results._keys[place], code, results._remove(place))
+            results._append(results._keys[index], code, results._remove(index))
         return result
 
     return call
@@ -72,8 +72,8 @@ def call_cached(wrapper: Any, function: Any, /, *arguments: Any, **named: Any) -
     if not has_own_field(cell, "content"):
         cell.content = {}
     results, code = cell.content, hash_of(key)
-    if (place := results._find(key, code)) != NOWHERE:
-        return results._values[place]
+    if (index := results._find(key, code)) != NOWHERE:
+        return results._values[index]
     position = seat_stream().position
     result = function(*arguments, **named)
     if not (_is_plain(key) and _is_plain(result) and position == seat_stream().position):
@@ -82,7 +82,7 @@ def call_cached(wrapper: Any, function: Any, /, *arguments: Any, **named: Any) -
     return result
 
 
-@for_each_type
+@split_unions
 def _is_plain(value: Any) -> bool:
     if not isinstance(value, tuple | frozenset):
         return isinstance(value, int | float | str | np.generic | Tile | TileSet | Move | Fraction | enum.Enum | None)

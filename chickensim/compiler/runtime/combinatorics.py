@@ -4,17 +4,17 @@ import itertools
 import operator
 from typing import Any
 
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import Static, is_fixed, is_known
-from chickensim.compiler.runtime.sequences import each, places_below
+from chickensim.compiler.runtime.registry import implements
+from chickensim.compiler.runtime.sequences import each, indices_below
 
 
-def _picked(pool: Any, places: list[int], count: Static) -> Any:
+def _picked(pool: Any, indices: list[int], count: Static) -> Any:
     if not is_known(count):
-        return tuple([pool[places[place]] for place in range(count)])
+        return tuple([pool[indices[index]] for index in range(count)])
     items: Any = ()
-    for place in places_below(count):
-        items = (*items, pool[places[place]])
+    for index in indices_below(count):
+        items = (*items, pool[indices[index]])
     return items
 
 
@@ -25,7 +25,7 @@ def product(*iterables: Any, repeat: Static = 1) -> Any:
     if not (is_fixed(iterables) and is_known(repeat)):
         return _any_product([list(iterable) for iterable in iterables] * repeat)
     pools, repeated = each(list, iterables), ()
-    for _ in places_below(repeat):
+    for _ in indices_below(repeat):
         repeated = (*repeated, *pools)
     return _fixed_product(repeated)
 
@@ -40,16 +40,16 @@ def _fixed_product(pools: Any) -> Any:
 
 
 def _any_product(pools: Any) -> Any:
-    places = [0] * len(pools)
+    indices = [0] * len(pools)
     turning = 0 if all(pools) else -1
     while turning >= 0:
-        yield tuple([pools[at][places[at]] for at in range(len(pools))])
+        yield tuple([pools[at][indices[at]] for at in range(len(pools))])
         turning = len(pools) - 1
-        while turning >= 0 and places[turning] + 1 == len(pools[turning]):
-            places[turning] = 0
+        while turning >= 0 and indices[turning] + 1 == len(pools[turning]):
+            indices[turning] = 0
             turning -= 1
         if turning >= 0:
-            places[turning] += 1
+            indices[turning] += 1
 
 
 @implements(itertools.combinations)
@@ -68,17 +68,17 @@ def combinations_with_replacement(iterable: Any, r: Static) -> Any:
 
 def _rising(pool: Any, count: Static, gap: int) -> Any:
     """Each choice of places in which one is at least `gap` beyond the last."""
-    places = [gap * rank for rank in range(count)]
-    turning = -1 if places and places[-1] >= len(pool) else 0
+    indices = [gap * rank for rank in range(count)]
+    turning = -1 if indices and indices[-1] >= len(pool) else 0
     while turning >= 0:
-        yield _picked(pool, places, count)
-        turning = len(places) - 1
-        while turning >= 0 and places[turning] == len(pool) - 1 - gap * (len(places) - 1 - turning):
+        yield _picked(pool, indices, count)
+        turning = len(indices) - 1
+        while turning >= 0 and indices[turning] == len(pool) - 1 - gap * (len(indices) - 1 - turning):
             turning -= 1
         if turning >= 0:
-            places[turning] += 1
-            for rank in range(turning + 1, len(places)):
-                places[rank] = places[rank - 1] + gap
+            indices[turning] += 1
+            for rank in range(turning + 1, len(indices)):
+                indices[rank] = indices[rank - 1] + gap
 
 
 @implements(itertools.permutations)
@@ -90,15 +90,15 @@ def permutations(iterable: Any, r: Static = None) -> Any:
 
 
 def _arranged(pool: Any, count: Static) -> Any:
-    places, untried = list(range(len(pool))), list(range(len(pool), len(pool) - count, -1))
+    indices, untried = list(range(len(pool))), list(range(len(pool), len(pool) - count, -1))
     turning = 0 if count <= len(pool) else -1
     while turning >= 0:
-        yield _picked(pool, places, count)
+        yield _picked(pool, indices, count)
         turning = count - 1
         while turning >= 0 and untried[turning] == 1:
-            places.append(places.pop(turning))
+            indices.append(indices.pop(turning))
             untried[turning] = len(pool) - turning
             turning -= 1
         if turning >= 0:
             untried[turning] -= 1
-            places[turning], places[-untried[turning]] = places[-untried[turning]], places[turning]
+            indices[turning], indices[-untried[turning]] = indices[-untried[turning]], indices[turning]

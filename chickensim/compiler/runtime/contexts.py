@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import for_each_type, hand_back, keyword_pairs
+from chickensim.compiler.runtime.primitives import hand_back, keyword_pairs, split_unions
+from chickensim.compiler.runtime.registry import implements
 from chickensim.core.values import Value, build
 
 
@@ -28,7 +28,7 @@ class _ErrorState(Value):
     __slots__ = ()
 
 
-@for_each_type
+@split_unions
 def enter(manager: Any) -> Any:
     if isinstance(manager, GeneratorContext):
         for value in manager._generator:  # type: ignore[attr-defined]
@@ -37,7 +37,7 @@ def enter(manager: Any) -> Any:
     return None if isinstance(manager, _ErrorState) else type(manager).__enter__(manager)
 
 
-@for_each_type
+@split_unions
 def leave(manager: Any) -> None:
     if isinstance(manager, GeneratorContext):
         for _ in manager._generator:  # type: ignore[attr-defined]

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from chickensim.compiler.runtime.dicts import Dict
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import hand_back
+from chickensim.compiler.runtime.registry import implements
 
 
 class DefaultDict(Dict):

@@ -4,9 +4,9 @@ import collections
 import operator
 from typing import Any
 
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import hand_back
-from chickensim.compiler.runtime.sequences import checked_place
+from chickensim.compiler.runtime.registry import implements
+from chickensim.compiler.runtime.sequences import checked_index
 
 
 class Deque:
@@ -22,7 +22,7 @@ class Deque:
         return len(self._list) - self._start
 
     def __getitem__(self, index: Any) -> Any:
-        return self._list[self._start + checked_place(index, len(self))]
+        return self._list[self._start + checked_index(index, len(self))]
 
     def __eq__(self, other: Any) -> Any:
         return list(self) == list(other) if isinstance(other, Deque) else NotImplemented
@@ -31,12 +31,12 @@ class Deque:
         return self._walk(self._changes)
 
     def _walk(self, changes: int) -> Any:
-        place = 0
+        index = 0
         while changes == self._changes:
-            if place == len(self):
+            if index == len(self):
                 return
-            yield self[place]
-            place += 1
+            yield self[index]
+            index += 1
         hand_back("a deque is changed during a loop over it")
 
     def _is_too_long(self) -> bool:

@@ -4,16 +4,16 @@ import collections.abc
 from typing import Any
 
 from chickensim.compiler.runtime.hashing import hash_of
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
     ABSENT,
     hand_back,
     is_iterator,
-    kept_apart,
     keyword_pairs,
     new_storage,
+    noinline,
     wrapping,
 )
+from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.sequences import same
 from chickensim.core.bits import rarely
 from chickensim.core.values import Value, build, inlined
@@ -47,21 +47,21 @@ class Dict:
 
     def _find(self, key: Any, code: int) -> int:
         if isinstance(key, int | str | Tile | Move):
-            place = self._index[self._first_slot(code)]
-            if place == NOWHERE or (self._hashes[place] == code and same(self._keys[place], key)):
-                return place
+            index = self._index[self._first_slot(code)]
+            if index == NOWHERE or (self._hashes[index] == code and same(self._keys[index], key)):
+                return index
         return self._search(key, code)
 
-    @kept_apart
+    @noinline
     def _search(self, key: Any, code: int) -> int:
         slot = self._first_slot(code)
-        while (place := self._index[slot]) != NOWHERE:
-            if self._hashes[place] == code and same(self._keys[place], key):
-                return place
+        while (index := self._index[slot]) != NOWHERE:
+            if self._hashes[index] == code and same(self._keys[index], key):
+                return index
             slot = slot + 1 & 2 * self._room - 1
         return NOWHERE
 
-    @kept_apart
+    @noinline
     def _append(self, key: Any, code: int, value: Any) -> None:
         """The key is not there."""
         if rarely(self._used == self._room):
@@ -69,25 +69,25 @@ class Dict:
         self._enter(key, code, value)
 
     def _enter(self, key: Any, code: int, value: Any) -> None:
-        place, slot = self._used, self._first_slot(code)
-        self._hashes[place], self._keys[place], self._values[place] = code, key, value
-        self._used, self._length, self._changes = place + 1, self._length + 1, self._changes + 1
+        index, slot = self._used, self._first_slot(code)
+        self._hashes[index], self._keys[index], self._values[index] = code, key, value
+        self._used, self._length, self._changes = index + 1, self._length + 1, self._changes + 1
         while self._index[slot] != NOWHERE:
             slot = slot + 1 & 2 * self._room - 1
-        self._index[slot] = place
+        self._index[slot] = index
 
-    @kept_apart
+    @noinline
     def _grow(self) -> None:
         hashes, keys, values, used = self._hashes, self._keys, self._values, self._used
         self._make_room(self._room * (4 if 2 * self._length > used else 1))
-        for place in range(used):
-            if hashes[place] != _DELETED:
-                self._enter(keys[place], hashes[place], values[place])
+        for index in range(used):
+            if hashes[index] != _DELETED:
+                self._enter(keys[index], hashes[index], values[index])
 
-    def _remove(self, place: int) -> Any:
-        self._hashes[place] = _DELETED
+    def _remove(self, index: int) -> Any:
+        self._hashes[index] = _DELETED
         self._length, self._changes = self._length - 1, self._changes + 1
-        return self._values[place]
+        return self._values[index]
 
     def _missing(self, key: Any) -> Any:
         raise KeyError
@@ -108,16 +108,16 @@ class Dict:
         return self._find(key, hash_of(key)) != NOWHERE
 
     def __getitem__(self, key: Any) -> Any:
-        place = self._find(key, hash_of(key))
-        return self._missing(key) if place == NOWHERE else self._values[place]
+        index = self._find(key, hash_of(key))
+        return self._missing(key) if index == NOWHERE else self._values[index]
 
     def __setitem__(self, key: Any, value: Any) -> None:
         code = hash_of(key)
-        place = self._find(key, code)
-        if place == NOWHERE:
+        index = self._find(key, code)
+        if index == NOWHERE:
             self._append(key, code, value)
         else:
-            self._values[place] = value
+            self._values[index] = value
 
     def __delitem__(self, key: Any) -> None:
         self.pop(key)
@@ -145,28 +145,28 @@ class Dict:
         return self
 
     def get(self, key: Any, default: Any = None, /) -> Any:
-        place = self._find(key, hash_of(key))
-        return default if place == NOWHERE else self._values[place]
+        index = self._find(key, hash_of(key))
+        return default if index == NOWHERE else self._values[index]
 
     def setdefault(self, key: Any, default: Any = None, /) -> Any:
         code = hash_of(key)
-        place = self._find(key, code)
-        if place == NOWHERE:
+        index = self._find(key, code)
+        if index == NOWHERE:
             self._append(key, code, default)
-        return self._values[self._used - 1 if place == NOWHERE else place]
+        return self._values[self._used - 1 if index == NOWHERE else index]
 
     def pop(self, key: Any, default: Any = ABSENT, /) -> Any:
-        place = self._find(key, hash_of(key))
-        if place != NOWHERE:
-            return self._remove(place)
+        index = self._find(key, hash_of(key))
+        if index != NOWHERE:
+            return self._remove(index)
         if default is ABSENT:
             raise KeyError
         return default
 
     def popitem(self) -> Any:
-        for place in range(self._used - 1, -1, -1):
-            if self._hashes[place] != _DELETED:
-                return self._keys[place], self._remove(place)
+        for index in range(self._used - 1, -1, -1):
+            if self._hashes[index] != _DELETED:
+                return self._keys[index], self._remove(index)
         raise KeyError
 
     def update(self, other: Any = (), /, **named: Any) -> None:
@@ -211,9 +211,9 @@ class _View(Value):
         return self._backwards(self._dict._changes)
 
     def _backwards(self: Any, changes: int) -> Any:
-        for place in range(self._dict._used - 1, -1, -1):
-            if self._dict._changes == changes and self._dict._hashes[place] != _DELETED:
-                yield self._at(place)
+        for index in range(self._dict._used - 1, -1, -1):
+            if self._dict._changes == changes and self._dict._hashes[index] != _DELETED:
+                yield self._at(index)
         if self._dict._changes != changes:
             hand_back("a dict is changed during a loop over it")
 
@@ -224,8 +224,8 @@ class _View(Value):
 class _Keys(_View):
     stands_for: type = type({}.keys())
 
-    def _at(self, place: int) -> Any:
-        return self._dict._keys[place]
+    def _at(self, index: int) -> Any:
+        return self._dict._keys[index]
 
     def __contains__(self, key: Any) -> bool:
         return key in self._dict
@@ -284,41 +284,41 @@ def _is_set(value: Any) -> bool:
 class _Values(_View):
     stands_for: type = type({}.values())
 
-    def _at(self, place: int) -> Any:
-        return self._dict._values[place]
+    def _at(self, index: int) -> Any:
+        return self._dict._values[index]
 
 
 class _Items(_View):
     stands_for: type = type({}.items())
 
-    def _at(self, place: int) -> Any:
-        return self._dict._keys[place], self._dict._values[place]
+    def _at(self, index: int) -> Any:
+        return self._dict._keys[index], self._dict._values[index]
 
 
 class _DictCursor(Value):
-    __slots__ = ("_view", "_changes", "_place")  # noqa: RUF023
+    __slots__ = ("_view", "_changes", "_position")  # noqa: RUF023
     _view: Any
     _changes: int
-    _place: int
+    _position: int
 
     def __bool__(self) -> bool:
         if self._view._dict._changes != self._changes:
             hand_back("a dict is changed during a loop over it")
-        return self._place < self._view._dict._used
+        return self._position < self._view._dict._used
 
     def _first(self) -> Any:
-        return self._view._at(self._place)
+        return self._view._at(self._position)
 
     def _rest(self) -> "_DictCursor":
-        return _cursor_from(self._view, self._changes, self._place + 1)
+        return _cursor_from(self._view, self._changes, self._position + 1)
 
 
 @inlined
-def _cursor_from(view: Any, changes: int, place: int) -> Any:
+def _cursor_from(view: Any, changes: int, index: int) -> Any:
     owner = view._dict
-    while rarely(owner._used != owner._length) and place < owner._used and owner._hashes[place] == _DELETED:
-        place += 1
-    return build(_DictCursor, view, changes, place)
+    while rarely(owner._used != owner._length) and index < owner._used and owner._hashes[index] == _DELETED:
+        index += 1
+    return build(_DictCursor, view, changes, index)
 
 
 def empty_dict() -> Any:

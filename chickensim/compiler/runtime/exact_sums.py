@@ -5,9 +5,9 @@ import statistics
 import sys
 from typing import Any
 
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.mathematics import finite
 from chickensim.compiler.runtime.primitives import c_math, cast, hand_back
+from chickensim.compiler.runtime.registry import implements
 
 # Of an ulp: how far a result must lie from half way between two floats for its rounding to be sure.
 _MARGIN = 2.0**-30
@@ -20,8 +20,8 @@ _WEIGHTED_MEAN_IS_EXACT = sys.version_info >= (3, 12)
 def _add_exactly(partials: list[float], number: float) -> None:
     """Shewchuk's way: floats that do not overlap, smallest first, whose sum is exact."""
     kept = 0
-    for place in range(len(partials)):
-        large, small = (partials[place], number) if abs(number) < abs(partials[place]) else (number, partials[place])
+    for index in range(len(partials)):
+        large, small = (partials[index], number) if abs(number) < abs(partials[index]) else (number, partials[index])
         number = large + small
         if lost := small - (number - large):
             partials[kept] = lost
@@ -33,12 +33,12 @@ def _add_exactly(partials: list[float], number: float) -> None:
 
 def _rounded_total(partials: list[float]) -> float:
     total = lost = 0.0
-    place = len(partials)
-    while place and not lost:
-        place -= 1
-        before, total = total, total + partials[place]
-        lost = partials[place] - (total - before)
-    if place and lost and (lost < 0) == (partials[place - 1] < 0) and 2 * lost == (total + 2 * lost) - total:
+    index = len(partials)
+    while index and not lost:
+        index -= 1
+        before, total = total, total + partials[index]
+        lost = partials[index] - (total - before)
+    if index and lost and (lost < 0) == (partials[index - 1] < 0) and 2 * lost == (total + 2 * lost) - total:
         return total + 2 * lost
     return total
 

@@ -15,15 +15,15 @@ from chickensim.compiler.runtime.primitives import (
     buffer_at,
     call_back,
     copy_elements,
-    for_each_type,
     hand_back,
     is_known,
-    kept_apart,
+    noinline,
+    split_unions,
 )
-from chickensim.compiler.runtime.sequences import each, places_below
+from chickensim.compiler.runtime.sequences import each, indices_below
 
 
-@kept_apart
+@noinline
 def ask_python(*request: Static) -> Any:
     """The words of the reply to a `Call` and its arguments."""
     words: list[int] = []
@@ -37,16 +37,16 @@ def ask_python(*request: Static) -> Any:
     return buffer_at(address, np.int64)
 
 
-@for_each_type
+@split_unions
 def _write(value: Static, words: list[int], floats: list[float]) -> None:
     if isinstance(value, Array):
-        words.extend((ARRAY, _place_of(value._kind.cls), address_of(value._data), value.ndim))
+        words.extend((ARRAY, _index_of(value._kind.cls), address_of(value._data), value.ndim))
         words.extend((*value.shape, *value._steps))
     elif type(value) in NUMBER_CLASSES and isinstance(value, float | np.floating):
-        words.extend((FLOAT, _place_of(type(value))))
+        words.extend((FLOAT, _index_of(type(value))))
         floats.append(float(value))
     elif type(value) in NUMBER_CLASSES:
-        words.extend((INTEGER, _place_of(type(value)), int(value)))
+        words.extend((INTEGER, _index_of(type(value)), int(value)))
     elif isinstance(value, slice):
         words.extend((SLICE, 3))
         for limit in (value.start, value.stop, value.step):
@@ -63,7 +63,7 @@ def _write(value: Static, words: list[int], floats: list[float]) -> None:
 
 
 @at_compile_time
-def _place_of(cls: Any) -> int:
+def _index_of(cls: Any) -> int:
     return NUMBER_CLASSES.index(cls)
 
 
@@ -72,15 +72,15 @@ def _pickled(value: object) -> Any:
     return np.frombuffer(pickle.dumps(value), np.uint8)
 
 
-def integer_in(reply: Any, place: int) -> int:
-    return int(reply[place])
+def integer_in(reply: Any, index: int) -> int:
+    return int(reply[index])
 
 
-def array_in(reply: Any, place: int, kind: Any) -> Any:
-    axes = places_below(kind.ndim)
-    made = new_array(each(lambda axis: int(reply[place + 1 + axis]), axes), kind.cls, shapes.BY_ROWS)
-    copy_elements(made._data, buffer_at(reply[place], kind.cls), made.size)
-    strides = each(lambda axis: int(reply[place + 1 + kind.ndim + axis]) * (made.shape[axis] > 1), axes)
+def array_in(reply: Any, index: int, kind: Any) -> Any:
+    axes = indices_below(kind.ndim)
+    made = new_array(each(lambda axis: int(reply[index + 1 + axis]), axes), kind.cls, shapes.BY_ROWS)
+    copy_elements(made._data, buffer_at(reply[index], kind.cls), made.size)
+    strides = each(lambda axis: int(reply[index + 1 + kind.ndim + axis]) * (made.shape[axis] > 1), axes)
     return made._laid_out(kind.order, (strides,))
 
 

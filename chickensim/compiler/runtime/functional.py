@@ -6,8 +6,8 @@ import typing
 from types import SimpleNamespace
 from typing import Any
 
-from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import ABSENT, Static, at_compile_time, for_each_type, hand_back
+from chickensim.compiler.runtime.primitives import ABSENT, Static, at_compile_time, hand_back, split_unions
+from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.sequences import each
 from chickensim.core.values import Value, build
 
@@ -91,7 +91,7 @@ def _shared_paths(paths: tuple[str, ...]) -> Any:
     return SimpleNamespace(paths=steps)
 
 
-@for_each_type
+@split_unions
 def _attributes(wanted: Any, owner: Any) -> Any:
     items: Any = ()
     for names in wanted.paths:

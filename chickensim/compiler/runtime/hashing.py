@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.frontend.generated import hashed_fields, is_generated
+from chickensim.compiler.frontend.dataclass_methods import hashed_fields, is_generated
 from chickensim.compiler.frontend.origin import is_authored
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
     HASH_MODULUS,
     at_compile_time,
-    for_each_type,
     hand_back,
     identity_hash,
     mask_hash,
-    text_fact,
+    split_unions,
+    string_property,
     wrapping,
 )
+from chickensim.compiler.runtime.registry import implements
 from chickensim.core.values import Value
 from chickensim.tiles import Move, Tile, TileSet
 
@@ -29,7 +29,7 @@ _LARGEST_WHOLE = 2.0**63
 _FRACTION_SCALE = 2.0**10
 
 
-@for_each_type
+@split_unions
 def hash_of(value: Any) -> int:
     """Never -1. Equal values have equal hashes."""
     if isinstance(value, int | np.integer | np.bool_):
@@ -37,7 +37,7 @@ def hash_of(value: Any) -> int:
     if isinstance(value, float | np.floating):
         return _of_float(float(value))
     if isinstance(value, str):
-        return value.__hash__() if isinstance(value, Value) else text_fact(value, "hash")
+        return value.__hash__() if isinstance(value, Value) else string_property(value, "hash")
     if isinstance(value, TileSet):
         return mask_hash(value._mask)
     if isinstance(value, Tile | Move):
@@ -90,7 +90,7 @@ def _has_own_hash(cls: Any) -> bool:
     raise TypeError(f"a {cls.__name__} as a key does not compile")
 
 
-@for_each_type
+@split_unions
 def has_pythons_hash(value: Any) -> bool:
     """Whether `hash_of` is what `hash` gives in plain Python, in any process."""
     if isinstance(value, enum.Enum | str | np.float32):

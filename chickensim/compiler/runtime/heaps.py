@@ -4,8 +4,8 @@ import heapq
 import operator
 from typing import Any
 
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import hand_back
+from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.sorting import is_plainly_ordered, order_of
 
 
@@ -15,21 +15,21 @@ def _checked(heap: Any) -> Any:
     return heap
 
 
-def _rise(heap: Any, top: int, place: int) -> None:
-    while place > top and heap[place] < heap[(place - 1) >> 1]:
-        parent = (place - 1) >> 1
-        heap[place], heap[parent] = heap[parent], heap[place]
-        place = parent
+def _rise(heap: Any, top: int, index: int) -> None:
+    while index > top and heap[index] < heap[(index - 1) >> 1]:
+        parent = (index - 1) >> 1
+        heap[index], heap[parent] = heap[parent], heap[index]
+        index = parent
 
 
 def _sink(heap: Any, top: int) -> None:
-    place = top
-    while (child := 2 * place + 1) < len(heap):
+    index = top
+    while (child := 2 * index + 1) < len(heap):
         if child + 1 < len(heap) and not heap[child] < heap[child + 1]:
             child += 1
-        heap[place], heap[child] = heap[child], heap[place]
-        place = child
-    _rise(heap, top, place)
+        heap[index], heap[child] = heap[child], heap[index]
+        index = child
+    _rise(heap, top, index)
 
 
 @implements(heapq.heappush)
@@ -75,7 +75,7 @@ def _first_few(count: Any, iterable: Any, key: Any, is_reversed: bool) -> Any:
         one, other = keys[order[rank - 1]], keys[order[rank]]
         if not (is_plainly_ordered(one) or one < other or other < one or one == other):
             hand_back("the largest or smallest of these depend on how ties are broken")
-    return [items[place] for place in order[:count]]
+    return [items[index] for index in order[:count]]
 
 
 @implements(heapq.nlargest)

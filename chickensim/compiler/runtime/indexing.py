@@ -10,13 +10,13 @@ from chickensim.compiler.runtime.primitives import (
     Static,
     at_compile_time,
     cast,
-    for_each_type,
     hand_back,
     is_fixed,
     is_known,
+    split_unions,
     wrapping,
 )
-from chickensim.compiler.runtime.sequences import checked_place, each
+from chickensim.compiler.runtime.sequences import checked_index, each
 from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE
 
 _empty: Any = np.empty
@@ -62,17 +62,17 @@ def _keeps_an_axis(parts: Any) -> bool:
     return False
 
 
-def place_of_arrays(index: Any, ndim: Static) -> int:
+def position_of_arrays(index: Any, ndim: Static) -> int:
     parts = _given_parts(index)
-    return _place_among(each(type, parts), ndim - _axes_used(parts))
+    return _index_among(each(type, parts), ndim - _axes_used(parts))
 
 
 @at_compile_time
-def _place_among(classes: tuple[type, ...], rest: int) -> int:
+def _index_among(classes: tuple[type, ...], rest: int) -> int:
     """Where the axes of an index's arrays go in the result. They go first unless its arrays are next to each other."""
     widths = {slice: 1, type(None): 1, type(...): rest}
-    places = [place for place, cls in enumerate(classes) if cls not in widths]
-    return sum(widths[cls] for cls in classes[: places[0]]) if places[-1] - places[0] < len(places) else 0
+    indices = [index for index, cls in enumerate(classes) if cls not in widths]
+    return sum(widths[cls] for cls in classes[: indices[0]]) if indices[-1] - indices[0] < len(indices) else 0
 
 
 def keeps_dense(parts: Any) -> bool:
@@ -99,19 +99,19 @@ def selection(parts: Any, shape: Any, strides: Any) -> tuple[Any, Any, Any]:
     if part is None:
         return offset, (1, *inner_shape), (0, *inner_strides)
     if isinstance(part, slice):
-        places = range(*part.indices(shape[0]))
-        offset = offset if part.start is None and part.step is None else offset + places.start * strides[0]
-        return offset, (len(places), *inner_shape), (places.step * strides[0], *inner_strides)
+        indices = range(*part.indices(shape[0]))
+        offset = offset if part.start is None and part.step is None else offset + indices.start * strides[0]
+        return offset, (len(indices), *inner_shape), (indices.step * strides[0], *inner_strides)
     start = _offsets(part, shape[:used], strides[:used])
     if isinstance(start, int) and isinstance(offset, int):
         return wrapping("add nsw", offset, start), inner_shape, inner_strides
     return start if is_known(offset) and offset == 0 else start + offset, inner_shape, inner_strides
 
 
-@for_each_type
+@split_unions
 def _offsets(part: Any, shape: Any, strides: Any) -> Any:
     if not isinstance(part, _MANY):
-        return wrapping("mul nsw", checked_place(part, shape[0]), strides[0])
+        return wrapping("mul nsw", checked_index(part, shape[0]), strides[0])
     if not isinstance(part, np.ndarray):
         return _offsets(np.asarray(part), shape, strides) if len(part) else np.arange(0)
     given: Any = part
@@ -119,14 +119,14 @@ def _offsets(part: Any, shape: Any, strides: Any) -> Any:
         if given.shape != shape:
             hand_back("a mask does not fit its array")
         total = None
-        places = np.nonzero(given)
-        for axis in range(len(places)):
-            total = places[axis] * strides[axis] if total is None else total + places[axis] * strides[axis]
+        indices = np.nonzero(given)
+        for axis in range(len(indices)):
+            total = indices[axis] * strides[axis] if total is None else total + indices[axis] * strides[axis]
         return total
     source, offsets = given._dense(), _empty(given.shape, np.int64)
-    for place in range(given.size):
-        number = checked_place(operator.index(source._data[place]), shape[0])
-        offsets._data[place] = np.int64(wrapping("mul nsw", number, strides[0]))
+    for index in range(given.size):
+        number = checked_index(operator.index(source._data[index]), shape[0])
+        offsets._data[index] = np.int64(wrapping("mul nsw", number, strides[0]))
     return offsets._view(0, given.shape, (), BY_ROWS if given.ndim == 1 else _sure_if_by_rows(given))
 
 
@@ -134,7 +134,7 @@ def _sure_if_by_rows(array: Any) -> str:
     return BY_ROWS if array._kind.order == BY_ROWS else UNSURE
 
 
-def gathered(array: Any, offsets: Any, shape: Any, strides: Any, place: Static) -> Any:
+def gathered(array: Any, offsets: Any, shape: Any, strides: Any, index: Static) -> Any:
     """NumPy lays it out with the axes of the index's arrays first, wherever they are in its shape."""
     made, size = _empty((*offsets.shape, *shape), array._kind.cls), shapes.size_of(shape)
     for rank in range(offsets.size):
@@ -144,21 +144,21 @@ def gathered(array: Any, offsets: Any, shape: Any, strides: Any, place: Static) 
         else:
             made._data[rank] = array._data[offsets._data[rank]]
     order = shapes.derived_order(made.ndim, offsets._kind.order, _sure_if_by_rows(array) if len(shape) > 1 else BY_ROWS)
-    return _with_arrays_at(place, offsets, made._view(0, made.shape, (), order))
+    return _with_arrays_at(index, offsets, made._view(0, made.shape, (), order))
 
 
-def _with_arrays_at(place: Static, offsets: Any, array: Any) -> Any:
-    return array._permuted(shapes.moving(array.ndim, 0, offsets.ndim, place)) if place else array
+def _with_arrays_at(index: Static, offsets: Any, array: Any) -> Any:
+    return array._permuted(shapes.moving(array.ndim, 0, offsets.ndim, index)) if index else array
 
 
-def scatter(array: Any, offsets: Any, shape: Any, strides: Any, place: Static, source: Any) -> None:
+def scatter(array: Any, offsets: Any, shape: Any, strides: Any, index: Static, source: Any) -> None:
     if not len(shape) and not isinstance(source, np.ndarray):
         value = cast(source, array._kind.cls)
         for rank in range(offsets.size):
             array._data[offsets._data[rank]] = value
         return
     values = _empty((*offsets.shape, *shape), array._kind.cls)
-    _with_arrays_at(place, offsets, values)._fill_from(source)
+    _with_arrays_at(index, offsets, values)._fill_from(source)
     for rank in range(offsets.size):
         if len(shape):
             block = values._view(rank * shapes.size_of(shape), shape, (), BY_ROWS)

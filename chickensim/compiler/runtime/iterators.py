@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.runtime.abstract import by_next
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import ABSENT, Static, hand_back, is_fixed, is_iterator
-from chickensim.compiler.runtime.sequences import each, places_below, same
+from chickensim.compiler.runtime.protocols import by_next
+from chickensim.compiler.runtime.registry import implements
+from chickensim.compiler.runtime.sequences import each, indices_below, same
 
 
 @implements(iter)
@@ -150,10 +150,10 @@ def backwards(items: Any, /) -> Any:
     return items.__reversed__()
 
 
-def _backwards(items: Any, place: int) -> Any:
-    while 0 <= place < len(items):
-        yield items[place]
-        place -= 1
+def _backwards(items: Any, index: int) -> Any:
+    while 0 <= index < len(items):
+        yield items[index]
+        index -= 1
 
 
 @implements(itertools.chain)
@@ -204,10 +204,10 @@ def sliced(iterable: Any, first: Any, stop: Any = ABSENT, step: Any = None, /) -
 def _sliced(items: Any, start: int, stop: Any, step: int) -> Any:
     if stop == 0:
         return
-    for place, item in _numbered(items, 0):
-        if place >= start and (place - start) % step == 0:
+    for index, item in _numbered(items, 0):
+        if index >= start and (index - start) % step == 0:
             yield item
-        if place + 1 == stop:
+        if index + 1 == stop:
             return
 
 
@@ -243,19 +243,19 @@ def accumulated(iterable: Any, func: Any = None, *, initial: Any = None) -> Any:
 @implements(itertools.tee)
 def teed(iterable: Any, n: Static = 2, /) -> Any:
     source, seen = _kept(iterable), []  # type: ignore[var-annotated]
-    return each(lambda _: _kept(_following_along(source, seen)), places_below(n))
+    return each(lambda _: _kept(_following_along(source, seen)), indices_below(n))
 
 
 def _following_along(source: Any, seen: Any) -> Any:
-    place = 0
+    index = 0
     while True:
-        if place == len(seen):
+        if index == len(seen):
             item = following(source, _END)
             if isinstance(item, _End):
                 return
             seen.append(item)
-        yield seen[place]
-        place += 1
+        yield seen[index]
+        index += 1
 
 
 @implements(itertools.pairwise)

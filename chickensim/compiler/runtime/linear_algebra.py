@@ -7,17 +7,17 @@ import numpy as np
 
 from chickensim.compiler.runtime.array_making import common_class
 from chickensim.compiler.runtime.arrays import new_array
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
     Static,
-    advanced,
-    for_each_type,
     hand_back,
     in_python,
+    offset_buffer,
     run_numpy_loop,
+    split_unions,
     wrapping,
 )
 from chickensim.compiler.runtime.reductions import are_small_and_whole, one_dimensional
+from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE
 from chickensim.compiler.runtime.ufuncs import numpy_loop
 
@@ -30,7 +30,7 @@ def matrix_product(left: Any, right: Any, /) -> Any:
     return _products(np.asarray(left), np.asarray(right))
 
 
-@for_each_type
+@split_unions
 def _products(left: Any, right: Any) -> Any:
     """An array of three dimensions is a stack of matrices."""
     if left.ndim != 3 and right.ndim != 3:
@@ -44,7 +44,7 @@ def _products(left: Any, right: Any) -> Any:
     )
 
 
-@for_each_type
+@split_unions
 def _product(left: Any, right: Any) -> Any:
     cls = common_class(left._kind.cls, right._kind.cls)
     if left.ndim > 2 or right.ndim > 2:
@@ -80,7 +80,7 @@ def _multiply_whole(left: Any, right: Any, made: Any) -> None:
         totals._fill_from(0)
         for at in range(inner):
             if factor := int(left._data[row * inner + at]):
-                others = advanced(right._data, at * columns)
+                others = offset_buffer(right._data, at * columns)
                 for column in range(columns):
                     term = wrapping("mul", factor, int(others[column]))
                     totals._data[column] = np.int64(wrapping("add", int(totals._data[column]), term))
@@ -109,7 +109,7 @@ def dot(a: Any, b: Any) -> Any:
     return _dot(np.asarray(a), np.asarray(b))
 
 
-@for_each_type
+@split_unions
 def _dot(left: Any, right: Any) -> Any:
     # `dot` copies what has gaps, and picks other routines than `@` for a matrix with a side of 1.
     cls = common_class(left._kind.cls, right._kind.cls)
@@ -170,7 +170,7 @@ def matrix_power(a: Any, n: Any) -> Any:
     return result
 
 
-@for_each_type
+@split_unions
 def _square(a: Any) -> Any:
     """A copy for LAPACK, which NumPy gives a copy of its own whatever the layout."""
     matrix: Any = np.asarray(a)

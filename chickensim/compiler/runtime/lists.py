@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from chickensim.compiler.runtime import sequences
-from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import ABSENT, hand_back, is_iterator, kept_apart, new_storage, wrapping
-from chickensim.compiler.runtime.sequences import checked_place
+from chickensim.compiler.runtime.primitives import ABSENT, hand_back, is_iterator, new_storage, noinline, wrapping
+from chickensim.compiler.runtime.registry import implements
+from chickensim.compiler.runtime.sequences import checked_index
 from chickensim.core.bits import rarely
 from chickensim.core.values import Value, build
 
@@ -32,15 +32,15 @@ class List:
 
     def __getitem__(self, index: Any) -> Any:
         if not isinstance(index, slice):
-            return self._items[checked_place(index, self._length)]
+            return self._items[checked_index(index, self._length)]
         part = List(self._length)
-        for place in range(*index.indices(self._length)):
-            part.append(self._items[place])
+        for position in range(*index.indices(self._length)):
+            part.append(self._items[position])
         return part
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if not isinstance(index, slice):
-            self._items[checked_place(index, self._length)] = value
+            self._items[checked_index(index, self._length)] = value
             return
         if index.step is not None:
             hand_back("assigning to a slice with a step does not compile")
@@ -99,19 +99,19 @@ class List:
         self._items[length] = item
         self._length = wrapping("add nuw nsw", length, 1)
 
-    @kept_apart
+    @noinline
     def _grow(self) -> None:
         self._room = 2 * self._room + _FIRST_ROOM
         items = new_storage(self, "items", self._room)
-        for place in range(self._length):
-            items[place] = self._items[place]
+        for index in range(self._length):
+            items[index] = self._items[index]
         self._items = items
 
     def extend(self, items: Any, /) -> None:
         if isinstance(items, list):
             # It may be this very list.
-            for place in range(len(items)):
-                self.append(items[place])
+            for index in range(len(items)):
+                self.append(items[index])
         else:
             for item in items:
                 self.append(item)
@@ -119,16 +119,16 @@ class List:
     def insert(self, index: Any, item: Any, /) -> None:
         start = slice(operator.index(index), None).indices(self._length)[0]
         self.append(item)
-        for place in range(self._length - 1, start, -1):
-            self._items[place] = self._items[place - 1]
+        for position in range(self._length - 1, start, -1):
+            self._items[position] = self._items[position - 1]
         self._items[start] = item
 
     def pop(self, index: Any = -1, /) -> Any:
-        start = checked_place(index, self._length)
+        start = checked_index(index, self._length)
         item = self._items[start]
         self._length -= 1
-        for place in range(start, self._length):
-            self._items[place] = self._items[place + 1]
+        for position in range(start, self._length):
+            self._items[position] = self._items[position + 1]
         return item
 
     def remove(self, wanted: Any, /) -> None:
@@ -144,12 +144,12 @@ class List:
         return sequences.count_in(self, wanted)
 
     def index(self, wanted: Any, start: Any = 0, stop: Any = ABSENT, /) -> int:
-        return sequences.place_in(self, wanted, operator.index(start), None if stop is ABSENT else operator.index(stop))
+        return sequences.index_in(self, wanted, operator.index(start), None if stop is ABSENT else operator.index(stop))
 
     def reverse(self) -> None:
         items, last = self._items, self._length - 1
-        for place in range(self._length // 2):
-            items[place], items[last - place] = items[last - place], items[place]
+        for index in range(self._length // 2):
+            items[index], items[last - index] = items[last - index], items[index]
 
     def sort(self, *, key: Any = None, reverse: Any = False) -> None:
         # As in Python, the list is empty while its keys are worked out.
@@ -164,18 +164,18 @@ class List:
 
 
 class _ListCursor(Value):
-    __slots__ = ("_list", "_place")
+    __slots__ = ("_list", "_position")
     _list: List
-    _place: int
+    _position: int
 
     def __bool__(self) -> bool:
-        return self._place < self._list._length
+        return self._position < self._list._length
 
     def _first(self) -> Any:
-        return self._list._items[self._place]
+        return self._list._items[self._position]
 
     def _rest(self) -> "_ListCursor":
-        return build(_ListCursor, self._list, wrapping("add nuw nsw", self._place, 1))
+        return build(_ListCursor, self._list, wrapping("add nuw nsw", self._position, 1))
 
 
 @implements(list)
@@ -211,4 +211,4 @@ def to_unpack(items: Any, count: int, has_star: bool) -> Any:
 
 
 def middle(items: Any, before: int, after: int) -> Any:
-    return [items[place] for place in range(before, len(items) - after)]
+    return [items[index] for index in range(before, len(items) - after)]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from chickensim.compiler.runtime.arithmetic import float_power
-from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import ABSENT, c_math, cast, for_each_type, hand_back, wrapping
+from chickensim.compiler.runtime.primitives import ABSENT, c_math, cast, hand_back, split_unions, wrapping
+from chickensim.compiler.runtime.registry import implements
 from chickensim.core.bits import lowest_bit, pick
 
 _DOMAIN = "a function of `math` has no finite result"
@@ -28,7 +28,7 @@ def _define_from_c(name: str) -> None:
 
 def _define_rounding(name: str) -> None:
     @implements(getattr(math, name))
-    @for_each_type
+    @split_unions
     def function(number: Any, /) -> int:
         if isinstance(number, int):
             return int(number)

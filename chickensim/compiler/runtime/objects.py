@@ -12,18 +12,18 @@ import numpy as np
 from chickensim.bot.world import World
 from chickensim.compiler.frontend.origin import is_authored
 from chickensim.compiler.runtime.arrays import Array
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
     address_of,
     at_compile_time,
     blank_like,
     field_names,
-    for_each_type,
     hand_back,
     has_own_field,
     is_fixed,
     keyword_pairs,
+    split_unions,
 )
+from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.sequences import each
 from chickensim.core.values import build
 from chickensim.tiles import Move, Tile, TileSet
@@ -57,7 +57,7 @@ def _with_fields(instance: Any, convert: Any) -> Any:
 
 
 @implements(copy.copy)
-@for_each_type
+@split_unions
 def shallow_copy(x: Any) -> Any:
     if isinstance(x, _UNCHANGING | tuple | frozenset | TileSet | Move):
         return x
@@ -79,7 +79,7 @@ def _address(value: Any) -> int:
     return address_of(value._data if isinstance(value, Array) else value)
 
 
-@for_each_type
+@split_unions
 def _deep(value: Any, seen: list[int]) -> Any:
     if isinstance(value, _UNCHANGING | TileSet | Move):
         return value
@@ -119,7 +119,7 @@ def _constructor_fields(cls: Any) -> tuple[str, ...]:
 
 
 @implements(dataclasses.replace)
-@for_each_type
+@split_unions
 def replaced(instance: Any, /, **changes: Any) -> Any:
     values: Any = ()
     used = 0
@@ -140,12 +140,12 @@ def _fields_of_class(cls: Any) -> tuple[Any, ...]:
 
 
 @implements(dataclasses.fields)
-@for_each_type
+@split_unions
 def fields(class_or_instance: Any) -> Any:
     return _fields_of_class(class_or_instance if isinstance(class_or_instance, type) else type(class_or_instance))
 
 
-@for_each_type
+@split_unions
 def _unchanging(value: Any) -> Any:
     if not isinstance(value, _UNCHANGING | TileSet | Move):
         hand_back("astuple() and asdict() compile for fields that hold numbers, strings, tiles and moves")
@@ -153,13 +153,13 @@ def _unchanging(value: Any) -> Any:
 
 
 @implements(dataclasses.astuple)
-@for_each_type
+@split_unions
 def as_tuple(obj: Any) -> Any:
     return each(lambda field: _unchanging(getattr(obj, field.name)), _fields_of_class(type(obj)))
 
 
 @implements(dataclasses.asdict)
-@for_each_type
+@split_unions
 def as_dict(obj: Any) -> Any:
     made = {}
     for field in _fields_of_class(type(obj)):

@@ -1,6 +1,6 @@
 """PCG64, the bit generator of `np.random.default_rng`, and the way in which NumPy seeds it from an integer."""
 
-from chickensim.compiler.runtime.primitives import high_product, wrapping
+from chickensim.compiler.runtime.primitives import multiply_high, wrapping
 
 _MULTIPLIER_HIGH, _MULTIPLIER_LOW = 2549297995355413924, 4865540595714422341
 _HALF = 2**32 - 1
@@ -23,7 +23,7 @@ class Pcg:
         crossed = wrapping(
             "add", wrapping("mul", self.high, _MULTIPLIER_LOW), wrapping("mul", self.low, _MULTIPLIER_HIGH)
         )
-        high = wrapping("add", high_product(self.low, _MULTIPLIER_LOW), crossed)
+        high = wrapping("add", multiply_high(self.low, _MULTIPLIER_LOW), crossed)
         self.high, self.low = _sum(high, wrapping("mul", self.low, _MULTIPLIER_LOW), self.step_high, self.step_low)
         folded, turn = self.high ^ self.low, wrapping("lshr", self.high, 58)
         return wrapping("lshr", folded, turn) | wrapping("shl", folded, -turn & 63)
@@ -64,8 +64,8 @@ def _hashed(value: int, key: int, factor: int) -> tuple[int, int]:
 def _spread(seed: int) -> list[int]:
     """The four words that a `SeedSequence` makes."""
     pool, key = [seed & _HALF, seed >> 32, 0, 0], 0x43B0D7E5
-    for place in range(_POOL):
-        pool[place], key = _hashed(pool[place], key, 0x931E8875)
+    for index in range(_POOL):
+        pool[index], key = _hashed(pool[index], key, 0x931E8875)
     for source in range(_POOL):
         for target in range(_POOL):
             if source != target:
@@ -73,8 +73,8 @@ def _spread(seed: int) -> list[int]:
                 value = wrapping("add", wrapping("mul", pool[target], 0xCA01F9DD), wrapping("mul", value, -0x4973F715))
                 pool[target] = value & _HALF ^ (value & _HALF) >> 16
     words, key = [], 0x8B51F9DD
-    for place in range(0, 2 * _POOL, 2):
-        low, key = _hashed(pool[place % _POOL], key, 0x58F38DED)
-        high, key = _hashed(pool[place % _POOL + 1], key, 0x58F38DED)
+    for index in range(0, 2 * _POOL, 2):
+        low, key = _hashed(pool[index % _POOL], key, 0x58F38DED)
+        high, key = _hashed(pool[index % _POOL + 1], key, 0x58F38DED)
         words.append(wrapping("shl", high, 32) | low)
     return words

@@ -12,7 +12,7 @@ from chickensim.core.values import Value
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# A parameter with this annotation keeps a known number or string known, at the cost of a unit for each value.
+# A parameter with this annotation keeps a known number or string known, at the cost of a specialization for each value.
 Static = Any
 
 # Stands for an argument that was not given.
@@ -66,15 +66,15 @@ def at_compile_time(function: F) -> F:
     return function
 
 
-def for_each_type(function: F) -> F:
+def split_unions(function: F) -> F:
     """Compile a function apart for each type that its positional arguments may have."""
-    function.__dict__["is_for_each_type"] = True
+    function.__dict__["splits_unions"] = True
     return function
 
 
-def kept_apart(function: F) -> F:
+def noinline(function: F) -> F:
     """Never inline a function, since it is long and seldom the hot spot."""
-    function.__dict__["is_kept_apart"] = True
+    function.__dict__["is_noinline"] = True
     return function
 
 
@@ -141,7 +141,7 @@ def buffer_at(address: int, cls: type) -> Any:
     """Some NumPy numbers that lie outside the arena."""
 
 
-def advanced(buffer: object, count: int) -> Any:
+def offset_buffer(buffer: object, count: int) -> Any:
     """The buffer that starts some elements further on."""
 
 
@@ -184,7 +184,7 @@ def wrapping(instruction: str, left: int, right: int) -> int:
     return (_WRAPPING[instruction](left, right) + _WORD // 2) % _WORD - _WORD // 2
 
 
-def high_product(left: int, right: int) -> int:
+def multiply_high(left: int, right: int) -> int:
     """The high word of the product of two unsigned words."""
     return wrapping("add", left % _WORD * (right % _WORD) // _WORD, 0)
 
@@ -193,11 +193,11 @@ def mask_hash(mask: int) -> int:
     return mask % HASH_MODULUS
 
 
-def unknown_text() -> Any:
+def opaque_string() -> Any:
     """A string whose content compiled code does not work out."""
 
 
-def text_fact(text: str, fact: str) -> int:
+def string_property(text: str, fact: str) -> int:
     """A string's "length", its "hash", or its "rank" in the order of all the strings in the program.
 
     The hash of two strings side by side is that of the first, times the "scale" of the second, plus that of the second.

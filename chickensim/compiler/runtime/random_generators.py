@@ -11,7 +11,6 @@ from chickensim.bot.draws import seat_stream
 from chickensim.bot.randomness import numpy_draw
 from chickensim.compiler.runtime import shapes
 from chickensim.compiler.runtime.arrays import Array, new_array
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.pcg import Pcg
 from chickensim.compiler.runtime.primitives import (
     Static,
@@ -21,6 +20,7 @@ from chickensim.compiler.runtime.primitives import (
     keyword_pairs,
     wrapping,
 )
+from chickensim.compiler.runtime.registry import implements
 from chickensim.core.bits import pick
 from chickensim.engine.stream import below, next_word
 
@@ -81,14 +81,14 @@ class Generator:
         if not replace or items.ndim > 1:
             return self._by_numpy("choice", a, size, replace, p)
         if p is None:
-            places = self.integers(len(items), None, size)
+            indices = self.integers(len(items), None, size)
         else:
             chances = np.asarray(p, np.float64)
             if chances.shape != items.shape or not (abs(chances.sum() - 1) < 1e-9 and chances.min() >= 0):
                 hand_back("choice() compiles for chances that add up to 1")
             reached = chances.cumsum()
-            places = np.searchsorted(reached / reached[-1], self.random(size), "right")
-        return int(places) if size is None and isinstance(a, int | np.integer) else items[places]
+            indices = np.searchsorted(reached / reached[-1], self.random(size), "right")
+        return int(indices) if size is None and isinstance(a, int | np.integer) else items[indices]
 
     def _shuffle(self, items: Any) -> None:
         """With no branch on whether a draw is rejected."""
@@ -127,8 +127,8 @@ class Generator:
 
 def _drawn(size: Any, cls: Any, draw: Any) -> Any:
     made = new_array(shapes.as_shape(size), cls, shapes.BY_ROWS)
-    for place in range(made.size):
-        made._data[place] = cls(draw())
+    for index in range(made.size):
+        made._data[index] = cls(draw())
     return made
 
 
@@ -165,9 +165,9 @@ def _check_numpy_draws_as_known() -> None:
 
 
 def _draw(state: tuple[int, ...], name: str, /, *arguments: Any, **named: Any) -> Any:
-    place, step = (state[at] % _WORD * _WORD + state[at + 1] % _WORD for at in (0, 2))
+    index, step = (state[at] % _WORD * _WORD + state[at + 1] % _WORD for at in (0, 2))
     bits: Any = np.random.PCG64(_ANY_SEED)
-    bits.state = bits.state | {"state": {"state": place, "inc": step}, "has_uint32": state[4], "uinteger": state[5]}
+    bits.state = bits.state | {"state": {"state": index, "inc": step}, "has_uint32": state[4], "uinteger": state[5]}
     drawn, after = getattr(np.random.Generator(bits), name)(*arguments, **named), bits.state
     words = (wrapping("add", word, 0) for word in divmod(after["state"]["state"], _WORD))
     return drawn, (*words, after["has_uint32"], after["uinteger"])

@@ -4,7 +4,7 @@ import operator
 from typing import Any
 
 from chickensim.compiler.runtime.primitives import hand_back, wrapping
-from chickensim.compiler.runtime.sequences import checked_place
+from chickensim.compiler.runtime.sequences import checked_index
 from chickensim.core.values import Value, build
 
 _LARGEST = 2**61
@@ -32,8 +32,8 @@ class Slice(Value):
 def _clamped(limit: Any, default: int, length: int, least: int, most: int) -> int:
     if limit is None:
         return default
-    place = operator.index(limit)
-    return max(place + length, least) if place < 0 else min(place, most)
+    index = operator.index(limit)
+    return max(index + length, least) if index < 0 else min(index, most)
 
 
 class Range(Value):
@@ -53,7 +53,7 @@ class Range(Value):
         if isinstance(index, slice):
             start, stop, step = index.indices(len(self))
             return range(self.start + start * self.step, self.start + stop * self.step, step * self.step)
-        return self.start + checked_place(index, len(self)) * self.step
+        return self.start + checked_index(index, len(self)) * self.step
 
     def __contains__(self, number: Any) -> bool:
         if not isinstance(number, int):

@@ -55,8 +55,8 @@ def _best(ranking: Ranking, moves: Moves) -> Move:
 def _rank(ranking: Ranking, rules: RuleCodes, key: Callable[[Move], Any], beats: Callable[[Any, Any], Any]) -> None:
     """A move's rank is the number of moves that it beats."""
     ranking.rules_number = 0
-    for place in range(2 * _MOST_DIGITS):
-        ranking.sides[place] = ONLY[NO_TILE]
+    for index in range(2 * _MOST_DIGITS):
+        ranking.sides[index] = ONLY[NO_TILE]
     every_move: Any = build(Moves, rules.whole_set & ~DOUBLES_FROM[0], rules.whole_set, rules)
     for move in every_move:
         if not is_plainly_ordered(key(move)):

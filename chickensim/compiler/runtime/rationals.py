@@ -5,8 +5,8 @@ import math
 import operator
 from typing import Any
 
-from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import for_each_type, hand_back, kept_apart
+from chickensim.compiler.runtime.primitives import hand_back, noinline, split_unions
+from chickensim.compiler.runtime.registry import implements
 from chickensim.core.values import Value, build
 
 _LARGEST = 2.0**62
@@ -91,12 +91,12 @@ def _exact(number: Any) -> Any:
 
 
 @implements(fractions.Fraction)
-@for_each_type
+@split_unions
 def new_fraction(numerator: Any = 0, denominator: Any = None) -> Any:
     return _exact(numerator) if denominator is None else _quotient(_exact(numerator), _exact(denominator))
 
 
-@kept_apart
+@noinline
 def _sum(one: Any, other: Any) -> Any:
     if one._bottom and other._bottom:
         common = math.gcd(one._bottom, other._bottom)
@@ -109,7 +109,7 @@ def _sum(one: Any, other: Any) -> Any:
     return _estimated(left + right, left_error + right_error)
 
 
-@kept_apart
+@noinline
 def _product(one: Any, other: Any) -> Any:
     if one._bottom and other._bottom:
         first, second = math.gcd(one._top, other._bottom), math.gcd(other._top, one._bottom)

@@ -7,16 +7,16 @@ import numpy as np
 
 from chickensim.compiler.runtime import shapes
 from chickensim.compiler.runtime.arrays import Array, new_array
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
     Static,
-    advanced,
     at_compile_time,
     cast,
-    for_each_type,
     hand_back,
     in_python,
+    offset_buffer,
+    split_unions,
 )
+from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, size_of
 from chickensim.compiler.runtime.ufuncs import WHICH_ZERO, greater_of, has_negative_zero, lesser_of
 from chickensim.core.values import build
@@ -30,7 +30,7 @@ def _line(data: Any, count: int, step: int, cls: Any) -> Any:
     return build(Array, shapes.array_kind(cls, 1, False, BY_ROWS, True), data, (count,), (step,))
 
 
-@for_each_type
+@split_unions
 def _reduce(array: Any, axis: Static, keepdims: bool, function: Any, cls: Any) -> Any:
     """`function` takes each line along the axis, as a view of one dimension."""
     if isinstance(axis, tuple):
@@ -46,9 +46,9 @@ def _reduce(array: Any, axis: Static, keepdims: bool, function: Any, cls: Any) -
         return cast(function(_line(dense._data, count, 1, array._kind.cls)), cls)
     made = new_array(shape, cls, BY_ROWS)
     for block in range(size_of(outer)):
-        for place in range(step):
-            line = _line(advanced(dense._data, block * count * step + place), count, step, array._kind.cls)
-            made._data[block * step + place] = cast(function(line), cls)
+        for index in range(step):
+            line = _line(offset_buffer(dense._data, block * count * step + index), count, step, array._kind.cls)
+            made._data[block * step + index] = cast(function(line), cls)
     if array._kind.order == BY_ROWS or axis is None or array.ndim < 3:
         return made
     return made._view(0, shape, (), UNSURE)
@@ -74,15 +74,15 @@ def _class_of(function: Any, cls: Any) -> type:
 
 
 def _fold(operation: Any, total: Any, line: Any) -> Any:
-    for place in range(len(line)):
-        total = operation(total, cast(line._row(place), type(total)))
+    for index in range(len(line)):
+        total = operation(total, cast(line._row(index), type(total)))
     return total
 
 
 def _pairwise(data: Any, count: int, zero: Any) -> Any:
     if count > _BLOCK:
         half = count // 2 - count // 2 % _LANES
-        return _pairwise(data, half, zero) + _pairwise(advanced(data, half), count - half, zero)
+        return _pairwise(data, half, zero) + _pairwise(offset_buffer(data, half), count - half, zero)
     total, done = zero, count - count % _LANES
     if done:
         a, b, c, d, e, f, g, h = data[0], data[1], data[2], data[3], data[4], data[5], data[6], data[7]
@@ -90,8 +90,8 @@ def _pairwise(data: Any, count: int, zero: Any) -> Any:
             a, b, c, d = a + data[at], b + data[at + 1], c + data[at + 2], d + data[at + 3]
             e, f, g, h = e + data[at + 4], f + data[at + 5], g + data[at + 6], h + data[at + 7]
         total = ((a + b) + (c + d)) + ((e + f) + (g + h))
-    for place in range(done, count):
-        total += data[place]
+    for index in range(done, count):
+        total += data[index]
     return total
 
 
@@ -123,7 +123,7 @@ def total(a: Any, axis: Static = None, *, keepdims: bool = False) -> Any:
     return _total(np.asarray(a), axis, keepdims)
 
 
-@for_each_type
+@split_unions
 def _total(array: Any, axis: Static, keepdims: bool) -> Any:
     cls = _class_of(np.sum, array._kind.cls)
     if cls is np.int64:
@@ -159,7 +159,7 @@ def product(a: Any, axis: Static = None, *, keepdims: bool = False) -> Any:
     return _reduce(array, axis, keepdims, lambda line: _fold(operator.mul, cast(1, cls), line), cls)
 
 
-@for_each_type
+@split_unions
 def _as_floats(array: Any) -> Any:
     return np.asarray(array, _class_of(np.mean, array._kind.cls))
 
@@ -205,13 +205,13 @@ def _extreme(better_of: Any, line: Any) -> Any:
     return best
 
 
-def _place_of_best(beats: Any, line: Any) -> int:
-    best, best_place = _first_of(line), 0
-    for place in range(1, len(line)):
-        number = line._row(place)
+def _index_of_best(beats: Any, line: Any) -> int:
+    best, best_index = _first_of(line), 0
+    for index in range(1, len(line)):
+        number = line._row(index)
         if best == best and (beats(number, best) or number != number):
-            best, best_place = number, place
-    return best_place
+            best, best_index = number, index
+    return best_index
 
 
 def _count_true(line: Any) -> int:
@@ -227,8 +227,8 @@ def _define(functions: tuple[Any, ...], of_line: Any) -> None:
 
 _define((np.max, np.amax), lambda line: _extreme(greater_of, line))
 _define((np.min, np.amin), lambda line: _extreme(lesser_of, line))
-_define((np.argmax,), lambda line: _place_of_best(operator.gt, line))
-_define((np.argmin,), lambda line: _place_of_best(operator.lt, line))
+_define((np.argmax,), lambda line: _index_of_best(operator.gt, line))
+_define((np.argmin,), lambda line: _index_of_best(operator.lt, line))
 _define((np.any,), lambda line: _count_true(line) > 0)
 _define((np.all,), lambda line: _count_true(line) == len(line))
 
@@ -285,8 +285,8 @@ def _define_running(function: Any, operation: Any) -> None:
         step = size_of(made.shape[at + 1 :])
         for block in range(size_of(made.shape[:at])):
             start = block * made.shape[at] * step
-            for place in range(start + step, start + made.shape[at] * step):
-                made._data[place] = operation(made._data[place - step], made._data[place])
+            for index in range(start + step, start + made.shape[at] * step):
+                made._data[index] = operation(made._data[index - step], made._data[index])
         return made._laid_out_like(array)
 
 

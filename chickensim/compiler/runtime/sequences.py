@@ -11,28 +11,28 @@ from chickensim.core.values import Value, build
 class Cursor(Value):
     """A place in anything that has a length and can be indexed."""
 
-    __slots__ = ("_sequence", "_place")  # noqa: RUF023
+    __slots__ = ("_sequence", "_position")  # noqa: RUF023
     _sequence: Any
-    _place: int
+    _position: int
 
     def __bool__(self) -> bool:
-        return self._place < len(self._sequence)
+        return self._position < len(self._sequence)
 
     def _first(self) -> Any:
-        return self._sequence[self._place]
+        return self._sequence[self._position]
 
     def _rest(self) -> "Cursor":
-        return build(Cursor, self._sequence, wrapping("add nuw nsw", self._place, 1))
+        return build(Cursor, self._sequence, wrapping("add nuw nsw", self._position, 1))
 
 
-def checked_place(index: Any, length: int) -> int:
+def checked_index(index: Any, length: int) -> int:
     """An index as a place from the front."""
-    place = operator.index(index)
-    if place < 0:
-        place = wrapping("add", place, length)
-    if (place < 0) | (place >= length):
+    position = operator.index(index)
+    if position < 0:
+        position = wrapping("add", position, length)
+    if (position < 0) | (position >= length):
         raise IndexError
-    return place
+    return position
 
 
 def checked_length(length: Any) -> int:
@@ -43,7 +43,7 @@ def checked_length(length: Any) -> int:
 
 
 @at_compile_time
-def places_below(count: int) -> tuple[int, ...]:
+def indices_below(count: int) -> tuple[int, ...]:
     """A loop over these is unrolled, so each pass has its own types."""
     return tuple(range(count))
 
@@ -79,18 +79,18 @@ def count_in(items: Any, wanted: Any) -> int:
     return count
 
 
-def place_in(items: Any, wanted: Any, start: Any, stop: Any) -> int:
-    for place in range(len(items))[start:stop]:
-        if same(items[place], wanted):
-            return place
+def index_in(items: Any, wanted: Any, start: Any, stop: Any) -> int:
+    for index in range(len(items))[start:stop]:
+        if same(items[index], wanted):
+            return index
     raise ValueError
 
 
 def are_equal(left: Any, right: Any) -> bool:
     if len(left) != len(right):
         return False
-    for place in range(len(right) if is_fixed(right) else len(left)):  # noqa: SIM110
-        if not same(left[place], right[place]):
+    for index in range(len(right) if is_fixed(right) else len(left)):  # noqa: SIM110
+        if not same(left[index], right[index]):
             return False
     return True
 
@@ -100,12 +100,12 @@ def compared(operation: Any, left: Any, right: Any) -> Any:
     if _holds_only_numbers(left) and _holds_only_numbers(right) and len(left) == len(right):
         # With no branch, since such keys decide most choices.
         result = operation(0, 0)
-        for place in range(len(left) - 1, -1, -1):
-            result = pick(same(left[place], right[place]), result, operation(left[place], right[place]))
+        for index in range(len(left) - 1, -1, -1):
+            result = pick(same(left[index], right[index]), result, operation(left[index], right[index]))
         return result
-    for place in range(len(left) if len(left) < len(right) else len(right)):
-        if not same(left[place], right[place]):
-            return operation(left[place], right[place])
+    for index in range(len(left) if len(left) < len(right) else len(right)):
+        if not same(left[index], right[index]):
+            return operation(left[index], right[index])
     return operation(len(left), len(right))
 
 

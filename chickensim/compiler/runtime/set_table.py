@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from chickensim.compiler.runtime.hashing import has_pythons_hash, hash_of
-from chickensim.compiler.runtime.primitives import address_of, hand_back, kept_apart, new_storage, wrapping
+from chickensim.compiler.runtime.primitives import address_of, hand_back, new_storage, noinline, wrapping
 from chickensim.compiler.runtime.sequences import same
 from chickensim.core.bits import lowest_bit, pick, rarely
 from chickensim.core.values import Value, build, inlined
@@ -51,7 +51,7 @@ class SetTable:
             return (key >= 0) & (key < _WORD) & (self._seen & _bit(key) != 0)
         return self._seen & _bit(code) != 0 and self._probe(key, code)[0] != NOWHERE
 
-    @kept_apart
+    @noinline
     def _probe(self, key: Any, code: int) -> tuple[int, int]:
         """The key's slot or NOWHERE, and the slot that it would take."""
         mask, perturb, free = self._mask, code, NOWHERE
@@ -98,7 +98,7 @@ class SetTable:
         self._are_small &= type(key) is int and (key >= 0) & (key < _WORD)
         self._add_hashed(key, code, True)
 
-    @kept_apart
+    @noinline
     def _add_hashed(self, key: Any, code: int, may_be_there: bool) -> None:
         filled = self._filled
         if filled == self._length and not (may_be_there and self._seen & _bit(code)):
@@ -126,7 +126,7 @@ class SetTable:
     def _resize_for_growth(self) -> None:
         self._resize(self._length * (2 if self._length > _LARGE else 4))
 
-    @kept_apart
+    @noinline
     def _resize(self, least: int) -> None:
         size = _FIRST_SIZE
         while size <= least:
@@ -142,7 +142,7 @@ class SetTable:
         if (self._filled + count) * 5 >= self._mask * 3:
             self._resize((self._length + count) * 2)
 
-    @kept_apart
+    @noinline
     def _merge(self, other: Any) -> None:
         if self._is(other) or not other._length:
             return

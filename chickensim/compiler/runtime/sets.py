@@ -3,8 +3,8 @@
 from typing import Any
 
 from chickensim.compiler.runtime.hashing import hash_of
-from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import for_each_type, wrapping
+from chickensim.compiler.runtime.primitives import split_unions, wrapping
+from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.set_table import SetTable
 
 
@@ -17,7 +17,7 @@ class _AnySet(SetTable):
         made._merge(self)
         return made
 
-    @for_each_type
+    @split_unions
     def _update(self, items: Any) -> None:
         if isinstance(items, SetTable):
             self._merge(items)

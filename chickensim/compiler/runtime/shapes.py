@@ -9,7 +9,7 @@ import numpy as np
 
 from chickensim.compiler import callback
 from chickensim.compiler.runtime.primitives import Static, at_compile_time, hand_back, is_fixed
-from chickensim.compiler.runtime.sequences import each, places_below
+from chickensim.compiler.runtime.sequences import each, indices_below
 
 # How NumPy would lay an array out, which decides the order in which it adds floats up. Unless it is UNSURE, an array
 # has NumPy's very strides. Those of one that is BY_ROWS fall from the first axis to the last.
@@ -121,7 +121,7 @@ def dense_strides(shape: Any) -> Any:
 def telling_strides(array: Any, ndim: Static) -> Any:
     """For `axes_from_inside`: the sizes of an array's strides, with 0 for an axis that it lacks or that is 1 long."""
     strides = repeated(0, ndim - array.ndim)
-    for axis in places_below(array.ndim):
+    for axis in indices_below(array.ndim):
         strides = (*strides, abs(array._steps[axis]) * (array.shape[axis] > 1))
     return strides
 
@@ -130,13 +130,13 @@ def axes_from_inside(ndim: int, models: Any) -> list[int]:
     """The axes of an array that is laid out like some others, as NumPy sorts them. In a dispute it goes by rows."""
     axes: list[int] = []
     for axis in range(ndim - 1, -1, -1):
-        place = len(axes)
+        index = len(axes)
         for rank in range(len(axes) - 1, -1, -1):
             votes = [model[axes[rank]] > model[axis] for model in models if model[axis] and model[axes[rank]]]
             if not all(votes):
                 break
-            place = rank if votes else place
-        axes.insert(place, axis)
+            index = rank if votes else index
+        axes.insert(index, axis)
     return axes
 
 
@@ -145,7 +145,7 @@ def strides_for(shape: Any, axes: list[int]) -> Any:
     strides, size = [0] * len(shape), 1
     for axis in axes:
         strides[axis], size = size, size * shape[axis]
-    return each(lambda axis: strides[axis], places_below(len(shape)))
+    return each(lambda axis: strides[axis], indices_below(len(shape)))
 
 
 def broadcast(one: Any, other: Any) -> Any:

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.runtime.library import implements
-from chickensim.compiler.runtime.primitives import at_compile_time, for_each_type, hand_back
+from chickensim.compiler.runtime.primitives import at_compile_time, hand_back, split_unions
+from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.set_table import SetTable
 from chickensim.tiles import Move, Tile
 
 _SHORT_RUN = 8
 
 
-@for_each_type
+@split_unions
 def is_plainly_ordered(key: Any) -> bool:
     """Whether it is of a kind whose order is sure to be consistent."""
     if isinstance(key, float | np.floating):
@@ -45,7 +45,7 @@ def sorted_list(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> A
     else:
         items = list(iterable)
     keys = items if key is None else [key(item) for item in items]
-    return [items[place] for place in order_of(keys, is_reversed)]
+    return [items[index] for index in order_of(keys, is_reversed)]
 
 
 def order_of(keys: Any, is_reversed: bool) -> list[int]:
@@ -53,23 +53,23 @@ def order_of(keys: Any, is_reversed: bool) -> list[int]:
     count, width = len(keys), _SHORT_RUN
     order = list(range(count))
     for new in range(count):
-        place = new
-        while place % width and _is_before(keys[new], keys[order[place - 1]], is_reversed):
-            order[place], place = order[place - 1], place - 1
-        order[place] = new
+        index = new
+        while index % width and _is_before(keys[new], keys[order[index - 1]], is_reversed):
+            order[index], index = order[index - 1], index - 1
+        order[index] = new
     merged = order.copy() if count > width else order
     while width < count:
         for start in range(0, count, 2 * width):
             middle, stop = min(start + width, count), min(start + 2 * width, count)
             left, right = start, middle
-            for place in range(start, stop):
+            for index in range(start, stop):
                 if left == middle or (right < stop and _is_before(keys[order[right]], keys[order[left]], is_reversed)):
-                    merged[place], right = order[right], right + 1
+                    merged[index], right = order[right], right + 1
                 else:
-                    merged[place], left = order[left], left + 1
+                    merged[index], left = order[left], left + 1
         order, merged, width = merged, order, 2 * width
     if not all(is_plainly_ordered(key) for key in keys):
-        _check_consistent([keys[place] for place in order], is_reversed)
+        _check_consistent([keys[index] for index in order], is_reversed)
     return order
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from chickensim.compiler.runtime.arrays import new_array
 from chickensim.compiler.runtime.primitives import Static, at_compile_time, hand_back, is_fixed
-from chickensim.compiler.runtime.sequences import Cursor, checked_place, each, places_below
+from chickensim.compiler.runtime.sequences import Cursor, checked_index, each, indices_below
 from chickensim.compiler.runtime.shapes import BY_ROWS, UNSURE, element_class
 from chickensim.core.values import Value, build
 
@@ -45,9 +45,9 @@ class StructuredArray(ArrayLookalike):
         return build(Cursor, self, 0)
 
     def _column(self, name: Static) -> Any:
-        for place in places_below(len(self._columns)):
-            if name == _names(self.dtype)[place]:
-                return self._columns[place]
+        for index in indices_below(len(self._columns)):
+            if name == _names(self.dtype)[index]:
+                return self._columns[index]
         hand_back("a structured array has no such field")
 
     def __getitem__(self, index: Static) -> Any:
@@ -58,10 +58,10 @@ class StructuredArray(ArrayLookalike):
         if isinstance(index, np.ndarray | list):
             chosen = np.arange(len(self))[index]
             made = zeros(len(chosen), self.dtype)
-            for place in places_below(len(self._columns)):
-                made._columns[place][:] = self._columns[place][chosen]
+            for position in indices_below(len(self._columns)):
+                made._columns[position][:] = self._columns[position][chosen]
             return made if chosen.ndim == 1 else self._refuse()
-        return self._refuse() if isinstance(index, bool) else build(Row, self, checked_place(index, len(self)))
+        return self._refuse() if isinstance(index, bool) else build(Row, self, checked_index(index, len(self)))
 
     def __setitem__(self, index: Static, value: Any) -> None:
         if isinstance(index, str):
@@ -69,25 +69,25 @@ class StructuredArray(ArrayLookalike):
             return
         if not (isinstance(value, tuple) and is_fixed(value)) or len(value) != len(self._columns):
             hand_back("a row of a structured array compiles as a tuple with a number for each field")
-        for place in places_below(len(self._columns)):
-            if not isinstance(index, int | np.integer) or not isinstance(value[place], int | float | np.generic):
+        for position in indices_below(len(self._columns)):
+            if not isinstance(index, int | np.integer) or not isinstance(value[position], int | float | np.generic):
                 self._refuse()
-            self._columns[place][index] = value[place]
+            self._columns[position][index] = value[position]
 
     def copy(self) -> Any:
         return self[np.arange(len(self))]
 
     def argsort(self, *, order: Any = None, kind: Static = None) -> Any:
-        places = self._stable_order(order)
-        has_ties = any(self[places[rank - 1]].item() == self[places[rank]].item() for rank in range(1, len(self)))
+        indices = self._stable_order(order)
+        has_ties = any(self[indices[rank - 1]].item() == self[indices[rank]].item() for rank in range(1, len(self)))
         if kind != "stable" and (has_ties or kind is not None):
             hand_back('argsort() of a structured array with equal rows compiles with kind="stable"')
-        return places
+        return indices
 
     def sort(self, *, order: Any = None) -> None:
-        places = self._stable_order(order)
+        indices = self._stable_order(order)
         for column in self._columns:
-            column[:] = column[places]
+            column[:] = column[indices]
 
     def _stable_order(self, order: Any) -> Any:
         """By the fields that are named, and then by the others."""
@@ -151,6 +151,6 @@ def of_rows(rows: Any, dtype: Static) -> Any:
     if not isinstance(rows, list):
         hand_back("a structured array compiles from a list of tuples")
     made = zeros(len(rows), dtype)
-    for place, row in enumerate(rows):
-        made[place] = row
+    for index, row in enumerate(rows):
+        made[index] = row
     return made

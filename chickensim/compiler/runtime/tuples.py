@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from chickensim.compiler.runtime import lists, sequences
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import ABSENT, Static, hand_back, is_fixed, keyword_pairs
+from chickensim.compiler.runtime.registry import implements
 from chickensim.core.values import Value, build
 
 
@@ -47,7 +47,7 @@ class TupleMethods(Value):
         return sequences.count_in(self, wanted)
 
     def index(self, wanted: Any, start: Any = 0, stop: Any = ABSENT, /) -> int:
-        return sequences.place_in(self, wanted, operator.index(start), None if stop is ABSENT else operator.index(stop))
+        return sequences.index_in(self, wanted, operator.index(start), None if stop is ABSENT else operator.index(stop))
 
 
 class Tuple(TupleMethods):
@@ -79,9 +79,9 @@ class NamedTupleMethods:
 
 
 def _with_field(fields: Any, names: Static, name: Static, value: Any) -> Any:
-    for place in range(len(names)):
-        if names[place] == name:
-            return (*fields[:place], value, *fields[place + 1 :])
+    for index in range(len(names)):
+        if names[index] == name:
+            return (*fields[:index], value, *fields[index + 1 :])
     hand_back("_replace() is given an unknown field")
 
 
@@ -107,7 +107,7 @@ def has_length(items: Any, count: int) -> bool:
 
 def fixed(items: Any, count: Static) -> Any:
     """Some first items, as a tuple of a fixed length."""
-    return sequences.each(lambda place: items[place], sequences.places_below(count))
+    return sequences.each(lambda index: items[index], sequences.indices_below(count))
 
 
 def parted(items: Any, count: Static) -> Any:

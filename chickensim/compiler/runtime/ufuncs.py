@@ -8,16 +8,16 @@ import numpy as np
 
 from chickensim.compiler.runtime import shapes
 from chickensim.compiler.runtime.arrays import Array, new_array
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
     at_compile_time,
     c_math,
     cast,
-    for_each_type,
     hand_back,
     in_python,
     run_numpy_loop,
+    split_unions,
 )
+from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.sequences import each
 from chickensim.compiler.runtime.shapes import BY_ROWS, element_class
 from chickensim.core.bits import pick
@@ -81,8 +81,8 @@ def _laid_out(made: Any, operands: Any) -> Any:
     return made._laid_out(order, models)
 
 
-def _at(value: Any, place: int) -> Any:
-    return value._data[place] if isinstance(value, Array) else value
+def _at(value: Any, index: int) -> Any:
+    return value._data[index] if isinstance(value, Array) else value
 
 
 def _apply(function: Any, cls: Any, *operands: Any) -> Any:
@@ -90,20 +90,20 @@ def _apply(function: Any, cls: Any, *operands: Any) -> Any:
     if not len(shape):
         return cast(function(*operands), cls)
     sources, made = each(lambda operand: _stretched(operand, shape), operands), new_array(shape, cls, BY_ROWS)
-    for place in range(made.size):
+    for index in range(made.size):
         elements: Any = ()
         for source in sources:
-            elements = (*elements, _at(source, place))
-        made._data[place] = cast(function(*elements), cls)
+            elements = (*elements, _at(source, index))
+        made._data[index] = cast(function(*elements), cls)
     return _laid_out(made, operands)
 
 
-@for_each_type
+@split_unions
 def _unary(ufunc: Any, function: Any, value: Any) -> Any:
     return _apply(function, _classes(ufunc, _sample(value))[1], value)
 
 
-@for_each_type
+@split_unions
 def _binary(ufunc: Any, function: Any, left: Any, right: Any) -> Any:
     common, result = _classes(ufunc, _sample(left), _sample(right))
     # A number that does not fit is refused even where there is no element.
@@ -146,27 +146,27 @@ def _define_binary(ufunc: Any, function: Any) -> None:
         return on_pairs(rows[:, None], columns)
 
     @implements(ufunc.at)
-    def at_places(a: Any, indices: Any, b: Any, /) -> None:
+    def at_indices(a: Any, indices: Any, b: Any, /) -> None:
         chosen = np.arange(a.size).reshape(a.shape)[indices]
-        places: Any = chosen if isinstance(chosen, Array) else np.full(1, chosen)
-        amounts, target, places = _stretched(_operand(b), places.shape), a.ravel(), places.flatten()
+        positions: Any = chosen if isinstance(chosen, Array) else np.full(1, chosen)
+        amounts, target, positions = _stretched(_operand(b), positions.shape), a.ravel(), positions.flatten()
         if not a._kind.is_dense or _classes(ufunc, _sample(a), _sample(amounts)) != (a._kind.cls, a._kind.cls):
             hand_back("at() of a slice, or with a wider dtype, does not compile")
         if picks_one and (has_negative_zero(a) or has_negative_zero(amounts)):
             hand_back(WHICH_ZERO)
-        for rank in range(len(places)):
-            target[places[rank]] = function(target[places[rank]], cast(_at(amounts, rank), a._kind.cls))
+        for rank in range(len(positions)):
+            target[positions[rank]] = function(target[positions[rank]], cast(_at(amounts, rank), a._kind.cls))
 
 
-@for_each_type
+@split_unions
 def has_negative_zero(value: Any) -> bool:
     if not isinstance(value, Array):
         return isinstance(value, float | np.floating) and bool((value == 0) & (c_math("copysign", 1.0, value) < 0))
     if value._kind.cls is not np.float64 and value._kind.cls is not np.float32:
         return False
     dense, found = value._dense(), False
-    for place in range(dense.size):
-        found |= has_negative_zero(dense._data[place])
+    for index in range(dense.size):
+        found |= has_negative_zero(dense._data[index])
     return found
 
 
@@ -248,7 +248,7 @@ def numpy_loop(ufunc: Any, cls: Any) -> tuple[str, int]:
     return f"numpy.{ufunc.__name__}.{np.dtype(cls).char}", np.dtype(cls).itemsize
 
 
-@for_each_type
+@split_unions
 def _by_numpy(ufunc: Any, *operands: Any) -> Any:
     shape, cls = _shape_of(operands), _classes(ufunc, *each(_sample, operands))[1]
     symbol, size = numpy_loop(ufunc, cls)
@@ -284,7 +284,7 @@ def power(base: Any, exponent: Any, /) -> Any:
     return _power(_operand(base), _operand(exponent))
 
 
-@for_each_type
+@split_unions
 def _power(base: Any, exponent: Any) -> Any:
     cls = _classes(np.power, _sample(base), _sample(exponent))[1]
     if isinstance(base, Array) and base._kind.cls is np.bool_:
@@ -299,7 +299,7 @@ def where(condition: Any, /, *options: Any) -> Any:
     return _chosen(_operand(condition), *each(_operand, options)) if len(options) else np.nonzero(condition)
 
 
-@for_each_type
+@split_unions
 def _chosen(condition: Any, if_true: Any, if_false: Any) -> Any:
     cls = _classes(None, _sample(if_true), _sample(if_false))[0]
     if not len(_shape_of((condition, if_true, if_false))):
@@ -323,7 +323,7 @@ def clipped(
 
 
 @implements(np.round, np.around)
-@for_each_type
+@split_unions
 def rounded(a: Any, decimals: int = 0) -> Any:
     given = _operand(a)
     if _classes(None, _sample(given))[0] is not np.float64 or not 0 <= decimals < 16:

@@ -6,7 +6,7 @@ from types import FunctionType
 from typing import Any
 
 from chickensim.bot.randomness import refusal
-from chickensim.compiler.frontend.source import MISSING, definition_of, imported_by, outside_value
+from chickensim.compiler.frontend.source import MISSING, definition_of, imported_by, resolve_name
 from chickensim.errors import InputError
 
 
@@ -26,7 +26,7 @@ def refuse_unrepeatable(function: FunctionType) -> None:
 
     def value_of(node: ast.AST) -> Any:
         if isinstance(node, ast.Name):
-            return names[node.id] if node.id in names else outside_value(function, node.id)
+            return names[node.id] if node.id in names else resolve_name(function, node.id)
         if not isinstance(node, ast.Attribute) or (owner := value_of(node.value)) is MISSING:
             return MISSING
         return (

@@ -15,20 +15,20 @@ from chickensim.compiler.runtime import primitives
 PREFIX = "@text."
 
 _NO_RESULT = -(2**63)
-_MOST_TEXTS = 20_000
+_MOST_STRINGS = 20_000
 # A method such as `replace` could make longer strings without end.
 _MOST_LENGTHENINGS = 2
 
 
 def complete_table(program: Program) -> None:
     """Add the strings that the tabulated methods make of those which are there."""
-    newest, generation = list(program.texts), 0
-    while newest and len(program.texts) < _MOST_TEXTS:
-        results = [(text, _result(method, text)) for text in newest for method in program.text_methods]
+    newest, generation = list(program.strings), 0
+    while newest and len(program.strings) < _MOST_STRINGS:
+        results = [(text, _result(method, text)) for text in newest for method in program.string_methods]
         may_grow, generation = generation < _MOST_LENGTHENINGS, generation + 1
         made = (result for text, result in results if type(result) is str and (may_grow or len(result) <= len(text)))
-        newest = [text for text in dict.fromkeys(made) if text not in program.texts]
-        program.texts.update({text: number for number, text in enumerate(newest, len(program.texts))})
+        newest = [text for text in dict.fromkeys(made) if text not in program.strings]
+        program.strings.update({text: number for number, text in enumerate(newest, len(program.strings))})
 
 
 def _result(method: Callable[[str], Any], text: str) -> Any:
@@ -42,27 +42,27 @@ def _look_up(builder: Builder, text: Operand, table: str, column: Callable[[], l
         return f"{table} = private constant [{len(entries)} x i64] [{', '.join(f'i64 {each}' for each in entries)}]"
 
     def of(each: Operand) -> Operand:
-        if scalar_class((each := operators.unmixed(each)).type) is not str:
+        if scalar_class((each := operators.enum_value(each)).type) is not str:
             raise Unsupported("the content of text that is put together in play is not known to compiled code")
-        address = builder.emit(f"getelementptr inbounds i64, ptr {table}, i64 {numbers.name_of(builder, each)}")
+        address = builder.emit(f"getelementptr inbounds i64, ptr {table}, i64 {numbers.ssa_name(builder, each)}")
         return Operand(INT, (builder.emit(f"load i64, ptr {address}"),))
 
     builder.program.globals[table] = line
     return builder.split(text, of)
 
 
-@intrinsic(primitives.unknown_text)
-def _unknown_text(builder: Builder) -> Operand:
+@intrinsic(primitives.opaque_string)
+def _opaque_string(builder: Builder) -> Operand:
     return Operand(Opaque(str))
 
 
-@intrinsic(primitives.text_fact)
-def _text_fact(builder: Builder, text: Operand, fact: Operand) -> Operand:
-    texts, name = builder.program.texts, fact.type.value
+@intrinsic(primitives.string_property)
+def _string_property(builder: Builder, text: Operand, fact: Operand) -> Operand:
+    strings, name = builder.program.strings, fact.type.value
 
     def column() -> list[int]:
-        ranks = {each: rank for rank, each in enumerate(sorted(texts))}
-        return [ranks[each] if name == "rank" else primitives.text_fact(each, name) for each in texts]
+        ranks = {each: rank for rank, each in enumerate(sorted(strings))}
+        return [ranks[each] if name == "rank" else primitives.string_property(each, name) for each in strings]
 
     return _look_up(builder, text, PREFIX + name, column)
 
@@ -72,16 +72,16 @@ def _tabulated(builder: Builder, text: Operand, cls: Operand, *given: Operand) -
     program, key = builder.program, ("tabulated", *(each.type for each in given))
     function, *arguments = (known_value(each.type) for each in given)
     if key not in program.memo:
-        program.memo[key] = len(program.text_methods)
-        program.text_methods.append(lambda each: function(each, *arguments))
+        program.memo[key] = len(program.string_methods)
+        program.string_methods.append(lambda each: function(each, *arguments))
 
     def entry(result: Any) -> int:
         if isinstance(result, str):
-            return program.texts.get(result, _NO_RESULT)
+            return program.strings.get(result, _NO_RESULT)
         return int(result) if isinstance(result, int) and abs(result) < -_NO_RESULT else _NO_RESULT
 
-    result_for = functools.partial(_result, program.text_methods[program.memo[key]])
+    result_for = functools.partial(_result, program.string_methods[program.memo[key]])
     table = f"{PREFIX}{program.memo[key]}"
-    found = _look_up(builder, text, table, lambda: [entry(result_for(each)) for each in program.texts])
-    builder.require(builder.emit(f"icmp ne i64 {found.parts[0]}, {_NO_RESULT}"), "a method of a string has no result")
+    found = _look_up(builder, text, table, lambda: [entry(result_for(each)) for each in program.strings])
+    builder.guard(builder.emit(f"icmp ne i64 {found.parts[0]}, {_NO_RESULT}"), "a method of a string has no result")
     return Operand(STR, found.parts) if cls.type.value is str else numbers.cast(builder, found, cls.type.value)

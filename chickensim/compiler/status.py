@@ -5,7 +5,7 @@ from typing import NamedTuple
 # A status is a place's number and then a reason's, in these low bits. A bot's answer for a hand-back is its negative.
 REASON_BITS = 14
 # Set in a reason whose exception may no longer be caught by compiled code.
-FINAL = 1 << REASON_BITS - 1
+UNCATCHABLE = 1 << REASON_BITS - 1
 
 
 class Obstacle(Exception):
@@ -16,13 +16,13 @@ class Obstacle(Exception):
         self.source, self.line, self.reason, self.keeps_state = source, line, reason, keeps_state
 
 
-class Sites(NamedTuple):
+class StatusTable(NamedTuple):
     """What the numbers in a status stand for. A place is a source and a line, and line 0 is the first of `choose`."""
 
-    places: list[tuple[int, int]]
+    locations: list[tuple[int, int]]
     reasons: list[str]
 
     def explain(self, status: int) -> tuple[int, int, str]:
-        place, reason = divmod(status, 1 << REASON_BITS)
-        source, line = self.places[place]
-        return source, line, self.reasons[reason % FINAL]
+        location, reason = divmod(status, 1 << REASON_BITS)
+        source, line = self.locations[location]
+        return source, line, self.reasons[reason % UNCATCHABLE]

@@ -5,20 +5,20 @@ import types
 from typing import Any
 
 from chickensim.compiler.runtime import sequences
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import hand_back
+from chickensim.compiler.runtime.registry import implements
 from chickensim.core.values import Value, build
 
 
 def by_index(sequence: Any) -> Any:
-    place = 0
+    index = 0
     while True:
         try:
-            item = sequence[place]
+            item = sequence[index]
         except IndexError:
             return
         yield item
-        place += 1
+        index += 1
 
 
 def by_next(iterator: Any) -> Any:
@@ -43,16 +43,16 @@ class _Sequence:
         return sequences.holds(self, value)
 
     def __reversed__(self: Any) -> Any:
-        for place in range(len(self) - 1, -1, -1):
-            yield self[place]
+        for index in range(len(self) - 1, -1, -1):
+            yield self[index]
 
     def count(self, value: Any) -> int:
         return sequences.count_in(self, value)
 
     def index(self, value: Any) -> int:
-        for place, item in enumerate(by_index(self)):
+        for position, item in enumerate(by_index(self)):
             if sequences.same(item, value):
-                return place
+                return position
         raise ValueError
 
 

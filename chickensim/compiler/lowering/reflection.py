@@ -7,14 +7,14 @@ from types import UnionType
 from typing import Any
 
 from chickensim.compiler.frontend.origin import is_authored
-from chickensim.compiler.frontend.source import MISSING, class_member, fields_of, outside_value
+from chickensim.compiler.frontend.source import MISSING, class_member, fields_of, resolve_name
 from chickensim.compiler.lowering import memory, numbers, operators
 from chickensim.compiler.lowering.attributes import get_attribute, set_attribute, set_field
-from chickensim.compiler.lowering.builder import Builder, bundle
+from chickensim.compiler.lowering.builder import Builder, aggregate
 from chickensim.compiler.lowering.calls import intrinsic, known_value
 from chickensim.compiler.lowering.classes import SomeIterator, describe, own_class, python_class
 from chickensim.compiler.lowering.constants import is_plain_instance
-from chickensim.compiler.lowering.functions import run
+from chickensim.compiler.lowering.functions import call_runtime
 from chickensim.compiler.lowering.program import Unsupported
 from chickensim.compiler.lowering.types import (
     NONE,
@@ -77,12 +77,12 @@ def _type(builder: Builder, value: Operand) -> Operand:
 @intrinsic(len)
 def _len(builder: Builder, value: Operand) -> Operand:
     def of(each: Operand) -> Operand:
-        if is_fixed_tuple(each.type) and each.type.maker.__len__ is tuple.__len__:
+        if is_fixed_tuple(each.type) and each.type.constructor.__len__ is tuple.__len__:
             return known(len(each.type.fields))
-        if operators.is_pure(each.type):
+        if operators.is_foldable(each.type):
             return operators.folded(builder, len, each.type.value)
         size = operators.call_special(builder, "__len__", each)
-        return run(builder, sequences.checked_length, size) if is_authored(own_class(each.type)) else size
+        return call_runtime(builder, sequences.checked_length, size) if is_authored(own_class(each.type)) else size
 
     return builder.split(value, of)
 
@@ -102,26 +102,26 @@ def _range(builder: Builder, first: Operand, stop: Operand | None = None, step: 
     given = [first, stop, step or known(1)] if stop else [known(0), first, known(1)]
     limits = [operators.as_index(builder, limit) for limit in given]
     if limits[2].type is not Const(1):
-        run(builder, ranges.check_range, *limits)
+        call_runtime(builder, ranges.check_range, *limits)
     if limits[2].type is Const(0):
         builder.fail("a range's step is zero", ValueError)
-    return bundle(ranges.Range, limits)
+    return aggregate(ranges.Range, limits)
 
 
 @intrinsic(slice)
 def _slice(builder: Builder, first: Operand, stop: Operand | None = None, step: Operand = NONE) -> Operand:
-    return bundle(ranges.Slice, [first, stop, step] if stop else [NONE, first, NONE])
+    return aggregate(ranges.Slice, [first, stop, step] if stop else [NONE, first, NONE])
 
 
 @intrinsic(super)
 def _super(builder: Builder, cls: Operand | None = None, receiver: Operand | None = None) -> Operand:
-    routine = builder.unit.routine
+    routine = builder.routine
     if cls is None and routine.scope.parent is None and routine.scope.parameters:
-        cls = known(outside_value(routine.function, "__class__"))
+        cls = known(resolve_name(routine.function, "__class__"))
         receiver = read_variable(builder, routine.scope.parameters[0].arg)
     if cls is None or receiver is None or not isinstance(known_value(cls.type), type):
         raise Unsupported("super() does not compile here")
-    return bundle(Super, [cls, receiver])
+    return aggregate(Super, [cls, receiver])
 
 
 def _name(name: Operand) -> str:
@@ -157,17 +157,17 @@ def _hasattr(builder: Builder, owner: Operand, name: Operand) -> Operand:
 def _getattr(builder: Builder, owner: Operand, name: Operand, default: Operand | None = None) -> Operand:
     def of(each: Operand, name: Operand) -> Operand:
         is_there = _hasattr(builder, each, name) if default else known(True)
-        return builder.either(is_there, lambda: get_attribute(builder, each, _name(name)), lambda: default or NONE)
+        return builder.if_else(is_there, lambda: get_attribute(builder, each, _name(name)), lambda: default or NONE)
 
     def among(each: Operand, names: list[str]) -> Operand:
         if not names:
             raise Unsupported("this name of an attribute is not known to compiled code")
         first = known(names[0])
         is_first = operators.truth(builder, operators.binary(builder, operator.eq, name, first))
-        return builder.either(is_first, lambda: of(each, first), lambda: among(each, names[1:]))
+        return builder.if_else(is_first, lambda: of(each, first), lambda: among(each, names[1:]))
 
     if isinstance(name.type, Const):
-        return builder.split(owner, lambda each: of(each, operators.unmixed(name)))
+        return builder.split(owner, lambda each: of(each, operators.enum_value(name)))
     return builder.split(owner, lambda each: among(each, _likely_names(builder, each.type)))
 
 

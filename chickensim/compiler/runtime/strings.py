@@ -13,25 +13,25 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.frontend.generated import is_generated
+from chickensim.compiler.frontend.dataclass_methods import is_generated
 from chickensim.compiler.frontend.origin import is_authored
-from chickensim.compiler.runtime.library import implements
 from chickensim.compiler.runtime.primitives import (
     HASH_MODULUS,
     Static,
     at_compile_time,
     field_names,
-    for_each_type,
     hand_back,
     is_fixed,
     is_known,
     is_opaque,
+    opaque_string,
+    split_unions,
+    string_property,
     tabulated,
-    text_fact,
-    unknown_text,
     wrapping,
 )
-from chickensim.compiler.runtime.sequences import each, places_below
+from chickensim.compiler.runtime.registry import implements
+from chickensim.compiler.runtime.sequences import each, indices_below
 from chickensim.compiler.runtime.set_table import SetTable
 from chickensim.core.numbering import NUMBERS
 from chickensim.core.values import Value, build
@@ -44,17 +44,23 @@ _MOST_PIECES = 6
 MOST_JOINED = 3
 
 
-class TextMethods:
+class StringMethods:
     __slots__ = ()
 
     def __len__(self: Any) -> int:
-        return text_fact(self, "length")
+        return string_property(self, "length")
 
     def __lt__(self: Any, other: Any) -> Any:
-        return text_fact(self, "rank") < text_fact(other, "rank") if isinstance(other, str) else NotImplemented
+        return (
+            string_property(self, "rank") < string_property(other, "rank") if isinstance(other, str) else NotImplemented
+        )
 
     def __le__(self: Any, other: Any) -> Any:
-        return text_fact(self, "rank") <= text_fact(other, "rank") if isinstance(other, str) else NotImplemented
+        return (
+            string_property(self, "rank") <= string_property(other, "rank")
+            if isinstance(other, str)
+            else NotImplemented
+        )
 
     def __iter__(self: Any) -> Any:
         while self:
@@ -77,15 +83,15 @@ class TextMethods:
         if count > _MOST_PIECES:
             hand_back("split() gives too many pieces for compiled code")
         pieces = []
-        for place in places_below(_MOST_PIECES):
-            if place < count:
-                pieces.append(_looked_up(self, str, _piece, str.split, sep, place))
+        for index in indices_below(_MOST_PIECES):
+            if index < count:
+                pieces.append(_looked_up(self, str, _piece, str.split, sep, index))
         return pieces
 
     def partition(self: Static, sep: Static, /) -> Any:
         pieces: Any = ()
-        for place in places_below(3):
-            pieces = (*pieces, _looked_up(self, str, _piece, str.partition, sep, place))
+        for index in indices_below(3):
+            pieces = (*pieces, _looked_up(self, str, _piece, str.partition, sep, index))
         return pieces
 
     def __add__(self, other: Any) -> Any:
@@ -105,7 +111,7 @@ class TextMethods:
 
     def __mul__(self, times: Any) -> Any:
         operator.index(times)
-        return unknown_text()
+        return opaque_string()
 
     __rmul__ = __mul__
 
@@ -113,20 +119,20 @@ class TextMethods:
         if isinstance(values, tuple | dict) and not is_fixed(values):
             hand_back("`%` with these values does not compile")
         _try_format(operator.mod, self, *each(_class_to_show, values if is_fixed(values) else (values,)))
-        return unknown_text()
+        return opaque_string()
 
     def format(self: Static, *values: Any) -> Any:
         _try_format(str.format, self, *each(_class_to_show, values))
-        return unknown_text()
+        return opaque_string()
 
     def join(self, parts: Any, /) -> Any:
         for part in parts:
             if not isinstance(part, str):
                 hand_back("join() is given something other than strings")
-        return unknown_text()
+        return opaque_string()
 
 
-class Phrase(TextMethods, Value):
+class Phrase(StringMethods, Value):
     """Two or three strings of the table, side by side. The third may be empty."""
 
     stands_for = str
@@ -147,20 +153,22 @@ class Phrase(TextMethods, Value):
     def __hash__(self) -> int:
         code = 0
         for piece in self._pieces():
-            code = wrapping("add", wrapping("mul", code, text_fact(piece, "scale")), text_fact(piece, "hash"))
+            code = wrapping(
+                "add", wrapping("mul", code, string_property(piece, "scale")), string_property(piece, "hash")
+            )
         return code & HASH_MODULUS
 
 
-@for_each_type
+@split_unions
 def joined(left: Any, right: Any) -> Any:
     if is_opaque(left) or is_opaque(right) or (isinstance(left, Phrase) and isinstance(right, Phrase)):
-        return unknown_text()
+        return opaque_string()
     if isinstance(left, Phrase):
         first, second, third = left._pieces()
-        return unknown_text() if third else build(Phrase, first, second, right)
+        return opaque_string() if third else build(Phrase, first, second, right)
     if isinstance(right, Phrase):
         first, second, third = right._pieces()
-        return unknown_text() if third else build(Phrase, left, first, second)
+        return opaque_string() if third else build(Phrase, left, first, second)
     return build(Phrase, left, right, "")
 
 
@@ -180,7 +188,7 @@ def _define_method(cls: type, name: str) -> None:
     def method(self: Static, *arguments: Static) -> Any:
         return _looked_up(self, cls, function, *arguments)
 
-    setattr(TextMethods, name, method)
+    setattr(StringMethods, name, method)
 
 
 for _cls, _names in {
@@ -215,8 +223,8 @@ def _piece_count(text: str, separator: str | None) -> int:
     return len(text.split(separator))
 
 
-def _piece(text: str, cut: Any, separator: str | None, place: int) -> str:
-    return cut(text, separator)[place]
+def _piece(text: str, cut: Any, separator: str | None, index: int) -> str:
+    return cut(text, separator)[index]
 
 
 @at_compile_time
@@ -245,16 +253,16 @@ def _class_to_show(value: Any) -> Any:
 
 
 @implements(format)
-@for_each_type
+@split_unions
 def formatted(value: Any, spec: Static = "", /) -> Any:
     if spec == "" and type(value) in (Tile, Move, int, str):
         return new_text(value)
     _try_format(format, spec, _class_to_show(value))
-    return unknown_text()
+    return opaque_string()
 
 
 @implements(repr)
-@for_each_type
+@split_unions
 def shown(value: Any, /) -> Any:
     if _has_own_wording(type(value)):
         hand_back("showing an object that has its own __str__ or __repr__ does not compile")
@@ -266,7 +274,7 @@ def shown(value: Any, /) -> Any:
     elif hasattr(value, "__dataclass_fields__") and not isinstance(value, Rules | type):
         for name in field_names(value):
             shown(getattr(value, name))
-    return unknown_text()
+    return opaque_string()
 
 
 @at_compile_time
