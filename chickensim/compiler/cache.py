@@ -4,7 +4,10 @@ import contextlib
 import hashlib
 import os
 import tempfile
+import uuid
 from pathlib import Path
+
+from chickensim.text.files import write_whole
 
 MOST_BYTES = 200 * 2**20
 MOST_FILES = 4000
@@ -38,10 +41,9 @@ def get(key: str) -> bytes | None:
 def put(key: str, content: bytes) -> None:
     with contextlib.suppress(OSError):
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        # A whole file appears at once, so two runs may race. One left by a kill is pruned like any other.
-        with tempfile.NamedTemporaryFile(dir=folder(), suffix=_SUFFIX, delete=False) as file:
-            file.write(_digest(key, content) + content)
-        Path(file.name).replace(folder() / f"{key}{_SUFFIX}")
+        # Two runs may race, so each has its own draft. One that a kill leaves is pruned like any other entry.
+        draft = folder() / f"{uuid.uuid4().hex}{_SUFFIX}"
+        write_whole(folder() / f"{key}{_SUFFIX}", _digest(key, content) + content, draft)
         _prune()
 
 

@@ -25,6 +25,7 @@ from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
 from chickensim.store.checkpoints import uninterrupted
 from chickensim.text.escaping import printable
+from chickensim.text.files import put_in_place
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note
 from chickensim.text.temporary import claim
@@ -140,7 +141,8 @@ def _publish(draft: Path, path: Path) -> Path:
     free = next(name for name in names if not os.path.lexists(name))
     if free != path:
         note(f"{path} was made by something else meanwhile, so the dataset is written to {free}.")
-    return draft.replace(free)
+    put_in_place(draft, free)
+    return free
 
 
 def _schema(job: Job, encoding: Encoding) -> Any:

@@ -19,17 +19,17 @@ def write_whole(path: Path, content: bytes, draft: Path | None = None) -> None:
         with TemporaryFolder.beside(path) as folder:
             return write_whole(path, content, folder / "draft")
     try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        _rename(draft, path)
+        draft.write_bytes(content)
+        put_in_place(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _rename(draft: Path, path: Path) -> None:
-    """Windows refuses while any other program has either file open, as a virus scanner does for a moment."""
+def put_in_place(draft: Path, path: Path) -> None:
+    """Make sure that a finished draft is on the disk, and then rename it to `path`. Raises OSError."""
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())
+    # Windows refuses while any other program has either file open, as a virus scanner does for a moment.
     for pause in _RENAME_PAUSES:
         try:
             draft.replace(path)
