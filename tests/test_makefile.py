@@ -1,5 +1,6 @@
 """How `make` sets up its venv, and what is installed there."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,8 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
+
+from chickensim.roster.shipped import SHIPPED_FILES
 
 pytestmark = pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 
@@ -66,3 +69,9 @@ def test_the_tests_ask_for_jax_only_where_it_has_wheels(system, machine, has_jax
     wanted = map(Requirement, PROJECT["optional-dependencies"]["dev"])
     extras = {extra for each in wanted if not each.marker or each.marker.evaluate(platform) for extra in each.extras}
     assert ("train" in extras) == has_jax
+
+
+def test_the_stub_for_type_checkers_names_every_shipped_bot():
+    stub = (MAKEFILE.parent / "chickensim/bots.pyi").read_text(encoding="utf-8")
+    bots = {file.removesuffix(".py") for file in SHIPPED_FILES if re.fullmatch(r"[a-z]\w*\.py", file)}
+    assert set(re.findall(r"^from bots import (\w+) as \1$", stub, re.MULTILINE)) == bots
