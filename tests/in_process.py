@@ -1,10 +1,10 @@
 """Plays sound bots in the test's own process, which spares starting a worker."""
 
+from chickensim.jobs.batch import play_deals
+from chickensim.jobs.job import Job
+from chickensim.players.preparation import prepare_bot
 from chickensim.roster.spec import field_for, parse_bots
 from chickensim.rules import load_rules
-from chickensim.tournament.batch import play_deals
-from chickensim.tournament.job import Job
-from chickensim.tournament.players import prepare_bot
 
 
 def job_for(bots, *details, rules="texas", players=4, seed=1, plain=False, against=None, trial=True):

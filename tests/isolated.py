@@ -5,12 +5,12 @@ Put `from isolated import confining  # noqa: F401` in a test module.
 
 import pytest
 
+from chickensim.jobs.job import Job
+from chickensim.players import preparation
+from chickensim.players.external import spawner
+from chickensim.players.external.confinement import what_is_missing
 from chickensim.roster.spec import parse_bots
 from chickensim.rules import load_rules
-from chickensim.tournament import players
-from chickensim.tournament.job import Job
-from chickensim.workers import spawner
-from chickensim.workers.confinement import what_is_missing
 
 needs_confinement = pytest.mark.skipif(bool(what_is_missing()), reason=f"no isolation here: {what_is_missing()}")
 
@@ -19,9 +19,9 @@ needs_confinement = pytest.mark.skipif(bool(what_is_missing()), reason=f"no isol
 def confining():
     """Leaves no process behind for other modules' tests to find."""
     yield
-    players.players_of.cache_clear()
-    while players._players:
-        players._players.popitem()[1].close()
+    preparation.players_of.cache_clear()
+    while preparation._players:
+        preparation._players.popitem()[1].close()
     if spawner._spawner.cache_info().currsize:
         spawner.spawner().process.kill()
         spawner._spawner().process.wait()
@@ -30,7 +30,7 @@ def confining():
 
 def prepared(bots, isolate=True, plain=True, rules=None):
     specs = parse_bots(bots, isolate=isolate)
-    return tuple(players.prepare_bot(spec, rules or load_rules(), plain, False) for spec in specs)
+    return tuple(preparation.prepare_bot(spec, rules or load_rules(), plain, False) for spec in specs)
 
 
 def job_of(bots, *details, isolate=True, plain=True, rules=None, seed=2**60 + 5):

@@ -16,11 +16,11 @@ from chickensim.coaching.judge import Case, Choice, Judge, margins_of
 from chickensim.coaching.playouts import Scores
 from chickensim.coaching.position import Lacks, Tiles, position
 from chickensim.coaching.tips import reasons_for
+from chickensim.jobs.seeds import seed_or_random
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
 from chickensim.text.wording import columns_text, counted, estimate_text
-from chickensim.tournament.job import seed_or_random
 from chickensim.workers.pool import open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 

@@ -10,12 +10,14 @@ from typing import Any
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.faults.attribution import result_of
 from chickensim.faults.fault import FaultError
-from chickensim.roster.player import playing
+from chickensim.players.asking import ask
+from chickensim.players.player import playing
+from chickensim.players.preparation import players_of
+from chickensim.players.supervised_table import supervised_table
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
 from chickensim.rules import Rules
-from chickensim.tournament.players import players_of
-from chickensim.tournament.table import ask, supervised_table, unheard
+from chickensim.workers.logs import unheard
 from chickensim.workers.pool import Pool
 
 CHOICES_A_TILE = 0.4  # in a typical round, for each tile of the set
@@ -25,7 +27,7 @@ _SECONDS_A_TILE = 3e-8  # the engine's, for each tile of the set in each round
 _SECONDS_A_COMPILED_LINE = 8e-11
 _SECONDS_A_PLAIN_LINE = 1e-7
 _SECONDS_A_PLAIN_AMENDMENT = 4e-5
-_SECONDS_A_REMOTE_CHOICE = 5e-5  # a guess, since the lines of another process cannot be counted
+_SECONDS_A_EXTERNAL_CHOICE = 5e-5  # a guess, since the lines of another process cannot be counted
 # Plain Python plays so few rounds that it is given longer.
 _PATIENCE = 3
 _LINES_A_CALL = 10  # of the view, or of a library
@@ -48,8 +50,8 @@ def rounds_within(seconds: float, pool: Pool, bot: PreparedBot, field: PreparedB
 
 
 def _seconds_a_choice(pool: Pool, bot: PreparedBot, rules: Rules) -> float:
-    if bot.source.is_remote:
-        return _SECONDS_A_REMOTE_CHOICE
+    if bot.source.is_external:
+        return _SECONDS_A_EXTERNAL_CHOICE
     roster = Roster(rules, 0, (dataclasses.replace(bot, compiled=False),))
     lines = result_of(pool.submit(_lines_a_choice, roster), roster)
     return lines * (_SECONDS_A_COMPILED_LINE if bot.compiled else _SECONDS_A_PLAIN_LINE)
@@ -58,7 +60,7 @@ def _seconds_a_choice(pool: Pool, bot: PreparedBot, rules: Rules) -> float:
 def _lines_a_choice(roster: Roster) -> float:
     """In a worker. A fault only ends the count, since the trials will meet it and say where."""
     (player,), table = players_of(roster), supervised_table(roster)
-    sources = player.loaded.sources
+    sources = player.sources
     lines = answered = 0
 
     def is_the_bots(frame: FrameType | None) -> bool:
@@ -84,7 +86,7 @@ def _lines_a_choice(roster: Roster) -> float:
             before = sys.gettrace()
             sys.settrace(count_line)
             try:
-                move = ask(roster, table, player)
+                move = ask(player, table, roster)
             finally:
                 sys.settrace(before)
             answer(table, move._key)

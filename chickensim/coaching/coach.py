@@ -18,6 +18,9 @@ from chickensim.coaching.search import search
 from chickensim.coaching.tips import TIPS, Tip, tips_for
 from chickensim.coaching.trials import Trials
 from chickensim.errors import InputError
+from chickensim.jobs.entrants import prepare_all
+from chickensim.jobs.seeds import seed_or_random
+from chickensim.players.audit import restarting_plain
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.spec import FIELD_MARK, Bot, field_for, parse_bot
 from chickensim.rules import Rules, load_rules
@@ -27,9 +30,6 @@ from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import each_note_once, note, portion
 from chickensim.text.wording import estimate_text
-from chickensim.tournament.audit import restarting_plain
-from chickensim.tournament.entries import prepare_all
-from chickensim.tournament.job import seed_or_random
 from chickensim.workers.pool import Pool, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 

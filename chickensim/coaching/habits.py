@@ -16,14 +16,14 @@ from chickensim.coaching.recorded import choices_in
 from chickensim.coaching.still_view import still
 from chickensim.coaching.tips import WEIGHTS, Tip, Weights, points_shed
 from chickensim.faults.attribution import result_of
+from chickensim.jobs.dispatcher import deals_in_order
+from chickensim.jobs.job import Job, Played
+from chickensim.players.preparation import players_of
 from chickensim.records.tables import record_of
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
 from chickensim.rules import Rules
 from chickensim.text.progress import portion
-from chickensim.tournament.dispatcher import deals_in_order
-from chickensim.tournament.job import Job, Played
-from chickensim.tournament.players import players_of
 from chickensim.workers.pool import Pool
 
 # A choice, by [move, measure]. The move that was played comes first, and so does the measure of its points.

@@ -17,6 +17,7 @@ from chickensim.coaching.playouts import PlayoutRequest, Scores, prepare_playout
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.stream import derive
 from chickensim.engine.table import Table, TurnEntry
+from chickensim.players.preparation import prepare_bot
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
 from chickensim.roster.shipped import shipped_bots
@@ -24,7 +25,6 @@ from chickensim.roster.spec import parse_bot
 from chickensim.rules import Rules
 from chickensim.text.progress import display
 from chickensim.tiles import Move
-from chickensim.tournament.players import prepare_bot
 from chickensim.workers.pool import Pool
 
 MOST_TILES_SOLVED = 14

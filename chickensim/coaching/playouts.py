@@ -12,12 +12,11 @@ from chickensim.engine.codes import encode_rules, mask_words
 from chickensim.engine.driver import answer
 from chickensim.engine.playouts import Outcome, Playouts, play_out
 from chickensim.engine.table import SEATS
-from chickensim.roster.player import playing
+from chickensim.players.asking import ask
+from chickensim.players.preparation import players_of
 from chickensim.roster.roster import Roster
 from chickensim.rules import Rules
 from chickensim.text.progress import note
-from chickensim.tournament.players import players_of
-from chickensim.tournament.table import ask
 
 Scores = NDArray[np.int32]  # by [world, move, seat]
 
@@ -57,13 +56,11 @@ def _scores(roster: Roster, request: PlayoutRequest) -> Scores:
     ctypes.memmove(ctypes.addressof(playouts.real), request.table, len(request.table))
     playouts.real.rules = encode_rules(roster.rules)
     playouts.real.entrants[:] = [0] * SEATS
-    if player.native and player.compilation:
-        playouts.bot, playouts.parameters = player.native.address, player.compilation.parameters_address
+    playouts.bot, playouts.parameters = player.native_bot.address, player.native_bot.parameters
     outcomes = np.zeros((request.worlds, len(request.moves)), Outcome)
     playouts.outcomes = outcomes.ctypes.data_as(ctypes.POINTER(Outcome))  # type: ignore[assignment]
     playouts.count, playouts.move_count, playouts.stream.position = outcomes.size, len(request.moves), request.key
     playouts.moves[: len(request.moves)] = request.moves
     while native(ctypes.addressof(playouts)):
-        with playing([player]):
-            answer(playouts.table, ask(roster, playouts.table, player)._key)
+        answer(playouts.table, ask(player, playouts.table, roster)._key)
     return outcomes["scores"][..., : roster.rules.players].copy()

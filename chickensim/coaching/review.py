@@ -18,6 +18,7 @@ from chickensim.coaching.judge import Case, Choice, Judge
 from chickensim.coaching.recorded import Source, choices_in, placed_records
 from chickensim.coaching.tips import reasons_for
 from chickensim.errors import InputError
+from chickensim.jobs.seeds import seed_or_random
 from chickensim.records.legality import first_breach
 from chickensim.records.record import Record
 from chickensim.rules.spelling import rules_name
@@ -25,7 +26,6 @@ from chickensim.text.numbers import parse_whole
 from chickensim.text.progress import note, portion
 from chickensim.text.wording import columns_text, counted, estimate_text
 from chickensim.tiles import Move
-from chickensim.tournament.job import seed_or_random
 from chickensim.workers.pool import open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 

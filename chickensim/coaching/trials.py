@@ -10,12 +10,12 @@ from chickensim.analysis.intervals import Floats
 from chickensim.analysis.tally import MEASURES, units
 from chickensim.coaching.amendment import Amendment, Base, trial_spec, with_weights
 from chickensim.coaching.tips import Tip
+from chickensim.jobs.dispatcher import deals_in_order
+from chickensim.jobs.entrants import prepare_all
+from chickensim.jobs.job import Detail, Job
 from chickensim.roster.prepared import PreparedBot
 from chickensim.rules import Rules
 from chickensim.text.progress import portion
-from chickensim.tournament.dispatcher import deals_in_order
-from chickensim.tournament.entries import prepare_all
-from chickensim.tournament.job import Detail, Job
 from chickensim.workers.pool import Pool
 
 

@@ -28,7 +28,7 @@ ENTRANTS = MAX_BOTS + 1  # and a field to play against
 FINISHED, WAITING, ILLEGAL_MOVE = range(3)
 # Why a lane waits. A negative reason is the code with which a compiled bot handed its choice back to Python.
 TO_CHOOSE, TO_AUDIT, ROUND_OVER = range(3)
-# About one turn in so many is followed by an audit. `tournament.audit` says what that costs.
+# About one turn in so many is followed by an audit. `players.audit` says what that costs.
 TURNS_PER_AUDIT = 2**19
 
 

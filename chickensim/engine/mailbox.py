@@ -22,6 +22,8 @@ MOST_BATCHES = 4
 SLOTS = MOST_BATCHES * LANES
 
 NO_ROUTE = -1
+# More than a batch ever holds, so that a game's number plus `Route.attempt` tells it from all others in its lane.
+GAMES_AN_ATTEMPT = 2**15
 # Takes the place of a waiting lane's reason, once its answer has come from a mailbox.
 ANSWERED = 100
 
@@ -109,7 +111,7 @@ def show(target: Table, source: Table, seat: int, key: int) -> None:
 def put_question(route: Route, lane: int, table: Table, seat: int, key: int, reason: int) -> None:
     mailbox = route.mailbox
     show(mailbox.tables[route.count], table, seat, key)
-    mailbox.tables[route.count].game = route.attempt
+    mailbox.tables[route.count].game = route.attempt + table.game
     mailbox.lanes[route.count] = lane
     mailbox.reasons[route.count] = reason
     route.seats[route.count] = seat

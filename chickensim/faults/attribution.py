@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from chickensim.engine.table import UNDER_WAY, table_from
-from chickensim.faults.fault import Fault, FaultError, fault_at
+from chickensim.faults.fault import Fault, FaultError, Misplay, fault_at
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
 from chickensim.roster.source import BotSource
@@ -36,13 +36,17 @@ def suspicion(failure: Failure, bots: Sequence[PreparedBot | BotSpec], roster: R
         return Fault(bot.name, f"{failure.what}, while it was imported", place_in_stack(failure, bot))
     if failure.activity != heartbeat.PLAYING or roster is None:
         return None
+    if not failure.table:
+        # It was a sandbox that was lost, which holds one bot and shows no table.
+        return Fault(bots[0].name, failure.what, place_in_stack(failure, bots[0]))
     table = table_from(failure.table, roster.rules)
     seated = table.entrants[: roster.rules.players]
     # A worker that was killed from outside may have been anywhere, even half way through a move.
     if table.step == UNDER_WAY or table.seat >= len(seated) or max(seated) >= len(bots):
         return None
     try:
-        fault = fault_at(roster, table, failure.what, place_in_stack(failure, bots[seated[table.seat]]))
+        bot = bots[seated[table.seat]]
+        fault = fault_at(bot.name, table, Misplay(failure.what, place_in_stack(failure, bot)), roster)
     except (LookupError, ValueError):
         return None
     if fault.command and failure.cause == "time" and failure.move_seconds != DEFAULT_MOVE_TIMEOUT:

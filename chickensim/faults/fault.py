@@ -1,8 +1,8 @@
 """What a broken bot did, told so that its author can find it."""
 
-import dataclasses
 import os
-import reprlib
+import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,13 +12,11 @@ from chickensim.engine.table import Table
 from chickensim.errors import BotError
 from chickensim.records.record import Record
 from chickensim.records.tables import record_of
-from chickensim.roster.player import Player, place_of
 from chickensim.roster.roster import Roster
 from chickensim.roster.source import BotSource
 from chickensim.rules.spelling import rules_arguments
 from chickensim.text.escaping import printable_lines
 from chickensim.text.wording import command_text
-from chickensim.tiles import Move
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,11 @@ class SlowBotError(FaultError):
 
 
 class Misplay(Exception):
-    """What a bot did in a process of its own, at the question of that `index`. Whoever knows the table tells more."""
+    """What a bot did wrong when it was asked. Whoever knows the table makes a `Fault` of it.
+
+    A bot in another process is asked many questions at once, and `index` says at which. `request` is what a program
+    was sent.
+    """
 
     def __init__(self, what: str, place: str = "", index: int = 0, request: str = "") -> None:
         super().__init__(what)
@@ -70,25 +72,23 @@ class Overtime(Misplay):
     """It has passed the limit on the mean time of its moves."""
 
 
-def fault_at(roster: Roster, table: Table, what: str, place: str = "") -> Fault:
-    """The fault of the bot that is to move at a table."""
-    seated = [roster.entrants[index] for index in table.entrants[: roster.rules.players]]
-    fault = Fault(
-        seated[table.seat].name, what, place, table.deal + 1, table.round + 1, table.seat,
-        position_text(view_of(table, table.seat)), record=record_of(table),
-    )  # fmt: skip
-    # The command would give the seed away, and run the bots unconfined.
-    if not all(entrant.argument and not entrant.source.isolated for entrant in seated):
-        return fault
-    where = ["--seed", roster.seed, "--deal", fault.deal, "--round", fault.round]
-    command = command_text("watch", [entrant.spec for entrant in seated], *rules_arguments(roster.rules), *where)
-    return dataclasses.replace(fault, command=command)
-
-
-def misplay_fault(roster: Roster, table: Table, misplay: Misplay) -> Fault:
-    fault = fault_at(roster, table, misplay.what, misplay.place)
+def fault_at(bot: str, table: Table, misplay: Misplay, roster: Roster | None = None) -> Fault:
+    """The fault of the bot that is to move. Given the table's roster, it has the command that shows the round again."""
     request = f"\nIt was sent:\n  {misplay.request}" if misplay.request else ""
-    return dataclasses.replace(fault, position=fault.position + request)
+    return Fault(
+        bot, misplay.what, misplay.place, table.deal + 1, table.round + 1, table.seat,
+        position_text(view_of(table, table.seat)) + request, _watch_command(roster, table) if roster else "",
+        record_of(table),
+    )  # fmt: skip
+
+
+def _watch_command(roster: Roster, table: Table) -> str:
+    seated = [roster.entrants[index] for index in table.entrants[: roster.rules.players]]
+    # A function cannot be named in a command. And the seed of isolated bots must stay a secret from their authors.
+    if not all(entrant.argument and not entrant.source.isolated for entrant in seated):
+        return ""
+    where = ["--seed", roster.seed, "--deal", table.deal + 1, "--round", table.round + 1]
+    return command_text("watch", [entrant.spec for entrant in seated], *rules_arguments(roster.rules), *where)
 
 
 def describe_error(error: BaseException) -> str:
@@ -99,14 +99,6 @@ def describe_error(error: BaseException) -> str:
     except Exception:
         message = ""
     return f"raised {type(error).__name__}" + (f": {message}" if message else "")
-
-
-def describe_answer(answer: object) -> str:
-    if isinstance(answer, Move):
-        return f"returned the illegal move {answer}, which is not in view.moves"
-    if answer is None:
-        return "returned no move (None)"
-    return f"returned the {type(answer).__name__} {reprlib.repr(answer)}, which is not a move from view.moves"
 
 
 def advice_on(error: BaseException, source: BotSource) -> str:
@@ -120,11 +112,7 @@ def advice_on(error: BaseException, source: BotSource) -> str:
     return f". It lies beside the bot, so write: Path(__file__).parent / {name!r}, after `from pathlib import Path`"
 
 
-def plain_fault(roster: Roster, table: Table, player: Player, error: BaseException) -> Fault:
-    """The fault of the bot that is to move, which has raised."""
-    if isinstance(error, Misplay):
-        return misplay_fault(roster, table, error)
-    if isinstance(error, FaultError) and roster.entrants[table.entrants[table.seat]].source.is_remote:
-        return error.fault
-    what = describe_error(error) + advice_on(error, roster.entrants[table.entrants[table.seat]].source)
-    return fault_at(roster, table, what, place_of(error, player.loaded.sources.__contains__))
+def place_of(error: BaseException, is_source: Callable[[str], bool]) -> str:
+    """`mine.py:12`: the last line of the bot's own code that an exception passed through, if any."""
+    lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    return next((f"{file}:{line}" for file, line in reversed(lines) if is_source(file)), "")

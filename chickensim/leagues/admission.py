@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from chickensim.errors import InputError
 from chickensim.faults.fault import Fault, FaultError
+from chickensim.jobs.entrants import prepared, unfit
+from chickensim.jobs.job import Job, Played
+from chickensim.jobs.qualifying import QUALIFYING_ROUNDS, qualifying, time_moves
 from chickensim.leagues.matches import Outcome, outcomes_in_order
 from chickensim.leagues.register import Register
+from chickensim.players.audit import Mismatch
+from chickensim.players.preparation import prepare_bot
 from chickensim.roster.prepared import PreparedBot
 from chickensim.store.league_folder import Entry
 from chickensim.text.progress import display, note, portion
-from chickensim.tournament.audit import Mismatch
-from chickensim.tournament.entries import prepared, unfit
-from chickensim.tournament.job import Job, Played
-from chickensim.tournament.players import prepare_bot
-from chickensim.tournament.qualifying import QUALIFYING_ROUNDS, qualifying, time_moves
 from chickensim.workers.pool import Pool
 from chickensim.workers.supervisor import WorkerLost
 

@@ -7,17 +7,17 @@ from chickensim.coaching.coach import Effort, coach_prepared
 from chickensim.coaching.tips import BASICS, TIPS
 from chickensim.errors import ChickensimError
 from chickensim.faults.fault import FaultError
+from chickensim.jobs.entrants import prepare_all
 from chickensim.leagues.register import Register
+from chickensim.players.external.spawner import CannotIsolate
+from chickensim.players.preparation import run_beside_the_bot
 from chickensim.roster.parameters import spell
 from chickensim.roster.roster import Roster
 from chickensim.roster.spec import BotSpec
 from chickensim.store.league_folder import Coached, Entry, Tip
 from chickensim.text.progress import display, only_notes
-from chickensim.tournament.entries import prepare_all
-from chickensim.tournament.hosted import run_isolated
 from chickensim.workers.inline import InlinePool
 from chickensim.workers.pool import Pool
-from chickensim.workers.spawner import CannotIsolate
 
 _EFFORT = Effort(
     [tip for tip in TIPS if tip.measure in BASICS], most_tips=2, seconds=1.0, watched_choices=500, judges_examples=False
@@ -56,7 +56,7 @@ def coach_entrants(register: Register, pool: Pool, begun: "dict[str, Future[Coac
 def _advice(roster: Roster) -> Coached:
     """In a worker."""
     with only_notes(lambda text: False):
-        return run_isolated(roster, _search, Coached) if roster.entrants[0].source.isolated else _search(roster)
+        return run_beside_the_bot(roster, _search)
 
 
 def _search(roster: Roster) -> Coached:

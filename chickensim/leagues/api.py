@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from chickensim.engine import ENGINE_VERSION
 from chickensim.errors import InputError
+from chickensim.jobs.entrants import prepare_engines, require_isolation
+from chickensim.jobs.seeds import secret_seed, seed_or_random
 from chickensim.leagues.admission import admit_new
 from chickensim.leagues.advice import begin_coaching, coach_entrants, uncoached
 from chickensim.leagues.pages import publish
@@ -13,6 +15,7 @@ from chickensim.leagues.register import Register
 from chickensim.leagues.result import League
 from chickensim.leagues.submissions import Entries, PathGiven, read_entries
 from chickensim.limits import MAX_JOBS
+from chickensim.players.external.confinement import require_confinement
 from chickensim.rules.loading import RulesSource, load_rules
 from chickensim.rules.resolved import given_name
 from chickensim.rules.spelling import rules_name
@@ -20,9 +23,6 @@ from chickensim.store.league_folder import FORMAT, MANIFEST, LeagueFolder, Saved
 from chickensim.store.logs import read_log, write_log
 from chickensim.text.numbers import parse_count, parse_whole
 from chickensim.text.progress import each_note_once, note, portion
-from chickensim.tournament.entries import prepare_engines, require_isolation
-from chickensim.tournament.job import secret_seed, seed_or_random
-from chickensim.workers.confinement import require_confinement
 from chickensim.workers.limits import DEFAULT_MEAN_MOVE_TIME, DEFAULT_MOVE_TIMEOUT, checked_seconds
 from chickensim.workers.logs import Logs
 from chickensim.workers.pool import Pool, open_pool

@@ -9,10 +9,10 @@ from typing import Generic, TypeVar
 from chickensim.engine.batch import LANES
 from chickensim.engine.mailbox import SLOTS
 from chickensim.faults.fault import FaultError
+from chickensim.jobs.dispatcher import Dispatcher
+from chickensim.jobs.job import Job, Played
+from chickensim.players.audit import Mismatch
 from chickensim.text.progress import Display, display, shown_on
-from chickensim.tournament.audit import Mismatch
-from chickensim.tournament.dispatcher import Dispatcher
-from chickensim.tournament.job import Job, Played
 from chickensim.workers.pool import Pool
 
 K = TypeVar("K")

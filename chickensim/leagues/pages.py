@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from chickensim.compiler import cache
+from chickensim.jobs.qualifying import QUALIFYING_ROUNDS
 from chickensim.leagues.register import Register
 from chickensim.leagues.result import League, estimate_at, rank_text
 from chickensim.roster.parameters import with_settings
@@ -20,7 +21,6 @@ from chickensim.store.logs import read_log
 from chickensim.text.escaping import csv_text, printable, printable_lines
 from chickensim.text.paths import hiding_folders
 from chickensim.text.wording import command_text, counted, estimate_text
-from chickensim.tournament.qualifying import QUALIFYING_ROUNDS
 from chickensim.workers.limits import DEFAULT_MEAN_MOVE_TIME, DEFAULT_MOVE_TIMEOUT
 
 STANDINGS, INDEX = "standings.csv", "index.html"

@@ -2,12 +2,12 @@
 
 import contextlib
 
+from chickensim.jobs.job import Job, Played
+from chickensim.jobs.schedule import Mixed
 from chickensim.leagues.admission import seek_faults, settle
 from chickensim.leagues.matches import outcomes_in_order
 from chickensim.leagues.register import Names, Register
-from chickensim.tournament.audit import Mismatch
-from chickensim.tournament.job import Job, Played
-from chickensim.tournament.schedule import Mixed
+from chickensim.players.audit import Mismatch
 from chickensim.workers.pool import Pool
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from chickensim.analysis.intervals import Estimate
 from chickensim.analysis.tally import MEASURES
 from chickensim.leagues.register import Register
-from chickensim.leagues.table import LeagueTable
+from chickensim.leagues.standings import LeagueTable
 from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
 from chickensim.text.paths import as_text

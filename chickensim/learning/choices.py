@@ -16,8 +16,8 @@ from chickensim.engine.driver import advance
 from chickensim.engine.score import round_score
 from chickensim.engine.table import OVER, SEATS, Table, TurnEntry
 from chickensim.engine.turn import play
+from chickensim.jobs.job import Job, Played
 from chickensim.rl.encoding import Encoding, native_entry, pointer_to, write_row
-from chickensim.tournament.job import Job, Played
 
 _BYTES_A_CHUNK = 2**24
 

@@ -16,8 +16,13 @@ import pyarrow.parquet as pq
 
 from chickensim.engine import ENGINE_VERSION
 from chickensim.errors import ChickensimError, InputError
+from chickensim.jobs.dispatcher import deals_in_order
+from chickensim.jobs.entrants import prepare_all
+from chickensim.jobs.job import Job
+from chickensim.jobs.seeds import seed_or_random
 from chickensim.learning.choices import Chunks, trimmed_tables
 from chickensim.learning.paths import output_path
+from chickensim.players.audit import restarting_plain
 from chickensim.rl.encoding import Encoding
 from chickensim.roster.spec import Bot, Bots, field_for, parse_bots
 from chickensim.rules import Rules, load_rules
@@ -29,10 +34,6 @@ from chickensim.text.files import put_in_place
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note
 from chickensim.text.temporary import claim
-from chickensim.tournament.audit import restarting_plain
-from chickensim.tournament.dispatcher import deals_in_order
-from chickensim.tournament.entries import prepare_all
-from chickensim.tournament.job import Job, seed_or_random
 from chickensim.workers.pool import Pool, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from chickensim.errors import ChickensimError, InputError, shown
+from chickensim.jobs.entrants import prepare_all
+from chickensim.jobs.seeds import seed_or_random
 from chickensim.limits import MAX_JOBS
 from chickensim.roster.shipped import shipped_bots
 from chickensim.roster.spec import Bot, parse_bot
@@ -19,8 +21,6 @@ from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count, parse_whole
 from chickensim.text.progress import note
 from chickensim.text.temporary import claim
-from chickensim.tournament.entries import prepare_all
-from chickensim.tournament.job import seed_or_random
 from chickensim.workbench.compare import Comparison, compare
 from chickensim.workers.pool import open_pool, usable_cores
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT

@@ -10,12 +10,12 @@ from chickensim.analysis.intervals import Estimate, mean_interval
 from chickensim.analysis.sample import with_intervals
 from chickensim.analysis.standings import Standings
 from chickensim.analysis.tally import PAIR_MOMENTS
+from chickensim.jobs.job import Job
 from chickensim.report.advice import SECONDS, Coached, coach_run
 from chickensim.report.palette import NEUTRAL, bot_colours
 from chickensim.report.sample import NoReplay, Sample, replay_sample
 from chickensim.store.run import Run
 from chickensim.text.progress import note
-from chickensim.tournament.job import Job
 from chickensim.tournament.result import Result
 
 

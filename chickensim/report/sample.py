@@ -17,12 +17,12 @@ from chickensim.analysis.tally import MEASURES, units
 from chickensim.engine import ENGINE_VERSION
 from chickensim.errors import ChickensimError
 from chickensim.faults.fault import FaultError
+from chickensim.jobs.batch import play_deals
+from chickensim.jobs.dispatcher import deals_in_order
+from chickensim.jobs.entrants import warm_up
+from chickensim.jobs.job import Job, Played
 from chickensim.report.trace import Highlight, Trace, trace_rounds
 from chickensim.store.run import Run
-from chickensim.tournament.batch import play_deals
-from chickensim.tournament.dispatcher import deals_in_order
-from chickensim.tournament.entries import warm_up
-from chickensim.tournament.job import Job, Played
 from chickensim.workers.pool import Pool, open_pool
 
 # Following a round turn by turn costs some hundreds of times more than keeping its scores.

@@ -7,9 +7,9 @@ import numpy as np
 
 from chickensim.analysis.habits import RoundCounts
 from chickensim.analysis.tally import Counts
+from chickensim.jobs.job import Job, Played
 from chickensim.records.record import Record
 from chickensim.records.tables import record_of
-from chickensim.tournament.job import Job, Played
 
 
 @dataclass(frozen=True)

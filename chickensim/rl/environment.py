@@ -17,6 +17,8 @@ from chickensim.bot.view import View
 from chickensim.engine.episodes import ANSWERED, ENDED, TO_BEGIN
 from chickensim.engine.table import OVER
 from chickensim.errors import InputError, shown
+from chickensim.jobs.seeds import seed_or_random
+from chickensim.players.asking import ask
 from chickensim.records.tables import record_of
 from chickensim.rl import spaces
 from chickensim.rl.encoding import Encoding, Observer
@@ -26,7 +28,6 @@ from chickensim.roster.spec import Bot, parse_bot
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.tiles import Move
-from chickensim.tournament.job import seed_or_random
 
 _ATTACHED = ("_lane", "_table", "_observer", "_cells", "_mask", "_moves", "_streams", "_observed", "_views")
 
@@ -140,7 +141,7 @@ class ChickenFoot(AECEnv):
                 raise InputError(f"{opponent.name} has a round_over, which ask cannot call. Seat it in rl.vector.")
             self._bots[bot] = opponent
         self._keep_draws()
-        return self.action_of(self._moves[self._bots[bot].ask(self._table)])
+        return self.action_of(ask(self._bots[bot].player, self._table))
 
     def reset(self, seed: int | None = None, options: object = None) -> None:
         if seed is not None:

@@ -12,8 +12,9 @@ from chickensim.engine.codes import encode_rules, mask_words
 from chickensim.engine.episodes import Episodes, LearnerLane, play_episodes
 from chickensim.engine.table import Table, bytes_in_use
 from chickensim.errors import InputError, shown
+from chickensim.players.asking import ask, tell_round_over
+from chickensim.players.player import playing
 from chickensim.rl.opponents import Opponent
-from chickensim.roster.player import playing
 from chickensim.rules import Rules
 from chickensim.text.progress import note
 
@@ -53,9 +54,7 @@ class Lanes:
         self._episodes = Episodes(
             len(rules), whole_games, keeps_every_deal, len(opponents), shows_rounds, self.lanes, self.tables
         )
-        for bot, opponent in zip(self._episodes.batch.bots, opponents, strict=False):
-            if (player := opponent.player).native and player.compilation:
-                bot.address, bot.parameters = player.native.address, player.compilation.parameters_address
+        self._episodes.batch.bots[: len(opponents)] = [opponent.player.native_bot for opponent in opponents]
         self._address = ctypes.addressof(self._episodes)
         self._play = native_function(play_episodes, Episodes, self.words, lambda: note("Compiling the engine..."))
 
@@ -78,8 +77,8 @@ class Lanes:
     def bring_along(self, opponents: Iterable[Opponent]) -> None:
         """In a copy: have the copies of bots that played at the original's tables go on at these."""
         for opponent in opponents:
-            if not opponent.player.native:
-                opponent.player.move_tables(self._moved_by)
+            if opponent.remembering:
+                opponent.remembering.move_tables(self._moved_by)
 
     def play(self) -> None:
         """Play until the learner is to move in each lane, or its episode has ENDED. Raises FaultError."""
@@ -94,12 +93,11 @@ class Lanes:
 
     def _serve(self, lane: LearnerLane, table: Table) -> None:
         if lane.state == episodes.BOT_TO_MOVE:
-            lane.answer = self._opponents[table.entrants[table.seat]].ask_plain(table)
+            lane.answer = ask(self._opponents[table.entrants[table.seat]].player, table)._key
             lane.state = episodes.ANSWERED
         elif lane.state == episodes.ROUND_OVER:
-            for seat, entrant in enumerate(table.entrants[: table.rules.players]):
-                if entrant < len(self._opponents):
-                    self._opponents[entrant].tell_round_over(table, seat)
+            # The learner is the entrant after the opponents.
+            tell_round_over([*(opponent.player for opponent in self._opponents), None], table)
             lane.state = episodes.TO_CLOSE
         else:
             lane.state, lane.skipped = episodes.ENDED, 0

@@ -8,7 +8,7 @@ import random
 import sys
 import tempfile
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from types import ModuleType
@@ -42,7 +42,7 @@ class LoadedBot:
 
 def load(source: BotSource) -> LoadedBot:
     """Run a bot's file, from its saved copy if the original has changed. What its code raises passes through."""
-    if source.is_remote:
+    if source.is_external:
         raise InputError(f"{source.shown} runs in a process of its own, and this command cannot take such a bot.")
     # So that even what a file draws at random as it is imported is the same in every process.
     random.seed(0)
@@ -147,3 +147,14 @@ def _load_function(source: BotSource) -> LoadedBot:
 
 def _first_line(docstring: object) -> str:
     return docstring.strip().partition("\n")[0].strip() if isinstance(docstring, str) else ""
+
+
+@contextlib.contextmanager
+def keeping_random_states() -> Iterator[None]:
+    """Loading a bot seeds `random` and `np.random`. Put this around it in the user's own process."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)

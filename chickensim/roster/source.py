@@ -40,7 +40,7 @@ class BotSource:
     isolated: bool = False
 
     @property
-    def is_remote(self) -> bool:
+    def is_external(self) -> bool:
         """Whether it plays in processes of its own, and not in the worker."""
         return self.isolated or self.is_program
 

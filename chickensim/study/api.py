@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from chickensim.jobs.seeds import seed_or_random
+from chickensim.players.audit import restarting_plain
 from chickensim.store.study_folder import StudyFolder
 from chickensim.study.findings import findings
 from chickensim.study.lineup import line_up
@@ -15,8 +17,6 @@ from chickensim.study.plan import Study, read_study
 from chickensim.study.runner import play_cells
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note
-from chickensim.tournament.audit import restarting_plain
-from chickensim.tournament.job import seed_or_random
 from chickensim.workers.pool import Cluster, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 

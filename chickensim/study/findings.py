@@ -9,15 +9,15 @@ import pandas as pd
 from chickensim.analysis.intervals import ALPHA, critical_value, mean_interval
 from chickensim.analysis.standings import Standings
 from chickensim.rules.options import OPTIONS
+from chickensim.study.cell_totals import CellTotals
 from chickensim.study.lineup import Lineup
 from chickensim.study.measures import GAIN
-from chickensim.study.totals import Totals
 
 PARAMETER_PREFIX = "bot."
 FIGURES = ("mean", "low", "high", "joint_low", "joint_high")
 
 
-def findings(played: Sequence[tuple[Lineup, Totals]]) -> pd.DataFrame:
+def findings(played: Sequence[tuple[Lineup, CellTotals]]) -> pd.DataFrame:
     lineups = [lineup for lineup, _ in played]
     options = [option for option in OPTIONS if any(option in lineup.part.options for lineup in lineups)]
     gains = sum(len(lineup.variants) - 1 for lineup in lineups if lineup.baseline is not None)
@@ -32,7 +32,7 @@ def findings(played: Sequence[tuple[Lineup, Totals]]) -> pd.DataFrame:
     return frame
 
 
-def _rows(lineup: Lineup, totals: Totals, options: Sequence[str], gains: int) -> list[dict[str, Any]]:
+def _rows(lineup: Lineup, totals: CellTotals, options: Sequence[str], gains: int) -> list[dict[str, Any]]:
     part, rules, job = lineup.part, lineup.cell.rules, lineup.job
     cell = {
         "part": part.title,
@@ -61,7 +61,7 @@ def _rows(lineup: Lineup, totals: Totals, options: Sequence[str], gains: int) ->
     ]
 
 
-def _gains(lineup: Lineup, totals: Totals, gains: int) -> tuple[Any, ...]:
+def _gains(lineup: Lineup, totals: CellTotals, gains: int) -> tuple[Any, ...]:
     """The joint intervals are Bonferroni's: all the study's gains lie within theirs, 95 times in 100."""
     standings = Standings(totals.tally, lineup.job.rules, lineup.job.schedule.alone)
     margins = standings.estimate("margin").mean

@@ -10,17 +10,17 @@ from dataclasses import dataclass
 
 from chickensim import __version__
 from chickensim.errors import InputError, did_you_mean, errors_at, located, shown
+from chickensim.jobs.entrants import prepare_all
+from chickensim.jobs.job import Job
 from chickensim.limits import MAX_BOTS
 from chickensim.roster.parameters import ParameterValue, apply_settings, spell, with_settings
 from chickensim.roster.prepared import PreparedBot
+from chickensim.study.cell_totals import details_for
 from chickensim.study.grid import Cell
 from chickensim.study.measures import GAIN
 from chickensim.study.plan import Part, Study
-from chickensim.study.totals import details_for
 from chickensim.text.names import match_name
 from chickensim.text.progress import each_note_once
-from chickensim.tournament.entries import prepare_all
-from chickensim.tournament.job import Job
 from chickensim.workers.pool import Pool
 
 _FEWEST_DEALS = 2  # that give an interval

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from chickensim.jobs.dispatcher import deals_in_order
 from chickensim.store.checkpoints import Checkpoints
 from chickensim.store.study_folder import StudyFolder
+from chickensim.study.cell_totals import CellTotals
 from chickensim.study.lineup import Lineup
-from chickensim.study.totals import Totals
 from chickensim.text.progress import note, portion
-from chickensim.tournament.dispatcher import deals_in_order
 from chickensim.workers.pool import Pool
 
 
@@ -18,16 +18,16 @@ class _Progress:
         self._folder = folder
         saved = folder.load_progress() if folder else {}
         self._cells = {
-            each.fingerprint: list(map(Totals.from_plain, saved.get(each.fingerprint, []))) for each in lineups
+            each.fingerprint: list(map(CellTotals.from_plain, saved.get(each.fingerprint, []))) for each in lineups
         }
         if saved and (changed := sum(lineup.fingerprint not in saved for lineup in lineups)):
             note(f"The study or its bots have changed, so {changed} of its {len(lineups)} cells start afresh.")
 
-    def of(self, lineup: Lineup) -> Totals:
+    def of(self, lineup: Lineup) -> CellTotals:
         usable = [totals for totals in self._cells[lineup.fingerprint] if totals.tally.deals <= lineup.deals]
-        return max(usable, key=lambda totals: totals.tally.deals) if usable else Totals.empty(lineup.job)
+        return max(usable, key=lambda totals: totals.tally.deals) if usable else CellTotals.empty(lineup.job)
 
-    def record(self, lineup: Lineup, totals: Totals) -> None:
+    def record(self, lineup: Lineup, totals: CellTotals) -> None:
         longer = [each for each in self._cells[lineup.fingerprint] if each.tally.deals > totals.tally.deals]
         self._cells[lineup.fingerprint] = [totals, *longer]
 
@@ -36,7 +36,7 @@ class _Progress:
             self._folder.save_progress({key: [each.to_plain() for each in runs] for key, runs in self._cells.items()})
 
 
-def play_cells(lineups: Sequence[Lineup], pool: Pool, folder: StudyFolder | None) -> list[Totals]:
+def play_cells(lineups: Sequence[Lineup], pool: Pool, folder: StudyFolder | None) -> list[CellTotals]:
     """Each cell's totals, once all its deals are played."""
     progress = _Progress(lineups, folder)
     played = [progress.of(lineup).tally.deals for lineup in lineups]

@@ -1,1 +1,1 @@
-"""From bots and rules to tallies: `api` calls the `runner`, whose `dispatcher` has a pool play each `batch`."""
+"""`tourney` and `resume`: a run from its arguments to its `Result`."""

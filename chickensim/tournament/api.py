@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from typing import Literal
 
 from chickensim.errors import InputError
+from chickensim.jobs.seeds import secret_seed, seed_or_random
+from chickensim.players.external.confinement import require_confinement
 from chickensim.roster.spec import Bot, Bots, field_for, parse_bots
 from chickensim.rules.loading import RulesSource, load_rules
 from chickensim.store.logs import save_logs
@@ -13,10 +15,8 @@ from chickensim.store.run import Options, Plan
 from chickensim.store.run_folder import RunFolder
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import display
-from chickensim.tournament.job import secret_seed, seed_or_random
 from chickensim.tournament.result import Result
 from chickensim.tournament.runner import finish
-from chickensim.workers.confinement import require_confinement
 from chickensim.workers.limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.logs import ECHOED_LINES, Logs
 from chickensim.workers.pool import Cluster, open_pool

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from chickensim.jobs.dispatcher import deals_in_order
+from chickensim.jobs.job import Job
 from chickensim.store.parquet import MOST_ROWS, KeptRounds
 from chickensim.store.run import Run
 from chickensim.store.run_folder import ROUNDS, RunFolder
 from chickensim.text.progress import note
 from chickensim.text.wording import counted
-from chickensim.tournament.dispatcher import deals_in_order
-from chickensim.tournament.job import Job
 from chickensim.workers.pool import Pool
 
 

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from chickensim.analysis.ranks import rank_ranges
 from chickensim.analysis.standings import Standings
 from chickensim.analysis.tally import MEASURES
+from chickensim.jobs.job import Job, deals_left
 from chickensim.rules import Rules
 from chickensim.store.run import Run
-from chickensim.tournament.job import Job, deals_left
 from chickensim.tournament.summary import summary_text
 
 if TYPE_CHECKING:

@@ -8,15 +8,15 @@ from chickensim import __version__
 from chickensim.engine import ENGINE_VERSION
 from chickensim.errors import InputError
 from chickensim.faults.fault import FaultError
+from chickensim.jobs.dispatcher import deals_in_order
+from chickensim.jobs.entrants import warm_up
+from chickensim.jobs.job import Job, deals_left
 from chickensim.roster.source import changed_files
 from chickensim.roster.spec import BotSpec
 from chickensim.store.run import Plan, Run
 from chickensim.store.run_folder import RunFolder, command_for, find_run, read_run
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import display, note
-from chickensim.tournament.dispatcher import deals_in_order
-from chickensim.tournament.entries import warm_up
-from chickensim.tournament.job import Job, deals_left
 from chickensim.tournament.kept_rounds import lost_deals, restore_rounds
 from chickensim.tournament.result import Result
 from chickensim.tournament.runner import finish
@@ -106,7 +106,7 @@ def _refuse_another_engine(run: Run) -> None:
 
 def _as_named(bot: BotSpec) -> BotSpec:
     """The spec of a bot that was never loaded. Only its Python files were saved, so its originals play if unchanged."""
-    if bot.source.pickled or bot.source.is_remote:
+    if bot.source.pickled or bot.source.is_external:
         return bot
     if changed := changed_files(bot.source):
         note(

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from chickensim.analysis.tally import Tally
 from chickensim.errors import BotError, ChickensimError, InputError
 from chickensim.faults.fault import Fault, FaultError
+from chickensim.jobs.dispatcher import Dispatcher
+from chickensim.jobs.entrants import prepare_bots
+from chickensim.jobs.job import Job, Played, deals_left
+from chickensim.players.audit import Mismatch, as_trusted, distrust
 from chickensim.roster.prepared import PreparedBot
 from chickensim.store.checkpoints import Checkpoints, uninterrupted
 from chickensim.store.parquet import MOST_ROWS, KeptRounds
 from chickensim.store.run import Plan, Run
 from chickensim.store.run_folder import RunFolder, command_for
 from chickensim.text.progress import Pace, duration_text, note, portion
-from chickensim.tournament.audit import Mismatch, as_trusted, distrust
-from chickensim.tournament.dispatcher import Dispatcher
-from chickensim.tournament.entries import prepare_bots
-from chickensim.tournament.job import Job, Played, deals_left
 from chickensim.tournament.result import Result
 from chickensim.workers.pool import Cluster, Pool
 

@@ -6,16 +6,21 @@ import math
 import os
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from chickensim.engine.batch import LANES
 from chickensim.errors import InputError
 from chickensim.faults.attribution import result_of, suspicion
 from chickensim.faults.fault import FaultError, SlowBotError
+from chickensim.jobs.dispatcher import deals_in_order
+from chickensim.jobs.entrants import require_isolation
+from chickensim.jobs.qualifying import QUALIFYING_ROUNDS, qualifying, time_moves
+from chickensim.players.audit import Mismatch
+from chickensim.players.external.confinement import require_confinement
+from chickensim.players.preparation import prepare_bot, run_beside_the_bot
+from chickensim.players.python_player import compiler_failure
 from chickensim.roster.parameters import spell
-from chickensim.roster.player import compiler_failure
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
 from chickensim.roster.source import UnfitBot
@@ -29,22 +34,14 @@ from chickensim.text.numbers import parse_count
 from chickensim.text.paths import as_text
 from chickensim.text.progress import only_notes
 from chickensim.text.wording import counted
-from chickensim.tournament.audit import Mismatch
-from chickensim.tournament.dispatcher import deals_in_order
-from chickensim.tournament.entries import require_isolation
-from chickensim.tournament.hosted import run_isolated
-from chickensim.tournament.players import prepare_bot
-from chickensim.tournament.qualifying import QUALIFYING_ROUNDS, qualifying, time_moves
-from chickensim.workbench import trials
+from chickensim.workbench import check_steps
 from chickensim.workbench.narration import say
 from chickensim.workers import heartbeat
-from chickensim.workers.confinement import require_confinement
 from chickensim.workers.limits import DEFAULT_MEAN_MOVE_TIME, checked_seconds
 from chickensim.workers.logs import ECHOED_LINES, Logs
 from chickensim.workers.pool import Pool, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT, WorkerLost
 
-T = TypeVar("T")
 Outcome = Literal["ok", "warning", "failed"]
 _Finding = tuple[str, Outcome, str]
 
@@ -184,7 +181,9 @@ def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], rounds: int, is_am
 
         step = "legal"
         rosters = [_alone(entrant, table) for table in tables]
-        plays = [result_of(pool.submit(trials.play_alone, roster, roster is rosters[0]), roster) for roster in rosters]
+        plays = [
+            result_of(pool.submit(check_steps.play_alone, roster, roster is rosters[0]), roster) for roster in rosters
+        ]
         moves = sum(play.moves for play in plays)
         where = (
             f"at {len(tables)} tables, with every preset and table size" if tables[1:] else f"under {rules_name(rules)}"
@@ -215,7 +214,7 @@ def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], rounds: int, is_am
         # Plain where that is quick enough: compiling freezes what a file took from the clock as it was imported.
         roster = _alone(dataclasses.replace(entrant, compiled=entrant.compiled and not quick), rules)
         comparison = result_of(
-            _beside_the_bot(pool, trials.compare_with_itself, roster, trials.Comparison, positions), roster
+            pool.submit(run_beside_the_bot, roster, check_steps.compare_with_itself, positions), roster
         )
         if comparison.difference:
             yield step, "failed", comparison.difference
@@ -227,13 +226,13 @@ def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], rounds: int, is_am
         yield "speed" if isinstance(failure, SlowBotError) else step, "failed", str(failure)
         return
     if moves:
-        detour = ", with the way to its process and back" if spec.source.is_remote else ""
+        detour = ", with the way to its process and back" if spec.source.is_external else ""
         yield "speed", "ok", _speed_text(sum(play.seconds for play in plays) / moves) + detour
 
 
 def _obstacle_to_compiling(pool: Pool, roster: Roster) -> str:
     try:
-        return _beside_the_bot(pool, trials.obstacle_to_compiling, roster, str).result()
+        return pool.submit(run_beside_the_bot, roster, check_steps.obstacle_to_compiling).result()
     except WorkerLost as lost:
         if lost.activity != heartbeat.HARNESS:
             raise
@@ -248,14 +247,6 @@ def _qualify(pool: Pool, entrant: PreparedBot, rules: Rules, rounds: int) -> Non
     pool.submit(time_moves, job).result()
 
 
-def _beside_the_bot(pool: Pool, trial: Callable[..., T], roster: Roster, kind: type[T], *args: object) -> Future[T]:
-    """Start a trial that needs the bot's code at hand. For an isolated bot, that is in a confined process."""
-    source = roster.entrants[0].source
-    if source.isolated and not source.is_program:
-        return pool.submit(run_isolated, roster, trial, kind, *args)
-    return pool.submit(trial, roster, *args)
-
-
 def _tables(own: Rules) -> list[Rules]:
     shipped = [load_rules(preset["name"], players) for preset in describe_presets() for players in preset["players"]]
     return list(dict.fromkeys([own, *shipped]))
@@ -265,15 +256,15 @@ def _alone(entrant: PreparedBot, rules: Rules) -> Roster:
     return Roster(rules, _SEED, (entrant,))
 
 
-def _compared_with_plain(pool: Pool, roster: Roster, positions: list[bytes]) -> trials.Comparison:
+def _compared_with_plain(pool: Pool, roster: Roster, positions: list[bytes]) -> check_steps.Agreement:
     try:
-        return _beside_the_bot(pool, trials.compare_with_plain, roster, trials.Comparison, positions).result()
+        return pool.submit(run_beside_the_bot, roster, check_steps.compare_with_plain, positions).result()
     except WorkerLost as lost:
-        return trials.Comparison(0, "" if lost.cause == "time" else f"as plain Python, it {lost.what}")
+        return check_steps.Agreement(0, "" if lost.cause == "time" else f"as plain Python, it {lost.what}")
 
 
 def _agreement(
-    step: str, comparison: trials.Comparison, how: str, why_none: str, rules: Rules, positions: list[bytes]
+    step: str, comparison: check_steps.Agreement, how: str, why_none: str, rules: Rules, positions: list[bytes]
 ) -> _Finding:
     if comparison.positions:
         return step, "ok", f"the same move {how}, in {counted(comparison.positions, 'position')}"

@@ -10,6 +10,11 @@ from typing import Any
 from chickensim.analysis.sequential import ConfidenceSequence, decide
 from chickensim.analysis.tally import MEASURES, units
 from chickensim.errors import InputError, shown
+from chickensim.jobs.dispatcher import deals_in_order
+from chickensim.jobs.entrants import prepare_all
+from chickensim.jobs.job import Job
+from chickensim.jobs.seeds import seed_or_random
+from chickensim.players.audit import restarting_plain
 from chickensim.roster.spec import Bot, BotSpec, field_for, parse_bot, parse_bots
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
@@ -17,10 +22,6 @@ from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note
-from chickensim.tournament.audit import restarting_plain
-from chickensim.tournament.dispatcher import deals_in_order
-from chickensim.tournament.entries import prepare_all
-from chickensim.tournament.job import Job, seed_or_random
 from chickensim.workers.pool import Pool, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 

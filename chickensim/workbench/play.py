@@ -15,10 +15,14 @@ from chickensim.engine.table import new_table
 from chickensim.errors import InputError
 from chickensim.faults.attribution import result_of
 from chickensim.faults.fault import FaultError
+from chickensim.jobs.entrants import prepare_all
+from chickensim.jobs.seeds import seed_or_random
+from chickensim.players.asking import ask, tell_round_over
+from chickensim.players.preparation import players_of
+from chickensim.players.supervised_table import supervised_table
 from chickensim.records.reading import read_records
 from chickensim.records.record import Record
 from chickensim.records.tables import record_of, totals_after
-from chickensim.roster.player import playing
 from chickensim.roster.roster import Roster
 from chickensim.roster.spec import Bot, Bots, parse_bot, parse_bots
 from chickensim.rules import load_rules
@@ -29,12 +33,9 @@ from chickensim.text.numbers import parse_whole
 from chickensim.text.progress import note
 from chickensim.text.wording import counted
 from chickensim.tiles import Move
-from chickensim.tournament.entries import prepare_all
-from chickensim.tournament.job import seed_or_random
-from chickensim.tournament.players import players_of
-from chickensim.tournament.table import ask, supervised_table, tell_round_over, unheard
 from chickensim.workbench.narration import lowest_text, outcome_text, say
 from chickensim.workbench.person import Commentator, Left
+from chickensim.workers.logs import unheard
 from chickensim.workers.pool import Pool, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
@@ -158,15 +159,15 @@ def _answer(roster: Roster, saved: bytes) -> tuple[int, int]:
     players = players_of(roster)
     table = supervised_table(roster, saved)
     # A bot's prints could give its hand away.
-    with playing(players), unheard():
-        move = ask(roster, table, players[table.entrants[table.seat]])
+    with unheard():
+        move = ask(players[table.entrants[table.seat]], table, roster)
     return view_of(table, table.seat).moves.index(move), table.streams[table.seat].position
 
 
 def _tell_round_over(roster: Roster, saved: bytes) -> None:
     players = players_of(roster)
-    with playing(players), unheard():
-        tell_round_over(roster, supervised_table(roster, saved), players)
+    with unheard():
+        tell_round_over(players, supervised_table(roster, saved), roster)
 
 
 def _records_file(save: str | os.PathLike[str]) -> Path:

@@ -10,6 +10,11 @@ from chickensim.analysis.intervals import mean_interval
 from chickensim.analysis.standings import Standings
 from chickensim.analysis.tally import Tally
 from chickensim.errors import InputError, shown
+from chickensim.jobs.dispatcher import deals_in_order
+from chickensim.jobs.entrants import prepare_all
+from chickensim.jobs.job import Job
+from chickensim.jobs.seeds import seed_or_random
+from chickensim.players.audit import restarting_plain
 from chickensim.roster.parameters import ParameterValue
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.spec import Bot, parse_bot
@@ -20,11 +25,7 @@ from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note, portion
 from chickensim.text.wording import estimate_text, shell_word
-from chickensim.tournament.audit import restarting_plain
-from chickensim.tournament.dispatcher import deals_in_order
-from chickensim.tournament.entries import prepare_all
-from chickensim.tournament.job import Job, seed_or_random
-from chickensim.workbench.search import Search
+from chickensim.workbench.parameter_search import Search
 from chickensim.workbench.search_space import axes_of
 from chickensim.workers.pool import Pool, open_pool
 from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT

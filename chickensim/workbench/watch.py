@@ -4,20 +4,21 @@ import contextlib
 import dataclasses
 import json
 import os
-import random
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
-
-import numpy as np
 
 from chickensim.coaching.differences import Difference, costliest_texts
 from chickensim.errors import InputError
 from chickensim.faults.attribution import result_of
 from chickensim.faults.fault import FaultError
+from chickensim.jobs.entrants import prepare_all
+from chickensim.jobs.seeds import seed_or_random
 from chickensim.limits import MAX_ROUNDS
+from chickensim.players.preparation import prepare_bot
 from chickensim.records.record import Record
 from chickensim.report.viewer_file import ViewerFile
+from chickensim.roster.loader import keeping_random_states
 from chickensim.roster.roster import Roster
 from chickensim.roster.spec import Bots, BotSpec, parse_bots
 from chickensim.rules import Rules, load_rules
@@ -27,9 +28,6 @@ from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count, parse_whole
 from chickensim.text.progress import note
 from chickensim.text.wording import counted
-from chickensim.tournament.entries import prepare_all
-from chickensim.tournament.job import seed_or_random
-from chickensim.tournament.players import prepare_bot
 from chickensim.workbench.narration import Narrator, Write, say, seat_labels
 from chickensim.workbench.watched import Watched, watched_round
 from chickensim.workers.pool import open_pool
@@ -175,14 +173,8 @@ def _in_this_process(
     specs: list[BotSpec], rules: Rules, seed: int, differs: bool, move_timeout: float
 ) -> Iterator[PlayRound]:
     """Play in the user's own process, with no time limit, since a person may be at a breakpoint."""
-    # Loading a bot seeds these generators, which here are the user's own.
-    python_state, numpy_state = random.getstate(), np.random.get_state()
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            entrants = tuple(prepare_bot(spec, rules, plain=True, trial=False) for spec in specs)
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
+    with keeping_random_states(), contextlib.redirect_stdout(sys.stderr):
+        entrants = tuple(prepare_bot(spec, rules, plain=True, trial=False) for spec in specs)
     roster = Roster(rules, seed, entrants)
     yield lambda deal, round, narrator: watched_round(
         roster, deal, round, differs, narrator.catch_up if narrator else None

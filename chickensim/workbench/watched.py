@@ -11,12 +11,15 @@ from chickensim.coaching.differences import Difference
 from chickensim.coaching.judge import Choice
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.table import Table
+from chickensim.players.asking import ask, tell_round_over
+from chickensim.players.player import Player, playing
+from chickensim.players.preparation import players_of
+from chickensim.players.supervised_table import supervised_table
 from chickensim.records.record import Record
 from chickensim.records.tables import record_of, totals_after
-from chickensim.roster.player import Player, playing
 from chickensim.roster.roster import Roster
-from chickensim.tournament.players import players_of
-from chickensim.tournament.table import ask, ask_aside, supervised_table, tell_round_over, unheard
+from chickensim.tiles import Move
+from chickensim.workers.logs import unheard
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,8 @@ class _Game:
                 before_choice(record_of(table))
             seated = table.entrants[seat]
             with contextlib.redirect_stdout(sys.stderr):
-                other = ask_aside(roster, table, players, 1 - seated) if differs else None
-                move = ask(roster, table, players[seated])
+                other = _ask_aside(roster, table, players, 1 - seated) if differs else None
+                move = ask(players[seated], table, roster)
             if other is not None and other != move:
                 view = view_of(table, seat)
                 first, second = map(view.moves.index, (other, move) if seated else (move, other))
@@ -67,18 +70,28 @@ class _Game:
                 differences.append(Difference(place, Choice.at(view), (first, second)))
             answer(table, move._key)
         with contextlib.redirect_stdout(sys.stderr):
-            tell_round_over(roster, table, players)
+            tell_round_over(players, table, roster)
             if differs:
                 _tell_the_unseated(roster, table, players)
         record = record_of(table)
         return Watched(record, totals_after(table), choice_count, tuple(differences))
 
 
+def _ask_aside(roster: Roster, table: Table, players: list[Player], index: int) -> Move:
+    """What an entrant would play in the place of the seat to move. The seat's random stream is left as it was."""
+    seat = table.seat
+    seated, position = table.entrants[seat], table.streams[seat].position
+    table.entrants[seat] = index
+    move = ask(players[index], table, roster)
+    table.entrants[seat], table.streams[seat].position = seated, position
+    return move
+
+
 def _tell_the_unseated(roster: Roster, table: Table, players: list[Player]) -> None:
     """Of two bots, the one that is only asked aside at a seat remembers that seat's rounds too."""
     seated = table.entrants[: roster.rules.players]
     table.entrants[: len(seated)] = [1 - entrant for entrant in seated]
-    tell_round_over(roster, table, players)
+    tell_round_over(players, table, roster)
     table.entrants[: len(seated)] = seated
 
 

@@ -2,10 +2,13 @@
 
 import collections
 import contextlib
+import functools
 import io
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from typing import TextIO
 
 from chickensim.text.escaping import printable_lines
 from chickensim.text.progress import display
@@ -83,3 +86,21 @@ class _Log(io.BytesIO):
 
     def fileno(self) -> int:
         return 2
+
+
+@contextlib.contextmanager
+def unheard() -> Iterator[None]:
+    """A bot's `print` and `breakpoint()` do nothing meanwhile."""
+    before = sys.stdout, sys.stderr, sys.breakpointhook
+    sys.stdout = sys.stderr = _nowhere()
+    sys.breakpointhook = lambda *args, **kwargs: None
+    try:
+        yield
+    finally:
+        sys.stdout, sys.stderr, sys.breakpointhook = before
+
+
+@functools.cache
+def _nowhere() -> TextIO:
+    """A stream that discards its text. It is never closed, since a bot's logger may hold on to it."""
+    return os.fdopen(os.open(os.devnull, os.O_WRONLY), "w", errors="replace", closefd=False)

@@ -23,7 +23,7 @@ from typing import IO, Any
 from chickensim.errors import ChickensimError
 from chickensim.text.progress import shown_on
 from chickensim.workers import heartbeat, limits, logs, messages
-from chickensim.workers.spawner import die_with_parent
+from chickensim.workers.startup import die_with_parent, take_pipes
 
 HEARTBEAT_FILE = "heartbeat"
 STACK_FILE = "stack"
@@ -35,7 +35,8 @@ def main() -> None:
     del sys.argv[1:]
     # Then a SIGINT meant for this process ends it, and is not taken for a bot's exception.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    requests, replies = _take_pipes()
+    requests, replies = take_pipes()
+    sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
     if keeps_logs:
         logs.to_parent = lambda bot, text: messages.send(replies, (messages.PRINTED, (bot, text)))
     tempfile.tempdir = str(folder)
@@ -44,7 +45,7 @@ def main() -> None:
     # `_listen` cannot end the process while a bot holds the GIL.
     die_with_parent()
     # Most tasks need this, and the first may not come at once.
-    importlib.import_module("chickensim.tournament.batch")
+    importlib.import_module("chickensim.jobs.batch")
 
     try:
         _leave_stack_traces(folder / STACK_FILE)
@@ -71,15 +72,6 @@ def _run(task: Any, args: tuple[Any, ...]) -> tuple[str, object]:
     finally:
         with contextlib.suppress(OSError, ValueError):
             sys.__stdout__.flush()  # type: ignore[union-attr]
-
-
-def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
-    """Move the pipes aside, so that a bot's `print` goes to standard error and its `input` finds nothing."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
-    return requests, replies
 
 
 def _listen(requests: IO[bytes], waiting: "queue.SimpleQueue[bytes]", folder: Path) -> None:

@@ -23,7 +23,7 @@ from chickensim.workers.heartbeat import AWAITING, HARNESS, PLAYING, Heartbeat, 
 from chickensim.workers.limits import DEFAULT_MOVE_TIMEOUT, Limits
 from chickensim.workers.logs import Logs
 from chickensim.workers.process import HEARTBEAT_FILE, STACK_FILE
-from chickensim.workers.spawner import ONE_THREAD
+from chickensim.workers.startup import ONE_THREAD
 from chickensim.workers.stopwatch import Stopwatch
 
 Cause = Literal["time", "memory", "crash", "killed"]

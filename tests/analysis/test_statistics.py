@@ -11,11 +11,11 @@ import chickensim
 from chickensim.analysis.intervals import mean_interval, ratio_interval
 from chickensim.analysis.standings import Standings
 from chickensim.analysis.tally import MEASURES
+from chickensim.jobs.batch import play_deals
+from chickensim.jobs.dispatcher import play_stretch
+from chickensim.jobs.schedule import Against, Mixed
 from chickensim.report import verdict
 from chickensim.report.wording import cell
-from chickensim.tournament.batch import play_deals
-from chickensim.tournament.dispatcher import play_stretch
-from chickensim.tournament.schedule import Against, Mixed
 
 SEEDS = 1000
 FIELD = ["random_move", "random_move", "heaviest", "doubles_first", "heaviest"]

@@ -17,9 +17,10 @@ from chickensim import World, position
 from chickensim.bot.view import view_of
 from chickensim.bots import heaviest
 from chickensim.engine.sampling.sampler import MOST_ATTEMPTS, deal_unseen
+from chickensim.players.preparation import player_of
+from chickensim.players.trial import parity_of
 from chickensim.records.tables import record_of
 from chickensim.rules import load_rules
-from chickensim.tournament.players import parity_of, player_of
 
 KEEP = dict.fromkeys(("drawn_in_opening", "drawn_in_foot", "drawn_in_open"), "keep")
 SMALL_SETS = {

@@ -11,9 +11,10 @@ from tables import choices, copy_of, readings, redealt
 
 from chickensim import Move, Tile, position
 from chickensim.bot.view import view_of
+from chickensim.players.preparation import player_of
+from chickensim.players.trial import parity_of
 from chickensim.records.tables import record_of
 from chickensim.rules import load_rules
-from chickensim.tournament.players import parity_of, player_of
 
 # Its move turns on everything that a view offers.
 READS_EVERYTHING = """

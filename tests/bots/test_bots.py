@@ -19,12 +19,12 @@ from chickensim.bots.search._endgame import UNSOLVED, solve
 from chickensim.bots.search._greed import chance_of_greed
 from chickensim.bots.search._value_net import predict_margin
 from chickensim.engine import driver
+from chickensim.jobs.batch import play_deals
+from chickensim.players.preparation import player_of
 from chickensim.records.position import code_of
 from chickensim.records.tables import table_at_start
 from chickensim.roster.shipped import shipped_bots, shipped_folder
 from chickensim.rules import load_rules
-from chickensim.tournament.batch import play_deals
-from chickensim.tournament.players import player_of
 
 SHIPPED = [f"{name}:worlds=4" if name.startswith("search/") else name for name in shipped_bots()]
 ODD_RULES = [
@@ -48,7 +48,7 @@ def test_a_strong_bot_plays_with_the_largest_set(bot):
     rules = load_rules({"highest": 18}, 3)
     player = player_of(job_for([bot], rules=rules, players=3, plain=True).entrants[0], rules)
     for table in itertools.islice(choices(rules, 1), 0, 30, 10):
-        assert player.ask_plain(table) in view_of(table, table.seat).moves
+        assert player.run_plain(table) in view_of(table, table.seat).moves
 
 
 @pytest.mark.parametrize("bot", SHIPPED)
@@ -56,7 +56,7 @@ def test_a_shipped_bot_makes_the_same_move_wherever_the_unseen_tiles_are(bot):
     job = job_for([bot], players=2)
     player = player_of(job.entrants[0], job.rules)
     for table in choices(job.rules, 3, rounds=2):
-        assert player.ask_native(copy_of(table)) == player.ask_native(redealt(table, 1))
+        assert player.run_compiled(copy_of(table)) == player.run_compiled(redealt(table, 1))
 
 
 def test_the_shipped_bots_use_only_the_public_interface():
@@ -83,7 +83,7 @@ def test_the_master_is_the_same_compiled_and_plain(players):
     job = job_for(["search/master:worlds=1"], rules="double-six", players=players)
     player = player_of(job.entrants[0], job.rules)
     for table in choices(job.rules, 5, rounds=2):
-        assert player.ask_native(copy_of(table)) == player.ask_plain(copy_of(table))._key
+        assert player.run_compiled(copy_of(table)) == player.run_plain(copy_of(table))._key
 
 
 def minimax(world, me):

@@ -17,8 +17,10 @@ import chickensim
 from chickensim import Tile, TileSet
 from chickensim.compiler import cache, native
 from chickensim.engine.batch import play_batch
+from chickensim.players.native_engine import prepare_engine
+from chickensim.players.preparation import player_of
+from chickensim.players.trial import parity_of
 from chickensim.rules import load_rules
-from chickensim.tournament.players import parity_of, player_of, prepare_engine
 
 FIRST, LAST = (f"def choose(view):\n    return view.moves[{index}]\n" for index in (0, -1))
 

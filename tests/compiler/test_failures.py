@@ -9,7 +9,7 @@ from probing import module_from
 
 import chickensim
 from chickensim.compiler import compilation
-from chickensim.tournament.batch import play_deals
+from chickensim.jobs.batch import play_deals
 
 BOT = "def choose(view):\n    return view.moves[0]\n"
 

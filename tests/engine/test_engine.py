@@ -21,9 +21,9 @@ from chickensim.engine.driver import advance
 from chickensim.engine.score import close_round
 from chickensim.engine.table import OVER, new_table
 from chickensim.engine.turn import play
+from chickensim.jobs.batch import play_deals
 from chickensim.records.tables import record_of
 from chickensim.rules import PRESETS, load_rules
-from chickensim.tournament.batch import play_deals
 
 WIDTHS = {"one word": (3, 9), "two words": (10, 14), "three words": (15, 18)}
 GOLDEN = Path(__file__).parents[1] / "golden"

@@ -11,9 +11,9 @@ from in_process import job_for
 from chickensim import position
 from chickensim.analysis.tally import MEASURES, units
 from chickensim.bots import kitchen_table
+from chickensim.jobs.batch import play_deals
 from chickensim.roster.shipped import shipped_bots
 from chickensim.study.plan import read_study
-from chickensim.tournament.batch import play_deals
 
 ROOT = Path(__file__).resolve().parents[2]
 STUDIES = ["ladder", "folk-advice", "house-rules", "luck-and-skill"]

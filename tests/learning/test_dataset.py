@@ -8,8 +8,8 @@ from in_process import job_for
 
 import chickensim
 from chickensim import BotError, InputError, rl
+from chickensim.jobs.batch import play_deals
 from chickensim.learning import choices
-from chickensim.tournament.batch import play_deals
 
 BOTS = ["heaviest", "random_move"]
 FIXTURE = Path(__file__).parents[1] / "fixtures/learning/dataset-format-1.parquet"

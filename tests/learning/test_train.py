@@ -14,6 +14,7 @@ from chickensim.analysis.standings import Standings
 from chickensim.bot.view import view_of
 from chickensim.bots import champion
 from chickensim.bots._network import load_network
+from chickensim.jobs.batch import play_deals
 from chickensim.learning import actor_critic
 from chickensim.learning.actor_critic import ActorCritic, Experience, lambda_returns, network_of, weights_of
 from chickensim.learning.checkpoint import Checkpoint
@@ -22,7 +23,6 @@ from chickensim.learning.session import _respelled
 from chickensim.rl.lanes import Lanes
 from chickensim.rules import load_rules
 from chickensim.rules.spelling import spelled_out
-from chickensim.tournament.batch import play_deals
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/learning"
 TABLE = {"rules": "double-six", "players": 2}

@@ -15,6 +15,7 @@ import referee
 from in_process import job_for
 from scipy import stats
 
+from chickensim.jobs.batch import play_deals
 from chickensim.report import sample as replaying
 from chickensim.report.charts import draw_charts
 from chickensim.report.findings import Findings
@@ -22,7 +23,6 @@ from chickensim.report.formats import write_report
 from chickensim.report.page import compose
 from chickensim.report.wording import SOURCE_NAMES
 from chickensim.store.run import Run
-from chickensim.tournament.batch import play_deals
 
 BOTS = ["random_move", "doubles_first", "heaviest"]
 HOUSE_RULES = {

@@ -17,10 +17,10 @@ from chickensim.cli import cli
 from chickensim.engine import deal
 from chickensim.engine.stream import derive
 from chickensim.engine.table import can_draw, new_table
+from chickensim.jobs.batch import play_deals
 from chickensim.records.legality import first_breach
 from chickensim.records.reading import parse_record
 from chickensim.rules import load_rules
-from chickensim.tournament.batch import play_deals
 
 BOTS = ["heaviest", "random_move"]
 OURS = "players = 12\nhand = 3\narms = 9\ngame_length = 2\nblocked = first-stuck\n"

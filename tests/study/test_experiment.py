@@ -10,12 +10,12 @@ from in_process import job_for
 
 import chickensim
 from chickensim import InputError
+from chickensim.jobs.batch import play_deals
 from chickensim.store.study_folder import StudyFolder
 from chickensim.study import runner
+from chickensim.study.cell_totals import CellTotals, details_for
 from chickensim.study.measures import measure_named
 from chickensim.study.plan import read_study
-from chickensim.study.totals import Totals, details_for
-from chickensim.tournament.batch import play_deals
 
 STUDY = """
     format = 1
@@ -94,7 +94,7 @@ def test_a_stopped_study_resumes_to_the_same_figures_and_a_trial_loses_nothing(
     whole = chickensim.experiment(study, jobs=1)
     assert [path.name for path in tmp_path.iterdir()] == ["study.toml"]
 
-    after = Totals.after
+    after = CellTotals.after
 
     def interrupted(totals, played, job, measures):
         if job.rules.players == 3 and played.start:
@@ -102,7 +102,7 @@ def test_a_stopped_study_resumes_to_the_same_figures_and_a_trial_loses_nothing(
         return after(totals, played, job, measures)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Totals, "after", interrupted)
+        patch.setattr(CellTotals, "after", interrupted)
         chickensim.experiment(study, out=out, jobs=1)
     spans.clear()
     pd.testing.assert_frame_equal(chickensim.experiment(study, out=out, jobs=2), whole, check_exact=True)
@@ -267,10 +267,10 @@ def test_every_measure_agrees_with_a_count_from_the_records_however_the_deals_ar
     names = ["turns", "blocked", "round_wins", "margin_when_first", "margin_with_double_blank"]
     measures = [measure_named(name) for name in names + ["wins_of_3"] * bool(against)]
     job = job_for(["variety", "random_move"], *details_for(measures), players=3, against=against)
-    totals = Totals.empty(job)
+    totals = CellTotals.empty(job)
     for span in [(0, 1), (1, 2), (2, 10), (10, 14)]:
         totals = totals.after(play_deals(job, *span), job, measures)
-        totals = Totals.from_plain(json.loads(json.dumps(totals.to_plain())))
+        totals = CellTotals.from_plain(json.loads(json.dumps(totals.to_plain())))
 
     seatings, records = job.schedule.seatings(job.seed, 0, 14), iter(play_deals(job, 0, 14).details["records"])
     seen, scores = collections.defaultdict(list), np.zeros(seatings.shape)

@@ -9,10 +9,10 @@ from in_process import job_for
 
 import chickensim
 from chickensim import InputError
+from chickensim.jobs.batch import play_deals
+from chickensim.jobs.dispatcher import deals_in_order
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.source import BotSource
-from chickensim.tournament.batch import play_deals
-from chickensim.tournament.dispatcher import deals_in_order
 from chickensim.workbench import search, tune
 from chickensim.workbench.search_space import axes_of, parse_ranges
 

@@ -13,9 +13,9 @@ import chickensim
 from chickensim import BotError, InputError
 from chickensim.bot.view import view_of
 from chickensim.engine.driver import answer, choices
+from chickensim.jobs.batch import play_deals
 from chickensim.records.position import Position
 from chickensim.records.tables import record_of, table_at_start
-from chickensim.tournament.batch import play_deals
 
 MINDS_THE_SCORE = """
     import random

@@ -10,9 +10,9 @@ import pytest
 from isolated import confining, job_of, needs_confinement  # noqa: F401
 
 from chickensim.faults.fault import FaultError
+from chickensim.jobs.batch import play_deals
+from chickensim.players.preparation import players_of
 from chickensim.rules import load_rules
-from chickensim.tournament.batch import play_deals
-from chickensim.tournament.players import players_of
 from chickensim.workers import heartbeat, limits
 from chickensim.workers.supervisor import Limits, Supervisor, WorkerLost
 

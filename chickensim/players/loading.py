@@ -1,0 +1,112 @@
+"""Loads a Python bot into this process, compiles it, and puts it on trial."""
+
+import dataclasses
+from pathlib import Path
+
+from chickensim.errors import InputError
+from chickensim.faults.fault import Fault, FaultError, advice_on, describe_error, place_of
+from chickensim.limits import MAX_BOT_BYTES
+from chickensim.players.player import Player
+from chickensim.players.python_player import PythonPlayer
+from chickensim.players.trial import MOST_POSITIONS, Parity, check_parity, parity_of
+from chickensim.roster.files_read import files_read
+from chickensim.roster.loader import LoadedBot, load
+from chickensim.roster.parameters import apply_settings, defaults_of
+from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.source import BotSource, UnfitBot, own_folders, syntax_error
+from chickensim.roster.spec import BotSpec
+from chickensim.rules import Rules
+from chickensim.text.progress import note
+from chickensim.workers import heartbeat, logs
+
+HOW_TO_REMEMBER = (
+    "Read the round's past from view.history, or keep it in a `class Bot`, which is made anew for each game."
+)
+
+
+_SHORT_TRIAL_POSITIONS = 20
+
+
+def prepare_python_bot(spec: BotSpec, rules: Rules, plain: bool, trial: bool) -> tuple[PreparedBot, Player | None]:
+    """The bot, and its player if that is as good as a newly loaded one. Raises InputError or FaultError."""
+    loaded = _load(spec.name, spec.source, 0)
+    source = dataclasses.replace(spec.source, files={**spec.source.files} or loaded.files)
+    try:
+        defaults = defaults_of(loaded.strategy, source.shown)
+    except InputError as error:
+        raise UnfitBot(str(error)) from None
+    parameters = apply_settings(defaults, spec.settings, source.shown)
+    bot = PreparedBot(spec.name, spec.argument, source, loaded.description, defaults, parameters, compiled=False)
+
+    player, parity = PythonPlayer(bot, loaded), Parity(0)
+    if not plain:
+        _compile(player, rules)
+        if player.native and trial:
+            # Other values share the machine code, and there may be hundreds of them.
+            parity = parity_of(player, rules, MOST_POSITIONS if parameters == defaults else _SHORT_TRIAL_POSITIONS)
+        why_plain = player.obstacle or _why_not_to_use(player, parity)
+        bot = dataclasses.replace(bot, compiled=not why_plain, why_plain=why_plain)
+    runs_as_python = trial and bool(parity.handed_back or not bot.compiled)
+    if runs_as_python and not spec.source.files:
+        bot = _after_plain_trial(bot, loaded, rules)
+    if sum(map(len, bot.source.files.values())) > MAX_BOT_BYTES:
+        raise UnfitBot(f"the files of {bot.name} come to more than {MAX_BOT_BYTES // 2**20} MB, the limit for a bot.")
+    # A trial in Python may have left state behind, which another worker's copy would not have.
+    is_reusable = not runs_as_python and (bot.compiled or not player.compilation)
+    return bot, player if is_reusable else None
+
+
+def load_player(bot: PreparedBot, rules: Rules, index: int = 0) -> PythonPlayer:
+    """A player with a copy of the bot's modules that nobody else has.
+
+    `index` is the bot's place in its roster, by which the supervisor knows whose import hangs.
+    """
+    player = PythonPlayer(bot, _load(bot.name, bot.source, index))
+    if bot.compiled:
+        _compile(player, rules, index)
+    return player
+
+
+def _compile(player: PythonPlayer, rules: Rules, index: int = 0) -> None:
+    with heartbeat.doing(heartbeat.IMPORTING, index):
+        player.find_what_to_compile(rules)
+    player.compile(rules, lambda: note(f"Compiling {player.bot.name}..."))
+
+
+def _why_not_to_use(player: Player, parity: Parity) -> str:
+    """Why a bot that has compiled is to play as plain Python all the same, if it is."""
+    if parity.difference and player.compilation:
+        return f"{player.compilation.place}: {parity.difference}"
+    return parity.why_handed_back if parity.handed_back > parity.positions else ""
+
+
+def _after_plain_trial(bot: PreparedBot, loaded: LoadedBot, rules: Rules) -> PreparedBot:
+    """The bot with any files that it reads as it plays. It is warned of if it keeps state."""
+    source = bot.source
+    with files_read(own_folders(source)) as paths, logs.logging_for(lambda: bot.name):
+        difference = check_parity(PythonPlayer(bot, loaded), rules, _SHORT_TRIAL_POSITIONS).difference
+    if difference:
+        note(
+            f"Warning: {bot.name} keeps state or reads the clock: it gave two answers to one position. So this run "
+            f"cannot be repeated, and its intervals may be wrong. {HOW_TO_REMEMBER}"
+        )
+    if not paths:
+        return bot
+    files = {str(path): Path(path).read_bytes() for path in paths} | dict(source.files)
+    return dataclasses.replace(bot, source=dataclasses.replace(source, files=files, reads_while_playing=True))
+
+
+def _load(name: str, source: BotSource, index: int) -> LoadedBot:
+    try:
+        with heartbeat.doing(heartbeat.IMPORTING, index), logs.logging_for(lambda: name):
+            return load(source)
+    except InputError as error:
+        raise UnfitBot(str(error)) from None
+    except SyntaxError as error:
+        raise UnfitBot(str(syntax_error(error, source.shown))) from None
+    except BaseException as error:
+        folder = Path(source.shown).parent
+        place = place_of(error, lambda file: file == source.shown or (Path(file).parent == folder and file[0] != "<"))
+        raise FaultError(
+            Fault(name, f"{describe_error(error)}, while it was imported{advice_on(error, source)}", place)
+        ) from None

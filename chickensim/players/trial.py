@@ -1,0 +1,142 @@
+"""The trial: before a bot's first run, it plays itself, and each compiled move is asked of plain Python too."""
+
+import collections
+import contextlib
+import dataclasses
+import itertools
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any
+
+from chickensim.compiler import cache, digest
+from chickensim.engine.driver import answer, choices, rounds
+from chickensim.engine.table import Table, new_table
+from chickensim.faults.fault import Misplay
+from chickensim.players.asking import compiled_move, plain_move
+from chickensim.players.player import Player, playing
+from chickensim.rules import Rules
+from chickensim.tiles import Move
+from chickensim.workers import heartbeat
+
+# A budget is a count of work, not a time, so that every machine reaches the same verdict.
+MOST_POSITIONS = 600
+MOST_LINES = 400_000
+
+_MOST_ROUNDS = 300  # under some rules a choice is rare, or never comes
+_SEED = 20_260_101
+
+
+@dataclass(frozen=True)
+class Parity:
+    """What a trial found."""
+
+    positions: int  # how many were compared; none, for a bot too slow as plain Python
+    difference: str = ""
+    handed_back: int = 0  # in how many more the compiled bot left the choice to Python
+    why_handed_back: str = ""  # the commonest reason, with its place
+
+
+class _OutOfLines(BaseException):
+    pass
+
+
+class LineBudget:
+    """Stops Python code once it has run so many lines."""
+
+    def __init__(self, lines: int) -> None:
+        self._lines_left = lines
+
+    @property
+    def is_spent(self) -> bool:
+        return self._lines_left < 0
+
+    @contextlib.contextmanager
+    def spending(self) -> Iterator[None]:
+        """Look at `is_spent` afterwards: the code is then cut short, or has caught the exception and gone astray."""
+        before = sys.gettrace()
+        sys.settrace(self._trace)
+        try:
+            with contextlib.suppress(_OutOfLines):
+                yield
+        finally:
+            sys.settrace(before)
+
+    def _trace(self, frame: FrameType, event: str, arg: Any) -> Any:
+        self._lines_left -= 1
+        # Not in the code that ends the spending, which must run, nor as a generator is closed, which would print it.
+        if self._lines_left < 0 and event == "line" and frame.f_code.co_filename not in (__file__, contextlib.__file__):
+            raise _OutOfLines
+        return self._trace
+
+
+def difference_from_plain(
+    player: Player, table: Table, move: Move, stream_before: int, budget: LineBudget | None
+) -> str:
+    """How plain Python departs from the move that the bot has just made. Empty if it does not.
+
+    It is given the random stream as that was before the move, and must leave it where the move did.
+    """
+    stream = table.streams[table.seat]
+    stream_after, stream.position = stream.position, stream_before
+    plain = None
+    try:
+        with budget.spending() if budget else contextlib.nullcontext():
+            plain = plain_move(player, table)
+        if plain != move:
+            difference = f"it plays {move} compiled, but {plain} as plain Python"
+        else:
+            difference = "it draws at random otherwise than as plain Python" * (stream.position != stream_after)
+    except Misplay as misplay:
+        difference = f"it plays {move} compiled, but as plain Python it {misplay.what}"
+    stream.position = stream_after
+    return "" if budget and budget.is_spent else difference
+
+
+def check_parity(player: Player, rules: Rules, positions: int = MOST_POSITIONS, lines: int = MOST_LINES) -> Parity:
+    """Play a bot against itself, and ask it again in plain Python at each choice.
+
+    A bot with no native code is so compared with itself. A fault ends the trial, since the run will report it.
+    """
+    budget, table = LineBudget(lines), new_table(rules)
+    dealt = (each for deal in range(0, _MOST_ROUNDS, len(rules.doubles)) for each in rounds(table, _SEED, deal))
+    compared, difference, handed_back = 0, "", collections.Counter[int]()
+    with playing([player]), heartbeat.doing(heartbeat.CHECKING), contextlib.redirect_stdout(None):
+        for seat in itertools.islice((seat for _ in dealt for seat in choices(table)), positions):
+            stream_before = table.streams[seat].position
+            compiled = compiled_move(player, table, handed_back)
+            if not (move := compiled or _move_within(budget, player, table)):
+                break
+            if compiled or not player.native:
+                player.forget_games()
+                difference = difference_from_plain(player, table, move, stream_before, budget)
+                if difference or budget.is_spent:
+                    break
+                compared += 1
+            answer(table, move._key)
+    why = player.why_handed_back(handed_back.most_common()[0][0]) if handed_back else ""
+    return Parity(compared, difference, handed_back.total(), why)
+
+
+def _move_within(budget: LineBudget, player: Player, table: Table) -> Move | None:
+    """A plain move by a new instance. None if the bot fails, or the budget runs out."""
+    player.forget_games()
+    with contextlib.suppress(Misplay), budget.spending():
+        move = plain_move(player, table)
+        return None if budget.is_spent else move
+    return None
+
+
+def parity_of(player: Player, rules: Rules, positions: int = MOST_POSITIONS) -> Parity:
+    """The outcome of a compiled player's trial, which is kept in the cache."""
+    assert player.compilation
+    key = digest(
+        "parity", player.compilation.key, player.compilation.place, rules, dict(player.bot.parameters), positions
+    )
+    if stored := cache.get(key):
+        return Parity(*json.loads(stored))
+    parity = check_parity(player, rules, positions)
+    cache.put(key, json.dumps(dataclasses.astuple(parity)).encode())
+    return parity
