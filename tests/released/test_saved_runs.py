@@ -1,43 +1,36 @@
-"""Runs that chickensim 0.1.0 saved still open, go on and report, with the figures that it gave.
-
-It gave the lead between two bots several intervals. Those are held to the one interval that its figures come to.
-"""
+"""Runs that earlier releases saved still open, go on and report, with the figures that those gave."""
 
 import io
 import json
-import math
-import shutil
-import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
+from isolated import needs_confinement
+from releases import FIRST, SECOND, assert_holds, copy_of, figures_of, same_python
 
 import chickensim
 
-RELEASED = Path(__file__).parents[1] / "fixtures" / "released"
 
-same_python = pytest.mark.skipif(
-    sys.version_info[:2] != (3, 11), reason="a pickled function loads only in the version of Python that made it"
-)
-PLAYABLE = [
-    *(pytest.param(name, marks=same_python) for name in ("function", "function-with-champion")),
-    "champion",
-    "kept-rounds",
+def case(fixture, *marks):
+    return pytest.param(fixture, marks=marks, id=fixture.name if fixture.parent == FIRST else f"second-{fixture.name}")
+
+
+WITH_TABLES = [
+    case(FIRST / "function", same_python),
+    case(FIRST / "function-with-champion", same_python),
+    case(FIRST / "champion"),
+    case(FIRST / "kept-rounds"),
 ]
-
-
-def released(name):
-    return json.loads((RELEASED / f"{name}.json").read_text(encoding="utf-8"), object_hook=with_one_interval)
-
-
-def with_one_interval(run):
-    if len(run.get("bots", ())) == 2 and not run["against"]:
-        margins = [bot["margin"] for bot in run["bots"]]
-        reach = math.sqrt(sum((margin["high"] - margin["mean"]) ** 2 for margin in margins) / 2)
-        for margin in margins:
-            margin.update(low=margin["mean"] - reach, high=margin["mean"] + reach)
-    return run
+RUNS = [
+    *WITH_TABLES,
+    case(SECOND / "files"),
+    case(SECOND / "dropped"),
+    case(SECOND / "program"),
+    case(SECOND / "isolated", same_python, needs_confinement),
+    case(SECOND / "functions", same_python),
+    case(SECOND / "function-with-master", same_python, pytest.mark.long),
+    case(SECOND / "compiled-function", same_python, pytest.mark.long),
+]
 
 
 def with_that_interval(table, run):
@@ -50,56 +43,42 @@ def with_that_interval(table, run):
     return table
 
 
-def copy_of(name, tmp_path):
-    return shutil.copytree(RELEASED / name, tmp_path / name)
+@pytest.mark.parametrize("fixture", [case(*run.values) for run in RUNS])
+def test_a_run_opens(fixture):
+    assert_holds(chickensim.load(fixture).to_dict(), figures_of(fixture)["saved"])
 
 
-def assert_holds(found, expected):
-    """Every figure of the release is there. A later version may add keys."""
-    if isinstance(expected, dict):
-        for key, value in expected.items():
-            assert_holds(found[key], value)
-    elif isinstance(expected, list):
-        for pair in zip(found, expected, strict=True):
-            assert_holds(*pair)
-    elif isinstance(expected, float):
-        assert found == pytest.approx(expected, rel=1e-9)
-    else:
-        assert found == expected
-
-
-@pytest.mark.parametrize("name", ["function", "champion", "kept-rounds"])
-def test_a_run_opens(name):
-    assert_holds(chickensim.load(RELEASED / name).to_dict(), released(name)["saved"])
-
-
-@pytest.mark.parametrize("name", PLAYABLE)
-def test_a_run_is_extended(name, cli, tmp_path):
-    folder = copy_of(name, tmp_path)
-    done = cli("resume", folder, "--rounds", 280, "--jobs", 1, "--json")
+@pytest.mark.parametrize("fixture", RUNS)
+def test_a_run_is_extended(fixture, cli, tmp_path):
+    folder, expected = copy_of(fixture, tmp_path), figures_of(fixture)
+    done = cli("resume", folder, "--rounds", expected.get("rounds", 280), "--jobs", 1, "--json")
     assert "comes out differently" not in done.stderr
-    assert_holds(json.loads(done.stdout), released(name)["extended"])
-    assert_holds(chickensim.load(folder).to_dict(), released(name)["extended"])
+    assert_holds(json.loads(done.stdout), expected["extended"])
+    assert_holds(chickensim.load(folder).to_dict(), expected["extended"])
 
 
-@pytest.mark.parametrize("name", PLAYABLE)
-def test_a_run_is_reported(name, tmp_path):
-    result = chickensim.load(copy_of(name, tmp_path))
+@pytest.mark.parametrize("fixture", WITH_TABLES)
+def test_a_run_is_reported(fixture, tmp_path):
+    result = chickensim.load(copy_of(fixture, tmp_path))
     tables = result.tables()
-    for title, text in released(name)["tables"].items():
+    for title, text in figures_of(fixture)["tables"].items():
         found, expected = (pd.read_csv(io.StringIO(csv)) for csv in (tables[title].to_csv(), text))
         if len(result.standings) == 2 and not result.to_dict()["against"]:
-            expected = with_that_interval(expected, released(name)["saved"])
+            expected = with_that_interval(expected, figures_of(fixture)["saved"])
         pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=1e-9, obj=title)
     assert result.standings.index[0] in result.report().read_text(encoding="utf-8")
 
 
-def test_kept_rounds_are_added_to(tmp_path):
-    folder = copy_of("kept-rounds", tmp_path)
-    chickensim.resume(folder, rounds=280, jobs=1)
-    pd.testing.assert_frame_equal(*map(pd.read_parquet, (folder / "rounds", RELEASED / "kept-rounds-extended")))
+@pytest.mark.parametrize("fixture", [case(FIRST / "kept-rounds"), case(SECOND / "files")])
+def test_kept_rounds_are_added_to(fixture, tmp_path):
+    folder = copy_of(fixture, tmp_path)
+    chickensim.resume(folder, rounds=figures_of(fixture).get("rounds", 280), jobs=1)
+    pd.testing.assert_frame_equal(*map(pd.read_parquet, (folder / "rounds", f"{fixture}-extended")))
 
 
-def test_a_run_that_stopped_before_its_bots_were_loaded_is_played(tmp_path):
-    result = chickensim.resume(copy_of("unloaded", tmp_path), jobs=1)
-    assert_holds(result.to_dict(), released("unloaded"))
+@pytest.mark.parametrize(
+    "fixture", [case(FIRST / "unloaded"), case(SECOND / "unloaded", same_python), case(SECOND / "unfinished")]
+)
+def test_a_run_that_was_stopped_is_finished(fixture, tmp_path):
+    result = chickensim.resume(copy_of(fixture, tmp_path), jobs=1)
+    assert_holds(result.to_dict(), figures_of(fixture))
