@@ -66,7 +66,10 @@ def parse_settings(settings: Iterable[str]) -> dict[str, object]:
 
 def preset_file(name: str) -> TomlFile:
     """The shipped TOML file that defines the preset of this name."""
-    return read_toml(Path(__file__).with_name("presets") / f"{name}.toml")
+    path = Path(__file__).with_name("presets") / f"{name}.toml"
+    # Our own files are UTF-8, so no command need wait a tenth of a second for their encoding to be detected.
+    text = path.read_text(encoding="utf-8")
+    return TomlFile(str(path), text, parse_toml(text, str(path)))
 
 
 def _typed_value(text: str) -> object:

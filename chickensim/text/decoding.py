@@ -1,7 +1,6 @@
 """Reads the text of a user's file, in whichever encoding their editor saved it."""
 
 import codecs
-import math
 import os
 import re
 import sys
@@ -12,7 +11,7 @@ from chickensim.errors import InputError
 from chickensim.limits import MAX_TOML_BYTES
 from chickensim.text.progress import note
 
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252"]
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _CODE_FENCE = re.compile(r"\A(\s*)```\w*[ \t]*$|^```\s*\Z", re.MULTILINE)
 
@@ -38,25 +37,24 @@ def read_standard_input(max_bytes: int) -> str:
 
 
 def decode_text(data: bytes | bytearray, name: str, warn: bool = False) -> str:
-    """The text that these bytes hold as UTF-8, UTF-16, UTF-32 or Windows-1252. `name` is for the messages."""
-    if b"\0" in data[:4] or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return _decode_wide(data, name)
-    # Not left to the detector, which takes some short files in a code page, or even in UTF-8, for UTF-16.
+    """The text that these bytes hold as UTF-8, UTF-16, UTF-32 or Windows-1252. `name` is for the messages.
+
+    With `warn`, the user is told when the text is taken for Windows-1252, since any other code page looks the same.
+    """
+    import chardet  # It is slow to import, and many commands read no file of the user's.
+
+    # DOS tools end a text file with Ctrl-Z, which chardet would take for a sign of a binary file.
+    found = chardet.detect(data.rstrip(b"\x1a"), include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    if found is None:
+        raise InputError(f"{name} is not plain text. Save it as a text file in UTF-8.")
+    is_code_page = codecs.lookup(found).name == "cp1252"
+    if is_code_page and warn and not data.isascii():
+        note(f"{name} is not UTF-8, and is read as Windows-1252. For any other code page, save it as UTF-8.")
     try:
-        return data.decode("utf-8")
+        # A comment in another code page may hold bytes that Windows-1252 lacks, and it does no harm.
+        return data.removeprefix(codecs.BOM_UTF8).decode(found, "replace" if is_code_page else "strict")
     except UnicodeDecodeError:
-        if warn:
-            note(f"{name} is not UTF-8, and is read as Windows-1252. For any other code page, save it as UTF-8.")
-        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
-
-
-def _decode_wide(data: bytes | bytearray, name: str) -> str:
-    import charset_normalizer  # few files need it, and every command and worker would wait for it
-
-    match = charset_normalizer.from_bytes(bytes(data), cp_isolation=_WIDE_ENCODINGS, threshold=math.inf).best()
-    if match is None:
-        raise InputError(f"{name} begins as UTF-32 or UTF-16 text, but is damaged or cut short.")
-    return str(match)
+        raise InputError(f"{name} begins as {found.upper()} text, but is damaged or cut short.") from None
 
 
 def _read_stream(stream: BinaryIO, name: str, max_bytes: int) -> str:

@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 import tomllib
 
 import numpy as np
@@ -42,10 +44,34 @@ def test_short_files_that_mislead_a_detector(file, text, encoding):
     assert read_text(file) == text
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    ["", "\n", "a=1", "title='é'", "title='Ää'", "arms=4 # café", "# ours\n" * 50_000 + "title='é'"],
+    ids=lambda text: text[-10:],
+)
+def test_an_accent_is_read_wherever_it_is_and_only_a_code_page_gets_a_note(file, capsys, text, encoding):
+    file.write_bytes(text.encode(encoding))
+    assert read_text(file) == text
+    assert ("Windows-1252" in capsys.readouterr().err) == (text.encode(encoding) != text.encode())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-be"])
+def test_a_ctrl_z_at_the_end_is_dropped(file, encoding):
+    file.write_bytes(f"{TEXT}\x1a".encode(encoding))
+    assert read_text(file) == TEXT
+
+
 @pytest.mark.parametrize(("comment", "encoding"), [("šťastná", "cp1250"), ("家のルール", "shift_jis")])
 def test_a_comment_in_another_code_page_does_no_harm(file, comment, encoding):
     file.write_bytes(f"# {comment}\narms = 4\n".encode(encoding))
     assert read_toml(file).data == {"arms": 4}
+
+
+def test_a_preset_is_read_without_the_detector():
+    code = "import sys; from chickensim.rules import load_rules; load_rules('trains'); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "chickensim.text.decoding" in modules and "chardet" not in modules
 
 
 def test_a_markdown_fence_is_dropped_and_lines_keep_their_numbers(file):
@@ -57,11 +83,12 @@ def test_a_markdown_fence_is_dropped_and_lines_keep_their_numbers(file):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"PK\x03\x04\x14\x00", "mine.toml:1: this is not plain text"),
+        (b"PK\x03\x04\x14\x00", "mine.toml is not plain text"),
+        (TEXT.encode() * 20 + b"\x01", "mine.toml:41: this is not plain text"),
         (TEXT.encode("utf-16")[:-1], "UTF-16 text, but is damaged"),
         (b"#" * (2**20 + 1), "larger than the limit of 1 MB"),
     ],
-    ids=["binary", "cut", "large"],
+    ids=["binary", "control", "cut", "large"],
 )
 def test_files_that_are_not_text(file, content, message):
     file.write_bytes(content)
