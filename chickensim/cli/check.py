@@ -5,14 +5,13 @@ from typing import Any
 import click
 
 from chickensim.cli import options
-from chickensim.cli.tourney import isolate_option
 
 
 @click.command("check")
 @options.bots_argument
 @options.table_options
 @options.move_timeout_option
-@isolate_option
+@options.isolate_option
 @options.mean_move_time_option("0.01 with --isolate")
 @options.rounds_option(
     None, "Rounds to play against itself, as a league's new entry does.  [default: 100 with --isolate]"

@@ -17,6 +17,7 @@ from chickensim.cli import options
 @options.jobs_option
 @options.plain_option
 @options.move_timeout_option
+@options.isolate_option
 @options.json_option
 def command(settings: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Find the changes that gain a bot most, and measure each by playing it on fresh deals.

@@ -25,6 +25,7 @@ from chickensim.cli import options
 @options.jobs_option
 @options.plain_option
 @options.move_timeout_option
+@options.isolate_option
 @options.json_option
 def command(settings: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Play until it is clear which of two bots is better, or that they are within the tolerance.

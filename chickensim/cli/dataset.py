@@ -17,6 +17,7 @@ from chickensim.cli import options
 @options.jobs_option
 @options.plain_option
 @options.move_timeout_option
+@options.isolate_option
 @options.json_option
 def command(settings: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Play the rounds that tourney would, and write a row for each choice to a Parquet file.

@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from chickensim.cli import options
-from chickensim.cli.tourney import cluster_option
 
 
 @click.command("experiment")
@@ -16,11 +15,12 @@ from chickensim.cli.tourney import cluster_option
 @click.option("--seed", metavar="N", help="Play other deals.  [default: as in FILE]")
 @click.option("--out", metavar="DIR", help="Where the results go.  [default: results/runs/ and FILE's name]")
 @options.jobs_option
-@cluster_option
+@options.cluster_option
 @options.plain_option
 @options.move_timeout_option
+@options.isolate_option
 @options.json_option
-def command(file: str, out: str | None, as_json: bool, **arguments: Any) -> None:
+def command(file: str, out: str | None, as_json: bool, isolate: bool, **arguments: Any) -> None:
     """Run a study that a TOML file describes, and write its table, charts and page.
 
     Run it again to go on from where it stopped.
@@ -28,7 +28,7 @@ def command(file: str, out: str | None, as_json: bool, **arguments: Any) -> None
     from chickensim.study.plan import read_study
 
     # Before the heavy imports, so that a bad file is refused at once.
-    study = read_study(file)
+    study = read_study(file, isolate)
 
     from chickensim.cli.terminal import progress_bar
     from chickensim.study.api import run_study

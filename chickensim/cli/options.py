@@ -22,6 +22,8 @@ seed_option = click.option("--seed", metavar="N", help="Gives the same figures a
 jobs_option = click.option("--jobs", metavar="N", help="Worker processes.  [default: one for each usable core]")
 against_option = click.option("--against", metavar="BOT", help="Seat each bot alone in a field of this one.")
 plain_option = click.option("--plain", is_flag=True, help="Run the bots as plain Python, without compiling them.")
+cluster_option = click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+isolate_option = click.option("--isolate", is_flag=True, help="Keep each bot in a confined process of its own.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 move_timeout_option = click.option(
     "--move-timeout",

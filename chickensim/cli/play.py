@@ -17,6 +17,7 @@ from chickensim.cli import options
 @click.option("--save", metavar="FILE", help="Add each finished round to a file of records.")
 @click.option("--review/--no-review", default=True, show_default=True, help="End with a review of your own moves.")
 @options.move_timeout_option
+@options.isolate_option
 def command(bots: tuple[str, ...], settings: tuple[str, ...], **arguments: Any) -> None:
     """Sit at the table yourself.
 

@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from chickensim.cli import options
-from chickensim.cli.tourney import cluster_option, play_and_print, report_option
+from chickensim.cli.tourney import play_and_print, report_option
 
 
 @click.command("resume")
 @click.argument("run")
 @options.rounds_option(None, "A new total of rounds.  [default: the run's own]")
 @options.jobs_option
-@cluster_option
+@options.cluster_option
 @click.option(
     "--on-fault",
     type=click.Choice(["stop", "drop"], case_sensitive=False),

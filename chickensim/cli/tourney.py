@@ -10,8 +10,6 @@ from chickensim.cli import options
 if TYPE_CHECKING:
     from chickensim.tournament.result import Result
 
-cluster_option = click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
-isolate_option = click.option("--isolate", is_flag=True, help="Keep each bot in a confined process of its own.")
 report_option = click.option("--report", is_flag=True, help="Also write the run's report.")
 
 
@@ -21,14 +19,14 @@ report_option = click.option("--report", is_flag=True, help="Also write the run'
 @options.rounds_option("1M", "Rounds to play, such as 2M or 1e6. Rounded up to keep the schedule fair.")
 @options.seed_option
 @options.jobs_option
-@cluster_option
+@options.cluster_option
 @options.against_option
 @options.plain_option
 @click.option("--out", metavar="DIR", help="Where to save the run.  [default: a new folder under results/runs]")
 @click.option("--keep-rounds", is_flag=True, help="Also save a row for each round.")
 @options.on_fault_option
 @options.move_timeout_option
-@isolate_option
+@options.isolate_option
 @report_option
 @options.json_option
 def command(bots: tuple[str, ...], settings: tuple[str, ...], as_json: bool, report: bool, **arguments: Any) -> None:

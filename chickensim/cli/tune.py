@@ -20,6 +20,7 @@ from chickensim.cli import INTERRUPTED, options
 @options.jobs_option
 @options.plain_option
 @options.move_timeout_option
+@options.isolate_option
 @options.json_option
 def command(settings: tuple[str, ...], ranges: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Search for a bot's best parameters, and measure the find on fresh deals.

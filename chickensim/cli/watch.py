@@ -20,6 +20,7 @@ from chickensim.cli import options
 @click.option("--html", metavar="FILE", help="Write the rounds as a page to step through.")
 @click.option("--json", "as_json", is_flag=True, help="Print round records, one a line.")
 @options.move_timeout_option
+@options.isolate_option
 def command(
     bots: tuple[str, ...], rules: str, settings: tuple[str, ...], players: int, as_json: bool, **arguments: Any
 ) -> None:

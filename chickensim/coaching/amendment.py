@@ -11,6 +11,7 @@ from pathlib import Path
 
 from chickensim.coaching.tips import Tip, Weights
 from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.source import is_shipped
 from chickensim.roster.spec import BotSpec
 
 Amendment = Weights
@@ -123,7 +124,8 @@ def trial_spec(base: Base, tips: Sequence[Tip]) -> BotSpec:
     source, files = bot.source, dict(bot.source.files)
     if source.pickled:
         folder, files = Path(source.working_folder), {}
-        importing = _UNPICKLING.format(source=pickle.dumps(source))
+        # The amended bot is as isolated as this one, so by the time that it loads this it is in the sandbox.
+        importing = _UNPICKLING.format(source=pickle.dumps(dataclasses.replace(source, isolated=False)))
     else:
         folder, module = Path(source.path).parent, module_name(bot)
         files[str(folder / f"{module}.py")] = files[source.path]
@@ -148,7 +150,9 @@ def with_weights(trial: PreparedBot, amendment: Amendment) -> PreparedBot:
 def shipped_import(bot: PreparedBot) -> str:
     """Empty for a bot that does not ship with chickensim."""
     path, shipped = Path(bot.source.path), Path(bot.source.shipped_folder)
-    if not path.is_relative_to(shipped) or module_name(bot) != path.stem:
+    # In a sandbox, the user's own bots in that folder cannot be read.
+    is_there = is_shipped(bot.source) if bot.source.isolated else path.is_relative_to(shipped)
+    if not is_there or module_name(bot) != path.stem:
         return ""
     return f"from {'.'.join(['chickensim.bots', *path.relative_to(shipped).parent.parts])} import {path.stem} as base"
 

@@ -12,7 +12,7 @@ from chickensim.faults.attribution import result_of
 from chickensim.faults.fault import FaultError
 from chickensim.players.asking import ask
 from chickensim.players.player import playing
-from chickensim.players.preparation import players_of
+from chickensim.players.preparation import players_of, run_beside_the_bot
 from chickensim.players.supervised_table import supervised_table
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
@@ -27,7 +27,8 @@ _SECONDS_A_TILE = 3e-8  # the engine's, for each tile of the set in each round
 _SECONDS_A_COMPILED_LINE = 8e-11
 _SECONDS_A_PLAIN_LINE = 1e-7
 _SECONDS_A_PLAIN_AMENDMENT = 4e-5
-_SECONDS_A_EXTERNAL_CHOICE = 5e-5  # a guess, since the lines of another process cannot be counted
+_SECONDS_A_TRIP = 1e-6  # of a question to a sandbox and back
+_SECONDS_A_PROGRAMS_CHOICE = 5e-5  # a guess, since its lines cannot be counted
 # Plain Python plays so few rounds that it is given longer.
 _PATIENCE = 3
 _LINES_A_CALL = 10  # of the view, or of a library
@@ -50,11 +51,14 @@ def rounds_within(seconds: float, pool: Pool, bot: PreparedBot, field: PreparedB
 
 
 def _seconds_a_choice(pool: Pool, bot: PreparedBot, rules: Rules) -> float:
-    if bot.source.is_external:
-        return _SECONDS_A_EXTERNAL_CHOICE
+    if bot.source.is_program:
+        return _SECONDS_A_PROGRAMS_CHOICE
     roster = Roster(rules, 0, (dataclasses.replace(bot, compiled=False),))
-    lines = result_of(pool.submit(_lines_a_choice, roster), roster)
-    return lines * (_SECONDS_A_COMPILED_LINE if bot.compiled else _SECONDS_A_PLAIN_LINE)
+    lines = result_of(pool.submit(run_beside_the_bot, roster, _lines_a_choice), roster)
+    # An isolated bot could report any figure.
+    lines = min(max(0.0, lines), _LINES_OF_A_SEARCH)
+    a_line = _SECONDS_A_COMPILED_LINE if bot.compiled else _SECONDS_A_PLAIN_LINE
+    return lines * a_line + _SECONDS_A_TRIP * bot.source.isolated
 
 
 def _lines_a_choice(roster: Roster) -> float:

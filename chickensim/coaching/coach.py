@@ -19,7 +19,7 @@ from chickensim.coaching.tips import TIPS, Tip, tips_for
 from chickensim.coaching.trials import Trials
 from chickensim.errors import InputError
 from chickensim.jobs.entrants import prepare_all
-from chickensim.jobs.seeds import seed_or_random
+from chickensim.jobs.seeds import seed_for
 from chickensim.players.audit import restarting_plain
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.spec import FIELD_MARK, Bot, field_for, parse_bot
@@ -127,15 +127,16 @@ def coach(
     jobs: int | None = None,
     plain: bool = False,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+    isolate: bool = False,
 ) -> Coaching:
     """Find the few changes that gain a bot most, in a field of `against` or else of itself.
 
     The arguments are the options of `chickensim coach`. Raises InputError for bad input, and BotError if a bot breaks.
     """
-    table_rules, run_seed = load_rules(rules, players, set), seed_or_random(seed)
+    table_rules, run_seed = load_rules(rules, players, set), seed_for(seed, isolate)
     effort = Effort(rounds=None if rounds is None else parse_count(rounds, "--rounds"))
-    spec = parse_bot(bot, "coach")
-    specs = [spec] if against is None else [spec, field_for(against, [spec])]
+    spec = parse_bot(bot, "coach", isolate)
+    specs = [spec] if against is None else [spec, field_for(against, [spec], isolate)]
     file = None if out is None else OutFile(out)
     with open_pool(jobs, move_timeout) as pool, each_note_once():
         entrants = prepare_all(pool, specs, table_rules, plain)

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import itertools
 import math
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -44,11 +43,6 @@ def observe(pool: Pool, bot: PreparedBot, rules: Rules, tips: Sequence[Tip], wat
 
 def _form(roster: Roster) -> tuple[bool, bool]:
     (player,) = players_of(roster)
-    source = roster.entrants[0].source
-    if source.isolated:
-        # Its code is not loaded here, so its text must tell.
-        defined = re.findall(rb"^(?:class|def) +(Bot|choose)\b", source.files.get(source.path, b""), re.MULTILINE)
-        return set(defined) == {b"Bot"}, player.hears_of_rounds
     return player.is_class, player.hears_of_rounds
 
 

@@ -43,7 +43,7 @@ class Trials:
     def play(self, amendments: Sequence[Amendment], deals: int, detail: Detail, as_trial: bool = False) -> list[Any]:
         """That detail of each batch. With `as_trial`, even the empty amendment takes each seat in turn."""
         versions = tuple(with_weights(self._amended, each) if each or as_trial else self._bot for each in amendments)
-        job = Job.of(self.rules, self._seed, versions, self._field, detail)
+        job = Job.of_versions(self.rules, self._seed, versions, self._field, detail)
         fresh = range(self._next_deal, self._next_deal + deals)
         before, self._next_deal = self.rounds_played, fresh.stop
         self.rounds_played += deals * job.all_rounds_per_deal

@@ -43,8 +43,8 @@ class Job(Roster):
     details: frozenset[Detail] = frozenset()
     # Runs in the worker, and what it returns takes the place of the detail `tables`.
     summarise: "Callable[[Job, Played], object] | None" = None
-    # Whether no two games have the same tiles, as is always so if a bot is isolated.
-    never_replays: bool = False
+    # Whether each game of a deal has tiles of its own. Unless this is set, it has if any bot is isolated.
+    fresh_tiles: bool | None = None
 
     @classmethod
     def of(
@@ -58,6 +58,16 @@ class Job(Roster):
     @classmethod
     def of_run(cls, run: Run, *details: Detail) -> "Job":
         return cls.of(run.rules, run.seed, run.bots, run.against, *details)
+
+    @classmethod
+    def of_versions(
+        cls, rules: Rules, seed: int, versions: tuple[PreparedBot, ...], field: PreparedBot, *details: Detail
+    ) -> "Job":
+        """Versions of one bot, each alone in a field. They get the same tiles even if they are isolated.
+
+        Otherwise luck would drown their small differences. And they are no rivals, so none gains by cheating.
+        """
+        return dataclasses.replace(cls.of(rules, seed, versions, field, *details), fresh_tiles=False)
 
     def summarising(self, summarise: "Callable[[Job, Played], object]") -> "Job":
         """The same job, whose batches come back with a summary of their finished tables."""
@@ -76,8 +86,8 @@ class Job(Roster):
     @property
     def shuffles_per_deal(self) -> int:
         """How many of the seed's games of tiles a deal takes. A bot that saw one twice would know others' hands."""
-        is_fresh = self.never_replays or any(entrant.source.isolated for entrant in self.entrants)
-        return self.schedule.games_per_deal if is_fresh else 1
+        is_isolated = any(entrant.source.isolated for entrant in self.entrants)
+        return self.schedule.games_per_deal if (is_isolated if self.fresh_tiles is None else self.fresh_tiles) else 1
 
     def deals_for(self, rounds: int) -> int:
         return -(-rounds // self.rounds_per_deal)

@@ -16,7 +16,7 @@ def play_missing_pairs(register: Register, pool: Pool) -> int:
 
     def job_of(names: Names) -> tuple[Job, range]:
         bots = tuple(register.bot_of(register.entries[name]) for name in names)
-        job = Job(register.rules, register.seed_of(names), bots, Mixed(2, register.rules.players), never_replays=True)
+        job = Job(register.rules, register.seed_of(names), bots, Mixed(2, register.rules.players), fresh_tiles=True)
         return job, range(register.deals_played(names), register.deals)
 
     def is_wanted(names: Names) -> bool:

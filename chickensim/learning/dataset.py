@@ -19,7 +19,7 @@ from chickensim.errors import ChickensimError, InputError
 from chickensim.jobs.dispatcher import deals_in_order
 from chickensim.jobs.entrants import prepare_all
 from chickensim.jobs.job import Job
-from chickensim.jobs.seeds import seed_or_random
+from chickensim.jobs.seeds import seed_for
 from chickensim.learning.choices import Chunks, trimmed_tables
 from chickensim.learning.paths import output_path
 from chickensim.players.audit import restarting_plain
@@ -78,6 +78,7 @@ def dataset(
     jobs: int | None = None,
     plain: bool = False,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+    isolate: bool = False,
 ) -> Dataset:
     """Play the rounds that `tourney` would, and write a row for each choice to the Parquet file `out`.
 
@@ -86,12 +87,12 @@ def dataset(
     The arguments are the options of `chickensim dataset`. After Ctrl-C, the file holds the deals that were finished.
     """
     table_rules, path = load_rules(rules, players, set), output_path(out, ".parquet")
-    round_count, chosen_seed = parse_count(rounds, "--rounds"), seed_or_random(seed)
+    round_count, chosen_seed = parse_count(rounds, "--rounds"), seed_for(seed, isolate, path)
     with claim(path) as drafts:
         if os.path.lexists(path):
             raise InputError(f"{path} already exists. Name another file, or delete it.")
-        specs = parse_bots(bots)
-        field = [] if against is None else [field_for(against, specs)]
+        specs = parse_bots(bots, isolate=isolate)
+        field = [] if against is None else [field_for(against, specs, isolate)]
         with open_pool(jobs, move_timeout) as pool:
             entrants = prepare_all(pool, [*specs, *field], table_rules, plain)
             job = Job.of(table_rules, chosen_seed, entrants[: len(specs)], entrants[-1] if field else None)
@@ -177,7 +178,7 @@ def _columns(job: Job, choices: Any, observations: np.ndarray, masks: np.ndarray
         "action": choices["action"].copy(),
         "bot": pa.array([bot.name for bot in job.entrants]).take(choices["entrant"].copy()),
         "seat": choices["seat"].copy(),
-        "deal": choices["deal"] + 1,
+        "deal": choices["deal"] // job.shuffles_per_deal + 1,
         "seating": choices["seating"] + 1,
         "round": choices["round"] + 1,
         "margin": choices["margin"] / (job.rules.players - 1),

@@ -55,6 +55,11 @@ def deals_text(findings: Findings, deals: int) -> str:
     return f"the first {deals:,} of the run's {findings.deals:,} deals ({rounds})"
 
 
+def isolation_option(findings: Findings) -> list[str]:
+    """For every command on a page that runs the bots, so that none runs an isolated one unconfined."""
+    return ["--isolate"] * _is_isolated(findings)
+
+
 def spec_of(bot: PreparedBot) -> str:
     """The BOT for a command on a page. That may be passed on, so a path is relative to where the run began."""
     path, shipped, argument = Path(bot.argument), Path(bot.source.shipped_folder), bot.argument
@@ -76,7 +81,7 @@ def reproduction(findings: Findings) -> tuple[str, str]:
     if all(entrant.argument for entrant in entrants):
         # Joined to its option, a file's name may start with a dash.
         options = [*([f"--against={spec_of(run.against)}"] if run.against else []), *(["--plain"] if plain else [])]
-        options += ["--isolate"] * _is_isolated(findings)
+        options += isolation_option(findings)
         arguments = [*rules_arguments(run.rules), "--rounds", rounds, "--seed", run.seed, *options]
         return f"{words}:", command_text("tourney", [spec_of(bot) for bot in run.bots], *arguments)
 

@@ -12,7 +12,7 @@ from chickensim.coaching.tips import Tip, tip_named
 from chickensim.report import reasons, verdict
 from chickensim.report.advice import is_shipped
 from chickensim.report.findings import Findings
-from chickensim.report.method import deals_text, method_text, reproduction, spec_of
+from chickensim.report.method import deals_text, isolation_option, method_text, reproduction, spec_of
 from chickensim.report.sample import Sample
 from chickensim.report.trace import Highlight
 from chickensim.report.viewer import ShownRound
@@ -117,10 +117,10 @@ def _what_to_change(findings: Findings) -> Section:
     bots = {bot.name: bot for bot in run.bots}
     named = [bots[name] for name in (*coached.advice, *coached.nothing_found, *coached.too_slow, *coached.no_time)]
     code = []
-    # `coach` would run an isolated bot unconfined.
-    if bot := next((bot for bot in sorted(named, key=is_shipped) if bot.argument and not bot.source.isolated), None):
+    if bot := next((bot for bot in sorted(named, key=is_shipped) if bot.argument), None):
         against = [f"--against={spec_of(run.against)}"] if run.against and run.against.argument else []
-        command = command_text("coach", [spec_of(bot)], *rules_arguments(run.rules), *against, "--out", "better.py")
+        options = [*rules_arguments(run.rules), *against, *isolation_option(findings), "--out", "better.py"]
+        command = command_text("coach", [spec_of(bot)], *options)
         code = [(f"{rest} A full search finds more, and writes the changed bot:".lstrip(), command)]
     elif rest:
         paragraphs.append(rest)
@@ -264,10 +264,9 @@ def _rounds(findings: Findings, sample: Sample) -> Section:
     def command(pick: Highlight) -> str:
         where = ["--seed", findings.run.seed, "--deal", pick.deal + 1, "--round", pick.round + 1]
         specs = [spec_of(entrants[index]) for index in pick.entrants]
-        # An isolated run's games have tiles of their own, which `watch` does not deal.
-        if not all(entrants[index].argument and not entrants[index].source.isolated for index in pick.entrants):
+        if not all(entrants[index].argument for index in pick.entrants):
             return ""
-        return command_text("watch", specs, *rules_arguments(findings.run.rules), *where)
+        return command_text("watch", specs, *rules_arguments(findings.run.rules), *where, *isolation_option(findings))
 
     def names(pick: Highlight) -> list[str]:
         return [printable(entrants[index].name) for index in pick.entrants]

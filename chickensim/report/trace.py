@@ -17,7 +17,7 @@ class Highlight:
     """One bot's round. Deals and rounds count from 0."""
 
     margin: float
-    deal: int
+    deal: int  # as `watch` counts them, which for isolated bots is one for each game
     round: int
     seat: int
     entrants: tuple[int, ...]
@@ -55,9 +55,8 @@ def trace_rounds(job: Job, played: Played) -> Trace:
         place = int(np.where(entrants == bot, sign * margins, -np.inf).argmax())
         deal, game, round_, seat = map(int, np.unravel_index(place, shape))
         seated = tuple(entrants[deal, game, round_].tolist())
-        return Highlight(
-            float(margins.flat[place]), start + deal, round_, seat, seated, record_of(tables[place // players])
-        )
+        table = tables[place // players]
+        return Highlight(float(margins.flat[place]), table.deal, round_, seat, seated, record_of(table))
 
     return Trace(
         points=summed([each.points for each in counts]),

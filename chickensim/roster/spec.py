@@ -57,7 +57,7 @@ def parse_bots(bots: Bots, *, lenient: bool = False, isolate: bool = False, as_e
     With `lenient`, a file that does not parse is left to fail when it is loaded. With `as_entries`, isolated bots are
     read as a league reads them: a folder is one bot, and a file comes alone.
     """
-    expand = functools.partial(_expand, isolate=isolate, as_entry=as_entries)
+    expand = functools.partial(_expand, isolate=bool(isolate), as_entry=as_entries)
     given = labelled(bots)
     if len(given) > MAX_BOT_FILES:
         raise InputError(f"a run takes at most {MAX_BOTS} bots, not {len(given):,}.")

@@ -23,12 +23,14 @@ class _Manifest(msgspec.Struct):
     format: int
     study: str
     files: list[str]
+    secret_seed: int | None = None
 
 
 class StudyFolder:
     def __init__(self, path: Path, study: str, files: Iterable[str]) -> None:
         """Raises InputError if writing `files` here would destroy anything. Nothing is written yet."""
         self.path, self._study, self._files = path, study, [*files, _PROGRESS]
+        self.secret_seed: int | None = None  # that isolated bots have been given, for want of any other
         with self._errors():
             if path.exists() and not path.is_dir():
                 raise InputError(f"--out: {path} is a file, and a folder is needed.")
@@ -73,7 +75,7 @@ class StudyFolder:
         if not os.path.lexists(self.path / _MANIFEST):
             return []
         try:
-            version, study, files = msgspec.structs.astuple(
+            version, study, files, self.secret_seed = msgspec.structs.astuple(
                 msgspec.convert(json.loads((self.path / _MANIFEST).read_bytes()), _Manifest)
             )
         except (ValueError, RecursionError, msgspec.ValidationError):
@@ -91,6 +93,7 @@ class StudyFolder:
 
     def _write_manifest(self, files: Iterable[str]) -> None:
         manifest = {"format": FORMAT, "study": self._study, "files": sorted(files)}
+        manifest |= {} if self.secret_seed is None else {"secret_seed": self.secret_seed}
         self._write(_MANIFEST, json.dumps(manifest, indent=1).encode() + b"\n")
 
     def _write(self, name: str, content: bytes) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from chickensim.jobs.seeds import seed_or_random
+from chickensim.jobs.seeds import seed_for
 from chickensim.players.audit import restarting_plain
 from chickensim.store.study_folder import StudyFolder
 from chickensim.study.findings import findings
@@ -31,6 +31,7 @@ def experiment(
     cluster: Cluster = None,
     plain: bool = False,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+    isolate: bool = False,
 ) -> pd.DataFrame:
     """Run the study that a TOML file describes, and return a row for each cell, bot and measure.
 
@@ -40,7 +41,7 @@ def experiment(
 
     The arguments are the options of `chickensim experiment`. Only with `out` is anything written, or resumed.
     """
-    return run_study(read_study(file), rounds, seed, out, jobs, cluster, plain, move_timeout)[1]
+    return run_study(read_study(file, isolate), rounds, seed, out, jobs, cluster, plain, move_timeout)[1]
 
 
 @restarting_plain
@@ -51,9 +52,8 @@ def run_study(
     """The study as it was played, and its findings."""
     if rounds is not None:
         study = study.scaled_to(parse_count(rounds, "--rounds"))
-    if seed is not None:
-        study = dataclasses.replace(study, seed=seed_or_random(seed))
     folder = None if out is None else StudyFolder(Path(out).expanduser(), study.file_name, file_names(study))
+    study = dataclasses.replace(study, seed=_seed_of(study, seed, folder))
     with contextlib.ExitStack() as claimed:
         with open_pool(jobs, move_timeout, cluster) as pool:
             lineups = line_up(study, pool, plain)
@@ -69,3 +69,14 @@ def run_study(
         if folder:
             folder.publish(files_of(study, frame))
     return study, frame
+
+
+def _seed_of(study: Study, given: object, folder: StudyFolder | None) -> int:
+    """Isolated bots would know the usual seed. They get a secret one, which the folder keeps, so as to go on later."""
+    kept_in = folder.path if folder else None
+    if given is not None or study.names_its_seed or not study.isolated:
+        return seed_for(study.seed if given is None else given, study.isolated, kept_in)
+    seed = seed_for(folder.secret_seed if folder else None, True, kept_in)
+    if folder:
+        folder.secret_seed = seed
+    return seed

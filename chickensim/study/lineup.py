@@ -62,7 +62,9 @@ class Lineup:
         facts = (__version__, job.rules, job.seed, job.schedule, bots, measures)
         # What a bot played before it failed an audit is not to be built on.
         audited = b"plain" * any(bot.differs for bot in job.entrants)
-        return hashlib.sha256(repr(facts).encode() + audited).hexdigest()
+        # Isolated bots play other tiles, and make other draws.
+        isolated = b"isolated" * any(bot.source.isolated for bot in job.entrants)
+        return hashlib.sha256(repr(facts).encode() + audited + isolated).hexdigest()
 
 
 def line_up(study: Study, pool: Pool, plain: bool) -> list[Lineup]:

@@ -25,14 +25,12 @@ def _chart_names(study: Study) -> list[str]:
 
 
 def files_of(study: Study, frame: pd.DataFrame) -> dict[str, bytes]:
-
     table = csv_text(frame.round(dict.fromkeys(FIGURES, _DECIMALS)), index=False)
     charts = [image_bytes(chart_of(part, rows_of(frame, part)), "svg") for part in study.parts]
     return dict(zip(file_names(study), [table.encode(), _page(study, frame).encode(), *charts], strict=True))
 
 
 def _page(study: Study, frame: pd.DataFrame) -> str:
-
     blocks = [f"# {markdown_text(study.title)}", markdown_text(study.question)]
     for part, chart in zip(study.parts, _chart_names(study), strict=True):
         rows = rows_of(frame, part)
@@ -43,11 +41,12 @@ def _page(study: Study, frame: pd.DataFrame) -> str:
             f"![A chart of {markdown_text(part.measures[0].name)}]({chart})",
             markdown_table(*table_of(part, rows)),
         ]
+    command = "chickensim experiment" + " --isolate" * study.isolated
     measures = dict.fromkeys(measure for part in study.parts for measure in part.measures)
     blocks += [
         "## How to read this",
         "\n".join(f"- `{measure.name}`: {measure.meaning}." for measure in measures),
         f"{interval_note(frame)} [{TABLE}]({TABLE}) holds every figure.",
-        f"Written by `chickensim experiment` from {markdown_text(study.file_name)}, with seed {study.seed}.",
+        f"Written by `{command}` from {markdown_text(study.file_name)}, with seed {study.seed}.",
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

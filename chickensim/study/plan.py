@@ -25,6 +25,7 @@ from chickensim.text.toml import TomlFile, read_toml
 
 FORMAT = 1
 
+_USUAL_SEED = 1
 _PART_HEADER = re.compile(r"^(?=[ \t]*+\[\[)", re.MULTILINE)
 _FREE_TEXT = ("title", "question", "bots", "against", "baseline")
 
@@ -56,6 +57,8 @@ class Study:
     question: str
     seed: int
     parts: tuple[Part, ...]
+    names_its_seed: bool
+    isolated: bool
 
     def scaled_to(self, rounds: int) -> "Study":
         """A copy in which the longest part plays this many rounds, and the others keep their proportion to it."""
@@ -64,7 +67,7 @@ class Study:
         return dataclasses.replace(self, parts=tuple(parts))
 
 
-def read_study(path: str | os.PathLike[str]) -> Study:
+def read_study(path: str | os.PathLike[str], isolate: bool = False) -> Study:
     """The study that a TOML file describes. Raises InputError, with the file and the line, for any mistake in it."""
     file = read_toml(path, _FREE_TEXT)
     _check_format(file)
@@ -80,13 +83,16 @@ def read_study(path: str | os.PathLike[str]) -> Study:
     ]
     _check_size(sections)
     with each_note_once():
-        parts = [_part(section, f"Part {number}") for number, section in enumerate(sections, 1)]
-        parts = parts or [dataclasses.replace(_part(top, title), question="")]
+        parts = [_part(section, f"Part {number}", isolate) for number, section in enumerate(sections, 1)]
+        parts = parts or [dataclasses.replace(_part(top, title, isolate), question="")]
     for index, part in enumerate(parts):
         if part.title in [other.title for other in parts[:index]]:
             raise located(part.place("title"), f"two parts have the title {shown(part.title)}.")
-    seed = top.read("seed", lambda value: parse_whole(value, "seed", 0, MAX_SEED), 1)
-    return Study(Path(file.name).name, title, top.read("question", as_text, ""), seed, tuple(parts))
+    seed = top.read("seed", lambda value: parse_whole(value, "seed", 0, MAX_SEED))
+    return Study(
+        Path(file.name).name, title, top.read("question", as_text, ""), _USUAL_SEED if seed is None else seed,
+        tuple(parts), seed is not None, bool(isolate),
+    )  # fmt: skip
 
 
 def _check_format(file: TomlFile) -> None:
@@ -115,12 +121,12 @@ def _fixed_options(section: Section) -> dict[str, Any]:
     return section.read("set", lambda value: normalise_keys(as_table(value, "set"), OPTIONS, "option"))
 
 
-def _part(section: Section, untitled: str) -> Part:
-    bots = section.read("bots", lambda value: _bots(value, section.folder))
+def _part(section: Section, untitled: str, isolate: bool) -> Part:
+    bots = section.read("bots", lambda value: _bots(value, section.folder, isolate))
     if not bots:
         raise located(section.place("part"), 'there are no bots. Name some, like bots = ["heaviest", "mine.py"].')
-    against = section.read("against", lambda value: _one_bot(value, "against", section.folder, ()))
-    baseline = section.read("baseline", lambda value: _one_bot(value, "baseline", section.folder, bots))
+    against = section.read("against", lambda value: _one_bot(value, "against", section.folder, (), isolate))
+    baseline = section.read("baseline", lambda value: _one_bot(value, "baseline", section.folder, bots, isolate))
     usual = [measure_named(name) for name in ["gain"] * bool(baseline) + ["margin", "points", "wins"]]
     measures = section.read("measures", lambda value: [measure_named(name) for name in as_list(value)], usual)
     with errors_at(section.place("measures")):
@@ -150,23 +156,23 @@ def _part(section: Section, untitled: str) -> Part:
     )
 
 
-def _bots(value: Any, folder: Path) -> tuple[BotSpec, ...]:
+def _bots(value: Any, folder: Path, isolate: bool) -> tuple[BotSpec, ...]:
     """The bots that the `bots` key names, in a list or in a table of labels."""
     if len(value if isinstance(value, dict) else as_list(value)) > MAX_BOTS:
         raise InputError(f"a part takes at most {MAX_BOTS} bots, not {len(value):,}.")
     if not isinstance(value, dict):
-        return tuple(parse_bots([_beside(as_text(bot), folder) for bot in as_list(value)]))
+        return tuple(parse_bots([_beside(as_text(bot), folder) for bot in as_list(value)], isolate=isolate))
     return tuple(
-        dataclasses.replace(parse_bot(_beside(as_text(bot), folder), f"the label {shown(label)}"), name=label)
+        dataclasses.replace(parse_bot(_beside(as_text(bot), folder), f"the label {shown(label)}", isolate), name=label)
         for label, bot in value.items()
     )
 
 
-def _one_bot(value: Any, key: str, folder: Path, listed: tuple[BotSpec, ...]) -> BotSpec | None:
+def _one_bot(value: Any, key: str, folder: Path, listed: tuple[BotSpec, ...], isolate: bool) -> BotSpec | None:
     """The bot that `against` or `baseline` names. An empty name gives None, so a part can do without the study's."""
     if not (name := as_text(value)):
         return None
-    return next((bot for bot in listed if bot.name == name), None) or parse_bot(_beside(name, folder), key)
+    return next((bot for bot in listed if bot.name == name), None) or parse_bot(_beside(name, folder), key, isolate)
 
 
 def _beside(bot: str, folder: Path) -> str:

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from chickensim.errors import InputError
-from chickensim.jobs.seeds import secret_seed, seed_or_random
-from chickensim.players.external.confinement import require_confinement
+from chickensim.jobs.seeds import seed_for
 from chickensim.roster.spec import Bot, Bots, field_for, parse_bots
 from chickensim.rules.loading import RulesSource, load_rules
 from chickensim.store.logs import save_logs
@@ -53,14 +52,12 @@ def tourney(
     """
     began = display().waiting_since()
     table_rules = load_rules(rules, players, set)
-    if isolate:
-        require_confinement("leave out --isolate", out)
-    round_count, seed = parse_count(rounds, "--rounds"), secret_seed(seed) if isolate else seed_or_random(seed)
+    round_count, seed = parse_count(rounds, "--rounds"), seed_for(seed, isolate, out)
     options = Options(on_fault, move_timeout, bool(keep_rounds), bool(plain))
     if keep_rounds and out is None:
         raise InputError("keep_rounds needs out=, a folder to keep them in.")
-    specs = parse_bots(bots, lenient=on_fault == "drop", isolate=bool(isolate))
-    field = None if against is None else field_for(against, specs, bool(isolate))
+    specs = parse_bots(bots, lenient=on_fault == "drop", isolate=isolate)
+    field = None if against is None else field_for(against, specs, isolate)
     plan = Plan(table_rules, seed, round_count, tuple(specs), field, options)
     logs = Logs(ECHOED_LINES)
     with (

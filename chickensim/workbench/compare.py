@@ -13,7 +13,7 @@ from chickensim.errors import InputError, shown
 from chickensim.jobs.dispatcher import deals_in_order
 from chickensim.jobs.entrants import prepare_all
 from chickensim.jobs.job import Job
-from chickensim.jobs.seeds import seed_or_random
+from chickensim.jobs.seeds import seed_for
 from chickensim.players.audit import restarting_plain
 from chickensim.roster.spec import Bot, BotSpec, field_for, parse_bot, parse_bots
 from chickensim.rules import Rules, load_rules
@@ -81,6 +81,7 @@ def compare(
     jobs: int | None = None,
     plain: bool = False,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+    isolate: bool = False,
 ) -> Comparison:
     """Play until it is clear which bot is better, or that they are within `tolerance` points a round.
 
@@ -92,19 +93,19 @@ def compare(
     table_rules = load_rules(rules, players, set)
     if isinstance(tolerance, bool) or not (isinstance(tolerance, int | float) and 0 <= tolerance < math.inf):
         raise InputError(f"--tolerance must be a number of points, 0 or more, not {shown(tolerance)}.")
-    most_rounds, chosen_seed = parse_count(rounds, "--rounds"), seed_or_random(seed)
-    pair = _parse_pair(a, b)
-    field = [] if against is None else [field_for(against, pair)]
+    most_rounds, chosen_seed = parse_count(rounds, "--rounds"), seed_for(seed, isolate)
+    pair = _parse_pair(a, b, isolate)
+    field = [] if against is None else [field_for(against, pair, isolate)]
     with open_pool(jobs, move_timeout) as pool:
         entrants = prepare_all(pool, [*pair, *field], table_rules, plain)
         job = Job.of(table_rules, chosen_seed, entrants[:2], entrants[2] if field else None, "observations")
         return play_to_verdict(pool, job, tolerance, most_rounds)
 
 
-def _parse_pair(a: Bot, b: Bot) -> list[BotSpec]:
-    alone = [parse_bot(a, "each side of compare"), parse_bot(b, "each side of compare")]
+def _parse_pair(a: Bot, b: Bot, isolate: bool) -> list[BotSpec]:
+    alone = [parse_bot(bot, "each side of compare", isolate) for bot in (a, b)]
     # Together they get distinct names, but a file that looks like a helper is left out.
-    together = parse_bots([a, b])
+    together = parse_bots([a, b], isolate=isolate)
     if len(together) == 2:
         return together
     return [dataclasses.replace(spec, name=spec.source.shown) for spec in alone]
@@ -117,13 +118,13 @@ def largest_lead(rules: Rules) -> float:
 
 
 def play_to_verdict(pool: Pool, job: Job, tolerance: float, most_rounds: int) -> Comparison:
-
     a, b, *field = job.entrants
     # A lead is how far A finishes ahead of a yardstick, less how far B does. Apart, the yardstick is the field.
     # At one table they share it, so it cancels and their points are left.
     measure, sign = ("margin", 1) if field else ("points", -1)
-    # A bot cannot lead itself, so no run of zeros is needed to prove that.
-    sequence = ConfidenceSequence(0.0 if a.is_same_bot(b) else largest_lead(job.rules), units(job.rules)[measure])
+    # On the same tiles a bot cannot lead itself, so no run of zeros is needed to prove that.
+    is_foregone = a.is_same_bot(b) and job.shuffles_per_deal == 1
+    sequence = ConfidenceSequence(0.0 if is_foregone else largest_lead(job.rules), units(job.rules)[measure])
 
     def leads() -> Iterator[Any]:
         for played in batches:

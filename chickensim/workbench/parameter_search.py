@@ -72,7 +72,7 @@ class Search:
         """Each candidate's margin, or None if it breaks, as values that make no sense may have it do."""
         playing = {candidate.name: candidate for candidate in candidates}
         while True:
-            job = Job.of(self._rules, self._seed, tuple(playing.values()), self._field)
+            job = Job.of_versions(self._rules, self._seed, tuple(playing.values()), self._field)
             try:
                 tally = tally_of(pool, job, deals)
                 break

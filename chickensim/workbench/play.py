@@ -16,7 +16,7 @@ from chickensim.errors import InputError
 from chickensim.faults.attribution import result_of
 from chickensim.faults.fault import FaultError
 from chickensim.jobs.entrants import prepare_all
-from chickensim.jobs.seeds import seed_or_random
+from chickensim.jobs.seeds import seed_for
 from chickensim.players.asking import ask, tell_round_over
 from chickensim.players.preparation import players_of
 from chickensim.players.supervised_table import supervised_table
@@ -55,6 +55,7 @@ def play(
     save: str | os.PathLike[str] | None = None,
     review: bool = True,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+    isolate: bool = False,
 ) -> list[Record]:
     """Sit at the table yourself, for a round or a whole `game`, and return the records of the finished rounds.
 
@@ -62,11 +63,11 @@ def play(
     with a judgement of your own choices.
     """
     table_rules = load_rules(rules, players, set)
-    own_seat, run_seed = parse_whole(seat, "--seat", 0, table_rules.players - 1), seed_or_random(seed)
-    specs, others = parse_bots(bots), table_rules.players - 1
+    own_seat, run_seed = parse_whole(seat, "--seat", 0, table_rules.players - 1), seed_for(seed, isolate)
+    specs, others = parse_bots(bots, isolate=isolate), table_rules.players - 1
     if len(specs) > others:
         raise InputError(f"{len(specs)} bots do not fit {counted(others, 'seat')}. Name fewer, or raise --players.")
-    adviser = parse_bot(hint, "--hint")
+    adviser = parse_bot(hint, "--hint", isolate)
     file = None if save is None else _records_file(save)
     seating = [place % len(specs) for place in range(others)]
     seating.insert(own_seat, len(specs))

@@ -60,6 +60,8 @@ def parse_ranges(texts: Iterable[str]) -> dict[str, Any]:
 
 
 def axes_of(bot: PreparedBot, ranges: Mapping[str, Any], only: Sequence[str]) -> list[Axis]:
+    if bot.source.is_program:
+        raise InputError(f"{bot.name} is a program, and those take no parameters to tune.")
     if not bot.parameters:
         raise InputError(
             f"{bot.name} has no parameters to tune. Give `choose` some after the view, like `loyalty: float = 1.5`."

@@ -13,7 +13,7 @@ from chickensim.errors import InputError, shown
 from chickensim.jobs.dispatcher import deals_in_order
 from chickensim.jobs.entrants import prepare_all
 from chickensim.jobs.job import Job
-from chickensim.jobs.seeds import seed_or_random
+from chickensim.jobs.seeds import seed_for
 from chickensim.players.audit import restarting_plain
 from chickensim.roster.parameters import ParameterValue
 from chickensim.roster.prepared import PreparedBot
@@ -93,6 +93,7 @@ def tune(
     jobs: int | None = None,
     plain: bool = False,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+    isolate: bool = False,
 ) -> Tuning:
     """Search for the parameters that give a bot the largest margin in a field of `against`, or of itself.
 
@@ -106,8 +107,8 @@ def tune(
     if not isinstance(range, Mapping | None):
         raise InputError(f"range must map each parameter to its (low, high), not {shown(range)}.")
     names = [only] if isinstance(only, str) else [str(name) for name in only]
-    budget, chosen_seed = None if rounds is None else parse_count(rounds, "--rounds"), seed_or_random(seed)
-    specs = [parse_bot(bot, "tune"), *([] if against is None else [parse_bot(against, "--against")])]
+    budget, chosen_seed = None if rounds is None else parse_count(rounds, "--rounds"), seed_for(seed, isolate)
+    specs = [parse_bot(bot, "tune", isolate), *([] if against is None else [parse_bot(against, "--against", isolate)])]
     with open_pool(jobs, move_timeout) as pool:
         entrants = prepare_all(pool, specs, table_rules, plain)
         start, field = entrants[0], entrants[-1]
@@ -157,14 +158,12 @@ class _Trial:
     """The finalist and the bot as it stood, each alone in the field, on the same deals."""
 
     def __init__(self, finalist: PreparedBot, start: PreparedBot, field: PreparedBot, rules: Rules, seed: int) -> None:
-
-        self._job = Job.of(rules, seed, (finalist, start), field)
+        self._job = Job.of_versions(rules, seed, (finalist, start), field)
         self._unchanged = finalist.is_same_bot(start)
         self.tally = Tally.empty(2)
         self.complete = self._unchanged
 
     def play(self, pool: Pool, first_deal: int, rounds: int) -> None:
-
         if self._unchanged:
             return
         count = max(rounds // self._job.all_rounds_per_deal, 2)
@@ -173,7 +172,6 @@ class _Trial:
         self.complete = True
 
     def gain(self) -> Gain:
-
         if self._unchanged:
             return dict(_NO_GAIN)
         if self.tally.deals < 2:

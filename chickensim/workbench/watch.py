@@ -13,7 +13,7 @@ from chickensim.errors import InputError
 from chickensim.faults.attribution import result_of
 from chickensim.faults.fault import FaultError
 from chickensim.jobs.entrants import prepare_all
-from chickensim.jobs.seeds import seed_or_random
+from chickensim.jobs.seeds import seed_for
 from chickensim.limits import MAX_ROUNDS
 from chickensim.players.preparation import prepare_bot
 from chickensim.records.record import Record
@@ -52,6 +52,7 @@ def watch(
     differs: bool = False,
     top: int = 20,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+    isolate: bool = False,
     quiet: bool = False,
 ) -> list[Record]:
     """Print rounds turn by turn, and return their records.
@@ -65,7 +66,7 @@ def watch(
     """
     shown = show_rounds(
         bots, load_rules(rules, players, set), "none" if quiet else "text", seed=seed, deal=deal, round=round,
-        count=count, html=html, plain=plain, differs=differs, top=top, move_timeout=move_timeout,
+        count=count, html=html, plain=plain, differs=differs, top=top, move_timeout=move_timeout, isolate=isolate,
     )  # fmt: skip
     return list(shown)
 
@@ -84,17 +85,18 @@ def show_rounds(
     differs: bool,
     top: object,
     move_timeout: float,
+    isolate: bool,
 ) -> Iterator[Record]:
     """Play and show the rounds, and give each record once it has been shown. None is kept, except for a page."""
     numbers = _round_numbers(rules, deal, round, (len(rules.doubles) if differs else 1) if count is None else count)
-    specs = parse_bots(bots)
+    specs = parse_bots(bots, isolate=isolate)
     _check_seating(specs, rules, differs)
     if differs and output == "json":
         raise InputError("--differs shows positions and --json prints rounds. Give one of them.")
     page = None if html is None else ViewerFile(html)
     if page:
         page.check_room(len(numbers))
-    run_seed = seed_or_random(seed)
+    run_seed = seed_for(seed, isolate)
     if seed is None and (output != "text" or page):
         note(f"The seed is {run_seed}.")
     names = [specs[seat % len(specs)].name for seat in range(rules.players)]
@@ -106,8 +108,12 @@ def show_rounds(
     def title(deal: int, round: int) -> str:
         return f"Round {round + 1} of deal {deal + 1}, seed {run_seed}: {rules_name(rules)}"
 
-    seating = _in_this_process if plain else _in_a_worker
-    with seating(specs, rules, run_seed, differs, move_timeout) as play_round:
+    # Only a bot whose code would run in this process has any use for a breakpoint here.
+    if plain and not all(spec.source.is_external for spec in specs):
+        seating = _in_this_process(specs, rules, run_seed, differs)
+    else:
+        seating = _in_a_worker(specs, rules, run_seed, differs, plain, move_timeout)
+    with seating as play_round:
         for number in numbers:
             place = divmod(number, len(rules.doubles))
             narrator = Narrator(title(*place), labels) if narrates else None
@@ -161,17 +167,15 @@ def _check_seating(specs: list[BotSpec], rules: Rules, differs: bool) -> None:
 
 @contextlib.contextmanager
 def _in_a_worker(
-    specs: list[BotSpec], rules: Rules, seed: int, differs: bool, move_timeout: float
+    specs: list[BotSpec], rules: Rules, seed: int, differs: bool, plain: bool, move_timeout: float
 ) -> Iterator[PlayRound]:
     with open_pool(1, move_timeout) as pool:
-        roster = Roster(rules, seed, prepare_all(pool, specs, rules, engine=False))
+        roster = Roster(rules, seed, prepare_all(pool, specs, rules, plain, engine=False))
         yield lambda deal, round, narrator: result_of(pool.submit(watched_round, roster, deal, round, differs), roster)
 
 
 @contextlib.contextmanager
-def _in_this_process(
-    specs: list[BotSpec], rules: Rules, seed: int, differs: bool, move_timeout: float
-) -> Iterator[PlayRound]:
+def _in_this_process(specs: list[BotSpec], rules: Rules, seed: int, differs: bool) -> Iterator[PlayRound]:
     """Play in the user's own process, with no time limit, since a person may be at a breakpoint."""
     with keeping_random_states(), contextlib.redirect_stdout(sys.stderr):
         entrants = tuple(prepare_bot(spec, rules, plain=True, trial=False) for spec in specs)

@@ -23,7 +23,7 @@ def leagues():
     names, pairs = list(KINDS), {}
     for seed, pair in enumerate(itertools.combinations(names, 2)):
         job = job_for([KINDS[name] for name in pair], "observations", seed=seed)
-        played = play_deals(dataclasses.replace(job, never_replays=True), 0, LEAGUES * DEALS)
+        played = play_deals(dataclasses.replace(job, fresh_tiles=True), 0, LEAGUES * DEALS)
         pairs[pair] = played.details["observations"].reshape(len(MEASURES), LEAGUES, DEALS, 2)
 
     def table(league):

@@ -1,6 +1,8 @@
 import ctypes
 import dataclasses
+import json
 import re
+import shlex
 
 import numpy as np
 import pytest
@@ -16,6 +18,8 @@ from chickensim.engine.table import Table, new_table
 from chickensim.faults.fault import FaultError
 from chickensim.jobs.batch import play_deals
 from chickensim.players.audit import Mismatch
+from chickensim.report import findings
+from chickensim.report.advice import Coached
 from chickensim.rules import load_rules
 from chickensim.workers import limits
 
@@ -40,7 +44,7 @@ def games_of(job, start, stop):
 
 
 def unconfined(bots, **options):
-    return dataclasses.replace(job_of(bots, "games", isolate=False, **options), never_replays=True)
+    return dataclasses.replace(job_of(bots, "games", isolate=False, **options), fresh_tiles=True)
 
 
 def test_what_is_shown_depends_on_nothing_hidden():
@@ -198,7 +202,7 @@ def test_a_compiled_bot_hands_moves_back_and_is_audited(write_bot, monkeypatch):
         play_deals(job_of(two_faced, plain=False), 0, 3000)
 
 
-def test_a_saved_run_stays_isolated_and_gives_the_same_figures_at_any_jobs(write_bot, tmp_path, cli):
+def test_a_saved_run_stays_isolated_and_gives_the_same_figures_at_any_jobs(write_bot, tmp_path, cli, monkeypatch):
     loot = tmp_path / "loot"
     write_bot("nosy", f"""
         import contextlib
@@ -215,9 +219,15 @@ def test_a_saved_run_stays_isolated_and_gives_the_same_figures_at_any_jobs(write
     assert (tmp_path / "run/logs/nosy.log").read_text().startswith("hello\n")
     resumed = chickensim.resume(tmp_path / "run", rounds=300, jobs=1)
     assert figures(resumed) == figures(cli(*run, "--rounds", 300, "--jobs", 2).stdout)
+    monkeypatch.setattr(findings, "coach_run", lambda *arguments: Coached(no_time=["nosy"]))
     page = chickensim.load(tmp_path / "run").report(tmp_path / "report.md").read_text(encoding="utf-8")
     commands = re.findall(r"^chickensim .*", page, re.MULTILINE)
-    assert commands and all("--isolate" in command for command in commands)
+    assert {command.split()[1] for command in commands} == {"tourney", "coach", "watch"}
+    assert all("--isolate" in command for command in commands)
+    margin, seat = re.search(r"a margin of \\?([-+.\d]+) from seat (\d)", page).groups()
+    watch = next(command for command in commands if command.split()[1] == "watch")
+    points = json.loads(cli(*shlex.split(watch)[1:], "--plain", "--json").stdout)["points"]
+    assert (sum(points) - 4 * points[int(seat)]) / 3 == pytest.approx(float(margin), abs=0.05)
     assert not loot.exists()
 
 
