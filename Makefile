@@ -10,7 +10,7 @@ SCRIPTS = bin
 endif
 BIN = $(VENV)/$(SCRIPTS)
 
-.PHONY: tourney test test-long test-oldest lint bench train results coaching classroom venv
+.PHONY: tourney test test-long test-oldest fuzz lint bench train results coaching classroom venv
 
 tourney: $(VENV)/.installed
 	$(BIN)/chickensim tourney bots/*.py $(ARGS)
@@ -32,6 +32,9 @@ OLDEST_TESTS = tests/text tests/rl/test_rl.py tests/rl/test_copies.py tests/work
 
 test-oldest: $(OLDEST)/.installed
 	$(OLDEST)/$(SCRIPTS)/pytest -q -n auto --dist loadfile $(OLDEST_TESTS) $(ARGS)
+
+fuzz: $(VENV)/.installed-dev
+	$(BIN)/python tests/compiler/fuzz.py $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -12,14 +12,21 @@ from typing import Any
 
 PREFIX = "math."
 
-_OPERANDS = {"pow": 2, "fmod": 2, "fma": 3}
+_OPERANDS = {"pow": 2, "fmod": 2, "copysign": 2, "fma": 3}
 _SAMPLES = [(step * 0.618_033_988_749_895 % 1 + 2**-9) * 2.0 ** (step % 12 - 7) for step in range(1000)]
 
 
-@functools.cache
 def address_of(symbol: str) -> int:
-    """For a symbol such as `math.exp`. Raises LookupError unless the function gives what Python's does."""
-    name = symbol.removeprefix(PREFIX)
+    """For a symbol such as `math.exp`. Raises LookupError as `c_function` does."""
+    return ctypes.cast(c_function(symbol.removeprefix(PREFIX)), ctypes.c_void_p).value or 0
+
+
+@functools.cache
+def c_function(name: str) -> Any:
+    """Raises LookupError unless the function gives what Python's does.
+
+    Which library is found can differ from process to process, so this is checked whenever a bot is loaded.
+    """
     operands = _OPERANDS.get(name, 1)
     try:
         function = ctypes.CFUNCTYPE(*[ctypes.c_double] * (1 + operands))((name, _library()))
@@ -30,7 +37,7 @@ def address_of(symbol: str) -> int:
         for arguments in zip(*(_SAMPLES[start:] for start in range(operands)), strict=False):
             if function(*arguments) != pythons(*arguments):
                 raise LookupError(f"the C library's {name} rounds otherwise than math.{name}")
-    return ctypes.cast(function, ctypes.c_void_p).value or 0
+    return function
 
 
 def _library() -> Any:

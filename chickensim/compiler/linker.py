@@ -10,9 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from chickensim.compiler import c_math, callback
+from chickensim.compiler import c_math, callback, numpy_loops
 
 
 @dataclass(frozen=True)
@@ -100,8 +98,8 @@ def _provide(symbols: tuple[str, ...]) -> None:
     import llvmlite.binding as llvm
 
     for symbol in symbols:
-        if symbol.startswith("numpy."):
-            llvm.add_symbol(symbol, ctypes.addressof(_numpy_loop(symbol)))
+        if symbol.startswith(numpy_loops.PREFIX):
+            llvm.add_symbol(symbol, ctypes.addressof(numpy_loops.loop_and_data(symbol)))
         elif symbol.startswith(c_math.PREFIX):
             llvm.add_symbol(symbol, c_math.address_of(symbol))
         elif symbol == callback.SYMBOL:
@@ -111,30 +109,6 @@ def _provide(symbols: tuple[str, ...]) -> None:
             load()
     if missing := [symbol for symbol in symbols if not llvm.address_of_symbol(symbol)]:
         raise LookupError(f"compiled code needs {', '.join(missing)}, which this process lacks")
-
-
-class _Ufunc(ctypes.Structure):
-    """The start of `PyUFuncObject`, from NumPy's C interface, after the header that every object has."""
-
-    _fields_ = (
-        *((name, ctypes.c_int) for name in ("nin", "nout", "nargs", "identity")),
-        ("functions", ctypes.POINTER(ctypes.c_void_p)),
-        ("data", ctypes.POINTER(ctypes.c_void_p)),
-        ("ntypes", ctypes.c_int),
-    )
-
-
-@functools.cache
-def _numpy_loop(symbol: str) -> Any:
-    """For a symbol such as `numpy.exp.d`, the addresses of that ufunc's loop for that dtype and of the loop's data."""
-    _, name, code = symbol.split(".")
-    ufunc = getattr(np if hasattr(np, name) else importlib.import_module("numpy.linalg._umath_linalg"), name)
-    fields, signature = _Ufunc.from_address(id(ufunc) + object.__basicsize__), f"{code * ufunc.nin}->{code}"
-    if (fields.nin, fields.nargs, fields.ntypes) == (ufunc.nin, ufunc.nargs, ufunc.ntypes) and signature in ufunc.types:
-        place = ufunc.types.index(signature)
-        if fields.functions[place]:
-            return (ctypes.c_void_p * 2)(fields.functions[place], fields.data[place] if fields.data else None)
-    raise LookupError(f"this NumPy has no loop for np.{name} that compiled code can call")
 
 
 @functools.cache

@@ -41,8 +41,6 @@ def digest(value):
         return mixed(7 + isinstance(value, int) + 2 * isinstance(value, np.int64), int(value))
     if isinstance(value, float | np.floating):
         return mixed(12 + (type(value) is float) + 2 * isinstance(value, float), bits(float(value)))
-    if isinstance(value, Fraction):
-        return mixed(mixed(15, value.numerator), value.denominator)
     if isinstance(value, str):
         return mixed(16, digest([(letter < "5", letter < "M", letter < "h", letter < "p") for letter in value]))
     if isinstance(value, Tile):
@@ -85,13 +83,14 @@ def module_from(source, **names):
     return module
 
 
-def positions(count, rules="texas", players=4):
-    tables = (copy_of(table) for seed in itertools.count() for table in choices(load_rules(rules, players), seed, 2))
+def positions(count, rules="texas", players=4, first_seed=0):
+    seeds = itertools.count(first_seed)
+    tables = (copy_of(table) for seed in seeds for table in choices(load_rules(rules, players), seed, 2))
     return list(itertools.islice(tables, 0, 3 * count, 3))
 
 
-def compiled(choose, **parameters):
-    return Compilation(choose, parameters, 1, lambda: None)
+def compiled(choose, words=1, /, **parameters):
+    return Compilation(choose, parameters, words, lambda: None)
 
 
 def ask(compilation, table):
@@ -101,7 +100,7 @@ def ask(compilation, table):
 class Probe:
     """`source` defines `case0(view, a, b, x)`, `case1` and so on, of two integers and a float."""
 
-    def __init__(self, source, count):
+    def __init__(self, source, count, words=1):
         cases = "".join(
             f"    if case == {case}:\n        return digest(case{case}(view, a, b, x))\n" for case in range(count)
         )
@@ -112,7 +111,7 @@ def run(view, case, a, b, x):
 def choose(view, case=0, a=0, b=0, x=0.0, expected=0):
     return view.moves[run(view, case, a, b, x) != expected]
 """)
-        self.compilation = compiled(self.module.choose, case=0, a=0, b=0, x=0.0, expected=0)
+        self.compilation = compiled(self.module.choose, words, case=0, a=0, b=0, x=0.0, expected=0)
         assert self.compilation.native, self.compilation.obstacle
 
     def compare(self, case, position, a, b, x):

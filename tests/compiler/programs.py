@@ -1,21 +1,15 @@
 """Writes random programs in ordinary Python, from a seed, and compares them compiled and plain.
 
-    python tests/compiler/programs.py FIRST_SEED BATCHES
-
 A capital letter after `$` in a template stands for an expression of a kind: a Whole number, a Float, any Number, a
 Truth, a List of numbers, a Row (a tuple), a Set, a Dict, a NumPy Vector, Matrix or scalar (Y), a larger Grid or
-a sum of one (H), an Object, an Enum's member, an Iterator, a Key function, a Pair, a tile (Q), or a Fraction (Z).
-Nothing keeps a program from raising.
+a sum of one (H), an Object, an Enum's member, an Iterator, a Key function, a Pair, a tile (Q), a TileSet (U)
+or a world (X). Nothing keeps a program from raising.
 """
 
 import collections
 import random
 import re
-import sys
 import textwrap
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from probing import Probe, positions
 
@@ -23,8 +17,10 @@ from probing import Probe, positions
 _ALWAYS = "WFNT"
 THEMES = (
     *(("", 60), ("Y", 60), ("YRPKQ", 40), ("OEP", 40), ("YOE", 40), ("LIKR", 10), ("SL", 6), ("DL", 6), ("VMY", 6)),
-    *(("ZR", 30), ("VM", 8), ("HG", 8)),
+    *(("UQ", 30), ("VM", 8), ("HG", 8), ("XUQ", 10)),
 )
+# By the words in a mask, the highest numbers of the sets that need so many.
+_HIGHEST = {1: (7, 9), 2: (10, 12, 14), 3: (15, 18)}
 _CONTAINER_KINDS = {"items": "L", "seen": "S", "table": "D", "vector": "V", "once": "I", "box": "O", "later": "L"}
 
 PRELUDE = """
@@ -65,6 +61,14 @@ def countdown(n):
         yield n
         n -= 2
 
+def after(world, number):
+    world.play(world.moves[number % len(world.moves)])
+    return world
+
+def played_out(world, number):
+    world.play_out(lambda view: view.moves[number % len(view.moves)])
+    return world
+
 def nested(n, by):
     return by if n <= 0 else nested(n - 1, by) * 2 + n
 """
@@ -88,8 +92,9 @@ LEAVES = {
     "I": "once | iter(items) | countdown(a % 9) | (t.low for t in view.hand)",
     "K": "abs | (lambda v: -v) | (lambda v: v % 3) | float | (lambda v: (v > 2, v * w))",
     "P": "Pair(a, x) | (b, a)",
-    "Z": "Fraction(a, 7) | Fraction(b) | Fraction(1, 3) | Fraction(3, -4)",
-    "Q": "view.moves[0].tile | Tile(a % 7, b % 7)",
+    "U": "view.hand | view.unseen | view.played",
+    "X": "view.sample()",
+    "Q": "view.moves[0].tile | Tile(a % 7, b % 7) | Tile(view.rules.highest, a % 7)",
 }
 TEMPLATES = {
     "W": """$W + $W | $W - $W | $W * $W | $W // $W | $W % $W | -$W | ~$W | $W & $W | $W ^ $W | $W << $W % 70
@@ -98,25 +103,26 @@ TEMPLATES = {
         | $L.index($N) | hash($R) | hash($W) | $W.bit_length() | math.comb($W % 40, $W % 9) | math.gcd($W, $W)
         | $Q.pips | len(range($W % 9, $W % 30, $W % 5 - 2)) | ROWS[$W % 12][$W % 3] | nested($W % 6, $W)
         | random.randint(0, $W % 9) | bisect.bisect(sorted($L), $N) | view.ends($W) | view.hand_size($W % 6)
-        | Level.HIGH + $W | int($V.argmax()) | np.count_nonzero($M) | hash(frozenset($S)) | divmod($W, $W)[1]""",
+        | Level.HIGH + $W | int($V.argmax()) | np.count_nonzero($M) | hash(frozenset($S)) | divmod($W, $W)[1]
+        | len($U) | hash($U) | sum(t.pips for t in $U) | $X.score($W % 4) | len($X.view($W % 4).history)""",
     "F": """$F + $N | $N - $F | $F * $N | $N / $N | $F // $N | $N % $F | -$F | abs($F) | $F ** 2 | abs($F) ** $F
         | float($N) | math.sqrt($N) | math.log($N) | math.exp($F) | math.tanh($N) | math.log1p($F)
         | round($F, $W % 4) | math.fsum($L) | statistics.fmean($L) | statistics.pstdev($L) | 1e308 | math.inf
         | math.nan | -0.0 | 2.675 | view.random() | $O.total | math.log($N, 2) | random.uniform(0, $F) | float($Y)
-        | 2 ** -($W % 4) | float($Z)""",
+        | 2 ** -($W % 4) | view.points($U) / 3 | $X.margin($W % 4)""",
     "N": """$W | $F | $W | $F | $T | $N if $T else $N | $N or $N | $N and $N | max($N, $N) | min($N, $N, $N)
         | sum($L) | sum($I) | $L[$W % 4 - 1] | $R[$W % 3] | $D[$W % 8] | $D.get($W % 8, $N) | max($L, key=$K)
         | min($I, default=$N) | next($I, $N) | statistics.mean($L) | statistics.median($L)
         | statistics.variance($L) | functools.reduce(operator.sub, $L) | $P[1] | math.prod($R) | $O.size
         | (lambda p, q=$N: p - q)($N) | max($S, key=$K) | TABLE[$W % 3] | $Y | $L.pop() | $S.pop() | (n := $N) * n
-        | functools.partial(max, $N)($N) | view.choice($L) | $E.value | $Z | statistics.mode($R)""",
+        | functools.partial(max, $N)($N) | view.choice($L) | $E.value | statistics.mode($R)""",
     "T": """$N < $N | $N == $N | $N >= $N | $N != $N | $W < $N <= $N | not $N | not $L | $N in $L | $N in $S
         | $N not in $D | $N in $R | $L == $L | $R < $R | $L <= $L | $S <= $S | $S > $S | $S == $S | $D == $D
         | bool($E) | $E == $N | $E is $E | $E == $E | $O == $O | $O < $O | bool($O) | any($I)
         | all(v > 1 for v in $L) | isinstance($N, int) | $P == $R | isinstance($N, float) | $Q in view.hand
         | $Q < $Q | $Q == $R | math.isclose($N, $N) | $S.isdisjoint($L) | $Y > $N | $W in range($W % 5, 20, 3)
-        | $T and $T | $T or $T | $N in view.wanted | $O is $O | isinstance($O, Crate) | $Z < $N
-        | $Z == $N | $N >= $Z | np.allclose($V, $N) | np.array_equal($V, $V)""",
+        | $T and $T | $T or $T | $N in view.wanted | $O is $O | isinstance($O, Crate) | $Q in $U
+        | $U <= $U | $U == $U | bool($U) | $X.over | np.allclose($V, $N) | np.array_equal($V, $V)""",
     "L": """[$N, $N] | $L + $L | $L * ($W % 3) | $L[$W % 5 - 2:] | $L[::-1] | $L[:$W % 4:2] | sorted($L)
         | sorted($S) | list($S) | sorted($L, key=$K, reverse=$T) | list($I) | [v * $N for v in $L if v > $N]
         | list($D) | list($D.values()) | [*$R, $N] | heapq.nlargest(2, $L, key=$K) | heapq.nsmallest(3, $L)
@@ -189,8 +195,10 @@ TEMPLATES = {
         | itertools.dropwhile($K, $R)""",
     "K": "$K if $T else $K | (lambda v: v * $N) | (lambda v: v > $N)",
     "P": "Pair($N, right=$N) | ($N, $N) | Pair($N, $N)._replace(left=$N)",
-    "Z": "Fraction($W, $W) | $Z + $Z | $N - $Z | $Z * $N | $Z / $Z | $W / $Z | $Z ** ($W % 4) | abs($Z) | max($Z, $N)",
-    "Q": "Tile($W % 20, $W % 9) | max(view.hand, key=lambda t: t.low * $W) | view.moves[$W % 3].tile",
+    "U": """$U|$U | $U & $U | $U - $U | $U ^ $U | $U.showing($W % 20) | $U.without($Q) | $U.doubles | TileSet([$Q, $Q])
+        | TileSet(t for t in $U if t.low > $W) | $X.hand($W % 4) | $X.view($W % 4).unseen""",
+    "X": "$X.copy() | after($X, $W) | played_out($X, $W)",
+    "Q": "Tile($W % 20, $W % 9) | max(view.hand, key=lambda t: t.low * $W) | view.moves[$W % 3].tile | max($U)",
 }
 STATEMENTS = """w = $W | w += $W | f = $F | f *= $N | rare = $N | f = rare | items.append($N) | items[$W % 4] = $N
     | items += $R | items.sort(key=$K) | items.insert($W % 5 - 2, $N) | items.remove($N) | del items[$W % 3]
@@ -200,7 +208,7 @@ STATEMENTS = """w = $W | w += $W | f = $F | f *= $N | rare = $N | f = rare | ite
     | heapq.heapify(items) | f = heapq.heappop(items) | random.shuffle(items) | once = $I
     | later.append(lambda: w + $N) | assert $T, f"{w}" | vector[$W % 3] = $N | vector += $V
     | vector[vector > 1] = $N | vector[:2] = vector[1:] | out = $N | out = $L | out = $Y | out = $V | out = $M
-    | out = $H | out = $H | out = $T | out = $S | out = $D | out = $R | out = $E | out = $Z
+    | out = $H | out = $H | out = $T | out = $S | out = $D | out = $R | out = $E | out = $U
     | np.maximum.at(vector, [0, 2, 0], $V) | np.add(vector, $V, out=vector)"""
 BLOCKS = (
     "if $T:\n@",
@@ -264,7 +272,7 @@ class Writer:
     def program(self, name):
         while True:
             body = "\n".join(self._statement(2) for _ in range(self._chance.randint(1, 2)))
-            last = self._expression(self._chance.choice(re.sub("[OIKP]", "", self._kinds + self._kinds[4:])), 2)
+            last = self._expression(self._chance.choice(re.sub("[OIKPX]", "", self._kinds + self._kinds[4:])), 2)
             used = [variable for variable in STARTS if re.search(rf"\b{variable}\b", f"{body} {last}")]
             starts = "".join(f"{variable} = {STARTS[variable]}\n" for variable in used)
             result = ", ".join([last, *(RESULTS.get(variable, variable) for variable in used)])
@@ -282,12 +290,19 @@ class Writer:
         return a, b, self._chance.choice(_FLOATS if is_wild else _FLOATS[:8])
 
 
-def run_batch(seed, tables, share=1.0):
+def words_of(seed):
+    """The count of themes is no multiple of 3, so seeds in a row meet each theme at each width."""
+    return 1 + seed % 3
+
+
+def run_batch(seed, share=1.0):
     """How many calls had each kind of outcome, and the programs that differed."""
     kinds, count = THEMES[seed % len(THEMES)]
     writer, count = Writer(seed, kinds), round(count * share)
     programs = [writer.program(f"case{case}") for case in range(count)]
-    probe = Probe(PRELUDE + "\n".join(programs), len(programs))
+    rules = {"highest": random.Random(seed).choice(_HIGHEST[words_of(seed)])}
+    tables = positions(round(24 * share), rules, first_seed=seed)
+    probe = Probe(PRELUDE + "\n".join(programs), len(programs), words_of(seed))
     counts, differences = collections.Counter(programs=count), {}
     for case, program in enumerate(programs):
         for table in tables:
@@ -296,16 +311,3 @@ def run_batch(seed, tables, share=1.0):
             if outcome.kind == "differs":
                 differences[case] = f"seed {seed}, {outcome.detail}\n{program}"
     return counts, list(differences.values())
-
-
-def main(first_seed, batches):
-    tables, total = positions(24), collections.Counter()
-    for seed in range(first_seed, first_seed + batches):
-        counts, differences = run_batch(seed, tables)
-        total += counts
-        print(*differences, dict(total), sep="\n", flush=True)
-    return bool(total["differs"])
-
-
-if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))

@@ -1,4 +1,4 @@
-"""Generated programs give the same values compiled and plain. `programs.py` runs as many more as you like."""
+"""Generated programs give the same values compiled and plain. `make fuzz` runs as many more as you like."""
 
 import pytest
 from probing import Probe, positions
@@ -7,7 +7,7 @@ from programs import THEMES, run_batch
 
 @pytest.mark.parametrize("seed", range(len(THEMES)), ids=[kinds or "numbers" for kinds, _ in THEMES])
 def test_generated_programs_give_pythons_values(seed):
-    counts, differences = run_batch(seed, positions(12), share=0.4)
+    counts, differences = run_batch(seed, share=0.4)
     assert not differences, "\n".join(differences)
     assert counts["alike"] > counts["handed back"]
 

@@ -51,9 +51,9 @@ def test_it_never_differs(case, line):
 
 @pytest.fixture
 def unbound():
-    c_math.address_of.cache_clear()
+    c_math.c_function.cache_clear()
     yield
-    c_math.address_of.cache_clear()
+    c_math.c_function.cache_clear()
 
 
 def test_a_bot_whose_exp_would_round_otherwise_than_pythons_plays_plain(monkeypatch, unbound):

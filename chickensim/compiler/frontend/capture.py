@@ -13,7 +13,6 @@ import gc
 import hashlib
 import logging
 from collections.abc import Iterator
-from fractions import Fraction
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -27,7 +26,7 @@ from chickensim.core.values import Value
 
 LOG_LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "warning": logging.WARNING, "error": logging.ERROR}
 
-_IDENTIFIED_BY_REPR = (Value, enum.Enum, np.dtype, slice, Fraction)
+_IDENTIFIED_BY_REPR = (Value, enum.Enum, np.dtype, slice)
 # These offer code from among the shipped bots, such as `rl.observe`, which is compiled as an author's is.
 _LEADING_TO_BOTS = ("chickensim", "chickensim.rl")
 _ATOMS = (bool, int, float, complex, str, bytes, range, type(None))

@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import math
 from types import FunctionType
 from typing import Any
 
@@ -23,6 +24,10 @@ def dataclass_method(cls: Any, name: str, hash_of: object) -> tuple[FunctionType
     namespace: dict[str, Any] = {"__name__": "chickensim.compiler.runtime", "_FROM_FACTORY": _FROM_FACTORY}
     if name == "__init__":
         source = _initializer(cls, namespace)
+    elif name == "__eq__" and _equality_is_by_field():
+        tests = " and ".join(f"self.{field.name} == other.{field.name}" for field in fields if field.compare)
+        source = f"""def __eq__(self, other):
+            return (self is other or ({tests or True})) if type(other) is type(self) else NotImplemented"""
     elif name in _COMPARISONS:
         mine, theirs = (_tuple_of(owner, [field for field in fields if field.compare]) for owner in ("self", "other"))
         source = f"""def {name}(self, other):
@@ -34,6 +39,12 @@ def dataclass_method(cls: Any, name: str, hash_of: object) -> tuple[FunctionType
         return None
     exec(source, namespace)
     return namespace[name], scope_of_definition(ast.parse(source).body[0], frozenset())
+
+
+def _equality_is_by_field() -> bool:
+    """Some versions of Python compare tuples of the fields, and others the fields one by one. NaN tells which."""
+    cls = dataclasses.make_dataclass("Sample", ["number"])
+    return cls(math.nan) != cls(math.nan)
 
 
 def hashed_fields(cls: Any) -> list[dataclasses.Field[Any]]:

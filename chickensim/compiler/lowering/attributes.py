@@ -75,7 +75,9 @@ def _get(builder: Builder, owner: Operand, name: str) -> Operand:
 
     if isinstance(kind, Record):
         return _of_record(builder, owner, name, from_class)
-    if isinstance(kind, Const) and is_plain_instance(kind.value) and name in fields_of(kind.value):
+    if isinstance(kind, Const) and name in fields_of(kind.value):
+        if not is_plain_instance(kind.value):
+            raise Unsupported(f"the attributes of {describe(kind)} do not compile")
         return _of_frozen(builder, kind.value, name)
     return from_class()
 

@@ -13,11 +13,11 @@ import numpy as np
 from chickensim.bot.randomness import numpy_draw_name, stand_in, takes
 from chickensim.compiler.frontend.origin import Origin, is_authored, module_of, origin_of
 from chickensim.compiler.frontend.source import MISSING, class_member
-from chickensim.compiler.frontend.wrappers import is_cached_function, is_context_function, is_dispatcher
+from chickensim.compiler.frontend.wrappers import is_cached_function, is_context_function
 from chickensim.compiler.lowering import foreign, memory
 from chickensim.compiler.lowering.attributes import get_attribute, set_field
 from chickensim.compiler.lowering.builder import Builder, aggregate
-from chickensim.compiler.lowering.classes import SomeIterator, describe, find_member, own_class, python_class
+from chickensim.compiler.lowering.classes import describe, find_member, own_class, python_class
 from chickensim.compiler.lowering.constants import constant, has_only_fields
 from chickensim.compiler.lowering.functions import (
     Spread,
@@ -126,10 +126,9 @@ def _call_known(builder: Builder, value: Any, arguments: Arguments, keywords: Na
         )
     if is_context_function(value):
         return _context(builder, call(builder, known(value.__wrapped__), arguments, keywords))
-    if is_dispatcher(value) and arguments:
-        return _by_first(builder, arguments, lambda first, rest: _dispatch(builder, value, [first, *rest], keywords))
     if isinstance(value, MethodDescriptorType | WrapperDescriptorType) and arguments:
-        return _by_first(builder, arguments, lambda first, rest: _unbound(builder, value, first, rest, keywords))
+        (first,), rest = with_first(builder, arguments, 1)
+        return builder.split(first, lambda receiver: _unbound(builder, value, receiver, rest, keywords))
     if isinstance(value, type):
         return _construct(builder, value, arguments, keywords)
     name = getattr(value, "__name__", type(value).__name__)
@@ -206,19 +205,6 @@ def _context(builder: Builder, generator: Operand) -> Operand:
     return aggregate(
         contexts.GeneratorContext, [escaping(builder, aggregate(Unstarted(routine), fields_in(generator)))]
     )
-
-
-def _by_first(builder: Builder, arguments: Arguments, lower: Callable[[Operand, Arguments], Operand]) -> Operand:
-    """Write a call once for each type of its first argument."""
-    (first,), rest = with_first(builder, arguments, 1)
-    return builder.split(first, lambda each: lower(each, rest))
-
-
-def _dispatch(builder: Builder, function: Any, arguments: Sequence[Any], keywords: Named) -> Operand:
-    cls = python_class(arguments[0].type)
-    if cls in (SomeIterator, Exception):
-        raise Unsupported(f"the exact class of {describe(arguments[0].type)} is not known to compiled code")
-    return call(builder, known(function.dispatch(cls)), arguments, keywords)
 
 
 def _unbound(builder: Builder, method: Any, receiver: Operand, arguments: Arguments, keywords: Named) -> Operand:

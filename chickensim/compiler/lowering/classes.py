@@ -13,11 +13,10 @@ from chickensim.compiler.frontend.origin import Origin, is_authored
 from chickensim.compiler.frontend.source import MISSING, class_member
 from chickensim.compiler.lowering.builder import Builder
 from chickensim.compiler.lowering.functions import Keywords, is_unstarted
-from chickensim.compiler.lowering.program import Routine, Unsupported
+from chickensim.compiler.lowering.program import Routine, Unsupported, assume
 from chickensim.compiler.lowering.types import NUMBERS, Aggregate, Const, Generator, Mask, Type
 from chickensim.compiler.runtime.arithmetic import NumberMethods
 from chickensim.compiler.runtime.hashing import hash_of
-from chickensim.compiler.runtime.protocols import MIXINS
 from chickensim.compiler.runtime.strings import StringMethods
 from chickensim.compiler.runtime.tuples import NamedTupleMethods, TupleMethods
 from chickensim.rules import Rules
@@ -70,8 +69,6 @@ def find_member(builder: Builder, kind: Type, name: str, after: type | None = No
             member = vars(base)[name]
             if issubclass(base, tuple) and name in ("_replace", "_asdict"):
                 return vars(NamedTupleMethods)[name]
-            if base in MIXINS:
-                return member if MIXINS[base] is object else vars(MIXINS[base]).get(name, member)
             return _synthesized(builder, base, name) if is_generated(member) else member
     is_tuple = issubclass(python_class(kind), tuple) and name in vars(TupleMethods)
     return class_member(TupleMethods, name) if is_tuple else MISSING
@@ -80,6 +77,7 @@ def find_member(builder: Builder, kind: Type, name: str, after: type | None = No
 def _synthesized(builder: Builder, cls: type, name: str) -> FunctionType:
     key = ("generated", cls, name)
     if key not in builder.program.memo:
+        assume("dataclasses")
         made = dataclass_method(cls, name, hash_of) if dataclasses.is_dataclass(cls) else None
         if made is None:
             raise Unsupported(f"{cls.__name__}.{name} does not compile")

@@ -6,15 +6,14 @@ container would make too many types that way, so they become records in the prog
 
 import collections
 import enum
-import fractions
 import functools
 from collections.abc import Hashable
-from types import BuiltinMethodType, FunctionType, MappingProxyType, MethodType, SimpleNamespace
+from types import BuiltinMethodType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.frontend.capture import mapping_behind, unwrapped
+from chickensim.compiler.frontend.capture import unwrapped
 from chickensim.compiler.frontend.origin import Origin, is_authored, origin_of
 from chickensim.compiler.frontend.source import fields_of
 from chickensim.compiler.lowering import memory
@@ -34,9 +33,7 @@ from chickensim.compiler.lowering.types import (
 from chickensim.compiler.runtime import mirrors
 from chickensim.compiler.runtime.arrays import Array
 from chickensim.compiler.runtime.primitives import Method, Storage
-from chickensim.compiler.runtime.protocols import MIXINS, MappingProxy
 from chickensim.compiler.runtime.ranges import Range
-from chickensim.compiler.runtime.rationals import Fraction
 from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, array_kind
 from chickensim.core.bits import MOST_WORDS
 from chickensim.core.values import Value
@@ -75,12 +72,8 @@ def _new_constant(builder: Builder, value: Any, group: Hashable) -> Operand:
         return aggregate(cls, [constant(builder, getattr(value, name), group) for name in cls.__slots__])
     if cls is range and max(abs(value.start), abs(value.stop), abs(value.step)) < 2**61:
         return aggregate(Range, map(known, (value.start, value.stop, value.step)))
-    if cls is fractions.Fraction and max(abs(value.numerator), value.denominator) < 2**63:
-        return aggregate(Fraction, map(known, (value.numerator, value.denominator, 0.0, 0.0)))
     if cls is MethodType and is_authored(value.__func__):
         return aggregate(Method, [constant(builder, value.__func__), constant(builder, value.__self__)])
-    if cls is MappingProxyType and isinstance(mapping_behind(value), dict):
-        return aggregate(MappingProxy, [constant(builder, mapping_behind(value), group)])
     if cls is BuiltinMethodType and type(value.__self__) in _CONTAINERS:
         owner = constant(builder, value.__self__)
         method = getattr(getattr(owner.type, "cls", type(getattr(owner.type, "value", None))), value.__name__, None)
@@ -108,9 +101,7 @@ def is_plain_instance(value: object) -> bool:
 def has_only_fields(cls: type) -> bool:
     harmless = ("object", "ABC", "Generic", "Protocol", "Value")
     is_own = [origin_of(base) in (Origin.AUTHOR, Origin.RUNTIME) for base in cls.__mro__]
-    bases_fit = all(
-        own or base in MIXINS or base.__name__ in harmless for own, base in zip(is_own, cls.__mro__, strict=True)
-    )
+    bases_fit = all(own or base.__name__ in harmless for own, base in zip(is_own, cls.__mro__, strict=True))
     return cls is SimpleNamespace or (is_own[0] and bases_fit)
 
 

@@ -26,18 +26,22 @@ from chickensim.compiler.runtime.registry import LIBRARY
 from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, array_kind, derived_order
 from chickensim.compiler.runtime.tuples import Tuple
 
+_PURE_MODULES = {math: dir(math), statistics: statistics.__all__, np.linalg: np.linalg.__all__}
 # Besides its ufuncs, its `linalg` and what the runtime has.
 _PURE_IN_NUMPY = """
-    argpartition array_equiv block choose compress convolve corrcoef correlate cov cross diag_indices digitize dstack
-    ediff1d einsum extract gradient histogram indices inner insert intersect1d kron logspace geomspace meshgrid
-    nanargmax nanargmin nanmax nanmean nanmedian nanmin nanpercentile nanprod nanquantile nanstd nansum nanvar
-    packbits pad partition percentile polyfit polyval quantile ravel_multi_index resize select setdiff1d setxor1d
-    take_along_axis tensordot trapezoid tri trim_zeros union1d unpackbits unravel_index vander vdot
+    allclose argpartition argwhere around array_equal array_equiv average block choose column_stack compress convolve
+    corrcoef correlate cov cross delete diag diag_indices diff digitize dstack ediff1d einsum extract eye geomspace
+    gradient histogram identity indices inner insert interp intersect1d isclose ix_ kron lexsort linspace logspace
+    median meshgrid nan_to_num nanargmax nanargmin nanmax nanmean nanmedian nanmin nanpercentile nanprod nanquantile
+    nanstd nansum nanvar outer packbits pad partition percentile polyfit polyval ptp quantile ravel_multi_index repeat
+    resize roll round searchsorted select setdiff1d setxor1d std take tensordot tile trace trapezoid tri tril
+    tril_indices trim_zeros triu triu_indices union1d unique unpackbits unravel_index vander var vdot
 """
 # How an array is laid out does not change the way in which these round.
 _BLIND_TO_LAYOUT = """
     getitem sort partition median percentile quantile unique take take_along_axis select choose pad insert tile
     round max min amax amin cumsum cumprod accumulate concatenate stack vstack hstack column_stack append
+    delete roll repeat diff triu tril diag nan_to_num interp ptp
     inv pinv solve det slogdet eigh eigvalsh svd cholesky lstsq
 """
 _SIZES = (3, 2, 1, 16)
@@ -49,8 +53,8 @@ def is_pure_function(value: Any) -> bool:
     name, package = getattr(value, "__name__", ""), module_of(value).partition(".")[0]
     if isinstance(value, np.ufunc) or isinstance(getattr(value, "__self__", None), np.ufunc):
         return name != "at"
-    if any(getattr(module, name, None) is value for module in (math, statistics, np.linalg)):
-        return name != "test"
+    if any(getattr(module, name, None) is value and name in names for module, names in _PURE_MODULES.items()):
+        return True
     return (
         package == "numpy" and getattr(np, name, None) is value and (name in _PURE_IN_NUMPY.split() or value in LIBRARY)
     )

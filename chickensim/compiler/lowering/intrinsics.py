@@ -15,7 +15,7 @@ from chickensim.compiler.lowering.calls import intrinsic, known_value
 from chickensim.compiler.lowering.classes import SomeIterator, describe, own_class
 from chickensim.compiler.lowering.constants import constant, is_plain_instance
 from chickensim.compiler.lowering.functions import Keywords, routine_of
-from chickensim.compiler.lowering.program import Routine, Unsupported
+from chickensim.compiler.lowering.program import Routine, Unsupported, assume
 from chickensim.compiler.lowering.subscripts import ssa_index
 from chickensim.compiler.lowering.types import (
     BOOL,
@@ -170,6 +170,12 @@ def _move_cell(builder: Builder, owner: Operand) -> Operand:
 @intrinsic(primitives.hand_back)
 def _hand_back(builder: Builder, reason: Operand) -> Operand:
     raise Unsupported(known_value(reason.type))
+
+
+@intrinsic(primitives.assume)
+def _assume(builder: Builder, name: Operand) -> Operand:
+    assume(known_value(name.type))
+    return NONE
 
 
 @intrinsic(primitives.refuse_change)

@@ -10,8 +10,7 @@ from chickensim.compiler.lowering.constants import constant, original_of
 from chickensim.compiler.lowering.operators import call_special, truth, try_special
 from chickensim.compiler.lowering.program import Unsupported
 from chickensim.compiler.lowering.types import Const, Generator, Operand, fields_in, is_fixed_tuple, known
-from chickensim.compiler.runtime import protocols
-from chickensim.compiler.runtime.sequences import Cursor
+from chickensim.compiler.runtime.sequences import Cursor, by_index, by_next
 from chickensim.core.values import Value
 
 
@@ -40,7 +39,7 @@ def iterator_of(builder: Builder, iterable: Operand) -> Operand:
             return aggregate(Cursor, [each, known(0)])
         iterator = try_special(builder, "__iter__", each)
         if iterator is None and is_authored(cls) and hasattr(cls, "__getitem__"):
-            return functions.call_runtime(builder, protocols.by_index, each)
+            return functions.call_runtime(builder, by_index, each)
         if iterator is None:
             raise Unsupported(f"a loop over {describe(each.type)} does not compile")
         return builder.split(iterator, lambda made: checked(each, made))
@@ -48,7 +47,7 @@ def iterator_of(builder: Builder, iterable: Operand) -> Operand:
     def checked(owner: Operand, made: Operand) -> Operand:
         is_generator = isinstance(made.type, Generator) or functions.is_unstarted(made.type)
         if hasattr(own_class(made.type), "__next__") and not is_generator:
-            return functions.call_runtime(builder, protocols.by_next, made)
+            return functions.call_runtime(builder, by_next, made)
         if not is_generator and is_authored(own_class(owner.type)):
             raise Unsupported("__iter__ must return an iterator")
         return resolve(made)

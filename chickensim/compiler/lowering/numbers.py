@@ -9,7 +9,7 @@ import numpy as np
 
 from chickensim.compiler.frontend.origin import Origin
 from chickensim.compiler.lowering.builder import Builder
-from chickensim.compiler.lowering.program import Unsupported
+from chickensim.compiler.lowering.program import Unsupported, assume
 from chickensim.compiler.lowering.types import BOOL, BOOLS, FLOATS, INTEGERS, Const, Operand, Scalar, scalar_class
 
 Operation = Callable[..., Any]
@@ -33,6 +33,8 @@ _PREDICATES = {
 @functools.cache
 def result_class(operation: Operation, *classes: Any) -> type:
     """Python and NumPy are asked, so that the rules of promotion are those of the versions at hand."""
+    if any(issubclass(cls, np.generic) for cls in classes):
+        assume("dtypes")
     try:
         cls = type(operation(*(cls(1) for cls in classes)))
     except TypeError as error:

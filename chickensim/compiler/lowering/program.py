@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterator
 from types import FunctionType
 from typing import Any
 
+from chickensim.compiler import assumptions
 from chickensim.compiler.frontend.capture import Capture
 from chickensim.compiler.frontend.origin import Origin
 from chickensim.compiler.frontend.scopes import Scope
@@ -19,6 +20,12 @@ _MOST_RUNS = 40_000
 
 class Unsupported(Exception):
     """The code at hand has no compiled meaning, so its path ends in a hand-back. The message is the reason."""
+
+
+def assume(name: str) -> None:
+    """Raises Unsupported unless the check of this name passes."""
+    if not assumptions.holds(name):
+        raise Unsupported(f"the {name} of this Python or NumPy work otherwise than compiled code assumes")
 
 
 class NeedsContext(Exception):

@@ -1,6 +1,5 @@
 """`owner[index]`, read and assigned."""
 
-import functools
 import operator
 from typing import Any
 
@@ -25,7 +24,7 @@ from chickensim.compiler.lowering.types import (
     fields_in,
     is_fixed_tuple,
 )
-from chickensim.compiler.runtime import array_joining, sequences, tuples
+from chickensim.compiler.runtime import sequences, tuples
 from chickensim.compiler.runtime.ranges import Slice
 from chickensim.core.bits import Lookup, MaskLookup
 
@@ -62,10 +61,7 @@ def _of_known(builder: Builder, owner: Operand, index: Operand) -> Operand | Non
     if isinstance(value, Lookup | MaskLookup):
         return engine.look_up(builder, value, ssa_index(builder, index))
     if value is np.r_ or value is np.c_:
-        in_python = functools.partial(foreign.call_in_python, builder, operator.getitem, [owner, index], {})
-        if value is np.c_:
-            return in_python()
-        return builder.with_fallback(lambda: call_runtime(builder, array_joining.along_first, index), in_python)
+        return foreign.call_in_python(builder, operator.getitem, [owner, index], {})
     if not is_foldable(index.type):
         return None
     if is_foldable(owner.type):

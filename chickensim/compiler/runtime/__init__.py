@@ -5,12 +5,11 @@ function here either does exactly what the real one does, or hands back. It rais
 Importing this package fills `registry.LIBRARY`.
 """
 
-from chickensim.compiler.runtime import (
-    array_editing,
-    array_formulas,
+from chickensim.compiler.runtime import (  # noqa: F401 (importing them registers their functions)
     array_joining,
     array_making,
     array_sorting,
+    array_views,
     builtin,
     caching,
     combinatorics,
@@ -20,39 +19,12 @@ from chickensim.compiler.runtime import (
     functional,
     heaps,
     iterators,
-    linear_algebra,
     mathematics,
+    matrix_products,
     objects,
     random_generators,
-    rationals,
     reductions,
     sets,
     sorting,
     ufuncs,
 )
-
-__all__ = [
-    "array_editing",
-    "array_formulas",
-    "array_joining",
-    "array_making",
-    "array_sorting",
-    "builtin",
-    "caching",
-    "combinatorics",
-    "counters",
-    "deques",
-    "exact_sums",
-    "functional",
-    "heaps",
-    "iterators",
-    "linear_algebra",
-    "mathematics",
-    "objects",
-    "random_generators",
-    "rationals",
-    "reductions",
-    "sets",
-    "sorting",
-    "ufuncs",
-]

@@ -1,6 +1,5 @@
 """Numbers: making them, rounding them, and the operators that take more than an instruction."""
 
-import fractions
 import math
 import operator
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from chickensim.compiler.runtime.primitives import (
     Static,
+    assume,
     at_compile_time,
     c_math,
     cast,
@@ -56,8 +56,6 @@ def new_int(value: Static = 0, /) -> Any:
 
 @implements(float)
 def new_float(value: Static = 0.0, /) -> Any:
-    if type(value) is fractions.Fraction:
-        return value.__float__()
     return _converted(float, value) if is_known(value) and isinstance(value, str) else cast(value, float)
 
 
@@ -92,6 +90,7 @@ def power(base: Any, exponent: Any) -> Any:
 
 
 def float_power(base: float, exponent: float) -> float:
+    assume("floats")
     result = c_math("pow", base, exponent)
     if not math.isfinite(result):
         hand_back("a power is too large, or is not a real number")
@@ -99,6 +98,7 @@ def float_power(base: float, exponent: float) -> float:
 
 
 def _float_division(left: Any, right: Any) -> tuple[Any, Any]:
+    assume("floats")
     cls = _class_of_result(operator.mod, type(left), type(right))
     if cls is float and right == 0:
         raise ZeroDivisionError
@@ -143,6 +143,7 @@ def rounded(number: Any, ndigits: Any = None) -> Any:
         return int(c_math("rint", number))
     if ndigits is None and isinstance(number, int | np.integer):
         return int(number)
+    assume("floats")
     if not 0 <= ndigits < len(_POWERS_OF_TEN):
         hand_back("round() compiles for 0 to 15 digits")
     scale = _POWERS_OF_TEN[ndigits]

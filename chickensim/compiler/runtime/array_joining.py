@@ -1,6 +1,5 @@
-"""NumPy's functions that join arrays and split them."""
+"""NumPy's functions that join arrays."""
 
-import operator
 from typing import Any
 
 import numpy as np
@@ -63,19 +62,6 @@ def appended(arr: Any, values: Any, axis: Static = None) -> Any:
     return concatenated((_as_vector(arr).flatten(), _as_vector(values).flatten()))
 
 
-@split_unions
-def along_first(parts: Any) -> Any:
-    """`np.r_[parts]`."""
-    vectors, like = [], None
-    for part in parts if isinstance(parts, tuple) else (parts,):
-        vectors.append(_as_vector(part))
-        if isinstance(part, _NESTED):
-            like = common_class(like, vectors[-1]._kind.cls)
-    if like is not None and like is not np.int64 and like is not np.float64:
-        hand_back("r_ compiles for int64 and float64")
-    return concatenated(vectors)
-
-
 @implements(np.stack)
 def stacked(arrays: Any, axis: Static = 0) -> Any:
     return concatenated([np.expand_dims(part, axis) for part in _arrays_of(arrays)], axis)
@@ -86,32 +72,7 @@ def stacked_rows(tup: Any) -> Any:
     return concatenated([part[None] if part.ndim == 1 else part for part in _arrays_of(tup)])
 
 
-@implements(np.column_stack)
-def stacked_columns(tup: Any) -> Any:
-    return concatenated([part[:, None] if part.ndim == 1 else part for part in _arrays_of(tup)], 1)
-
-
 @implements(np.hstack)
 def stacked_along(tup: Any) -> Any:
     parts = [_as_vector(part) for part in tup]
     return concatenated(parts) if parts[0].ndim == 1 else concatenated(parts, 1)
-
-
-@implements(np.split)
-def split(ary: Any, indices_or_sections: Any, axis: Static = 0) -> Any:
-    if not isinstance(indices_or_sections, _NESTED) and ary.shape[axis] % indices_or_sections:
-        raise ValueError
-    return split_unevenly(ary, indices_or_sections, axis)
-
-
-@implements(np.array_split)
-def split_unevenly(ary: Any, indices_or_sections: Any, axis: Static = 0) -> Any:
-    length = ary.shape[axis]
-    if isinstance(indices_or_sections, _NESTED):
-        cuts = [0, *map(operator.index, indices_or_sections), length]
-    else:
-        count = operator.index(indices_or_sections)
-        if count < 1:
-            raise ValueError
-        cuts = [length // count * rank + min(rank, length % count) for rank in range(count + 1)]
-    return [ary[shapes.index_along(axis, ary.ndim, slice(cuts[at], cuts[at + 1]))] for at in range(len(cuts) - 1)]

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.runtime import shapes, structured_arrays
 from chickensim.compiler.runtime.arrays import Array, new_array
 from chickensim.compiler.runtime.primitives import (
     Static,
@@ -16,8 +15,6 @@ from chickensim.compiler.runtime.primitives import (
 )
 from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.shapes import BY_ROWS, as_shape, element_class
-from chickensim.compiler.runtime.structured_arrays import ArrayLookalike, is_structured
-from chickensim.core.values import build
 
 _NESTED = list | tuple | range | Array
 
@@ -85,32 +82,7 @@ def _write(target: Any, source: Any) -> None:
         index += 1  # noqa: SIM113
 
 
-class _NoRows(ArrayLookalike):
-    """The vector that NumPy makes of an empty list of rows. As an Array it would double the code that follows."""
-
-    stands_for = np.ndarray
-    distinct_fields = 1
-    __slots__ = ("_class",)
-    _class: Any
-    size = 0
-
-    def __len__(self) -> int:
-        return 0
-
-    def reshape(self, *shape: Any) -> Any:
-        return new_array((0,), self._class, BY_ROWS).reshape(*shape)
-
-
 @implements(np.array)
-@split_unions
-def any_array(object: Any, dtype: Static = None) -> Any:
-    if is_structured(dtype):
-        return structured_arrays.of_rows(object, dtype)
-    if dtype is not None and isinstance(object, list) and _holds_rows(object) and not object:
-        return build(_NoRows, element_class(dtype))
-    return array(object, dtype)
-
-
 @split_unions
 def array(object: Any, dtype: Static = None) -> Any:
     if isinstance(object, Array):
@@ -142,12 +114,6 @@ def as_array(a: Any, dtype: Static = None) -> Any:
     return array(a, dtype)
 
 
-@implements(np.ascontiguousarray)
-def contiguous(a: Any, dtype: Static = None) -> Any:
-    given = as_array(a, dtype)
-    return given.ravel().reshape(given.shape)
-
-
 @implements(np.copy)
 def copied(a: Any) -> Any:
     return array(a)
@@ -158,8 +124,6 @@ def from_iterable(iter: Any, dtype: Static, count: int = -1) -> Any:
     items = list(iter)
     if count >= 0 and count != len(items):
         hand_back("fromiter() is given another count than it finds")
-    if is_structured(dtype):
-        return structured_arrays.of_rows(items, dtype)
     return _filled((len(items),), element_class(dtype), items)
 
 
@@ -173,15 +137,11 @@ def full(shape: Any, fill_value: Any, dtype: Static = None) -> Any:
 
 @implements(np.empty)
 def empty(shape: Any, dtype: Static = float) -> Any:
-    return zeros(shape, dtype) if is_structured(dtype) else new_array(as_shape(shape), element_class(dtype), BY_ROWS)
+    return new_array(as_shape(shape), element_class(dtype), BY_ROWS)
 
 
 @implements(np.zeros)
 def zeros(shape: Any, dtype: Static = float) -> Any:
-    if is_structured(dtype):
-        if len(as_shape(shape)) > 1:
-            hand_back("a structured array compiles with one dimension")
-        return structured_arrays.zeros(as_shape(shape)[0], dtype)
     return full(shape, 0, element_class(dtype))
 
 
@@ -226,41 +186,3 @@ def fill_diagonal(a: Any, val: Any) -> None:
         hand_back("fill_diagonal() compiles with a number, or a vector as long as the diagonal")
     for index in range(min(a.shape)):
         a[index, index] = values[index] if isinstance(values, Array) else values
-
-
-@implements(np.eye, np.identity)
-def identity(size: Any, /, *, dtype: Static = float) -> Any:
-    made = zeros((size, size), dtype)
-    fill_diagonal(made, 1)
-    return made
-
-
-@implements(np.diag)
-def diagonal(v: Any) -> Any:
-    given = as_array(v)
-    if given.ndim == 2:
-        # NumPy's is a view that cannot be written to, so it is marked as a constant is.
-        kind = shapes.array_kind(given._kind.cls, 1, False, given._kind.order, True)
-        return build(Array, kind, given._data, (min(given.shape),), (given._steps[0] + given._steps[1],))
-    made = zeros((len(given), len(given)), given._kind.cls)
-    made[np.arange(len(given)), np.arange(len(given))] = given
-    return made
-
-
-@implements(np.transpose)
-def transposed(a: Any, axes: Static = None) -> Any:
-    return as_array(a).T if axes is None else as_array(a).transpose(axes)
-
-
-@implements(np.reshape)
-def reshaped(a: Any, shape: Any, /) -> Any:
-    return as_array(a).reshape(shape)
-
-
-@implements(np.take)
-def taken(a: Any, indices: Any, axis: Static = None) -> Any:
-    given, at = shapes.flat_unless(axis, a), 0 if axis is None else axis
-    if _class_within(indices) is np.bool_:
-        hand_back("take() compiles for integers")
-    part = given[shapes.index_along(at, given.ndim, as_array(indices) if isinstance(indices, _NESTED) else indices)]
-    return part.copy() if isinstance(part, Array) else part

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.runtime.primitives import Static, at_compile_time, hand_back
+from chickensim.compiler.runtime.primitives import Static, assume, at_compile_time, hand_back
 from chickensim.core.values import Value
 
 
@@ -22,6 +22,7 @@ class ArrayMethods(Value):
         return bool(np.any(self == value))
 
     def __pow__(self: Any, exponent: Any) -> Any:
+        assume("array powers")
         if isinstance(exponent, np.ndarray | list | tuple) or exponent not in (2, 0.5, -1):
             return np.power(self, exponent)
         # NumPy has short cuts for these, whose dtypes differ between its versions.
@@ -98,8 +99,8 @@ _SPECIAL = {
     "invert": np.invert,
 }
 _ORDINARY = """
-    all any argmax argmin argsort clip cumprod cumsum diagonal dot max mean min nonzero prod repeat round searchsorted
-    squeeze std sum swapaxes take trace var
+    all any argmax argmin argsort clip cumprod cumsum dot max mean min nonzero prod repeat round searchsorted std sum
+    take trace var
 """
 
 for _name, _function in _ARITHMETIC.items():

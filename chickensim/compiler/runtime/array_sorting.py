@@ -10,6 +10,7 @@ from chickensim.compiler.runtime import shapes
 from chickensim.compiler.runtime.arrays import Array, new_array
 from chickensim.compiler.runtime.primitives import (
     Static,
+    assume,
     hand_back,
     in_python,
     new_buffer,
@@ -19,9 +20,8 @@ from chickensim.compiler.runtime.primitives import (
 from chickensim.compiler.runtime.reductions import one_dimensional
 from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.sequences import each, indices_below
-from chickensim.compiler.runtime.shapes import BY_ROWS, size_of
+from chickensim.compiler.runtime.shapes import BY_ROWS
 from chickensim.compiler.runtime.sorting import order_of
-from chickensim.compiler.runtime.structured_arrays import StructuredArray
 from chickensim.compiler.runtime.ufuncs import has_negative_zero
 from chickensim.core.bits import pick
 
@@ -48,18 +48,10 @@ def flat_nonzero(a: Any) -> Any:
 def nonzero(a: Any) -> Any:
     array = np.asarray(a)
     indices = flat_nonzero(array)
-    return (indices,) if array.ndim == 1 else unraveled(indices, array.shape)
-
-
-@implements(np.unravel_index)
-def unraveled(indices: Any, shape: Any) -> Any:
-    positions = np.asarray(indices) if isinstance(indices, list | tuple | Array) else np.int64(operator.index(indices))
-    lengths = shapes.as_shape(shape)
-    is_outside: Any = (positions < 0) | (positions >= size_of(lengths))
-    if is_outside.any() if isinstance(is_outside, np.ndarray) else is_outside:
-        raise ValueError
-    strides = shapes.dense_strides(lengths)
-    return each(lambda axis: positions // strides[axis] % lengths[axis], indices_below(len(lengths)))
+    if array.ndim == 1:
+        return (indices,)
+    strides = shapes.dense_strides(array.shape)
+    return each(lambda axis: indices // strides[axis] % array.shape[axis], indices_below(array.ndim))
 
 
 def _write_order(line: Any, order: Any) -> bool:
@@ -119,17 +111,9 @@ def _check_kind(kind: Static) -> None:
         hand_back("this kind of sort does not compile")
 
 
-def _is_sorted_by_fields(a: Any, axis: Static, order: Any) -> bool:
-    if not isinstance(a, StructuredArray) and order is not None:
-        raise ValueError
-    return isinstance(a, StructuredArray) and axis in (0, -1)
-
-
 @implements(np.argsort)
 @split_unions
-def sorting_indices(a: Any, axis: Static = -1, kind: Static = None, order: Any = None) -> Any:
-    if _is_sorted_by_fields(a, axis, order):
-        return a.argsort(order=order, kind=kind)
+def sorting_indices(a: Any, axis: Static = -1, kind: Static = None) -> Any:
     array, at = shapes.flat_unless(axis, a), -1 if axis is None else axis
     _check_kind(kind)
     orders, has_ties = _orders(array, at)
@@ -141,10 +125,8 @@ def sorting_indices(a: Any, axis: Static = -1, kind: Static = None, order: Any =
 
 @implements(np.sort)
 @split_unions
-def sorted_array(a: Any, axis: Static = -1, kind: Static = None, order: Any = None) -> Any:
+def sorted_array(a: Any, axis: Static = -1, kind: Static = None) -> Any:
     _check_kind(kind)
-    if _is_sorted_by_fields(a, axis, order):
-        return a[a._stable_order(order)]
     array, at = shapes.flat_unless(axis, a), -1 if axis is None else axis
     orders, has_ties = _orders(array, at)
     ordered = taken_along(array, orders, at)
@@ -158,11 +140,6 @@ def sorted_array(a: Any, axis: Static = -1, kind: Static = None, order: Any = No
 @split_unions
 def taken_along(arr: Any, indices: Any, axis: Static) -> Any:
     return arr[_index_along(arr, indices, axis)]
-
-
-@implements(np.put_along_axis)
-def put_along(arr: Any, indices: Any, values: Any, axis: Static) -> None:
-    arr[_index_along(arr, indices, axis)] = values
 
 
 def _index_along(array: Any, indices: Any, axis: Static) -> Any:
@@ -180,33 +157,9 @@ def _index_along(array: Any, indices: Any, axis: Static) -> Any:
     return index
 
 
-@implements(np.unique)
-@split_unions
-def unique(ar: Any, *, return_counts: Static = False) -> Any:
-    ordered = sorted_array(ar, None)
-    starts = np.array([at for at in range(len(ordered)) if not at or ordered[at] != ordered[at - 1]], np.int64)
-    return (ordered[starts], np.diff(np.append(starts, len(ordered)))) if return_counts else ordered[starts]
-
-
-@implements(np.union1d)
-def union(ar1: Any, ar2: Any) -> Any:
-    return unique(np.append(ar1, ar2))
-
-
-@implements(np.intersect1d)
-def intersection(ar1: Any, ar2: Any) -> Any:
-    both = sorted_array(np.append(unique(ar1), unique(ar2)))
-    return both[:-1][both[1:] == both[:-1]]
-
-
-@implements(np.setdiff1d)
-def difference(ar1: Any, ar2: Any) -> Any:
-    members = unique(ar1)
-    return members[~np.isin(members, ar2)]
-
-
 @implements(np.bincount)
 def count_by_bin(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
+    assume("array sums")
     bins = [operator.index(number) for number in (one_dimensional(x) if isinstance(x, Array) else x)]
     if minlength < 0 or min(bins, default=0) < 0 or (weights is not None and (len(weights) != len(bins) or not bins)):
         hand_back("bincount() is given a negative number, or the wrong weights")

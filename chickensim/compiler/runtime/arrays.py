@@ -8,6 +8,7 @@ from chickensim.compiler.runtime import indexing, shapes
 from chickensim.compiler.runtime.array_methods import ArrayMethods
 from chickensim.compiler.runtime.primitives import (
     Static,
+    assume,
     at_compile_time,
     cast,
     copy_elements,
@@ -22,8 +23,6 @@ from chickensim.compiler.runtime.sequences import Cursor, each, indices_below
 from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, array_kind, size_of
 from chickensim.core.values import build
 
-# NumPy may write a result over a temporary operand of so many elements, which then keeps its layout.
-_LEAST_REUSED = 2**15
 _UNKNOWN_SHARING = "whether NumPy would copy this array to reshape it is not known to compiled code"
 
 
@@ -63,9 +62,11 @@ class Array(ArrayMethods):
 
     def _laid_out(self, order: Static, models: Any) -> Any:
         """A dense array that has just been made, with the layout that NumPy would give it after some others."""
+        if self.ndim > 1:
+            assume("array layouts")
         if order != TRANSPOSED:
             return self._view(0, self.shape, (), order)
-        if self.size >= _LEAST_REUSED:
+        if self.size >= shapes.LEAST_REUSED:
             hand_back("how NumPy would lay out so large an array is not known to compiled code")
         strides = shapes.strides_for(self.shape, shapes.axes_from_inside(self.ndim, models))
         if strides == self._steps:

@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from chickensim.bot.sequences import Moves
-from chickensim.compiler.runtime.primitives import ABSENT, hand_back, reads_only_its_argument
+from chickensim.compiler.runtime.primitives import ABSENT, assume, hand_back, reads_only_its_argument
 from chickensim.compiler.runtime.ranking import favourite
 from chickensim.compiler.runtime.registry import implements
 from chickensim.core.bits import pick
@@ -64,6 +64,7 @@ def sum_from_the_left(iterable: Any, /, start: Any = 0) -> Any:
 @implements(sum)
 def total(iterable: Any, /, start: Any = 0) -> Any:
     """Python's own, which from 3.12 on makes up for rounding as long as it meets only its own numbers."""
+    assume("sums")
     if not _SUM_IS_COMPENSATED or type(start) not in (int, float):
         return sum_from_the_left(iterable, start)
     lost, is_careful = 0.0, True

@@ -2,7 +2,6 @@
 
 import enum
 import functools
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from chickensim.bot.draws import seat_stream
 from chickensim.compiler.runtime.dicts import NOWHERE
 from chickensim.compiler.runtime.hashing import hash_of
 from chickensim.compiler.runtime.primitives import (
+    assume,
     hand_back,
     has_own_field,
     keyword_pairs,
@@ -23,16 +23,18 @@ from chickensim.tiles import Move, Tile, TileSet
 _USUAL_SIZE = 128
 
 
-def _key(arguments: Any, named: Any) -> Any:
+def key_of(arguments: Any, named: Any) -> Any:
+    assume("caches")
     # Python keeps a lone integer apart from the float or bool that equals it.
-    return len(arguments) == 1 and type(arguments[0]) is int, arguments, keyword_pairs(named)
+    pairs = keyword_pairs(named)
+    return len(arguments) == 1 and not len(pairs) and type(arguments[0]) is int, arguments, pairs
 
 
 def _remembering(function: Any, size: Any) -> Any:
     results: Any = {}
 
     def call(*arguments: Any, **named: Any) -> Any:
-        key = _key(arguments, named)
+        key = key_of(arguments, named)
         code = hash_of(key)
         index = results._find(key, code)
         if index == NOWHERE:
@@ -68,7 +70,7 @@ def call_cached(wrapper: Any, function: Any, /, *arguments: Any, **named: Any) -
     Python's cache lasts from move to move, and this one for a single move. That makes no difference to a function of
     plain values, whose result cannot be changed, and which draws nothing at random.
     """
-    cell, key = move_cell(wrapper), _key(arguments, named)
+    cell, key = move_cell(wrapper), key_of(arguments, named)
     if not has_own_field(cell, "content"):
         cell.content = {}
     results, code = cell.content, hash_of(key)
@@ -85,7 +87,7 @@ def call_cached(wrapper: Any, function: Any, /, *arguments: Any, **named: Any) -
 @split_unions
 def _is_plain(value: Any) -> bool:
     if not isinstance(value, tuple | frozenset):
-        return isinstance(value, int | float | str | np.generic | Tile | TileSet | Move | Fraction | enum.Enum | None)
+        return isinstance(value, int | float | str | np.generic | Tile | TileSet | Move | enum.Enum | None)
     for item in value._members() if isinstance(value, frozenset) else value:  # type: ignore[attr-defined]  # noqa: SIM110
         if not _is_plain(item):
             return False

@@ -57,32 +57,8 @@ class Deque:
         for item in items:
             self.append(item)
 
-    def extendleft(self, items: Any, /) -> None:
-        for item in items:
-            self.appendleft(item)
-
-    def rotate(self, n: Any = 1, /) -> None:
-        if len(self) > 1:
-            cut = len(self._list) - operator.index(n) % len(self)
-            self._replace_items(self._list[cut:] + self._list[self._start : cut])
-
-    def remove(self, wanted: Any, /) -> None:
-        items = list(self)
-        items.remove(wanted)
-        self._replace_items(items)
-
     def clear(self) -> None:
-        self._replace_items(self._list[:0])
-
-    def _replace_items(self, items: Any) -> None:
-        self._list[:] = items
-        self._start, self._changes = 0, self._changes + 1
-
-    def count(self, wanted: Any, /) -> int:
-        return list(self).count(wanted)
-
-    def index(self, wanted: Any, /) -> int:
-        return list(self).index(wanted)
+        self._start, self._changes = len(self._list), self._changes + 1
 
     def copy(self) -> Any:
         return new_deque(self, self.maxlen)

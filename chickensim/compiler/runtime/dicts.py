@@ -1,6 +1,6 @@
 """`dict`. Entries lie in the order of their coming, and an index finds them."""
 
-import collections.abc
+import collections
 from typing import Any
 
 from chickensim.compiler.runtime.hashing import hash_of
@@ -218,7 +218,7 @@ class _View(Value):
             hand_back("a dict is changed during a loop over it")
 
     def __eq__(self, other: Any) -> Any:
-        hand_back("comparing the values or items of a dict does not compile")
+        hand_back("comparing the keys, values or items of a dict does not compile")
 
 
 class _Keys(_View):
@@ -229,56 +229,6 @@ class _Keys(_View):
 
     def __contains__(self, key: Any) -> bool:
         return key in self._dict
-
-    def _as_set(self) -> Any:
-        return set(self._dict if type(self._dict) is dict else self)
-
-    def __and__(self, other: Any) -> Any:
-        if type(other) is set and len(self) <= len(other):
-            return other.intersection(self)
-        if isinstance(other, _Keys) and len(other) > len(self):
-            return {key for key in self if key in other}
-        return {key for key in other if key in self}
-
-    __rand__ = __and__
-
-    def __or__(self, other: Any) -> Any:
-        made = self._as_set()
-        made.update(other)
-        return made
-
-    def __ror__(self, other: Any) -> Any:
-        made = set(other)
-        made.update(self)
-        return made
-
-    def __sub__(self, other: Any) -> Any:
-        made = self._as_set()
-        made.difference_update(other)
-        return made
-
-    def __rsub__(self, other: Any) -> Any:
-        made = set(other)
-        made.difference_update(self)
-        return made
-
-    def __eq__(self, other: Any) -> Any:
-        return len(self) == len(other) and self <= other if _is_set(other) else NotImplemented
-
-    def __le__(self, other: Any) -> Any:
-        return all(key in other for key in self) if _is_set(other) else NotImplemented
-
-    def __ge__(self, other: Any) -> Any:
-        return all(key in self for key in other) if _is_set(other) else NotImplemented
-
-    def isdisjoint(self, other: Any, /) -> bool:
-        return not any(key in self for key in other)
-
-
-def _is_set(value: Any) -> bool:
-    if isinstance(value, collections.abc.Set) and not isinstance(value, set | frozenset | _Keys):
-        hand_back("comparing a dict's keys with this does not compile")
-    return isinstance(value, set | frozenset | _Keys)
 
 
 class _Values(_View):

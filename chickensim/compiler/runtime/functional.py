@@ -108,14 +108,6 @@ def attribute_getter(*paths: Static) -> Any:
     return lambda owner: _attributes(wanted, owner)
 
 
-@implements(operator.methodcaller)
-def method_caller(name: Static, /, *arguments: Any, **named: Any) -> Any:
-    wanted, given = _parsed(name), each(_kept, arguments)
-    if "." in name:
-        hand_back("a method's name has a dot in it")
-    return lambda owner: _attributes(wanted, owner)(*given, **named)
-
-
 @implements(typing.cast)
 def as_it_is(typ: Any, val: Any) -> Any:
     return val

@@ -11,6 +11,7 @@ from chickensim.compiler.frontend.dataclass_methods import hashed_fields, is_gen
 from chickensim.compiler.frontend.origin import is_authored
 from chickensim.compiler.runtime.primitives import (
     HASH_MODULUS,
+    assume,
     at_compile_time,
     hand_back,
     identity_hash,
@@ -129,6 +130,7 @@ def _hashed_fields(cls: Any) -> tuple[str, ...] | None:
 
 @implements(hash)
 def visible_hash(value: Any, /) -> int:
+    assume("hashes")
     if not has_pythons_hash(value):
         hand_back("hash() of this can differ from one process to the next")
     return hash_of(value)

@@ -4,12 +4,13 @@ import heapq
 import operator
 from typing import Any
 
-from chickensim.compiler.runtime.primitives import hand_back
+from chickensim.compiler.runtime.primitives import assume, hand_back
 from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.sorting import is_plainly_ordered, order_of
 
 
 def _checked(heap: Any) -> Any:
+    assume("heaps")
     if not isinstance(heap, list):
         hand_back("a heap must be a list")
     return heap

@@ -8,6 +8,7 @@ import numpy as np
 from chickensim.compiler.runtime import shapes
 from chickensim.compiler.runtime.primitives import (
     Static,
+    assume,
     at_compile_time,
     cast,
     hand_back,
@@ -137,6 +138,8 @@ def _sure_if_by_rows(array: Any) -> str:
 def gathered(array: Any, offsets: Any, shape: Any, strides: Any, index: Static) -> Any:
     """NumPy lays it out with the axes of the index's arrays first, wherever they are in its shape."""
     made, size = _empty((*offsets.shape, *shape), array._kind.cls), shapes.size_of(shape)
+    if made.ndim > 1:
+        assume("array layouts")
     for rank in range(offsets.size):
         if len(shape):
             source = array._view(int(offsets._data[rank]), shape, strides, BY_ROWS)

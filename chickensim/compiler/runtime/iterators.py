@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.runtime.primitives import ABSENT, Static, hand_back, is_fixed, is_iterator
-from chickensim.compiler.runtime.protocols import by_next
+from chickensim.compiler.runtime.primitives import ABSENT, hand_back, is_fixed, is_iterator
 from chickensim.compiler.runtime.registry import implements
-from chickensim.compiler.runtime.sequences import each, indices_below, same
+from chickensim.compiler.runtime.sequences import by_next, each, same
 
 
 @implements(iter)
@@ -101,19 +100,6 @@ def _zipped_rows(rows: Any, strict: bool) -> Any:
                 return
             column.append(item)
         yield tuple(column)
-
-
-@implements(itertools.zip_longest)
-def zipped_to_longest(first: Any, second: Any, /, *, fillvalue: Any = None) -> Any:
-    return _zipped_to_longest(_kept(first), _kept(second), fillvalue)
-
-
-def _zipped_to_longest(firsts: Any, seconds: Any, filler: Any) -> Any:
-    while True:
-        first, second = following(firsts, _END), following(seconds, _END)
-        if isinstance(first, _End) and isinstance(second, _End):
-            return
-        yield filler if isinstance(first, _End) else first, filler if isinstance(second, _End) else second
 
 
 @implements(map)
@@ -238,24 +224,6 @@ def accumulated(iterable: Any, func: Any = None, *, initial: Any = None) -> Any:
         total = item if not has_total else total + item if func is None else func(total, item)
         has_total = True
         yield total
-
-
-@implements(itertools.tee)
-def teed(iterable: Any, n: Static = 2, /) -> Any:
-    source, seen = _kept(iterable), []  # type: ignore[var-annotated]
-    return each(lambda _: _kept(_following_along(source, seen)), indices_below(n))
-
-
-def _following_along(source: Any, seen: Any) -> Any:
-    index = 0
-    while True:
-        if index == len(seen):
-            item = following(source, _END)
-            if isinstance(item, _End):
-                return
-            seen.append(item)
-        yield seen[index]
-        index += 1
 
 
 @implements(itertools.pairwise)

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from chickensim.compiler.runtime.arithmetic import float_power
-from chickensim.compiler.runtime.primitives import ABSENT, c_math, cast, hand_back, split_unions, wrapping
+from chickensim.compiler.runtime.primitives import ABSENT, assume, c_math, cast, hand_back, split_unions
 from chickensim.compiler.runtime.registry import implements
-from chickensim.core.bits import lowest_bit, pick
 
 _DOMAIN = "a function of `math` has no finite result"
 
@@ -70,7 +69,10 @@ def logarithm(number: Any, base: Any = ABSENT, /) -> float:
     if cast(number, float) <= 0:
         raise ValueError
     result = finite(c_math("log", number))
-    return result if base is ABSENT else result / logarithm(base)
+    if base is ABSENT:
+        return result
+    assume("floats")
+    return result / logarithm(base)
 
 
 @implements(math.pow)
@@ -98,6 +100,7 @@ def is_close(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> bool
 
 @implements(math.prod)
 def product(items: Any, /, *, start: Any = 1) -> Any:
+    assume("sums")
     for item in items:
         start = start * item
     return start
@@ -124,43 +127,9 @@ def selections(n: Any, k: Any, /) -> int:
     count = int(chosen <= whole)
     for step in range(min(chosen, whole - chosen)):
         if (count | whole) >> 31:
-            # The product might not fit.
-            common = math.gcd(count, step + 1)
-            count = count // common * ((whole - step) // ((step + 1) // common))
+            # The product below might not fit, even where its quotient does.
+            quotient, rest = divmod(count, step + 1)
+            count = quotient * (whole - step) + rest * (whole - step) // (step + 1)
         else:
             count = count * (whole - step) // (step + 1)
     return count
-
-
-@implements(math.gcd)
-def greatest_divisor(*integers: Any) -> int:
-    found = 0
-    for integer in integers:
-        found = _common_divisor(found, abs(operator.index(integer)))
-    return found
-
-
-def _common_divisor(one: int, other: int) -> int:
-    """Stein's way, which needs no division."""
-    if one <= 1 or other <= 1:
-        return 1 if one and other else one | other
-    twos, one = lowest_bit(one | other), wrapping("lshr", one, lowest_bit(one))
-    while other:
-        odd = wrapping("lshr", other, lowest_bit(other))
-        one, other = pick(odd < one, (odd, one - odd), (one, odd - one))
-    return wrapping("shl", one, twos)
-
-
-@implements(math.lcm)
-def least_multiple(*integers: Any) -> int:
-    found = 1
-    for integer in integers:
-        size = abs(operator.index(integer))
-        found = found // _common_divisor(found, size) * size if found and size else 0
-    return found
-
-
-@implements(math.isqrt)
-def whole_root(n: Any, /) -> int:
-    root = int(square_root(operator.index(n)))
-    return root - (root * root > n)

@@ -1,10 +1,9 @@
-"""Copying objects, taking dataclasses apart, and finding an enum's member."""
+"""Copying objects, `dataclasses.replace`, and finding an enum's member."""
 
 import copy
 import dataclasses
 import enum
-import functools
-from types import FunctionType, SimpleNamespace
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -24,12 +23,10 @@ from chickensim.compiler.runtime.primitives import (
     split_unions,
 )
 from chickensim.compiler.runtime.registry import implements
-from chickensim.compiler.runtime.sequences import each
 from chickensim.core.values import build
 from chickensim.tiles import Move, Tile, TileSet
 
 _UNCHANGING = int | float | str | np.number | np.bool_ | range | type | FunctionType | enum.Enum | Tile | None
-_field_named = functools.cache(SimpleNamespace)
 _COPYING_HOOKS = ("__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__new__")
 
 
@@ -132,36 +129,3 @@ def replaced(instance: Any, /, **changes: Any) -> Any:
     if used != len(keyword_pairs(changes)):
         hand_back("replace() is given an unknown field")
     return type(instance)(*values)
-
-
-@at_compile_time
-def _fields_of_class(cls: Any) -> tuple[Any, ...]:
-    return tuple(_field_named(name=field.name) for field in dataclasses.fields(cls))
-
-
-@implements(dataclasses.fields)
-@split_unions
-def fields(class_or_instance: Any) -> Any:
-    return _fields_of_class(class_or_instance if isinstance(class_or_instance, type) else type(class_or_instance))
-
-
-@split_unions
-def _unchanging(value: Any) -> Any:
-    if not isinstance(value, _UNCHANGING | TileSet | Move):
-        hand_back("astuple() and asdict() compile for fields that hold numbers, strings, tiles and moves")
-    return value
-
-
-@implements(dataclasses.astuple)
-@split_unions
-def as_tuple(obj: Any) -> Any:
-    return each(lambda field: _unchanging(getattr(obj, field.name)), _fields_of_class(type(obj)))
-
-
-@implements(dataclasses.asdict)
-@split_unions
-def as_dict(obj: Any) -> Any:
-    made = {}
-    for field in _fields_of_class(type(obj)):
-        made[field.name] = _unchanging(getattr(obj, field.name))
-    return made

@@ -1,6 +1,7 @@
 """What the runtime is written in. `lowering.intrinsics` gives each function its instructions.
 
-Those with a body can also run as plain Python, which is how a constant dict or set gets its table.
+Those with a body can also run as plain Python. That is how a constant dict or set gets its table, and how
+`compiler.assumptions` holds the runtime against the real library.
 """
 
 import functools
@@ -8,6 +9,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
+from chickensim.compiler.c_math import c_function
 from chickensim.core.values import Value
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -83,6 +85,10 @@ def hand_back(reason: str) -> NoReturn:
     raise HandBack(reason)
 
 
+def assume(name: str) -> None:
+    """Hand back from here, unless the check of this name in `compiler.assumptions` passes. It costs nothing in play."""
+
+
 def refuse_change() -> NoReturn:
     """Make the whole bot plain, since it changes a constant."""
     raise NotImplementedError
@@ -120,8 +126,9 @@ def possible_values(value: object) -> Any:
     """The tuple of the known values, such as classes, that it may be."""
 
 
-def keyword_pairs(keywords: object) -> Any:
-    """`tuple(kwargs.items())`."""
+def keyword_pairs(keywords: Any) -> Any:
+    """The names and values in `**kwargs`, as a tuple of a fixed length."""
+    return tuple(keywords.items())
 
 
 def reads_only_its_argument(function: object) -> Any:
@@ -141,8 +148,9 @@ def buffer_at(address: int, cls: type) -> Any:
     """Some NumPy numbers that lie outside the arena."""
 
 
-def offset_buffer(buffer: object, count: int) -> Any:
+def offset_buffer(buffer: Any, count: int) -> Any:
     """The buffer that starts some elements further on."""
+    return buffer[count:]
 
 
 def copy_elements(target: object, source: object, count: int) -> None:
@@ -151,6 +159,7 @@ def copy_elements(target: object, source: object, count: int) -> None:
 
 def address_of(instance: object) -> Any:
     """A number that no other object has while this one lives."""
+    return id(instance)
 
 
 def identity_hash(value: object) -> int:
@@ -177,6 +186,7 @@ def cast(number: Any, cls: Any) -> Any:
 
 def c_math(name: str, *numbers: Any) -> Any:
     """A function of the C library, on doubles."""
+    return c_function(name)(*map(float, numbers))
 
 
 def wrapping(instruction: str, left: int, right: int) -> int:
@@ -217,6 +227,7 @@ def run_numpy_loop(symbol: str, buffers: tuple[Any, ...], sizes: tuple[int, ...]
 
 def in_python(function: Any, /, *arguments: Any, **named: Any) -> Any:
     """Have Python itself call a pure function, on numbers and arrays."""
+    return function(*arguments, **named)
 
 
 def call_back(words: object, word_count: int, floats: object, float_count: int) -> Any:

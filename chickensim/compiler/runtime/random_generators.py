@@ -1,6 +1,5 @@
 """The draws that have no stand-in, and NumPy's seeded generators. NumPy itself makes all but the commonest."""
 
-import hashlib
 import operator
 import random
 from typing import Any
@@ -14,7 +13,7 @@ from chickensim.compiler.runtime.arrays import Array, new_array
 from chickensim.compiler.runtime.pcg import Pcg
 from chickensim.compiler.runtime.primitives import (
     Static,
-    at_compile_time,
+    assume,
     hand_back,
     in_python,
     keyword_pairs,
@@ -26,11 +25,10 @@ from chickensim.engine.stream import below, next_word
 
 _LEFT_TO_NUMPY = """
     beta binomial dirichlet exponential gamma geometric gumbel hypergeometric laplace logistic lognormal multinomial
-    multivariate_hypergeometric normal poisson standard_normal triangular uniform
+    multivariate_hypergeometric normal permuted poisson standard_normal triangular uniform
 """
 _WORD, _HALF_WORD = 2**64, 2**32
 _ANY_SEED = np.random.SeedSequence(0)
-_KNOWN_DRAWS = "fa0e57dcb5a5cc24"
 
 
 def draw_from_seat(name: Static, /, *arguments: Static, **named: Static) -> Any:
@@ -55,6 +53,7 @@ class Generator:
     stands_for = np.random.Generator
 
     def __init__(self, seed: int) -> None:
+        assume("random generators")
         self._bits = Pcg(seed)
 
     def _by_numpy(self, name: Static, /, *arguments: Static, **named: Static) -> Any:
@@ -78,16 +77,9 @@ class Generator:
 
     def choice(self, a: Any, size: Any = None, replace: Static = True, p: Any = None) -> Any:
         items: Any = np.arange(a) if isinstance(a, int | np.integer) else np.asarray(a)
-        if not replace or items.ndim > 1:
+        if not replace or items.ndim > 1 or p is not None:
             return self._by_numpy("choice", a, size, replace, p)
-        if p is None:
-            indices = self.integers(len(items), None, size)
-        else:
-            chances = np.asarray(p, np.float64)
-            if chances.shape != items.shape or not (abs(chances.sum() - 1) < 1e-9 and chances.min() >= 0):
-                hand_back("choice() compiles for chances that add up to 1")
-            reached = chances.cumsum()
-            indices = np.searchsorted(reached / reached[-1], self.random(size), "right")
+        indices = self.integers(len(items), None, size)
         return int(indices) if size is None and isinstance(a, int | np.integer) else items[indices]
 
     def _shuffle(self, items: Any) -> None:
@@ -116,14 +108,6 @@ class Generator:
         self._shuffle(items)
         return items
 
-    def permuted(self, x: Any, *, axis: Static = None) -> Any:
-        made: Any = np.array(x)
-        if made.ndim != 2 or axis is None:
-            return self._by_numpy("permuted", x, axis=axis)
-        for line in made if shapes.axis_number(axis, 2) else made.T:
-            self._shuffle(line)
-        return made
-
 
 def _drawn(size: Any, cls: Any, draw: Any) -> Any:
     made = new_array(shapes.as_shape(size), cls, shapes.BY_ROWS)
@@ -145,26 +129,13 @@ for _name in _LEFT_TO_NUMPY.split():
 
 @implements(np.random.default_rng)
 def new_generator(seed: Any) -> Any:
-    _check_numpy_draws_as_known()
     if not isinstance(seed, int | np.integer) or seed < 0:
         hand_back("default_rng() compiles with a whole number for its seed")
     return Generator(int(seed))
 
 
-# These run as plain Python.
-
-
-@at_compile_time
-def _check_numpy_draws_as_known() -> None:
-    """NumPy does not promise that a generator's methods draw alike in its later versions."""
-    rng, grid = np.random.default_rng(2**40 + 1), np.arange(60).reshape(6, 10)
-    draws = (rng.random(9), rng.integers(3, 50, 9), rng.choice(7, 9), rng.choice(3, 9, p=[0.2, 0.3, 0.5]))
-    orders = (rng.permutation(9), rng.permutation(grid), rng.permuted(grid, axis=1), rng.permuted(grid, axis=0))
-    if hashlib.sha256(repr([each.tolist() for each in (*draws, *orders)]).encode()).hexdigest()[:16] != _KNOWN_DRAWS:
-        raise ValueError("default_rng() does not compile with this version of NumPy")
-
-
 def _draw(state: tuple[int, ...], name: str, /, *arguments: Any, **named: Any) -> Any:
+    """Have NumPy draw from a compiled generator's state, and give the state after. This runs as plain Python."""
     index, step = (state[at] % _WORD * _WORD + state[at + 1] % _WORD for at in (0, 2))
     bits: Any = np.random.PCG64(_ANY_SEED)
     bits.state = bits.state | {"state": {"state": index, "inc": step}, "has_uint32": state[4], "uinteger": state[5]}

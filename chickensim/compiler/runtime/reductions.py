@@ -9,6 +9,7 @@ from chickensim.compiler.runtime import shapes
 from chickensim.compiler.runtime.arrays import Array, new_array
 from chickensim.compiler.runtime.primitives import (
     Static,
+    assume,
     at_compile_time,
     cast,
     hand_back,
@@ -23,7 +24,7 @@ from chickensim.core.values import build
 
 _LANES = 8
 _BLOCK = 128
-_BUFFER = 8192
+LONGEST_SUM = 8192  # beyond this, NumPy may work through a buffer at a time
 
 
 def _line(data: Any, count: int, step: int, cls: Any) -> Any:
@@ -34,7 +35,7 @@ def _line(data: Any, count: int, step: int, cls: Any) -> Any:
 def _reduce(array: Any, axis: Static, keepdims: bool, function: Any, cls: Any) -> Any:
     """`function` takes each line along the axis, as a view of one dimension."""
     if isinstance(axis, tuple):
-        return _reduce_many(array, axis, keepdims, function, cls)
+        hand_back("a reduction compiles along one axis, or along all")
     dense = array._dense()
     if axis is None:
         outer, count, inner, kept = (), dense.size, (), shapes.repeated(1, array.ndim)
@@ -44,6 +45,8 @@ def _reduce(array: Any, axis: Static, keepdims: bool, function: Any, cls: Any) -
     shape, step = (*outer, *kept, *inner) if keepdims else (*outer, *inner), size_of(inner)
     if not len(shape):
         return cast(function(_line(dense._data, count, 1, array._kind.cls)), cls)
+    if len(shape) > 1:
+        assume("array layouts")
     made = new_array(shape, cls, BY_ROWS)
     for block in range(size_of(outer)):
         for index in range(step):
@@ -52,20 +55,6 @@ def _reduce(array: Any, axis: Static, keepdims: bool, function: Any, cls: Any) -
     if array._kind.order == BY_ROWS or axis is None or array.ndim < 3:
         return made
     return made._view(0, shape, (), UNSURE)
-
-
-def _reduce_many(array: Any, axes: Static, keepdims: bool, function: Any, cls: Any) -> Any:
-    order = _with_last(axes, array.ndim)
-    moved, kept = array._permuted(order).copy(), array.ndim - len(axes)
-    if keepdims or array._kind.order != BY_ROWS:
-        hand_back("along several axes, this compiles for an array by rows, without keepdims")
-    return _reduce(moved.reshape(*moved.shape[:kept], size_of(moved.shape[kept:])), -1, False, function, cls)
-
-
-@at_compile_time
-def _with_last(axes: tuple[int, ...], ndim: int) -> tuple[int, ...]:
-    last = sorted(range(ndim)[axis] for axis in axes)
-    return shapes.permutation((*(axis for axis in range(ndim) if axis not in last), *last), ndim)
 
 
 @at_compile_time
@@ -79,10 +68,10 @@ def _fold(operation: Any, total: Any, line: Any) -> Any:
     return total
 
 
-def _pairwise(data: Any, count: int, zero: Any) -> Any:
+def pairwise_sum(data: Any, count: int, zero: Any) -> Any:
     if count > _BLOCK:
         half = count // 2 - count // 2 % _LANES
-        return _pairwise(data, half, zero) + _pairwise(offset_buffer(data, half), count - half, zero)
+        return pairwise_sum(data, half, zero) + pairwise_sum(offset_buffer(data, half), count - half, zero)
     total, done = zero, count - count % _LANES
     if done:
         a, b, c, d, e, f, g, h = data[0], data[1], data[2], data[3], data[4], data[5], data[6], data[7]
@@ -98,11 +87,11 @@ def _pairwise(data: Any, count: int, zero: Any) -> Any:
 def _sum_of_floats(line: Any, is_innermost: bool) -> Any:
     """NumPy adds by pairs along the axis whose elements lie closest, and row after row along any other."""
     zero = cast(0, line._kind.cls)
-    if len(line) > _BUFFER:
+    if len(line) > LONGEST_SUM:
         hand_back("a sum of so many floats does not compile")
     if not is_innermost:
         return _fold(operator.add, zero, line)
-    return zero + _pairwise(line._data if line._strides[0] == 1 else line.copy()._data, len(line), zero)
+    return zero + pairwise_sum(line._data if line._strides[0] == 1 else line.copy()._data, len(line), zero)
 
 
 def _is_innermost(array: Any, axis: Static) -> bool:
@@ -128,20 +117,21 @@ def _total(array: Any, axis: Static, keepdims: bool) -> Any:
     cls = _class_of(np.sum, array._kind.cls)
     if cls is np.int64:
         return _reduce(array, axis, keepdims, lambda line: _fold(operator.add, np.int64(0), line), cls)
+    assume("array sums")
     if array.ndim > 1 and not _has_plain_order(array, axis):
         if axis is None and array.ndim == 2 and not keepdims and array._kind.order == TRANSPOSED:  # noqa: SIM102
             if array._even_step() == 1 or array.T._even_step() == 1:
                 return _total(array.ravel() if array._even_step() == 1 else array.T.ravel(), None, False)
         if not are_small_and_whole(array, 2**24 / max(array.size, 1)):
             return _total_in_python(array, axis, keepdims)
-    is_innermost = axis is None or isinstance(axis, tuple) or _is_innermost(array, axis)
+    is_innermost = axis is None or _is_innermost(array, axis)
     return _reduce(array, axis, keepdims, lambda line: _sum_of_floats(line, is_innermost), cls)
 
 
 def _has_plain_order(array: Any, axis: Static) -> bool:
     if axis is None:
         return array._kind.order == BY_ROWS and array._kind.is_dense
-    return array._kind.order != UNSURE and not isinstance(axis, tuple)
+    return array._kind.order != UNSURE
 
 
 def _total_in_python(array: Any, axis: Static, keepdims: bool) -> Any:
@@ -154,7 +144,8 @@ def _total_in_python(array: Any, axis: Static, keepdims: bool) -> Any:
 def product(a: Any, axis: Static = None, *, keepdims: bool = False) -> Any:
     array: Any = np.asarray(a)
     cls = _class_of(np.prod, array._kind.cls)
-    if array.ndim > 1 and not isinstance(axis, int) and array._kind.order != BY_ROWS:
+    assume("array sums")
+    if array.ndim > 1 and axis is None and array._kind.order != BY_ROWS:
         hand_back("the product of a transposed array does not compile")
     return _reduce(array, axis, keepdims, lambda line: _fold(operator.mul, cast(1, cls), line), cls)
 
@@ -164,32 +155,13 @@ def _as_floats(array: Any) -> Any:
     return np.asarray(array, _class_of(np.mean, array._kind.cls))
 
 
-def _count_along(array: Any, axis: Static, lost: int) -> int:
-    count = array.size if axis is None else 1
-    for each_axis in axis if isinstance(axis, tuple) else () if axis is None else (axis,):
-        count *= array.shape[each_axis]
-    count -= lost
-    if count < 1:
-        hand_back("a mean or spread is taken of too few numbers")
-    return count
-
-
 @implements(np.mean)
 def mean(a: Any, axis: Static = None, *, keepdims: bool = False) -> Any:
     array = _as_floats(np.asarray(a))
-    return _total(array, axis, keepdims) / cast(_count_along(array, axis, 0), array._kind.cls)
-
-
-@implements(np.var)
-def variance(a: Any, axis: Static = None, *, ddof: int = 0, keepdims: bool = False) -> Any:
-    array = _as_floats(np.asarray(a))
-    gaps = array - mean(array, axis, keepdims=True)
-    return _total(gaps * gaps, axis, keepdims) / cast(_count_along(array, axis, operator.index(ddof)), array._kind.cls)
-
-
-@implements(np.std)
-def deviation(a: Any, axis: Static = None, *, ddof: int = 0, keepdims: bool = False) -> Any:
-    return np.sqrt(variance(a, axis, ddof=ddof, keepdims=keepdims))
+    count = array.size if axis is None else array.shape[axis]
+    if not count:
+        hand_back("a mean is taken of no numbers")
+    return _total(array, axis, keepdims) / cast(count, array._kind.cls)
 
 
 def _first_of(line: Any) -> Any:
@@ -233,34 +205,6 @@ _define((np.any,), lambda line: _count_true(line) > 0)
 _define((np.all,), lambda line: _count_true(line) == len(line))
 
 
-def _along_first(reduction: Any) -> Any:
-    def along(array: Any, /, axis: Static = 0, *, keepdims: bool = False) -> Any:
-        return reduction(array, axis, keepdims=keepdims)
-
-    return along
-
-
-def _of_bits(operation: Any, identity: int) -> Any:
-    def reduction(a: Any, axis: Static, keepdims: bool) -> Any:
-        array: Any = np.asarray(a)
-        start = cast(identity, array._kind.cls)
-        return _reduce(array, axis, keepdims, lambda line: _fold(operation, start, line), array._kind.cls)
-
-    return reduction
-
-
-for _ufunc, _reduction in {
-    np.add: np.sum,
-    np.multiply: np.prod,
-    np.maximum: np.max,
-    np.minimum: np.min,
-    np.logical_or: np.any,
-    np.logical_and: np.all,
-    np.bitwise_or: _of_bits(operator.or_, 0),
-    np.bitwise_and: _of_bits(operator.and_, -1),
-}.items():
-    implements(_ufunc.reduce)(_along_first(_reduction))
-
 _CLASS_OF_COUNT = type(np.count_nonzero([1]))
 
 
@@ -279,6 +223,7 @@ def one_dimensional(a: Any) -> Any:
 def _define_running(function: Any, operation: Any) -> None:
     @implements(function)
     def running(a: Any, axis: Static = None) -> Any:
+        assume("array sums")
         array = shapes.flat_unless(axis, a)
         made = array._converted(_class_of(function, array._kind.cls))
         at = 0 if axis is None else shapes.axis_number(axis, array.ndim)
@@ -292,9 +237,3 @@ def _define_running(function: Any, operation: Any) -> None:
 
 _define_running(np.cumsum, operator.add)
 _define_running(np.cumprod, operator.mul)
-
-
-@implements(np.nansum)
-def total_of_numbers(a: Any, axis: Static = None, *, keepdims: bool = False) -> Any:
-    array = np.asarray(a)
-    return _total(np.where(np.isnan(array), np.zeros(1, array.dtype), array), axis, keepdims)

@@ -116,3 +116,25 @@ def _holds_only_numbers(items: Any) -> bool:
         if not isinstance(item, int | float):
             return False
     return True
+
+
+def by_index(sequence: Any) -> Any:
+    """The items of an author's class that has `__getitem__` and no `__iter__`."""
+    index = 0
+    while True:
+        try:
+            item = sequence[index]
+        except IndexError:
+            return
+        yield item
+        index += 1
+
+
+def by_next(iterator: Any) -> Any:
+    """The items of an author's class that has `__next__`."""
+    while True:
+        try:
+            item = iterator.__next__()
+        except StopIteration:
+            return
+        yield item

@@ -3,11 +3,10 @@
 Where that order cannot be known, as for strings, whose hashes differ between processes, a loop over it hands back.
 """
 
-import sys
 from typing import Any
 
 from chickensim.compiler.runtime.hashing import has_pythons_hash, hash_of
-from chickensim.compiler.runtime.primitives import address_of, hand_back, new_storage, noinline, wrapping
+from chickensim.compiler.runtime.primitives import address_of, assume, hand_back, new_storage, noinline, wrapping
 from chickensim.compiler.runtime.sequences import same
 from chickensim.core.bits import lowest_bit, pick, rarely
 from chickensim.core.values import Value, build, inlined
@@ -19,7 +18,8 @@ _FIRST_SIZE = 8
 _NEARBY_PROBES = 9
 _PERTURB_SHIFT = 5
 _LARGE = 50_000
-_IS_KNOWN_PYTHON = sys.implementation.name == "cpython" and sys.version_info < (3, 15) and sys.maxsize > 2**32
+# In slots. The order of a larger table is not checked against Python's, and so counts as unknown.
+LARGEST_CHECKED_TABLE = 8192
 
 
 class SetTable:
@@ -31,8 +31,7 @@ class SetTable:
     def __init__(self) -> None:
         self._changes = self._finger = 0
         self._empty_out(_FIRST_SIZE)
-        self._is_in_pythons_order = _IS_KNOWN_PYTHON
-        self._has_pythons_hashes = self._are_small = True
+        self._is_in_pythons_order = self._has_pythons_hashes = self._are_small = True
 
     def _empty_out(self, size: int) -> None:
         self._mask, self._length, self._filled, self._seen, self._mixed_hashes = size - 1, 0, 0, 0, 0
@@ -133,6 +132,7 @@ class SetTable:
             size *= 2
         if size == self._mask + 1 == _FIRST_SIZE and self._filled == self._length:
             return
+        self._is_in_pythons_order &= size <= LARGEST_CHECKED_TABLE
         slots, hashes, keys = self._slots(), self._hashes, self._keys
         self._empty_out(size)
         for slot in slots:
@@ -170,6 +170,8 @@ class SetTable:
             self._put(slot, other._keys[slot], other._hashes[slot])
 
     def _check_order(self) -> None:
+        assume("hashes")
+        assume("sets")
         if self._length > 1 and not (self._is_in_pythons_order and self._has_pythons_hashes):
             hand_back("the order of this set is not known to compiled code; sort it, or use a list")
 
@@ -202,7 +204,18 @@ def _mixed(code: int) -> int:
     return wrapping("mul", code ^ 89869747 ^ wrapping("shl", code, 16), 3644798167)
 
 
-class _Slots(Value):
+class _PlainCursor(Value):
+    """Compiled code steps through a cursor by itself. Plain Python needs this."""
+
+    __slots__ = ()
+
+    def __iter__(self: Any) -> Any:
+        while self:
+            yield self._first()
+            self = self._rest()
+
+
+class _Slots(_PlainCursor):
     __slots__ = ("_words", "_last", "_word", "_bits")  # noqa: RUF023
     _words: Any
     _last: int
@@ -211,12 +224,6 @@ class _Slots(Value):
 
     def __bool__(self) -> bool:
         return self._bits != 0
-
-    def __iter__(self) -> Any:
-        """For a constant set, whose table is made in plain Python."""
-        while self:
-            yield self._first()
-            self = self._rest()
 
     def _first(self) -> int:
         return wrapping("shl", self._word, 6) | lowest_bit(self._bits)
@@ -233,7 +240,7 @@ def _slots_from(words: Any, last: int, word: int, bits: int) -> Any:
     return build(_Slots, words, last, word, bits)
 
 
-class _SetCursor(Value):
+class _SetCursor(_PlainCursor):
     __slots__ = ("_set", "_changes", "_slots")  # noqa: RUF023
     _set: SetTable
     _changes: int

@@ -3,7 +3,7 @@
 from typing import Any
 
 from chickensim.compiler.runtime.hashing import hash_of
-from chickensim.compiler.runtime.primitives import split_unions, wrapping
+from chickensim.compiler.runtime.primitives import assume, split_unions, wrapping
 from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.set_table import SetTable
 
@@ -28,6 +28,7 @@ class _AnySet(SetTable):
             self._add(item)
 
     def _intersection(self, other: Any) -> Any:
+        assume("sets")
         made = self._blank()
         if not isinstance(other, SetTable):
             for item in other:

@@ -14,19 +14,8 @@ from chickensim.compiler.runtime.sequences import each, indices_below
 # How NumPy would lay an array out, which decides the order in which it adds floats up. Unless it is UNSURE, an array
 # has NumPy's very strides. Those of one that is BY_ROWS fall from the first axis to the last.
 BY_ROWS, TRANSPOSED, UNSURE = callback.BY_ROWS, "transposed", "unsure"
-
-_ELEMENT_CLASSES = (
-    np.bool_,
-    np.int8,
-    np.int16,
-    np.int32,
-    np.int64,
-    np.uint8,
-    np.uint16,
-    np.uint32,
-    np.float32,
-    np.float64,
-)
+# NumPy may write a result over a temporary operand of so many elements, which then keeps its layout.
+LEAST_REUSED = 2**15
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -52,7 +41,7 @@ def array_kind(cls: type, ndim: int, is_dense: bool, order: str, is_frozen: bool
 @at_compile_time
 def element_class(dtype: Any) -> type:
     cls = np.dtype(dtype).type
-    if cls not in _ELEMENT_CLASSES:
+    if cls not in callback.NUMBER_CLASSES:
         raise TypeError(f"an array of {cls.__name__} does not compile")
     return cls
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.runtime.primitives import at_compile_time, hand_back, split_unions
+from chickensim.compiler.runtime.primitives import assume, at_compile_time, hand_back, split_unions
 from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.set_table import SetTable
 from chickensim.tiles import Move, Tile
@@ -88,6 +88,7 @@ def _check_consistent(keys: Any, is_reversed: bool) -> None:
 
 
 def _bisection(items: Any, low: int, high: Any, goes_after: Any, key: Any) -> int:
+    assume("bisection")
     if low < 0:
         raise ValueError
     start, stop = operator.index(low), len(items) if high is None else operator.index(high)

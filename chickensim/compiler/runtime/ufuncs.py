@@ -9,6 +9,7 @@ import numpy as np
 from chickensim.compiler.runtime import shapes
 from chickensim.compiler.runtime.arrays import Array, new_array
 from chickensim.compiler.runtime.primitives import (
+    assume,
     at_compile_time,
     c_math,
     cast,
@@ -22,8 +23,7 @@ from chickensim.compiler.runtime.sequences import each
 from chickensim.compiler.runtime.shapes import BY_ROWS, element_class
 from chickensim.core.bits import pick
 
-# By each ufunc of two operands, what it does to a pair of elements.
-ON_ELEMENTS: dict[Any, Any] = {}
+BY_NUMPYS_LOOPS = (np.exp, np.exp2, np.expm1, np.log, np.log2, np.log10, np.log1p, np.tanh, np.sin, np.cos, np.arctan)
 WHICH_ZERO = "which of 0.0 and -0.0 NumPy picks here is not known to compiled code"
 
 
@@ -33,6 +33,7 @@ def _operand(value: Any) -> Any:
 
 def _sample(value: Any) -> Any:
     """What `_classes` needs to know of an operand."""
+    assume("dtypes")
     return value._kind if isinstance(value, Array) else type(value)
 
 
@@ -69,6 +70,8 @@ def _stretched(value: Any, shape: Any) -> Any:
 
 
 def _laid_out(made: Any, operands: Any) -> Any:
+    if made.ndim > 1:
+        assume("array layouts")
     order = BY_ROWS
     for operand in operands:
         order = shapes.derived_order(made.ndim, order, _order_of(operand))
@@ -129,7 +132,6 @@ def _put(result: Any, out: Any, where: Any) -> Any:
 
 
 def _define_binary(ufunc: Any, function: Any) -> None:
-    ON_ELEMENTS[ufunc] = function
     picks_one = ufunc in (np.maximum, np.minimum)
 
     @implements(ufunc)
@@ -137,13 +139,6 @@ def _define_binary(ufunc: Any, function: Any) -> None:
         one, other = _operand(left), _operand(right)
         result = _binary(ufunc, function, one, other)
         return _put(_with_numpys_zeros(result, ufunc, one, other) if picks_one else result, out, where)
-
-    @implements(ufunc.outer)
-    def on_every_pair(left: Any, right: Any, /) -> Any:
-        rows, columns = np.asarray(left), np.asarray(right)
-        if rows.ndim > 1 or columns.ndim > 1:
-            hand_back("outer() compiles for two vectors")
-        return on_pairs(rows[:, None], columns)
 
     @implements(ufunc.at)
     def at_indices(a: Any, indices: Any, b: Any, /) -> None:
@@ -191,10 +186,6 @@ def lesser_of(one: Any, other: Any) -> Any:
     return pick((one <= other) | (one != one), one, other)
 
 
-def _sign(number: Any) -> Any:
-    return cast(int(number > 0) - int(number < 0), type(number)) if number == number else number
-
-
 def _exact(name: str) -> Any:
     return lambda number: c_math(name, number) if name == "sqrt" or isinstance(number, float | np.floating) else number
 
@@ -231,7 +222,6 @@ for _ufunc, _function in {
     np.invert: operator.invert,
     np.logical_not: operator.not_,
     np.square: lambda number: number * number,
-    np.sign: _sign,
     np.isnan: math.isnan,
     np.isinf: math.isinf,
     np.isfinite: math.isfinite,
@@ -250,6 +240,7 @@ def numpy_loop(ufunc: Any, cls: Any) -> tuple[str, int]:
 
 @split_unions
 def _by_numpy(ufunc: Any, *operands: Any) -> Any:
+    assume("ufunc loops")
     shape, cls = _shape_of(operands), _classes(ufunc, *each(_sample, operands))[1]
     symbol, size = numpy_loop(ufunc, cls)
     made = new_array(shape if len(shape) else (1,), cls, BY_ROWS)
@@ -275,7 +266,7 @@ def _define_by_numpy(ufunc: Any) -> None:
         return _put(_by_numpy(ufunc, _operand(value)), out, where)
 
 
-for _rounding in (np.exp, np.exp2, np.expm1, np.log, np.log2, np.log10, np.log1p, np.tanh, np.sin, np.cos, np.arctan):
+for _rounding in BY_NUMPYS_LOOPS:
     _define_by_numpy(_rounding)
 
 
@@ -320,15 +311,6 @@ def clipped(
     raised = given if floor is None else _binary(np.maximum, greater_of, given, floor)
     result = raised if ceiling is None else _binary(np.minimum, lesser_of, raised, ceiling)
     return _put(_with_numpys_zeros(result, np.clip, given, floor, ceiling), out, None)
-
-
-@implements(np.round, np.around)
-@split_unions
-def rounded(a: Any, decimals: int = 0) -> Any:
-    given = _operand(a)
-    if _classes(None, _sample(given))[0] is not np.float64 or not 0 <= decimals < 16:
-        hand_back("round() of an array compiles for float64 and 0 to 15 digits")
-    return np.rint(np.multiply(given, 10.0**decimals)) / 10.0**decimals
 
 
 @implements(np.isin)
