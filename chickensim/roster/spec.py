@@ -159,6 +159,11 @@ def _with_helpers(source: BotSource) -> dict[str, bytes]:
                 if not is_shipped(source):
                     names = imported_names(parse_source(content, path.name))
                     waiting += [path.with_name(f"{name}.py") for name in sorted(names)]
+            else:
+                note(
+                    f"{source.shown} imports {path.name}, which is another bot, and is kept from an isolated file. "
+                    "Put the two in a folder of their own, and name that."
+                )
     return files
 
 

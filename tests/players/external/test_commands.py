@@ -1,6 +1,7 @@
 """Every command that runs a bot keeps it confined under --isolate, and seats a program."""
 
 import json
+import shutil
 import sys
 
 import pandas as pd
@@ -67,7 +68,7 @@ def test_a_bot_does_not_beat_itself_by_the_luck_of_its_fresh_tiles(nosy):
 
 def test_tune_finds_what_it_does_unconfined(nosy, write_bot, program):
     twin = write_bot("twin", "def choose(view, greed=-1.0): return max(view.moves, key=lambda m: greed * m.points)")
-    options = {"against": program, "rounds": 600, "jobs": 1, "range": {"greed": (-1, 3)}, **QUICK}
+    options = {"against": program, "rounds": 600, "jobs": 1, "range": {"greed": (0.5, 3)}, **QUICK}
     isolated, free = chickensim.tune(nosy, isolate=True, **options), chickensim.tune(twin, **options)
     assert isolated.finalist["gain"]["mean"] and isolated.finalist["gain"] == free.finalist["gain"]
     with pytest.raises(chickensim.InputError, match="is a program"):
@@ -78,9 +79,22 @@ def test_tune_finds_what_it_does_unconfined(nosy, write_bot, program):
 def test_coach_finds_what_it_does_unconfined(nosy, write_bot, tmp_path):
     twin = write_bot("twin", "def choose(view, greed=-1.0): return max(view.moves, key=lambda m: greed * m.points)")
     options = {"rounds": 50_000, **QUICK, "plain": False}
-    isolated = chickensim.coach(nosy, isolate=True, out=tmp_path / "better.py", **options)
+    isolated = chickensim.coach(nosy, isolate=True, out=tmp_path / "pair/better.py", **options)
     assert isolated.advice and isolated.advice == chickensim.coach(twin, **options).advice
-    assert chickensim.compare(tmp_path / "better.py", twin, isolate=True, **QUICK).winner is not None
+    assert chickensim.compare(tmp_path / "pair", twin, isolate=True, **QUICK).winner == "better"
+
+
+def test_a_bot_that_builds_on_another_is_told_how_to_be_isolated(nosy, write_bot, tmp_path, capfd):
+    better = write_bot("better", "import nosy\n\ndef choose(view):\n    return nosy.choose(view, 1.0)")
+    with pytest.raises(chickensim.BotError, match="No module named 'nosy'"):
+        chickensim.watch(better, isolate=True, **QUICK)
+    assert "Put the two in a folder of their own, and name that." in capfd.readouterr().err
+    (tmp_path / "pair").mkdir()
+    for file in (nosy, better):
+        shutil.move(file, tmp_path / "pair")
+    options = {"count": 3, "quiet": True, **QUICK}
+    heaviest = chickensim.watch(lambda view: max(view.moves, key=lambda move: move.points), **options)
+    assert chickensim.watch(tmp_path / "pair", isolate=True, **options) == heaviest
 
 
 def test_dataset_counts_deals_as_without_isolation(nosy, program, tmp_path):
