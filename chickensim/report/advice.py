@@ -31,7 +31,7 @@ _FEWEST_ROUNDS = 10_000
 
 
 @dataclass
-class Coached:
+class RunAdvice:
     """What became of each bot, by name."""
 
     advice: dict[str, Advice] = field(default_factory=dict)
@@ -41,11 +41,11 @@ class Coached:
     no_time: list[str] = field(default_factory=list)
 
 
-def coach_run(run: Run, bots: Sequence[PreparedBot], jobs: object, seconds: tuple[float, float]) -> Coached:
+def coach_run(run: Run, bots: Sequence[PreparedBot], jobs: object, seconds: tuple[float, float]) -> RunAdvice:
     """The user's own bots come first, and otherwise they keep their order. Each meets the run's field, or itself."""
-    coached, began = Coached(), time.monotonic()
+    coached, began = RunAdvice(), time.monotonic()
     if not any(seconds):
-        return Coached(no_time=[bot.name for bot in bots])
+        return RunAdvice(no_time=[bot.name for bot in bots])
     with open_pool(jobs, run.options.move_timeout) as pool, only_notes(lambda text: False), portion(1, 1):
         for bot in sorted(bots, key=is_shipped):
             if time.monotonic() - began >= seconds[is_shipped(bot)]:
@@ -66,7 +66,7 @@ def is_shipped(bot: PreparedBot) -> bool:
     return any(content == path.read_bytes() for path in shipped_bots().values())
 
 
-def _coach_bot(pool: Pool, run: Run, bot: PreparedBot, coached: Coached) -> None:
+def _coach_bot(pool: Pool, run: Run, bot: PreparedBot, coached: RunAdvice) -> None:
     others = run.against or bot
     seconds = _BRIEF.seconds if is_shipped(bot) else _OWN_SECONDS
     rounds = rounds_within(seconds, pool, bot, others, run.rules)

@@ -12,8 +12,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from chickensim.report.findings import Findings
 from chickensim.report.palette import INK, MUTED
+from chickensim.report.phrases import HABIT_NAMES, SOURCE_NAMES, ordinal
 from chickensim.report.plotting import WIDTH, chart_style, new_chart
-from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, ordinal
 from chickensim.text.escaping import chart_text, printable
 
 Colours = Mapping[str, str]

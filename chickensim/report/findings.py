@@ -11,9 +11,9 @@ from chickensim.analysis.sample import with_intervals
 from chickensim.analysis.standings import Standings
 from chickensim.analysis.tally import PAIR_MOMENTS
 from chickensim.jobs.job import Job
-from chickensim.report.advice import SECONDS, Coached, coach_run
+from chickensim.report.advice import SECONDS, RunAdvice, coach_run
 from chickensim.report.palette import NEUTRAL, bot_colours
-from chickensim.report.sample import NoReplay, Sample, replay_sample
+from chickensim.report.replayed_sample import NoReplay, Sample, replay_sample
 from chickensim.store.run import Run
 from chickensim.text.progress import note
 from chickensim.tournament.result import Result
@@ -53,7 +53,7 @@ class Findings:
         return {name: entrants.index(name) for name in self.names if name in entrants}
 
     @functools.cached_property
-    def coached(self) -> Coached:
+    def coached(self) -> RunAdvice:
         """Asking for this runs the coach. The weakest bots have most to gain, so they come first."""
         bots = [self.run.bots[index] for index in self.order[::-1]]
         coached = coach_run(

@@ -70,7 +70,7 @@ def lay_out(slots: Sequence[Slot], arms: int, toes: int) -> list[Pose]:
     for _ in range(ATTEMPTS):
         for index in range(len(slots) - 1, 0, -1):
             turn[slots[index].parent] = min(turn[slots[index].parent], turn[index])
-        table = _Table(slots, arms, toes)
+        table = _Tabletop(slots, arms, toes)
         strains = {index: table.place(index) for index in sorted(pieces, key=turn.__getitem__)}
         attempts.append((sum(strains.values()), table))
         if not any(strains.values()):
@@ -81,7 +81,7 @@ def lay_out(slots: Sequence[Slot], arms: int, toes: int) -> list[Pose]:
     return best.poses()
 
 
-class _Table:
+class _Tabletop:
     """One attempt at a layout. Box `i` is slot `i`, and the boxes after the slots are their tethers."""
 
     def __init__(self, slots: Sequence[Slot], arms: int, toes: int) -> None:

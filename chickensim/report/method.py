@@ -7,7 +7,7 @@ from pathlib import Path
 
 from chickensim import __version__
 from chickensim.report.findings import Findings
-from chickensim.report.wording import listed
+from chickensim.report.phrases import listed
 from chickensim.roster.prepared import PreparedBot
 from chickensim.rules.spelling import rules_arguments, spelling_of
 from chickensim.text.wording import command_text, counted

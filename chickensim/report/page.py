@@ -13,10 +13,10 @@ from chickensim.report import reasons, verdict
 from chickensim.report.advice import is_shipped
 from chickensim.report.findings import Findings
 from chickensim.report.method import deals_text, isolation_option, method_text, reproduction, spec_of
-from chickensim.report.sample import Sample
+from chickensim.report.phrases import HABIT_NAMES, SOURCE_NAMES, cell, listed, ordinal
+from chickensim.report.replayed_sample import Sample
 from chickensim.report.trace import Highlight
 from chickensim.report.viewer import ShownRound
-from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, cell, listed, ordinal
 from chickensim.roster.spec import FIELD_MARK
 from chickensim.rules.spelling import rules_arguments, rules_name
 from chickensim.text.escaping import printable
@@ -24,7 +24,7 @@ from chickensim.text.wording import command_text, counted, estimate_text
 
 
 @dataclass(frozen=True)
-class Table:
+class PageTable:
     """The first cell of a row names it. A `folded` one repeats a chart, so a page shows it on request."""
 
     name: str
@@ -54,7 +54,7 @@ class Section:
     changes: Sequence[Change] = ()
     remarks: dict[str, str] = field(default_factory=dict)
     charts: Sequence[str] = ()
-    tables: Sequence[Table] = ()
+    tables: Sequence[PageTable] = ()
     rounds: Sequence[ShownRound] = ()
     code: Sequence[tuple[str, str]] = ()
     basis: str = ""
@@ -134,7 +134,7 @@ def _standings(findings: Findings) -> Section:
         return [rank, cell(row, "margin", "+"), cell(row, "points"), *shares]
 
     header = ["Bot", "Rank", "Margin", "Points", "Games won", "Rounds gone out"]
-    tables = [Table("standings", "The standings", header, _rows(findings.tables["standings"], cells), folded=False)]
+    tables = [PageTable("standings", "The standings", header, _rows(findings.tables["standings"], cells), folded=False)]
     text = (
         "Points are what a bot is left holding in a round, so lower is better. Its margin is the other seats' points"
         " less its own, and decides the ranking. A range of ranks holds all the places that the evidence allows."
@@ -146,7 +146,7 @@ def _head_to_head(findings: Findings) -> Section:
     pairs, count = findings.tables["head_to_head"], len(findings.names)
     cells = iter(cell(row, "lead", "+") for row in pairs.to_dict("records"))
     rows = [[name, *("" if other == name else next(cells) for other in findings.names)] for name in findings.names]
-    table = Table("head_to_head", "Each lead with its interval", ["Bot", *findings.names], rows)
+    table = PageTable("head_to_head", "Each lead with its interval", ["Bot", *findings.names], rows)
     text = (
         f"{verdict.cycle_text(findings)} Each pair is compared at the tables where both sat. A plus means that the bot"
         " of the row was left with that many points fewer a round than the bot of the column, and so did better."
@@ -162,8 +162,8 @@ def _spread(findings: Findings, sample: Sample) -> Section:
 
     rounds = _rows(findings.tables["round_spread"], lambda row: [*levels(row), cell(row, "heavy", percent=True)])
     tables = [
-        Table("round_spread", "Percentiles of round scores", [*header, f"{HEAVY_ROUND} or more"], rounds),
-        Table("game_spread", "Percentiles of game totals", header, _rows(findings.tables["game_spread"], levels)),
+        PageTable("round_spread", "Percentiles of round scores", [*header, f"{HEAVY_ROUND} or more"], rounds),
+        PageTable("game_spread", "Percentiles of game totals", header, _rows(findings.tables["game_spread"], levels)),
     ]
     return Section(
         "spread", "The spread of scores", [reasons.heavy_rounds(sample)], charts=["round_spread", "game_spread"],
@@ -180,8 +180,8 @@ def _sources(findings: Findings, sample: Sample) -> Section:
     both = {f"{kind}_{end}": f"{kinds[kind]}, {end}" for end in ENDINGS for kind in kinds if kind in TILE_KINDS}
     both |= {kind: kinds[kind] for kind in kinds if kind not in TILE_KINDS}
     tables = [
-        Table("sources_by_tile", "Points a round by tile", ["Bot", *kinds.values(), "In all"], rows(kinds), False),
-        Table("sources", "Points a round by tile and by ending", ["Bot", *both.values(), "In all"], rows(both)),
+        PageTable("sources_by_tile", "Points a round by tile", ["Bot", *kinds.values(), "In all"], rows(kinds), False),
+        PageTable("sources", "Points a round by tile and by ending", ["Bot", *both.values(), "In all"], rows(both)),
     ]
     total = "in this replay" if sample.left_out else "in the standings"
     text = f"What each bot was caught holding in its own hand, and when. Its parts add up to its points {total}."
@@ -204,7 +204,7 @@ def _style(findings: Findings, sample: Sample) -> Section:
         paragraphs.append(f"Nothing in this sample clearly sets {listed(alike)} apart from {leader}.")
     return Section(
         "style", "How each bot plays", paragraphs if remarks else [], remarks={leader: "", **remarks},
-        charts=list(HABIT_NAMES), tables=[Table("style", "Each habit with its interval", header, rows)],
+        charts=list(HABIT_NAMES), tables=[PageTable("style", "Each habit with its interval", header, rows)],
         basis=f"From {deals_text(findings, sample.play.deals)}.",
     )  # fmt: skip
 
@@ -235,9 +235,9 @@ def _table_effects(findings: Findings, sample: Sample) -> Section:
         {"out": "Someone went out", "blocked": "Blocked"}.__getitem__,
     )
     tables = [
-        Table("turn_order", "By order of play", ["Playing", "Points above the mean", "Rounds gone out"], order),
-        Table("openings", "By opening double", ["Double", "Rounds", "Points a seat", "Blocked", "Turns"], openings),
-        Table("endings", "By ending", ["Ending", "Share of rounds", "Turns", "Points a seat"], endings),
+        PageTable("turn_order", "By order of play", ["Playing", "Points above the mean", "Rounds gone out"], order),
+        PageTable("openings", "By opening double", ["Double", "Rounds", "Points a seat", "Blocked", "Turns"], openings),
+        PageTable("endings", "By ending", ["Ending", "Share of rounds", "Turns", "Points a seat"], endings),
     ]
     text = " ".join([reasons.turn_order(sample), reasons.openings(sample), _endings_text(findings)])
     return Section(
@@ -285,5 +285,5 @@ def _rounds(findings: Findings, sample: Sample) -> Section:
 def _method(findings: Findings) -> Section:
     rules = findings.run.rules
     rows = [["players", str(rules.players)], *([option, str(value)] for option, value in rules.options().items())]
-    table = Table("rules", f"The rules in force: {rules_name(rules)}", ["Option", "Value"], rows)
+    table = PageTable("rules", f"The rules in force: {rules_name(rules)}", ["Option", "Value"], rows)
     return Section("method", "Method", method_text(findings), tables=[table], code=[reproduction(findings)])

@@ -8,8 +8,8 @@ import numpy as np
 from chickensim.analysis.ratios import Parts, Ratios
 from chickensim.analysis.sample import HEAVY_ROUND
 from chickensim.report.findings import Findings
-from chickensim.report.sample import Sample
-from chickensim.report.wording import HABIT_NAMES, SOURCE_NAMES, ordinal
+from chickensim.report.phrases import HABIT_NAMES, SOURCE_NAMES, ordinal
+from chickensim.report.replayed_sample import Sample
 from chickensim.text.wording import counted
 
 

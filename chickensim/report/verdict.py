@@ -7,7 +7,7 @@ import numpy as np
 from chickensim.analysis.claims import clear_of_zero, shortest_cycle
 from chickensim.analysis.intervals import FEWEST_DEALS
 from chickensim.report.findings import Findings
-from chickensim.report.wording import cell, listed, roughly
+from chickensim.report.phrases import cell, listed, roughly
 from chickensim.roster.spec import FIELD_MARK
 from chickensim.text.wording import counted
 

@@ -13,7 +13,7 @@ from chickensim.limits import MAX_BOTS, MAX_PART_CELLS
 from chickensim.rules import PRESETS, Rules, load_rules
 from chickensim.rules.options import OPTIONS
 from chickensim.rules.spelling import spelling_of
-from chickensim.study.section import Section, as_list, as_table
+from chickensim.study.section import StudySection, as_list, as_table
 from chickensim.text.names import match_keys, match_name
 
 
@@ -25,7 +25,7 @@ class Cell:
     rules: Rules
 
 
-def read_grid(section: Section, options: Mapping[str, Any]) -> tuple[dict[str, list[Any]], dict[str, list[str]]]:
+def read_grid(section: StudySection, options: Mapping[str, Any]) -> tuple[dict[str, list[Any]], dict[str, list[str]]]:
     """The values that `[vary]` lists: first for the rules, players and options, then for the bots' parameters."""
     vary = section.read("vary", lambda value: as_table(value, "vary"))
     known = ("rules", "players", "parameters", *OPTIONS)
@@ -51,7 +51,7 @@ def cell_count(grid: Mapping[str, list[Any]]) -> int:
     return math.prod(map(len, grid.values()))
 
 
-def cells_of(section: Section, options: Mapping[str, Any], grid: Mapping[str, list[Any]]) -> tuple[Cell, ...]:
+def cells_of(section: StudySection, options: Mapping[str, Any], grid: Mapping[str, list[Any]]) -> tuple[Cell, ...]:
     """A cell for each combination of the grid's values, laid over the section's rules and its fixed `options`."""
     fixed = {key: section.read(key, _single) for key in ("rules", "players")}
     cells: dict[Cell, None] = {}

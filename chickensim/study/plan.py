@@ -17,7 +17,7 @@ from chickensim.roster.spec import BotSpec, parse_bot, parse_bots
 from chickensim.rules.options import OPTIONS
 from chickensim.study.grid import Cell, cell_count, cells_of, read_grid
 from chickensim.study.measures import GAIN, Measure, measure_named
-from chickensim.study.section import Section, as_list, as_table, as_text
+from chickensim.study.section import StudySection, as_list, as_table, as_text
 from chickensim.text.names import normalise, normalise_keys
 from chickensim.text.numbers import parse_count, parse_whole
 from chickensim.text.progress import each_note_once
@@ -73,13 +73,14 @@ def read_study(path: str | os.PathLike[str], isolate: bool = False) -> Study:
     _check_format(file)
     # A key's line is looked for in the text of its own part.
     head, *tails = _PART_HEADER.split(file.text, maxsplit=MAX_PARTS)
-    top = Section(TomlFile(file.name, head, file.data))
+    top = StudySection(TomlFile(file.name, head, file.data))
     title = top.read("title", as_text) or Path(file.name).stem
     listed = top.read("part", _part_tables, [])
     first_lines = itertools.accumulate((text.count("\n") for text in tails), initial=head.count("\n") + 1)
     texts = zip(tails, first_lines, strict=False) if len(tails) == len(listed) else itertools.repeat((file.text, 1))
     sections = [
-        Section(TomlFile(file.name, text, data, line), top) for data, (text, line) in zip(listed, texts, strict=False)
+        StudySection(TomlFile(file.name, text, data, line), top)
+        for data, (text, line) in zip(listed, texts, strict=False)
     ]
     _check_size(sections)
     with each_note_once():
@@ -106,7 +107,7 @@ def _check_format(file: TomlFile) -> None:
                     )
 
 
-def _check_size(sections: list[Section]) -> None:
+def _check_size(sections: list[StudySection]) -> None:
     """Refuse a study of too many cells, before any is made."""
     cells = 0
     for section in sections:
@@ -117,11 +118,11 @@ def _check_size(sections: list[Section]) -> None:
             )
 
 
-def _fixed_options(section: Section) -> dict[str, Any]:
+def _fixed_options(section: StudySection) -> dict[str, Any]:
     return section.read("set", lambda value: normalise_keys(as_table(value, "set"), OPTIONS, "option"))
 
 
-def _part(section: Section, untitled: str, isolate: bool) -> Part:
+def _part(section: StudySection, untitled: str, isolate: bool) -> Part:
     bots = section.read("bots", lambda value: _bots(value, section.folder, isolate))
     if not bots:
         raise located(section.place("part"), 'there are no bots. Name some, like bots = ["heaviest", "mine.py"].')

@@ -1,4 +1,4 @@
-"""`Section`, the keys at the top of a study file or in one `[[part]]`, with the lines on which they stand."""
+"""`StudySection`, the keys at the top of a study file or in one `[[part]]`, with the lines on which they stand."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -15,10 +15,10 @@ _PART_KEYS = ("title", "question", *_SHARED_KEYS)
 _DEFAULTS = {"rules": "texas", "set": {}, "vary": {}, "rounds": 1_000_000}
 
 
-class Section:
+class StudySection:
     """The keys of the whole study or, given the study as `top`, of one part, which inherits the shared keys."""
 
-    def __init__(self, file: TomlFile, top: "Section | None" = None) -> None:
+    def __init__(self, file: TomlFile, top: "StudySection | None" = None) -> None:
         self.folder = Path(file.name).expanduser().parent if file.name.startswith("~/") else Path(file.name).parent
         self._file, self._top = file, top
         for key in file.data:
@@ -44,7 +44,7 @@ class Section:
         place = self._holder(table)._file.place(key)
         return self.place(table) if place == self._file.name else place
 
-    def _holder(self, key: str) -> "Section":
+    def _holder(self, key: str) -> "StudySection":
         """The section whose value of the key applies here."""
         if self._top and key not in self.own and key in _SHARED_KEYS and key in self._top.own:
             return self._top

@@ -37,7 +37,7 @@ def watched_round(
     return _game(roster, deal).play_up_to(round, differs, before_choice)
 
 
-class _Game:
+class _WatchedGame:
     """A game that is kept from one round to the next. A new worker makes it anew, and catches up."""
 
     def __init__(self, roster: Roster, deal: int) -> None:
@@ -95,4 +95,4 @@ def _tell_the_unseated(roster: Roster, table: Table, players: list[Player]) -> N
     table.entrants[: len(seated)] = seated
 
 
-_game = functools.lru_cache(maxsize=1)(_Game)
+_game = functools.lru_cache(maxsize=1)(_WatchedGame)

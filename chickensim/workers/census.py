@@ -14,7 +14,7 @@ _SECONDS_PER_WORKER = 0.01
 _CENSUS_SECONDS = 1.0
 
 
-class Interrupted(Exception):
+class CallAbandoned(Exception):
     """A worker fell silent or came back during a call, which was given up."""
 
 
@@ -56,7 +56,7 @@ class Census:
         return self._client.sync(method, *args, callback_timeout=SCHEDULER_SECONDS)
 
     def ask_workers(self, method: Callable[..., Any], *args: Any, **options: Any) -> Any:
-        """The result of a method of the client that waits for workers, however slow. Raises Interrupted."""
+        """The result of a method of the client that waits for workers, however slow. Raises CallAbandoned."""
 
         async def call() -> Any:
             return await method(*args, **options)
@@ -67,7 +67,7 @@ class Census:
             while not concurrent.futures.wait([answer], _CENSUS_SECONDS).done:
                 self.take_if_due()
                 if self.silent != silent:
-                    raise Interrupted
+                    raise CallAbandoned
             return answer.result()
         finally:
             answer.cancel()
@@ -77,7 +77,7 @@ class Census:
         while self.answering:
             try:
                 return self.ask_workers(method, *args, workers=self.answering, on_error="ignore", **options)
-            except Interrupted:
+            except CallAbandoned:
                 continue
         return {}
 

@@ -19,7 +19,7 @@ from typing import Any
 from chickensim.errors import ChickensimError, InputError
 from chickensim.roster.roster import Roster
 from chickensim.workers import cluster_worker
-from chickensim.workers.census import Census, Interrupted
+from chickensim.workers.census import CallAbandoned, Census
 from chickensim.workers.local import LocalPool
 from chickensim.workers.supervisor import Limits, WorkerLost
 
@@ -187,7 +187,7 @@ class ClusterPool:
         ready = {remote.key: remote for remote in remotes.values() if remote.status == "finished"}
         try:
             replies = self._census.ask_workers(self._client.gather, ready, errors="skip") if ready else {}
-        except Interrupted:
+        except CallAbandoned:
             replies = {}
         for future, remote in remotes.items():
             if not replies.get(remote.key):

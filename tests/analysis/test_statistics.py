@@ -15,7 +15,7 @@ from chickensim.jobs.batch import play_deals
 from chickensim.jobs.dispatcher import play_stretch
 from chickensim.jobs.schedule import Against, Mixed
 from chickensim.report import verdict
-from chickensim.report.wording import cell
+from chickensim.report.phrases import cell
 
 SEEDS = 1000
 FIELD = ["random_move", "random_move", "heaviest", "doubles_first", "heaviest"]

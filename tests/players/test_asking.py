@@ -1,4 +1,4 @@
-"""A batch, a single table, a sandbox and an environment must all ask a bot alike, and blame it alike."""
+"""A batch, a single table, a sandbox, the judge and an environment must all ask a bot alike, and blame it alike."""
 
 import dataclasses
 
@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from isolated import confining, job_of, needs_confinement  # noqa: F401
 
-from chickensim import rl
+from chickensim import position, rl
+from chickensim.coaching.judge import Choice
+from chickensim.coaching.playouts import PlayoutRequest, scores_for
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.faults.fault import FaultError
 from chickensim.jobs.batch import play_deals
@@ -40,6 +42,10 @@ MISPLAYING = """
 """
 
 
+def as_plain(job):
+    return dataclasses.replace(job, entrants=(dataclasses.replace(job.entrants[0], compiled=False),))
+
+
 def in_a_batch(job):
     return play_deals(job, 0, 1).details["records"]
 
@@ -71,7 +77,7 @@ def in_an_environment(bot):
 @pytest.mark.parametrize("isolate", [False, pytest.param(True, marks=needs_confinement)])
 def test_a_hand_back_rewinds_the_stream_in_every_way_of_asking(write_bot, isolate):
     job = job_of(write_bot("dicey", DRAWS_AND_HANDS_BACK), "records", isolate=isolate, plain=False)
-    plain = dataclasses.replace(job, entrants=(dataclasses.replace(job.entrants[0], compiled=False),))
+    plain = as_plain(job)
     assert job.entrants[0].compiled and play_deals(job, 0, 1).handed_back.total() > 50
     assert in_a_batch(job) == at_one_table(job) == in_a_batch(plain) == at_one_table(plain)
 
@@ -91,3 +97,10 @@ def test_an_environment_finds_that_fault_too(write_bot):
     bot = write_bot("broken", MISPLAYING.format("1 / 0"))
     fault, in_a_run = fault_of(in_an_environment, bot), fault_of(in_a_batch, job_of(bot, "records", isolate=False))
     assert (fault.bot, fault.what, fault.place) == (in_a_run.bot, in_a_run.what, in_a_run.place)
+
+
+def test_the_judges_playouts_rewind_the_stream_too(write_bot):
+    job = job_of(write_bot("dicey", DRAWS_AND_HANDS_BACK), isolate=False, plain=False)
+    view = position("9-4 6-4 4-2 8-1 3-3 7-5", ends=[4, 1])
+    requests = [PlayoutRequest(Choice.at(view).table, tuple(move._key for move in view.moves), 5, 1)]
+    assert np.array_equal(scores_for(job, requests), scores_for(as_plain(job), requests))

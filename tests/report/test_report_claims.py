@@ -8,7 +8,7 @@ import pytest
 from chickensim.analysis.claims import beyond_doubt, deals_to_separate, shortest_cycle
 from chickensim.analysis.ranks import surely_better
 from chickensim.analysis.ratios import Parts, Ratios
-from chickensim.report.wording import listed, roughly
+from chickensim.report.phrases import listed, roughly
 
 TRIALS = 600
 

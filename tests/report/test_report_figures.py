@@ -16,12 +16,12 @@ from in_process import job_for
 from scipy import stats
 
 from chickensim.jobs.batch import play_deals
-from chickensim.report import sample as replaying
+from chickensim.report import replayed_sample as replaying
 from chickensim.report.charts import draw_charts
 from chickensim.report.findings import Findings
 from chickensim.report.formats import write_report
 from chickensim.report.page import compose
-from chickensim.report.wording import SOURCE_NAMES
+from chickensim.report.phrases import SOURCE_NAMES
 from chickensim.store.run import Run
 
 BOTS = ["random_move", "doubles_first", "heaviest"]

@@ -6,7 +6,7 @@ from chickensim.bot.view import View
 from chickensim.engine.batch import ROUND_OVER, TO_CHOOSE
 from chickensim.engine.mailbox import GAMES_AN_ATTEMPT, Route, put_question, seat_keys
 from chickensim.engine.table import Table
-from chickensim.players.external.program import Program
+from chickensim.players.external.program import ProgramProcess
 from chickensim.players.external.sandbox_client import SandboxClient
 from chickensim.players.external.seat_process import SeatProcess
 from chickensim.players.move_check import offered_move
@@ -34,7 +34,7 @@ class ExternalPlayer(Player):
     def process(self, number: int) -> SeatProcess:
         """One of its processes, which is started on first use. Raises FaultError."""
         if number not in self.processes:
-            start = Program if self.bot.source.is_program else SandboxClient.seating
+            start = ProgramProcess if self.bot.source.is_program else SandboxClient.seating
             with heartbeat.doing(heartbeat.AWAITING):
                 self.processes[number] = start(self.bot, self._rules)
         return self.processes[number]

@@ -42,7 +42,7 @@ def prepare_program(spec: BotSpec) -> PreparedBot:
     return PreparedBot(spec.name, spec.argument, spec.source, "", {}, {}, compiled=False)
 
 
-class Program(SeatProcess):
+class ProgramProcess(SeatProcess):
     """One running copy of a program. Making one raises FaultError if it cannot be started."""
 
     def __init__(self, bot: PreparedBot, rules: Rules) -> None:

@@ -19,7 +19,7 @@ from chickensim.faults.fault import FaultError
 from chickensim.jobs.batch import play_deals
 from chickensim.players.audit import Mismatch
 from chickensim.report import findings
-from chickensim.report.advice import Coached
+from chickensim.report.advice import RunAdvice
 from chickensim.rules import load_rules
 from chickensim.workers import limits
 
@@ -219,7 +219,7 @@ def test_a_saved_run_stays_isolated_and_gives_the_same_figures_at_any_jobs(write
     assert (tmp_path / "run/logs/nosy.log").read_text().startswith("hello\n")
     resumed = chickensim.resume(tmp_path / "run", rounds=300, jobs=1)
     assert figures(resumed) == figures(cli(*run, "--rounds", 300, "--jobs", 2).stdout)
-    monkeypatch.setattr(findings, "coach_run", lambda *arguments: Coached(no_time=["nosy"]))
+    monkeypatch.setattr(findings, "coach_run", lambda *arguments: RunAdvice(no_time=["nosy"]))
     page = chickensim.load(tmp_path / "run").report(tmp_path / "report.md").read_text(encoding="utf-8")
     commands = re.findall(r"^chickensim .*", page, re.MULTILINE)
     assert {command.split()[1] for command in commands} == {"tourney", "coach", "watch"}
