@@ -23,7 +23,6 @@ HOW_TO_REMEMBER = (
     "Read the round's past from view.history, or keep it in a `class Bot`, which is made anew for each game."
 )
 
-
 _SHORT_TRIAL_POSITIONS = 20
 
 

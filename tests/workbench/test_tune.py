@@ -13,7 +13,7 @@ from chickensim.jobs.batch import play_deals
 from chickensim.jobs.dispatcher import deals_in_order
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.source import BotSource
-from chickensim.workbench import search, tune
+from chickensim.workbench import parameter_search, tune
 from chickensim.workbench.search_space import axes_of, parse_ranges
 
 # Each parameter holds the bot back until it is changed. A `divisor` of 0 or less breaks it.
@@ -54,7 +54,7 @@ def test_the_gain_is_that_of_the_printed_bot_on_deals_that_the_search_never_play
         spans.append((deals.start, deals.stop))
         return deals_in_order(pool, job, deals)
 
-    for module in (search, tune):
+    for module in (parameter_search, tune):
         monkeypatch.setattr(module, "deals_in_order", noting)
     state = np.random.get_state()[1].copy()
     found = chickensim.tune("variety:breadth=-9", range={"breadth": (-9, 1)}, rounds="100k", seed=2, jobs=1)
@@ -95,7 +95,7 @@ def test_ctrl_c_ends_with_the_best_so_far(tmp_path):
 
 def test_the_strategy_finds_the_middle_of_a_noisy_bowl_in_two_dozen_dimensions():
     axes = axes_of(entrant(**{f"w{index}": float(index % 3) for index in range(24)}), {}, [])
-    strategy, random = search._strategy(axes, 26, seed=5), np.random.default_rng(5)
+    strategy, random = parameter_search._strategy(axes, 26, seed=5), np.random.default_rng(5)
     target = random.normal(1, 2, 24)
 
     def miss(position):
