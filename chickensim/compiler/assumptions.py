@@ -9,6 +9,7 @@ own functions as plain Python, so that the two cannot drift apart unnoticed.
 """
 
 import bisect
+import copy
 import dataclasses
 import functools
 import heapq
@@ -119,6 +120,7 @@ def _sets(chance: random.Random) -> Pairs:
         yield history(sets.new_set, first, second), history(set, first, second)
     many = chance.sample(range(2**40), set_table.LARGEST_CHECKED_TABLE // 6)
     yield in_order(sets.new_set(many)), list(set(many))
+    yield in_order(sets.new_set(list(set(many[:50])))), list(copy.deepcopy(set(many[:50])))
     a, b, c, d, e, f = 64, 8, 32, 0, 96, 16
     yield in_order(sets.displayed((a, b, c, d, e, f), False)), list({a, b, c, d, e, f})
     yield in_order(sets.displayed((9, 2), True)), [number for number in {9, 2}]  # noqa: C416 (it is made beforehand)
@@ -169,6 +171,7 @@ def _float_arithmetic(chance: random.Random) -> Pairs:
         left, right = cls(number), chance.choice((-3, 0.1, 1.5))
         yield arithmetic.rounded(left, 2), round(left, 2)
         yield (arithmetic.floor_quotient(left, right), arithmetic.remainder(left, right)), (left // right, left % right)
+        yield float(arithmetic.floor_quotient(left, right)), (np.full(9, left) // right).item(0)
         yield arithmetic.power(abs(left) + 1, right), (abs(left) + 1) ** right
         yield mathematics.logarithm(abs(left) + 1, 10), math.log(abs(left) + 1, 10)
 

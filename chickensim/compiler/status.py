@@ -1,8 +1,12 @@
-"""Places in a bot's code at which it cannot be compiled, or hands a move back to Python."""
+"""The two ways in which compiling can fall short: an obstacle to a whole bot, and the status of one move.
+
+Every compiled function returns a status, which is 0 if all went well. Any other says where and why it failed.
+"""
 
 from typing import NamedTuple
 
-# A status is a place's number and then a reason's, in these low bits. A bot's answer for a hand-back is its negative.
+# A status holds the number of a reason in these low bits, and the number of a location above them. A bot that hands a
+# move back answers with the negative of its status.
 REASON_BITS = 14
 # Set in a reason whose exception may no longer be caught by compiled code.
 UNCATCHABLE = 1 << REASON_BITS - 1
@@ -17,7 +21,7 @@ class Obstacle(Exception):
 
 
 class StatusTable(NamedTuple):
-    """What the numbers in a status stand for. A place is a source and a line, and line 0 is the first of `choose`."""
+    """What the numbers in a status stand for. A location is a source and a line. Line 0 is the first of `choose`."""
 
     locations: list[tuple[int, int]]
     reasons: list[str]

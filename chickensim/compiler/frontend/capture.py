@@ -42,7 +42,11 @@ def unwrapped(value: Any) -> Any:
 
 
 class Capture:
-    """`instance_fields` are the plain numbers of the instance whose method `choose` is. The digest leaves them out."""
+    """A walk from `choose` through everything that it can reach.
+
+    `instance_fields` are the plain numbers of the instance whose method `choose` is. They are passed in as parameters,
+    so the digest leaves them out.
+    """
 
     def __init__(self, choose: object) -> None:
         self.choose = unwrapped(choose)
@@ -75,6 +79,11 @@ class Capture:
         self._worklist.extend(members.values())
 
     def _follow_names(self) -> None:
+        """Follow those members of the author's modules and classes whose names appear anywhere in the code so far.
+
+        With no types to go by, any name may be an attribute of anything. A member that is never named cannot be
+        reached.
+        """
         self._names |= self.strings
         if "getattr" in self._names:
             self._names.update(name for cls in self.classes for name in vars(cls))
@@ -90,6 +99,7 @@ class Capture:
         elif isinstance(value, np.generic):
             self._add_to_digest(value.dtype.str, value.tobytes())
         elif id(value) in self._seen:
+            # Which objects are one and the same is part of the digest too, and this also ends a cycle.
             self._add_to_digest("again", self._seen[id(value)][0])
         else:
             self._seen[id(value)] = len(self._seen), value
@@ -142,6 +152,7 @@ class Capture:
             self._hash.update(text_of(function).encode(errors="backslashreplace"))
         codes = list(_codes_in(code))
         self._add_to_digest(self.sources.index(code.co_filename), function.__qualname__, code.co_firstlineno)
+        # Only their columns tell two lambdas on one line apart.
         self._add_to_digest(list(code.co_positions()) if code.co_name == "<lambda>" else "")
         names = dict.fromkeys([*code.co_freevars, *(name for each in codes for name in each.co_names)])
         self._names.update(names)
@@ -149,6 +160,7 @@ class Capture:
         outside = {name: resolve_name(function, name) for name in names}
         self._follow({name: value for name, value in outside.items() if value is not MISSING})
         self._follow({"defaults": function.__defaults__, **(function.__kwdefaults__ or {}), **vars(function)})
+        # The syntax tree is needed only for an import inside a function. Every other byte of code is an opcode.
         if any(_IMPORT in each.co_code[::2] for each in codes) and (definition := definition_of(function)):
             for node in ast.walk(definition):
                 if isinstance(node, ast.Import | ast.ImportFrom):

@@ -1,4 +1,8 @@
-"""Rewrites a function in fewer constructs. Every lambda, inner `def` and comprehension becomes a `FunctionExpr`."""
+"""Rewrites a function in fewer constructs, so that the later passes have fewer to know.
+
+Every lambda, inner `def` and comprehension becomes a `FunctionExpr`. `match` and `assert` become `if`, and `yield from`
+a loop. The names that are made up here start with a dot, so they cannot clash with the author's.
+"""
 
 import ast
 import copy
@@ -113,7 +117,13 @@ class _Desugarer(ast.NodeTransformer):
         return _assign(node.name, value)
 
     def _comprehension(self, node: Any, start: ast.expr | None, step: ast.stmt) -> ast.expr:
+        """`[f(x) for x in items]` becomes a call of a function that loops over its argument, as in Python.
+
+        `start` makes the empty container, and is None for a generator. `step` is the statement inside the innermost
+        loop.
+        """
         exports = [part.target.id for part in ast.walk(node) if isinstance(part, ast.NamedExpr)]
+        # Only the first iterable is evaluated in the scope around the comprehension.
         first, node.generators[0].iter = node.generators[0].iter, _load(FIRST_ITERABLE)
         for clause in reversed(node.generators):
             for condition in reversed(clause.ifs):
@@ -150,7 +160,10 @@ class _Desugarer(ast.NodeTransformer):
         return isinstance(node, ast.Call) and getattr(node.func, "id", "") in names - self._shadowed
 
     def _mark_consumed(self, iterable: ast.expr, consumer: ast.Call) -> None:
-        """Mark what is used up by a call: its key, and the generators and functions that feed it."""
+        """Mark what a call such as `max` uses up: its key, and the generators and functions that feed it.
+
+        They cannot outlive the call, so they can take copies of the variables that they read, and need no cells.
+        """
         for keyword in consumer.keywords:
             if (
                 keyword.arg == "key"
@@ -200,6 +213,7 @@ class _Desugarer(ast.NodeTransformer):
         subject = f".subject{next(self._numbers)}"
         try:
             conditions = [_located(as_conditions(case, _load(subject)), case.pattern) for case in node.cases]
+        # It stays a `match`, which lowering hands back.
         except NotImplementedError:
             return self.generic_visit(node)
         rest: list[ast.stmt] = []

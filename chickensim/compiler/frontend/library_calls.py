@@ -74,6 +74,7 @@ class LibraryCalls:
     def _unknown(self, name: str, reached: Objects) -> Objects:
         if any(isinstance(each, Persistent) and effects.holds_data(each.value) for each in reached):
             self._caller.refuse(f"{name or 'a function'}() might change a value that lasts from move to move")
+        # It may return anything that it can reach, and call any of that with any of that.
         return reached | self._caller.call(reached | self._heap.all_methods(reached), [], {None: reached})
 
     def _wrap(self, name: str, given: list[Objects], named: Keywords) -> Objects:
@@ -91,6 +92,7 @@ class LibraryCalls:
         return {made}
 
     def _by_name(self, name: str, given: list[Objects], named: Keywords) -> Objects:
+        """A function or method of the library, as the lists in `effects` describe it."""
         heap, node = self._heap, self._caller.node
         arguments, later = set().union(*given, *named.values()), set().union(*given[1:], *named.values())
         items = heap.items(arguments)
@@ -126,11 +128,13 @@ class LibraryCalls:
     def _call_back(
         self, name: str, given: list[Objects], named: Keywords, arguments: Objects, items: Objects
     ) -> Objects:
+        """Call the functions that a library's function is given, such as a key, and give their results."""
         heap = self._heap
         offered = items | arguments if name in ("max", "min") and len(given) > 1 else items
         self._caller.call(named.get("key", set()), [offered], {})
         if name not in effects.CALLING:
             return set()
+        # `reduce` hands its function that function's own earlier results.
         folded = ("folded", self._caller.node)
         if name in ("reduce", "accumulate"):
             offered = offered | heap.get(folded) | set().union(*given[2:], named.get("initial", ()))

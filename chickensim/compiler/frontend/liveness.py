@@ -1,4 +1,7 @@
-"""Which variables each loop carries from one pass to the next. What the others held can be freed."""
+"""Which variables each loop carries from one iteration to the next. What the others held can be freed.
+
+This is the usual backward analysis, on the syntax tree. It errs towards calling a variable live.
+"""
 
 import ast
 import functools
@@ -39,6 +42,7 @@ class _Liveness:
         return frozenset(names)
 
     def live_before(self, statements: Sequence[ast.stmt], live: Names, at_break: Names, at_continue: Names) -> Names:
+        """The variables that are live before some statements, given those that are live at each way out of them."""
         for statement in reversed(statements):
             live = self._live_before_statement(statement, live, at_break, at_continue)
         return live

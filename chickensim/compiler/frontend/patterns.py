@@ -19,6 +19,7 @@ def _matched_and_bound(pattern: ast.pattern, subject: ast.expr) -> ast.expr:
     bindings: Bindings = []
     test = _test(pattern, subject, bindings)
     bound: list[ast.expr] = [ast.NamedExpr(ast.Name(name, ast.Store()), value) for name, value in bindings]
+    # Names are bound only once the whole pattern has matched. A tuple that is not empty is true, whatever they hold.
     return _all([test, ast.Tuple([*bound, ast.Constant(True)], ast.Load())])
 
 

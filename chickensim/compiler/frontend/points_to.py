@@ -1,4 +1,8 @@
-"""The things that a bot's names, fields and containers may refer to, for finding its state."""
+"""The objects that a bot's variables, fields and containers may refer to, for finding its state.
+
+An abstract object is `Persistent` if it is there before the first move, and `Allocated` if it is made in play. Only a
+change to the first kind is state. Numbers and strings cannot change, so they are left out.
+"""
 
 import ast
 import collections
@@ -32,7 +36,7 @@ class Persistent:
 
 
 class Allocated(NamedTuple):
-    """All the objects that are made in play at one place, or of one of the author's classes."""
+    """All the objects that are made in play at one site, or all the new instances of one of the author's classes."""
 
     site: Any
 
@@ -52,7 +56,11 @@ class Method(NamedTuple):
 
 
 class PointsTo:
-    """Sets that only grow: by variable, by name of field, and by Fresh for the items of a container."""
+    """Sets of abstract objects, which only grow.
+
+    There is one for each variable, one for the items of each Allocated, and one for each name of a field, whichever
+    object has that field.
+    """
 
     def __init__(self, capture: Capture) -> None:
         self._capture = capture
@@ -79,6 +87,7 @@ class PointsTo:
         return {Allocated(site)}
 
     def persistent(self, value: Any) -> Objects:
+        """The abstract objects for a real one. There are none for a value that cannot change."""
         value = unwrapped(value)
         if value is MISSING or type(value) in _IMMUTABLE or isinstance(value, np.generic):
             return set()
@@ -90,6 +99,7 @@ class PointsTo:
             }
         if isinstance(value, BuiltinMethodType) and isinstance(value.__self__, effects.CONTAINERS):
             return {Method(value.__name__, owner) for owner in self.persistent(value.__self__)}
+        # A bound method is made anew at each reading, so its id would not do.
         key = hash(value) if isinstance(value, BuiltinMethodType | MethodType) else id(value)
         return {self._persistent.setdefault(key, Persistent(value))}
 
@@ -128,7 +138,7 @@ class PointsTo:
         return self._items[target]
 
     def reachable_from(self, objects: Objects) -> Objects:
-        """The things, with all the items and fields that they hold at any depth."""
+        """The objects, with all the items and fields that they hold at any depth."""
         found: Objects = set()
         while objects := objects - found:
             found |= objects
@@ -141,6 +151,7 @@ class PointsTo:
         return found
 
     def subscripted(self, owners: Objects, index: ast.expr, site: Hashable) -> Objects:
+        """What `owner[index]` may give. A slice of a list is a new list, but that of an array is the array itself."""
         parts = index.elts if isinstance(index, ast.Tuple) else [index]
         arrays = {each for each in owners if self.is_array(each)}
         if any(isinstance(part, ast.Slice) or getattr(part, "value", 0) in (None, ...) for part in parts):
@@ -257,7 +268,7 @@ class PointsTo:
         return {each for each in members if not isinstance(getattr(each, "function", None), str)}
 
     def copied(self, originals: Objects, site: Hashable, is_deep: bool) -> Objects:
-        """What `copy` or `deepcopy` makes of some things."""
+        """What `copy` or `deepcopy` makes of some objects."""
         reached = self.reachable_from(originals) if is_deep else originals
         made = {Allocated(site)} | {
             each for each in reached if isinstance(each, Allocated) and isinstance(each.site, type)
@@ -294,4 +305,5 @@ class PointsTo:
         )
 
     def fills_in_when_read(self, target: Any) -> bool:
+        """Whether merely reading a key may change it."""
         return isinstance(getattr(target, "value", None), collections.defaultdict)

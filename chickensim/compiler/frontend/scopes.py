@@ -31,6 +31,8 @@ def scope_of_definition(definition: Definition, shadowed: frozenset[str]) -> Sco
 
 
 class Scope:
+    """One function, with the functions inside it. `free` lists the variables that it takes from those around it."""
+
     def __init__(self, node: FunctionExpr, parent: Scope | None) -> None:
         self.node, self.parent = node, parent
         arguments = node.arguments
@@ -55,6 +57,11 @@ class Scope:
         return self.parent.owner_of(name) if self.parent and name not in self.globals else None
 
     def find_cells(self) -> None:
+        """Decide which variables need a cell, in this function and in those inside it.
+
+        One does if an inner function assigns it, or if it may be assigned after an inner function that can escape has
+        been made.
+        """
         if self.parent:
             self.cells |= self.parent.cells.intersection(self.free)
         for index, (node, loops) in enumerate(self._events):
@@ -62,12 +69,13 @@ class Scope:
                 inner = self.inner[node]
                 changed = inner.rebound_outside() | (set() if node.never_escapes else self._bound_after(index, loops))
                 self.cells |= changed & self.locals & set(inner.free)
-                # A function that outlives a brief one holds that one's variables for longer too.
+                # A function that does not escape may still make one that does, which then holds these variables.
                 self.cells |= self._bound_after(index, loops) & self.locals & inner.escaping_free()
         for inner in self.inner.values():
             inner.find_cells()
 
     def rebound_outside(self) -> set[str]:
+        """The variables of outer functions that this one, or one inside it, may assign."""
         return self.nonlocals.union(*(inner.rebound_outside() - self.locals for inner in self.inner.values()))
 
     def escaping_free(self) -> set[str]:
@@ -76,6 +84,7 @@ class Scope:
         return set().union(*kept) - self.locals
 
     def _bound_after(self, index: int, loops: Loops) -> set[str]:
+        """The names that may be assigned after some node: further down, or anywhere in a loop around it."""
         later = (node for at, (node, around) in enumerate(self._events) if at > index or set(around) & set(loops))
         return {name for node in later for name in _names_bound_by(node)}
 

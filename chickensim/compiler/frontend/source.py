@@ -47,6 +47,7 @@ def _definitions_by_line(text: str) -> dict[int, list[Definition]]:
 
 
 def _holds(body: Any, code: CodeType) -> bool:
+    """Whether the body of a lambda is the one that some code was compiled from, going by their columns."""
     spans: list[Any] = [((line, start), (last, end)) for line, last, start, end in code.co_positions() if end]
     first, last = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
     inside = [first <= start and end <= last for start, end in spans]

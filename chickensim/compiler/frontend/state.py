@@ -40,11 +40,14 @@ class _Analysis:
         self.node: Any = None
 
     def run(self) -> None:
+        """Go over all the code that has been reached, again and again, until no set grows."""
         heap, size = self._heap, -1
         while size != (size := heap.size() + len(self._reachable)):
             self.call(heap.persistent(self._capture.choose), [], {})
             if self._capture.instance is not None:
                 self.call(self._attribute(heap.persistent(self._capture.instance), "round_over"), [], {})
+            # Operators and builtins are not followed to the special methods that they call. Each of those is taken to
+            # be called, with any instance of its class.
             for function, instances in heap.special_methods():
                 arguments = [instances] * function.__code__.co_argcount
                 heap.add(("special", function.__name__), self.call(heap.persistent(function), arguments, {}))
@@ -57,6 +60,7 @@ class _Analysis:
         raise Obstacle(source, getattr(self.node, "lineno", 0), reason, keeps_state)
 
     def change(self, targets: Objects, stored: Objects, label: Hashable = None) -> None:
+        """Note that some objects are changed, and what is stored in them. `label` names the field, if it is one."""
         if any(isinstance(each, Persistent) and effects.can_change(each.value) for each in targets):
             self.refuse("it changes a value that lasts from move to move")
         for key in [("field", label)] if label else targets:
@@ -138,6 +142,7 @@ class _Analysis:
         self.change(self._value(owner), stored | self._value(index))
 
     def _value(self, node: Any) -> Objects:
+        """The abstract objects that an expression may give."""
         heap = self._heap
         match node:
             case ast.Name(name) if self._code.scope.owner_of(name):
@@ -165,6 +170,7 @@ class _Analysis:
                 callees, named = self._value(function), {each.arg: self._value(each.value) for each in keywords}
                 given = [self._value(argument) for argument in arguments]
                 if any(isinstance(argument, ast.Starred) for argument in arguments) or None in named:
+                    # After a `*` or `**`, any argument may go to any parameter.
                     named[None] = heap.items(named.get(None, set())).union(*given)
                 self.node = node
                 return self.call(callees, given, named)
@@ -218,6 +224,7 @@ class _Analysis:
 
     def _call_one(self, callee: Any, given: list[Objects], named: Keywords) -> Objects:
         node = self.node
+        # A library function that is handed itself, by way of a wrapper, would otherwise never end.
         if (callee, node) in self._calling:
             return set()
         self._calling.add((callee, node))
@@ -264,6 +271,7 @@ class _Analysis:
         return self._enter(Code(scope, function), given, named)
 
     def _enter(self, code: Code, given: list[Objects], named: Keywords) -> Objects:
+        """Pass arguments to a function, and give its results so far. `run` goes through its body later."""
         self._reachable[code] = None
         signature = code.scope.node.arguments
         positional = [*signature.posonlyargs, *signature.args]

@@ -48,6 +48,7 @@ def get_attribute(builder: Builder, owner: Operand, name: str) -> Operand:
 
 
 def _get(builder: Builder, owner: Operand, name: str) -> Operand:
+    """Look an attribute up in Python's order: a property, then the instance's own field, and then the class."""
     kind, cls = owner.type, own_class(owner.type)
     if isinstance(kind, StructPointer):
         return engine.struct_field(builder, owner, name).load()
@@ -95,6 +96,7 @@ def _check_visible(builder: Builder, owner: Operand, name: str) -> None:
 
 
 def _of_record(builder: Builder, record: Operand, name: str, otherwise: Callable[[], Operand]) -> Operand:
+    """A record's field, or `otherwise` for a record in which it has not been set."""
     kind = memory.field_type(builder, record.type, name)
     if kind is None:
         return otherwise()
@@ -105,6 +107,7 @@ def _of_record(builder: Builder, record: Operand, name: str, otherwise: Callable
 
 
 def _of_frozen(builder: Builder, instance: object, name: str) -> Operand:
+    """A field of an instance from the top of the file. It is a constant, unless it is one of the bot's parameters."""
     value = fields_of(instance)[name]
     if instance is builder.program.capture.instance and name in builder.program.parameter_indices:
         return parameter(builder, builder.program.parameter_indices[name], type(value))
@@ -195,6 +198,7 @@ def _bound(builder: Builder, member: Any, owner: Operand, cls: type | None = Non
 
 
 def _option(builder: Builder, rules: Operand, name: str) -> Operand:
+    """One of `view.rules`. The engine holds a choice as its index, which is turned back into the word here."""
     if name not in (*Rules.__dataclass_fields__, "tile_count"):
         raise Unsupported(f"view.rules.{name} does not compile")
     code = engine.struct_field(builder, fields_in(rules)[0], name).load()

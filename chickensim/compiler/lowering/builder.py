@@ -1,10 +1,14 @@
-"""Writes one LLVM function: its instructions, the paths that part and meet, and the ways out on failure."""
+"""Writes one LLVM function: its instructions, its branches and merges, and the ways out on failure.
+
+The code is in SSA form from the start. A Python variable is only an entry in a dict, which names the registers that
+hold its value on the path at hand. Where paths merge, the variables that differ get a union of their types, and phis.
+"""
 
 from __future__ import annotations
 
 import ast
 import struct
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 from chickensim.compiler.frontend.origin import Origin
@@ -32,7 +36,7 @@ _MOST_PARTS = 1000
 
 
 class Unreachable(Exception):
-    """The path at hand goes no further."""
+    """The path at hand goes no further, since it has returned, jumped or failed. `lower_from` catches this."""
 
 
 class Block:
@@ -42,7 +46,7 @@ class Block:
 
 
 class Path(NamedTuple):
-    """A block that has been left open, with the variables there, and the value that it brings to a meeting."""
+    """A block that has been left open, with the variables there, and the value that it brings to a merge."""
 
     block: Block
     variables: Variables
@@ -54,6 +58,7 @@ def zero(part: str) -> str:
 
 
 def typed(operand: Operand) -> list[str]:
+    """A value's parts as LLVM spells arguments, such as `i64 %v3`."""
     return [f"{kind} {name}" for kind, name in zip(operand.type.parts, operand.parts, strict=True)]
 
 
@@ -66,6 +71,8 @@ def aggregate(constructor: Any, fields: Iterable[Operand]) -> Operand:
 
 
 class Builder:
+    """The state of one run of one specialization. `block` and `variables` are the path at hand."""
+
     def __init__(self, program: Program, specialization: Specialization) -> None:
         self.program, self.specialization = program, specialization
         self.routine = specialization.routine
@@ -73,6 +80,7 @@ class Builder:
         self.is_authored = self.origin is Origin.AUTHOR
         self.node: ast.AST = specialization.routine.scope.node
         self.blocks: list[Block] = []
+        # `entry` is kept open for allocas, which LLVM turns into registers only if they are in the first block.
         self.entry = self.new_block()
         self.block = self.new_block()
         self.variables: Variables = {}  # never changed in place, since paths share them
@@ -91,6 +99,7 @@ class Builder:
         return f"%v{self._names}"
 
     def emit(self, instruction: str, block: Block | None = None) -> str:
+        """Write an instruction, and return the name of its result."""
         name = self.new_name()
         (block or self.block).lines.append(f"{name} = {instruction}")
         return name
@@ -101,11 +110,17 @@ class Builder:
     def bind(self, name: str, value: Operand) -> None:
         self.variables = {**self.variables, name: value}
 
+    def inferred(self, key: Hashable) -> Any:
+        """The type so far of a field or of a container's items, or None. If it grows, this function is run again."""
+        return self.program.inferred[key].read(self.specialization)
+
     def allocation_site(self) -> tuple[Any, ...]:
         """What tells the objects that are made here from those that are made elsewhere."""
         context = () if self.is_authored else self.specialization.context
         if context is None:
             raise NeedsContext
+        # A recursion comes back to a call that is in the chain already. Cutting the chain there keeps the number of
+        # sites finite.
         return context[: context.index(self.node) + 1] if self.node in context else (*context, self.node)
 
     # Failure
@@ -122,6 +137,7 @@ class Builder:
         return self.location() | self.program.reasons[reason, exception]
 
     def failure_block(self, status: str, can_be_caught: bool) -> Block:
+        """Where a failure goes: to the innermost `try` if that may catch it, and otherwise out of the function."""
         if can_be_caught and self.handlers:
             self.handlers[-1].append(Path(self.new_block(), self.variables, Operand(INT, (status,))))
             return self.blocks[-1]
@@ -130,15 +146,18 @@ class Builder:
         return self.exits[status]
 
     def continue_if(self, condition: str, otherwise: Block) -> None:
+        """Branch on a condition that nearly always holds, and go on where it does."""
         weights = self.program.metadata('!{!"branch_weights", i32 100000, i32 1}')
         following = self.new_block()
         self.emit_void(f"br i1 {condition}, label %{following.label}, label %{otherwise.label}, !prof {weights}")
         self.block = following
 
     def guard(self, condition: str, reason: str, exception: type | None = None) -> None:
+        """Fail for this reason, unless a condition holds in play."""
         self.continue_if(condition, self.failure_block(str(self.status(reason, exception)), exception is not None))
 
     def fail(self, reason: str, exception: type | None = None) -> NoReturn:
+        """End the path at hand with a failure."""
         status = self.status(reason, exception)
         # If `max` finds no items because a line of the author's generator does not compile, that line is the cause.
         if self.is_authored or not exception or self.specialization.certain_failure >> REASON_BITS == 0:
@@ -146,6 +165,7 @@ class Builder:
         self.propagate(str(status), exception is not None)
 
     def propagate(self, status: str, can_be_caught: bool) -> NoReturn:
+        """End the path at hand with a status, which may be a register."""
         self.emit_void(f"br label %{self.failure_block(status, can_be_caught).label}")
         raise Unreachable
 
@@ -155,7 +175,11 @@ class Builder:
         return Path(self.block, self.variables, value)
 
     def lower_from(self, start: Path, lower: Callable[[], Operand | None]) -> list[Path]:
-        """Write code from a path's end. The result is where that leads, or empty if it leads nowhere."""
+        """Write code from the end of a path. The result is the path that it leads to, or empty if it leads nowhere.
+
+        This is where `Unsupported` becomes a hand-back. So a construct that does not compile costs only the innermost
+        branch that holds it.
+        """
         self.block, self.variables = start.block, start.variables
         node = self.node
         try:
@@ -170,13 +194,14 @@ class Builder:
             self.node = node
 
     def lower_after(self, paths: Sequence[Path], lower: Callable[[], Operand | None]) -> list[Path]:
+        """Merge some paths, and write code from there. With no paths the code is dead, and is never looked at."""
         if not paths:
             return []
         self.merge(paths)
         return self.lower_from(self.path(), lower)
 
     def branch(self, condition: Operand) -> tuple[list[Path], list[Path]]:
-        """The paths on which a bool is true, and false."""
+        """The paths on which a bool is true, and those on which it is false. A constant has only one of the two."""
         if isinstance(condition.type, Const):
             return ([self.path()], []) if condition.type.value else ([], [self.path()])
         yes, no = self.new_block(), self.new_block()
@@ -188,7 +213,11 @@ class Builder:
         return self.merge(self.lower_after(yes, if_true) + self.lower_after(no, if_false))
 
     def with_fallback(self, usual: Callable[[], Operand], other: Callable[[], Operand]) -> Operand:
-        """Write one of two ways to do the same thing. If neither leads anywhere, the usual one gives the reason."""
+        """Write the usual way to do something, or another way if no path through the usual one gets to its end.
+
+        The blocks of a way that is given up stay behind with no edge into them, and LLVM drops them. If neither way
+        leads anywhere, the usual one gives the reason.
+        """
         start, first = self.path(), self.new_block()
         paths = self.lower_from(Path(first, start.variables), usual)
         if not paths:
@@ -219,10 +248,12 @@ class Builder:
         return value
 
     def _phi(self, merged: Block, paths: Sequence[Path], values: list[Operand]) -> Operand:
+        """One value out of those that some paths bring, with the union of their types."""
         if values.count(values[0]) == len(values):
             return values[0]
         kind = union_of(value.type for value in values)
         columns = []
+        # Each conversion goes at the end of its own path, since a phi must come first in its block.
         for path, value in zip(paths, values, strict=True):
             self.block = path.block
             columns.append(self.convert(value, kind).parts)
@@ -235,7 +266,10 @@ class Builder:
     # Unions
 
     def split(self, operand: Operand, lower: Callable[[Operand], Operand]) -> Operand:
-        """Write some code once for each type that a value may have."""
+        """Write some code once for each type that a value may have, behind a switch on its tag.
+
+        Nearly every operation begins with this, and so has to deal only with single types.
+        """
         if not isinstance(operand.type, Union):
             return lower(operand)
         members, variables = operand.type.members, self.variables
@@ -248,6 +282,7 @@ class Builder:
         return self.merge(paths)
 
     def split_all(self, operands: Sequence[Operand], lower: Callable[..., Operand]) -> Operand:
+        """As `split`, for every combination of the types of several values."""
         for index, operand in enumerate(operands):
             if isinstance(operand.type, Union):
                 before, after = operands[:index], operands[index + 1 :]
@@ -255,9 +290,11 @@ class Builder:
         return lower(*operands)
 
     def tag(self, member: Type) -> str:
+        """Tags are numbered across the whole program, so a value keeps its tag when it moves to a wider union."""
         return str(self.program.tags[member.family])
 
     def is_among(self, operand: Operand, members: Sequence[Type]) -> Operand:
+        """Whether a value has one of some of its types. The answer is a constant if that is all of them, or none."""
         if len(members) in (0, len(members_of(operand.type))):
             return Operand(Const(bool(members)))
         found = "false"
@@ -287,6 +324,7 @@ class Builder:
             return aggregate(kind.constructor, map(self.convert, fields_in(operand), kind.fields))
         if isinstance(source, Const):
             return Operand(kind, (self.literal(source.value, kind.parts[0]),))
+        # All that is left is a mask, which becomes a wider one.
         (name,) = operand.parts
         return Operand(kind, (name if name.isdigit() else self.emit(f"zext {typed(operand)[0]} to {kind.parts[0]}"),))
 
@@ -296,12 +334,14 @@ class Builder:
         for option in options:
             target = targets[option.type.family]
             for index, name in zip(union.indices_of(target), self.convert(option, target).parts, strict=True):
+                # Two members that had parts of their own may now share one. The tag tells which of them is live.
                 if parts.setdefault(index, name) != name:
                     chosen, part = self.emit(f"icmp eq i32 {tag}, {self.tag(target)}"), union.parts[index]
                     parts[index] = self.emit(f"select i1 {chosen}, {part} {name}, {part} {parts[index]}")
         return Operand(union, tuple(parts.get(index) or zero(part) for index, part in enumerate(union.parts)))
 
     def literal(self, value: Any, part: str) -> str:
+        """A constant as LLVM spells it. A float is given by its bits, and a string by its number."""
         if isinstance(value, str):
             return str(self.program.strings[value])
         return f"0x{struct.pack('>d', value).hex()}" if part in ("double", "float") else str(int(value))

@@ -61,6 +61,8 @@ _PLAIN_ONLY = {
 
 
 def intrinsic(*targets: object) -> Callable[[Callable[..., Operand]], Callable[..., Operand]]:
+    """Register the function that writes the instructions for some that have no source to compile."""
+
     def register(lower: Callable[..., Operand]) -> Callable[..., Operand]:
         INTRINSICS.update(dict.fromkeys(map(id, targets), lower))
         return lower
@@ -88,6 +90,7 @@ def _call(builder: Builder, callee: Operand, arguments: Arguments, keywords: Nam
 
 
 def _call_method(builder: Builder, function: Operand, arguments: Arguments, keywords: Named) -> Operand:
+    """A method of the view is the engine's code, which the author may call in this way and in no other."""
     if (
         isinstance(getattr(function.type, "value", None), FunctionType)
         and origin_of(function.type.value) is Origin.ENGINE
@@ -97,17 +100,21 @@ def _call_method(builder: Builder, function: Operand, arguments: Arguments, keyw
 
 
 def _call_known(builder: Builder, value: Any, arguments: Arguments, keywords: Named) -> Operand:
+    """Call an object that is known while compiling. The first of these ways that fits it is taken."""
+    # While plain bots play, the functions of `random` are swapped for others that name the real ones.
     value = getattr(value, "replaces", value) if isinstance(value, FunctionType) else value
     if id(value) in INTRINSICS:
         return _call_intrinsic(builder, value, arguments, keywords)
     if stand_in(value) or numpy_draw_name(value):
         return _draw(builder, value, arguments, keywords)
+    # From Python 3.12 on, a bot's file is given a `sum` that adds from the left, so that seeds play alike.
     if isinstance(value, FunctionType) and getattr(value, "builtin", None) is sum:
         return invoke(builder, known(builtin.sum_from_the_left), arguments, keywords)
     if callable(value) and not is_authored(type(value)) and isinstance(value, Hashable) and value in LIBRARY:
         compiled = functools.partial(invoke, builder, known(LIBRARY[value]), arguments, keywords)
         if not foreign.is_pure_function(value):
             return compiled()
+        # The runtime's version may not take these arguments, and then Python can still be asked.
         return builder.with_fallback(
             compiled, lambda: foreign.call_in_python(builder, value, _plain(arguments), keywords)
         )
@@ -166,6 +173,7 @@ def _call_intrinsic(builder: Builder, value: Any, arguments: Arguments, keywords
 
 
 def known_value(kind: Type) -> Any:
+    """The Python value of a constant, or of a tuple of constants. Raises Unsupported for anything else."""
     if is_fixed_tuple(kind):
         return tuple(map(known_value, kind.fields))  # type: ignore[attr-defined]
     if not isinstance(kind, Const):
@@ -174,6 +182,7 @@ def known_value(kind: Type) -> Any:
 
 
 def _at_compile_time(builder: Builder, function: Any, arguments: Sequence[Operand]) -> Operand:
+    """Run one of the runtime's functions in Python, now. If it refuses its arguments, that is a hand-back."""
     values = [known_value(argument.type) for argument in arguments]
     try:
         return constant(builder, function(*values))
@@ -182,7 +191,10 @@ def _at_compile_time(builder: Builder, function: Any, arguments: Sequence[Operan
 
 
 def _draw(builder: Builder, function: Any, arguments: Arguments, keywords: Named) -> Operand:
-    """Plain Python chooses between the stand-in and the real function on just these terms."""
+    """Call a function of `random` or `np.random`, which draws from the seat's stream.
+
+    Plain Python chooses between the stand-in and the real function by the same test, so both make the same draws.
+    """
     twin, name, plain = stand_in(function), function.__name__, _plain(arguments)
 
     def example(value: Operand) -> object:
@@ -215,6 +227,7 @@ def _unbound(builder: Builder, method: Any, receiver: Operand, arguments: Argume
 
 
 def _construct(builder: Builder, cls: Any, arguments: Arguments, keywords: Named) -> Operand:
+    """Call a class. A named tuple becomes an aggregate, and an ordinary instance a record in the arena."""
     if cls in (np.finfo, np.iinfo) and not keywords:
         return folded(builder, cls, *(known_value(argument.type) for argument in _plain(arguments)))
     if cls in (Tile, TileSet):

@@ -48,6 +48,7 @@ def python_class(kind: Type) -> type:
     cls = own_class(kind)
     if issubclass(cls, Walk):
         return tuple
+    # A class of the runtime names the real one that it `stands_for`.
     return Rules if cls is CodedRules else cls if is_authored(cls) else getattr(cls, "stands_for", cls)
 
 
@@ -75,6 +76,7 @@ def find_member(builder: Builder, kind: Type, name: str, after: type | None = No
 
 
 def _synthesized(builder: Builder, cls: type, name: str) -> FunctionType:
+    """A method that `dataclass` wrote, with the source that it lacks."""
     key = ("generated", cls, name)
     if key not in builder.program.memo:
         assume("dataclasses")

@@ -45,7 +45,10 @@ _CONTAINERS = (list, dict, set, frozenset, collections.Counter, collections.defa
 
 
 def constant(builder: Builder, value: Any, group: Hashable = None) -> Operand:
-    """`group` is the site that an object shares with its neighbours in a large container."""
+    """A Python object as a compiled value.
+
+    `group` is the allocation site that an object shares with its neighbours in a large container.
+    """
     if type(value) in NUMBERS or type(value) is str or value is None:
         return known(value)
     key = ("constant", id(value))
@@ -82,6 +85,7 @@ def _new_constant(builder: Builder, value: Any, group: Hashable) -> Operand:
         return _array(builder, value)
     if cls is Storage:
         return _items(builder, value, group)
+    # A dict, say, is built again as the runtime's Dict, in plain Python. That one's fields become the data.
     if cls in _CONTAINERS or mirrors.is_wrapper(value):
         mirror = mirrors.mirror_of(value)
         if mirror is None:
@@ -117,6 +121,7 @@ def data_line(name: str, content: bytes) -> str:
 
 
 def _array(builder: Builder, array: np.ndarray) -> Operand:
+    """An array whose elements are constant data. It keeps NumPy's strides, since the order of a sum depends on them."""
     cls = array.dtype.type
     if cls not in NUMBERS or not array.ndim or not array.dtype.isnative:
         return Operand(Opaque(np.ndarray))
@@ -131,12 +136,14 @@ def _array(builder: Builder, array: np.ndarray) -> Operand:
 
 def _items(builder: Builder, storage: Storage, group: Hashable) -> Operand:
     kind = Items(group or id(storage), True)
+    # The items of a short list each keep a type of their own. Those of a long one form a group, with one type.
     inner = ("within", kind) if group or len(storage) > _MOST_NAMED_ITEMS else None
     items = [None if item is Storage.EMPTY else constant(builder, item, inner) for item in storage]
     variable, name = builder.program.inferred[kind], _new_global(builder)
     for item_type in dict.fromkeys(item.type for item in items if item):
         variable.widen(widened(item_type))
 
+    # The type of the items may still grow, and the layout with it, so this is written last of all.
     def line() -> str:
         layout = memory.item_layout(variable.type)
         rows = (
@@ -150,6 +157,7 @@ def _items(builder: Builder, storage: Storage, group: Hashable) -> Operand:
 
 
 def _instance(builder: Builder, instance: object, group: Hashable, original: object) -> Operand:
+    """An instance as a frozen record in the program's data."""
     kind, name = Record(type(instance), group, True), _new_global(builder)
     record = Operand(kind, (name,))
     # Before its fields, which may lead back to it.

@@ -1,4 +1,8 @@
-"""`raise`, `try` and `with`. An exception is a status, which only a matching handler stops."""
+"""`raise`, `try` and `with`.
+
+There are no exception objects. An exception is a status, whose reason is listed with the class that Python would raise.
+A hand-back is a status with no class, so no handler matches it, and it passes all the way out.
+"""
 
 import ast
 from collections.abc import Callable
@@ -46,6 +50,7 @@ class Exceptions:
         if is_authored(cls.__init__) or is_authored(cls.__new__) or getattr(error, "keywords", None):
             raise Unsupported(reason)
         if builder.is_authored:
+            # The message is never read, but working it out might fail, or draw at random.
             for argument in getattr(error, "args", []):
                 evaluate(builder, argument)
         if node.cause and evaluate(builder, node.cause).type not in (NONE.type, Opaque(Exception)):
@@ -83,6 +88,7 @@ class Exceptions:
         def finish() -> Operand:
             return call_runtime(builder, contexts.leave, builder.variables[name])
 
+        # `__exit__` could look at the exception or swallow it, so Python has to take over.
         def hand_back(status: Operand) -> Operand:
             builder.propagate(builder.emit(f"or i64 {status.parts[0]}, {UNCATCHABLE}"), False)
 
@@ -96,6 +102,7 @@ class Exceptions:
         self._finally(node, body, finish, hand_back)
 
     def _attempt(self, body: Step, orelse: Step, on_failure: Callable[[Operand], Operand]) -> None:
+        """Write a body with its failures gathered, and then the code for its success and for its failure."""
         builder = self._builder
         builder.handlers.append([])
         ends = builder.lower_from(builder.path(), body)
@@ -103,7 +110,7 @@ class Exceptions:
         builder.merge(builder.lower_after(ends, orelse) + self._after_failures(failures, on_failure))
 
     def _finally(self, node: ast.stmt, body: Step, finish: Step, on_failure: Callable[[Operand], Operand]) -> None:
-        """`finish` is written once for each way out of the body."""
+        """Write a body, and then `finish` once for each way out of it: its end, each kind of jump, and failure."""
         builder = self._builder
         if _yields(node) and not builder.routine.runs_to_its_end:
             raise Unsupported("`yield` within `with`, or a `try` with `finally`, compiles only for a contextmanager")
@@ -111,6 +118,7 @@ class Exceptions:
         builder.handlers.append([])
         ends = builder.lower_from(builder.path(), body)
         failures = builder.handlers.pop()
+        # Take out the jumps that the body has added, lead them through `finish`, and put them back.
         taken = [(paths, [paths.pop() for _ in paths[count:]]) for paths, count in earlier]
         for paths, jumping in taken:
             if jumping:
@@ -123,7 +131,7 @@ class Exceptions:
         if not failures:
             return []
         status = builder.merge(failures)
-        # The regions that the failure left were never closed.
+        # The regions that the failure left were never closed, so what they wrote is unknown. Nothing is freed.
         memory.write_barrier(builder, "null")
         return builder.lower_from(builder.path(), lambda: on_failure(status))
 
@@ -135,6 +143,7 @@ class Exceptions:
         return builder.if_else(Operand(BOOL, (matches,)), lambda: handle(status), lambda: self._handle(later, status))
 
     def _handle(self, handlers: list[ast.ExceptHandler], status: Operand) -> Operand:
+        """Try the handlers in their order. A status that none of them matches is passed on."""
         builder = self._builder
         if not handlers:
             builder.propagate(status.parts[0], True)
@@ -168,6 +177,7 @@ def _matcher(program: Program, caught: Any) -> str:
         raise Unsupported("`except` is given something other than exceptions")
     name = program.memo.setdefault(("matcher", classes), f"@matches{len(program.globals)}")
 
+    # This is written last of all, when every reason has its number.
     def definition() -> str:
         numbers = (number for (_, raised), number in program.reasons.items() if raised and issubclass(raised, classes))
         return f"""define internal i1 {name}(i64 %status) alwaysinline {{

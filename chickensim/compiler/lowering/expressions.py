@@ -1,4 +1,4 @@
-"""Expressions, and the conditions that part a path in two."""
+"""Expressions, and the conditions on which a path branches."""
 
 import ast
 import functools
@@ -64,6 +64,7 @@ Branches = tuple[list[Path], list[Path]]
 
 
 def evaluate(builder: Builder, node: ast.expr) -> Operand:
+    """Write the instructions for an expression, and return its value."""
     outer, builder.node = builder.node, node
     value = _evaluate(builder, node)
     builder.node = outer
@@ -140,16 +141,15 @@ def _call(builder: Builder, node: ast.Call) -> Operand:
         if builder.is_authored and given.keys() & keywords.keys():
             raise Unsupported("an argument is given twice")
         keywords |= given
-    if (
-        isinstance(node.func, FunctionExpr)
-        and node.func.name == COMPREHENSION
-        and callee.type.constructor.scope.is_generator
-    ):
+    # Python calls `iter` on the first iterable of a generator expression at once, and leaves the rest for later.
+    is_comprehension = isinstance(node.func, FunctionExpr) and node.func.name == COMPREHENSION
+    if is_comprehension and callee.type.constructor.scope.is_generator:
         arguments = [iterator_of(builder, arguments[0])]
     starred = [isinstance(argument, ast.Starred) for argument in node.args]
     if not any(starred):
         return call(builder, callee, arguments, keywords)
 
+    # A `*` of a tuple with a fixed length becomes plain arguments. Any other is left to the callee.
     def spread(*stars: Operand) -> Operand:
         given: list[Operand | Spread] = []
         waiting = iter(stars)
@@ -186,6 +186,7 @@ def _argument(builder: Builder, node: ast.expr) -> Operand:
 
 
 def _display(builder: Builder, node: ast.Tuple | ast.List | ast.Set) -> Operand:
+    """A tuple, list or set that is written out, such as `[a, *rest]`."""
     is_starred = [isinstance(element, ast.Starred) for element in node.elts]
     if isinstance(node, ast.Set) and any(is_starred):
         made = call_runtime(builder, sets.new_set)
@@ -206,6 +207,7 @@ def _display(builder: Builder, node: ast.Tuple | ast.List | ast.Set) -> Operand:
         return whole if is_fixed_tuple(whole.type) else call_runtime(builder, tuples.holding, whole)
     if isinstance(node, ast.List):
         return call_runtime(builder, lists.new_list, whole)
+    # Python may fold a display with no names in it into a frozenset, which can change its order.
     is_literal = not any(isinstance(part, ast.Name) for part in ast.walk(node))
     return call_runtime(builder, sets.displayed, whole, known(is_literal))
 
@@ -222,6 +224,7 @@ def _dictionary(builder: Builder, keys: list[ast.expr | None], values: list[ast.
 
 
 def _formatted(builder: Builder, parts: list[ast.expr]) -> Operand:
+    """An f-string. Its content is known only if it has few pieces, and otherwise it is opaque."""
     pieces = [_piece_of_text(builder, part) for part in parts]
     if all(isinstance(piece.type, Const) for piece in pieces):
         return known("".join(piece.type.value for piece in pieces))
@@ -257,6 +260,7 @@ def _compare(builder: Builder, comparison: ast.cmpop, left: Operand, right: Oper
 
 
 def _chain(builder: Builder, left: Operand, links: list[tuple[ast.cmpop, ast.expr]]) -> Operand:
+    """`a < b < c`, which evaluates `b` once, and `c` only if need be."""
     (comparison, node), *rest = links
     right = evaluate(builder, node)
     result = _compare(builder, comparison, left, right)
@@ -266,18 +270,24 @@ def _chain(builder: Builder, left: Operand, links: list[tuple[ast.cmpop, ast.exp
 
 
 def _short_circuit(builder: Builder, is_or: bool, nodes: list[ast.expr]) -> Operand:
+    """The value of `and` or `or`, which is one of its operands."""
     value = evaluate(builder, nodes[0])
     if len(nodes) == 1:
         return value
     yes, no = _test(builder, nodes[0], value)
     settled, continuing = (yes, no) if is_or else (no, yes)
+    # If `a or b` gives `a`, then that is not None.
     present = [member for member in members_of(value.type) if not (is_or and member is NONE.type)]
     paths = builder.lower_after(settled, lambda: builder.narrow(value, present or [value.type]))
     return builder.merge(paths + builder.lower_after(continuing, lambda: _short_circuit(builder, is_or, nodes[1:])))
 
 
 def branch_on(builder: Builder, test: ast.expr) -> Branches:
-    """The paths on which a condition holds, and those on which it does not. Each knows what that says of types."""
+    """The paths on which a condition holds, and those on which it does not.
+
+    Each path knows what the condition says of types. After `if best is not None and best > 3`, None has gone from the
+    union of `best`. So `not`, `and` and `or` are followed here as branches, and are never worked out as values.
+    """
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
         yes, no = branch_on(builder, test.operand)
         return no, yes
@@ -330,6 +340,7 @@ def _union_members(builder: Builder, name: str) -> list[Type]:
 
 
 def _refined(builder: Builder, path: Path, name: str, members: Sequence[Type]) -> Path:
+    """The same path, on which a variable has only some of its types."""
     if not members:
         return path
     builder.block = path.block

@@ -26,8 +26,9 @@ from chickensim.compiler.runtime.registry import LIBRARY
 from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, array_kind, derived_order
 from chickensim.compiler.runtime.tuples import Tuple
 
+# All that these modules offer is pure.
 _PURE_MODULES = {math: dir(math), statistics: statistics.__all__, np.linalg: np.linalg.__all__}
-# Besides its ufuncs, its `linalg` and what the runtime has.
+# So are NumPy's ufuncs, the functions of it that the runtime has, and these.
 _PURE_IN_NUMPY = """
     allclose argpartition argwhere around array_equal array_equiv average block choose column_stack compress convolve
     corrcoef correlate cov cross delete diag diag_indices diff digitize dstack ediff1d einsum extract eye geomspace
@@ -44,10 +45,12 @@ _BLIND_TO_LAYOUT = """
     delete roll repeat diff triu tril diag nan_to_num interp ptp
     inv pinv solve det slogdet eigh eigvalsh svd cholesky lstsq
 """
+# The lengths of sample that are tried, until the function accepts one.
 _SIZES = (3, 2, 1, 16)
 
 
 def is_pure_function(value: Any) -> bool:
+    """Whether a function is known to change nothing, so that Python can be asked for a single call of it."""
     if isinstance(value, type) or not callable(value):
         return False
     name, package = getattr(value, "__name__", ""), module_of(value).partition(".")[0]
@@ -80,6 +83,7 @@ def _listed(builder: Builder, value: Operand) -> Operand:
 
 
 def _result(builder: Builder, reply: Operand, result_type: ResultType, indices: Iterator[int]) -> Operand:
+    """Read a result of this type out of Python's reply. `indices` counts the words of the reply."""
     if issubclass(result_type.cls, tuple):
         return aggregate(result_type.cls, [_result(builder, reply, part, indices) for part in result_type.parts])
     if result_type.cls is int:
@@ -93,7 +97,7 @@ def _result(builder: Builder, reply: Operand, result_type: ResultType, indices: 
 
 
 class _SampleCall:
-    """A call on samples of the arguments' types."""
+    """A call on samples of the arguments' types, which shows what type its result has."""
 
     def __init__(
         self, builder: Builder, function: Callable[..., Any], values: Sequence[Operand], keywords: tuple[str, ...]
@@ -116,6 +120,7 @@ class _SampleCall:
         raise Unsupported(f"{self._name}() does not compile with these arguments")
 
     def _sample(self, whole: Any) -> Any:
+        # Of a union, a float is the likeliest to decide the type of the result.
         kind: Any = max(members_of(whole), key=lambda member: scalar_class(member) in FLOATS)
         cls = own_class(kind)
         if isinstance(kind, Const):
@@ -131,7 +136,7 @@ class _SampleCall:
             return tuple(self._sample(kind.fields[0]))
         if cls is lists.List:
             storage = memory.field_type(self._builder, kind, "_items")
-            if items := storage and self._builder.program.inferred[storage].read(self._builder.specialization):
+            if items := storage and self._builder.inferred(storage):
                 return [self._sample(items) for _ in range(self._size)]
         elif python_class(kind) in (range, tuple):
             return [self._sample(INT)] * self._size
@@ -152,6 +157,7 @@ class _SampleCall:
         indices = np.indices((self._size,) * kind.ndim)
         numbers = indices[0] if kind.ndim == 1 else (indices == indices[0]).all(axis=0)
         array = ((numbers + 0.5) / (self._size + 1) if kind.cls in FLOATS else numbers).astype(kind.cls)
+        # A view of it is then read-only too, which is how a result that shares its memory is told from a new array.
         array.flags.writeable = False
         return array if kind.order == BY_ROWS else array.T
 

@@ -39,7 +39,7 @@ _LENT_COMPARISONS = {f"_{one}_from_{other}" for one in ("lt", "le", "gt", "ge") 
 
 
 class Spread(NamedTuple):
-    """`*items`, a tuple whose length only play will tell."""
+    """`*items` among the arguments of a call, for a tuple whose length is known only in play."""
 
     items: Operand
 
@@ -59,6 +59,7 @@ class Keywords:
 
 
 def routine_of(builder: Builder, function: FunctionType) -> Routine:
+    """The code of a live function. Raises Unsupported for one that is not to be compiled."""
     key = ("routine", function)
     if key not in builder.program.memo:
         origin, scope = origin_of(function), scope_of(function)
@@ -81,7 +82,7 @@ def call_runtime(builder: Builder, function: FunctionType | object, *arguments: 
 def invoke(
     builder: Builder, callee: Operand, arguments: Sequence[Operand | Spread], keywords: Mapping[str, Operand]
 ) -> Operand:
-    """`callee` is a known function, or a closure."""
+    """Call a function that has source. `callee` is a known function, or a closure."""
     if any(isinstance(argument, Spread) for argument in arguments):
         routine = callee.type.constructor if isinstance(callee.type, Aggregate) else routine_of(builder, _twin(callee))
         signature = routine.scope.node.arguments
@@ -100,6 +101,7 @@ def invoke(
 
 
 def _twin(callee: Operand) -> FunctionType:
+    """The function that is compiled in place of the callee, which is mostly the callee itself."""
     return getattr(callee.type.value, "compiled_twin", callee.type.value)
 
 
@@ -107,9 +109,9 @@ def _joined(builder: Builder, arguments: Sequence[Operand | Spread]) -> Operand:
     runs = [
         each.items if isinstance(each, Spread) else aggregate(tuple, [escaping(builder, each)]) for each in arguments
     ]
-    return (
-        runs[0] if len(runs) == 1 else call_runtime(builder, tuples.holding, call_runtime(builder, lists.joined, *runs))
-    )
+    if len(runs) == 1:
+        return runs[0]
+    return call_runtime(builder, tuples.holding, call_runtime(builder, lists.joined, *runs))
 
 
 def _before_spread(arguments: Sequence[Operand | Spread]) -> list[Operand]:
@@ -154,8 +156,10 @@ def expand_spread(
 def _invoke(
     builder: Builder, callee: Operand, arguments: Sequence[Operand | Spread], keywords: Mapping[str, Operand]
 ) -> Operand:
+    """Bind the arguments, and call the specialization for their types."""
     defaults: dict[str, object]
     if isinstance(callee.type, Aggregate):
+        # A closure holds its free variables and then its defaults. The former are passed as leading arguments.
         routine, fields = callee.type.constructor, fields_in(callee)
         captured = fields[: len(routine.scope.free)]
         defaults = dict(zip(routine.scope.node.default_names, fields[len(captured) :], strict=True))
@@ -166,12 +170,14 @@ def _invoke(
         defaults = dict(zip(reversed(names), reversed(function.__defaults__ or ()), strict=False))
         defaults |= function.__kwdefaults__ or {}
 
+    # The runtime's functions and a comprehension go through a generator only once. The author's might not.
     if routine.origin is Origin.AUTHOR and routine.scope.node.name != COMPREHENSION:
         arguments = [escaping(builder, each) if isinstance(each, Operand) else each for each in arguments]
     keywords = {name: escaping(builder, value) for name, value in keywords.items()}
     given = _bind(routine.scope.node.arguments, arguments, keywords, routine.scope.node.name)
     values = list(captured)
     for parameter in routine.scope.parameters:
+        # `given` itself marks a missing default, since None is a possible one.
         value = given.get(parameter.arg) or defaults.get(parameter.arg, given)
         if value is given:
             raise Unsupported(f"{routine.scope.node.name}() is not given its argument '{parameter.arg}'")
@@ -207,6 +213,10 @@ def _bind(
 
 
 def _as_argument(builder: Builder, routine: Routine, parameter: ast.arg, value: Operand) -> Operand:
+    """Forget what is known of an argument's value, unless it is worth a specialization of its own.
+
+    Otherwise `f(1)` and `f(2)` would be two functions, and a recursion on `n + 1` would make new ones without end.
+    """
     if routine.origin is Origin.RUNTIME and getattr(parameter.annotation, "id", "") == "Static":
         return value
     # The count of an array's dimensions is part of its type, so an axis must stay known.
@@ -217,40 +227,47 @@ def _as_argument(builder: Builder, routine: Routine, parameter: ast.arg, value: 
 
 def _specialize(builder: Builder, routine: Routine, types: tuple[Type, ...]) -> Specialization:
     try:
-        specialization = builder.program.specialization(routine, types, None)
-        specialization.result.read(builder.specialization)
+        # Try the specialization that all callers share first. Reading its result has this function run again if it
+        # later turns out to need a context.
+        callee = builder.program.specialization(routine, types, None)
+        callee.result.read(builder.specialization)
         return (
             builder.program.specialization(routine, types, builder.allocation_site())
-            if specialization.needs_context
-            else specialization
+            if callee.needs_context
+            else callee
         )
     except Obstacle as obstacle:
+        # An obstacle from within the runtime has no line. It gets that of the author's call.
         if obstacle.line or not builder.is_authored:
             raise
         source, line = list(builder.program.locations)[builder.location() >> REASON_BITS]
         raise Obstacle(source, line, obstacle.reason, obstacle.keeps_state) from None
 
 
-def returned_parts(specialization: Specialization) -> tuple[str, ...]:
+def returned_parts(callee: Specialization) -> tuple[str, ...]:
     """A status, then for a generator whether it has yielded, and then the result."""
-    flag = ("i1",) if specialization.routine.scope.is_generator else ()
-    return ("i64", *flag, *(specialization.result.type.parts if specialization.result.type else ()))
+    flag = ("i1",) if callee.routine.scope.is_generator else ()
+    return ("i64", *flag, *(callee.result.type.parts if callee.result.type else ()))
 
 
-def returned_layout(specialization: Specialization) -> str:
-    return f"{{{', '.join(returned_parts(specialization))}}}"
+def returned_layout(callee: Specialization) -> str:
+    return f"{{{', '.join(returned_parts(callee))}}}"
 
 
 def _call(
-    builder: Builder, specialization: Specialization, arguments: list[str], finished: list[Path] | None = None
+    builder: Builder, callee: Specialization, arguments: list[str], finished: list[Path] | None = None
 ) -> Operand:
-    kind, layout = specialization.result.read(builder.specialization), returned_layout(specialization)
-    builder.specialization.callees.append(specialization)
-    builder.allocations += specialization.allocates
-    returned = builder.emit(
-        f"call {layout} {specialization.name}({', '.join(['ptr %context', 'i32 %deeper', *arguments])})"
-    )
+    """Write a call, and the test of the status that it returns.
+
+    For a generator, the path on which it has no more items is added to `finished`.
+    """
+    kind, layout = callee.result.read(builder.specialization), returned_layout(callee)
+    builder.specialization.callees.append(callee)
+    builder.allocations += callee.allocates
+    returned = builder.emit(f"call {layout} {callee.name}({', '.join(['ptr %context', 'i32 %deeper', *arguments])})")
     status = failure = builder.emit(f"extractvalue {layout} {returned}, 0")
+    # A failure within the runtime has no location either, so the first of the author's functions that it reaches adds
+    # its own.
     if location := builder.location():
         has_location = builder.emit(f"icmp uge i64 {status}, {1 << REASON_BITS}")
         failure = builder.emit(f"or i64 {status}, {builder.emit(f'select i1 {has_location}, i64 0, i64 {location}')}")
@@ -260,11 +277,11 @@ def _call(
         yielded, ended = builder.branch(Operand(BOOL, (builder.emit(f"extractvalue {layout} {returned}, 1"),)))
         finished += ended
         builder.merge(yielded)
+    # The callee is not known ever to return, so this path ends here. In a recursion that is only so far: the path is
+    # written again once the base case has given the result a type.
     if kind is None:
-        certain_failure = 0 if specialization.is_running else specialization.certain_failure
-        builder.specialization.certain_failure = (
-            certain_failure | location if 0 < certain_failure < 1 << REASON_BITS else certain_failure
-        )
+        cause = 0 if callee.is_running else callee.certain_failure
+        builder.specialization.certain_failure = cause | location if 0 < cause < 1 << REASON_BITS else cause
         builder.propagate(failure, True)
     first = 1 if finished is None else 2
     parts = (builder.emit(f"extractvalue {layout} {returned}, {first + at}") for at in range(len(kind.parts)))
@@ -276,21 +293,28 @@ def is_unstarted(kind: Type) -> bool:
 
 
 def escaping(builder: Builder, value: Operand) -> Operand:
-    """A value that may be used more than once. A generator then needs a frame in the arena."""
+    """A value that is about to be stored or passed on, and so may be used more than once.
+
+    A generator that one loop uses up can keep its frame on the stack, where LLVM turns it into registers. One that
+    escapes gets a frame in the arena here, so that all who hold it see the same state.
+    """
     if not any(map(is_unstarted, members_of(value.type))):
         return value
     return builder.split(value, lambda each: start(builder, each, True) if is_unstarted(each.type) else each)
 
 
 def start(builder: Builder, generator: Operand, escapes: bool) -> Operand:
-    specialization = _specialize(builder, generator.type.constructor.routine, generator.type.fields)
-    layout, outer = builder.program.layout(specialization), builder.specialization
+    """Make a generator's frame, and put its arguments there. None of its code runs until it is resumed."""
+    callee = _specialize(builder, generator.type.constructor.routine, generator.type.fields)
+    layout, outer = builder.program.layout(callee), builder.specialization
     is_nested = outer.routine.scope.is_generator
-    escapes |= is_nested and outer in reachable(specialization, lambda each: each.inner_frames)
+    # A generator's stack does not survive a yield, so one that it loops over has its frame inside the outer frame. A
+    # recursive generator would then contain itself, and goes to the arena instead.
+    escapes |= is_nested and outer in reachable(callee, lambda each: each.inner_frames)
     if escapes:
         frame = memory.allocate(builder, memory.size_of(builder, layout.name))
     elif is_nested:
-        outer.inner_frames.add(specialization)
+        outer.inner_frames.add(callee)
         own = builder.program.layout(outer)
         (index,) = own.indices(len(builder.frames), (layout.name,))
         frame = builder.emit(f"getelementptr inbounds {own.name}, ptr %frame, i32 0, i32 {index}", builder.entry)
@@ -301,16 +325,17 @@ def start(builder: Builder, generator: Operand, escapes: bool) -> Operand:
     memory.store_field(builder, layout, frame, STATE, Operand(INT, (str(AT_START),)))
     for index, argument in enumerate(fields_in(generator)):
         memory.store_field(builder, layout, frame, ("argument", index), argument)
-    return Operand(Generator(specialization, escapes), (frame,))
+    return Operand(Generator(callee, escapes), (frame,))
 
 
 def resume(builder: Builder, generator: Operand, finished: list[Path]) -> Operand:
     """A generator's next item. The path on which it has none is added to `finished`."""
-    specialization = generator.type.specialization
-    builder.program.refresh(specialization)
-    specialization.result.read(builder.specialization)
-    if specialization.needs_context:
+    callee = generator.type.specialization
+    builder.program.refresh(callee)
+    callee.result.read(builder.specialization)
+    if callee.needs_context:
         raise Unsupported("this generator is never made")
     if generator.type.escapes:
+        # It may store pointers to new objects in its frame.
         memory.write_barrier(builder, generator.parts[0])
-    return _call(builder, specialization, typed(generator), finished)
+    return _call(builder, callee, typed(generator), finished)

@@ -44,7 +44,8 @@ from chickensim.core import bits, structs, values
 from chickensim.core import memory as struct_memory
 from chickensim.engine.table import Table
 
-# Nothing here can raise, draw at random or read a variable.
+# The syntax that a key may use if the moves are to be ranked by it beforehand. None of it can raise, draw at random or
+# read a variable.
 _HARMLESS = (
     ast.Return, ast.Attribute, ast.Constant, ast.Tuple, ast.IfExp, ast.Compare, ast.cmpop, ast.BoolOp, ast.boolop,
     ast.UnaryOp, ast.unaryop, ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Load,

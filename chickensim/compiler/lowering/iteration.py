@@ -1,4 +1,8 @@
-"""Stepping through an iterable. A cursor is a generator's frame, or a Value with `_first`, `_rest` and `__bool__`."""
+"""Stepping through an iterable.
+
+A loop holds a cursor. That is a generator's frame, or else an immutable Value with three methods: `__bool__` tells
+whether there is an item, `_first` gives it, and `_rest` gives the next cursor. Such a cursor lives in registers.
+"""
 
 import enum
 
@@ -56,6 +60,8 @@ def iterator_of(builder: Builder, iterable: Operand) -> Operand:
 
 
 def begin(builder: Builder, iterable: Operand) -> Operand:
+    """The cursor with which a loop starts."""
+
     def start(each: Operand) -> Operand:
         return functions.start(builder, each, False) if functions.is_unstarted(each.type) else each
 

@@ -1,4 +1,8 @@
-"""`for` and `while`. The types at a loop's head are a guess that is kept, and widened if a pass outgrows it."""
+"""`for` and `while`.
+
+A loop's header needs the types of its variables before the body has shown what they become. So they are guessed from
+the way in. If the body outgrows the guess, the guess is widened and kept, and the whole function is run again.
+"""
 
 import ast
 import dataclasses
@@ -69,7 +73,7 @@ class Loops:
         builder.variables = {key: value for key, value in builder.variables.items() if key != name}
 
     def _range_to_unroll(self, node: ast.For, iterable: Operand) -> range | None:
-        """Each pass over the places of a fixed tuple has its own types."""
+        """The range of a loop that indexes a fixed tuple. Unrolled, each iteration has the type of its own item."""
         if own_class(iterable.type) is not Range or not all(isinstance(each, Const) for each in iterable.type.fields):
             return None
         numbers = range(*(field.value for field in iterable.type.fields))
@@ -83,6 +87,7 @@ class Loops:
         return numbers if reads_a_tuple and len(numbers) <= _MOST_UNROLLED else None
 
     def _is_tuple_to_unroll(self, iterable: Operand) -> bool:
+        """The runtime counts on such loops being unrolled. The author's are, if that keeps types apart."""
         kind = iterable.type
         if not is_fixed_tuple(kind) or kind.constructor.__iter__ is not tuple.__iter__:
             return False
@@ -103,6 +108,8 @@ class Loops:
         builder.merge(builder.lower_after(continuing, lambda: self._run_block(node.orelse)) + breaks)
 
     def _iteration(self, paths: list[Path], node: ast.For | ast.While, begin: Callable[[], None]) -> Jumps:
+        """Write the body once. Falling off its end counts as a `continue`."""
+
         def body() -> None:
             begin()
             self._run_block(node.body)
@@ -113,6 +120,7 @@ class Loops:
         return self.open.pop()
 
     def _stepped(self, node: ast.For, name: str, cursor: Operand) -> None:
+        """A `for` that is not unrolled. Its cursor is a hidden variable, which is carried like any other."""
         builder = self._builder
         builder.bind(name, cursor)
 
@@ -131,6 +139,10 @@ class Loops:
         begin_iteration: Callable[[list[Path]], None],
         is_entered: bool = False,
     ) -> None:
+        """Write a loop's header, its body, the edge back and the ways out.
+
+        `moving` names the hidden variables that change. `is_entered` means that there is sure to be a first iteration.
+        """
         builder = self._builder
         builder.specialization.has_loop = True
         header = _Header(builder, node, (node, self._iterations), moving)
@@ -145,6 +157,7 @@ class Loops:
         jumps = self._iteration([builder.path()], node, begin)
         leaving = jumps.breaks + self._returns[earlier_returns:]
         region = None
+        # If the body allocates, each iteration is a region. A `break` or `return` leaves without freeing it.
         if region_blocks and builder.allocations > region_blocks[0][1] and has_regions(builder):
             region = memory.open_region(builder, region_blocks[0][0])
             for path in leaving:
@@ -159,10 +172,12 @@ class Loops:
 
 
 def has_regions(builder: Builder) -> bool:
+    """Only the author's code frees memory. A generator cannot, since its caller allocates between its yields."""
     return builder.is_authored and not builder.routine.scope.is_generator
 
 
 def survives_yield(builder: Builder, value: Operand) -> bool:
+    """Whether a value needs no saving: its parts are constants, or addresses that the entry block works out."""
     return all(not name.startswith("%") or name in builder.frames for name in value.parts)
 
 
@@ -174,7 +189,9 @@ class _Header:
         scope, before = builder.routine.scope, builder.variables
         repeated = [node.target if isinstance(node, ast.For) else node.test, *node.body]
         assigned = names_bound_in(repeated) - scope.cells
+        # A variable that is assigned afresh in each iteration needs no phi, and must not keep a region alive.
         carried = assigned & live_at_loops(scope)[node] | moving
+        # A yield reloads variables into new registers, so even those that the loop never assigns need phis.
         if any(isinstance(part, ast.Yield) for part in ast.walk(node)):
             carried |= {name for name in before.keys() - assigned if not survives_yield(builder, before[name])}
 
@@ -184,6 +201,7 @@ class _Header:
         self._values: dict[str, Operand] = {}
         for name in sorted(carried):
             kind = before.get(name, UNBOUND).type
+            # A counter that starts as the constant 0 is sure to change, so it is taken for an `int` at once.
             kind = widened(kind) if name in assigned | moving else kind
             kind = self._guesses[name] = union_of([kind, self._guesses.get(name, kind)])
             self._values[name] = Operand(kind, tuple(builder.new_name() for _ in kind.parts))
@@ -193,6 +211,7 @@ class _Header:
         builder.variables = {name: value for name, value in before.items() if name not in assigned} | self._values
 
     def _add_edge(self) -> None:
+        """Jump to the header from the path at hand, with each variable converted to the header's type for it."""
         builder = self._builder
         values = {
             name: builder.convert(builder.variables.get(name, UNBOUND), value.type)
@@ -202,12 +221,14 @@ class _Header:
         builder.emit_void(f"br label %{self._block.label}")
 
     def close(self, paths: list[Path], region: memory.Region | None) -> None:
+        """Write the edge back from the end of the body, and then the phis."""
         builder = self._builder
         if paths:
             builder.merge(paths)
             values = {name: builder.variables.get(name, UNBOUND) for name in self._values}
             wider = {name: union_of([self._values[name].type, value.type]) for name, value in values.items()}
             if any(wider[name] is not value.type for name, value in self._values.items()):
+                # The guess was too narrow. These instructions will be thrown away, so they can stay unfinished.
                 self._guesses |= wider
                 builder.specialization.is_stale = True
                 return

@@ -1,7 +1,9 @@
-"""Objects in the arena, which lasts for one move.
+"""Objects in the arena, which lasts for one move. There are no reference counts, and no collector.
 
-Each call of the author's functions, and each pass of their loops, is a region. All that a region has allocated is
-freed as it closes, unless a value that outlives it points there, or it has stored a pointer in an older object.
+Allocating moves a pointer, `top`, upwards, so a lower address is an older object. Each call of the author's functions,
+and each iteration of their loops, is a region. All that a region has allocated is freed as it closes, by moving `top`
+back. It is kept if a value that outlives the region points there, or if the region has stored a pointer in an older
+object, which a write barrier notices.
 """
 
 from collections.abc import Hashable, Iterable
@@ -18,6 +20,7 @@ from chickensim.compiler.status import Obstacle
 
 OUT_OF_ROOM = "it needs more memory for one move than compiled code is given"
 CHANGES_A_CONSTANT = "it changes a value that lasts from move to move"
+# Every function is passed a pointer to these six pointers. The first three are the state of the arena.
 CONTEXT_FIELDS = ("top", "limit", "oldest_written", "table", "parameters", "cells")
 _MOST_ITEMS = 2**31
 
@@ -43,10 +46,12 @@ def write_context(builder: Builder, field: str, pointer: str) -> None:
 
 
 def size_of(builder: Builder, llvm_type: str, count: str = "1") -> str:
+    """The size of a struct is not final until all types are, so LLVM is left to work it out."""
     return builder.emit(f"ptrtoint ptr {builder.emit(f'getelementptr {llvm_type}, ptr null, i64 {count}')} to i64")
 
 
 def allocate(builder: Builder, size: str) -> str:
+    """The address of so many fresh bytes. If the arena is full, the entry asks for the move again in a larger one."""
     builder.allocations += 1
     start = read_context(builder, "top")
     rounded = builder.emit(f"and i64 {builder.emit(f'add i64 {size}, 31')}, -32")
@@ -62,19 +67,24 @@ def allocate_many(builder: Builder, llvm_type: str, count: str) -> str:
 
 
 def write_barrier(builder: Builder, address: str) -> None:
-    """Record that the object at an address may now point to newer ones."""
+    """Record that the object at an address may now point to newer ones.
+
+    Only the lowest such address is kept. An address of null keeps every open region from being freed.
+    """
     oldest = read_context(builder, "oldest_written")
     is_older = builder.emit(f"icmp ult ptr {address}, {oldest}")
     write_context(builder, "oldest_written", builder.emit(f"select i1 {is_older}, ptr {address}, ptr {oldest}"))
 
 
 class Region(NamedTuple):
+    """The registers that hold `top` and `oldest_written` as they were when a region opened."""
+
     start: str
     outer_oldest_written: str
 
 
 def open_region(builder: Builder, block: Block) -> Region:
-    """Written into a block that was kept for it, once the code after it has turned out to allocate."""
+    """Open a region in a block that was reserved for it, once the code after it has turned out to allocate."""
     current, builder.block = builder.block, block
     jump = block.lines.pop()
     region = Region(read_context(builder, "top"), read_context(builder, "oldest_written"))
@@ -85,6 +95,7 @@ def open_region(builder: Builder, block: Block) -> Region:
 
 
 def reserve_region_entry(builder: Builder) -> Block:
+    """An empty block at this point, which `open_region` may fill in later."""
     kept, following = builder.new_block(), builder.new_block()
     builder.emit_void(f"br label %{kept.label}")
     kept.lines.append(f"br label %{following.label}")
@@ -93,8 +104,10 @@ def reserve_region_entry(builder: Builder) -> Block:
 
 
 def close_region(builder: Builder, region: Region, survivors: Iterable[Operand]) -> None:
+    """Free all that a region has allocated, unless an older object or one of the survivors may point there."""
     top, limit = read_context(builder, "top"), read_context(builder, "limit")
     is_needed = builder.emit(f"icmp ult ptr {read_context(builder, 'oldest_written')}, {region.start}")
+    # A union's pointer that is not live may hold anything. At worst, that keeps a region for nothing.
     for part in dict.fromkeys(part for value in survivors for part in typed(value) if part.startswith(POINTER)):
         after, before = builder.emit(f"icmp uge {part}, {region.start}"), builder.emit(f"icmp ule {part}, {limit}")
         is_needed = builder.emit(f"or i1 {is_needed}, {builder.emit(f'and i1 {after}, {before}')}")
@@ -134,7 +147,10 @@ def store_field(builder: Builder, layout: Layout, base: str, label: Hashable, va
 
 
 def tracks_presence(cls: type) -> bool:
-    """Whether a record has a flag for each field that has been set. The runtime's containers set all of theirs."""
+    """Whether a record has a flag for each field, which tells whether it has been set.
+
+    An author's instance may lack an attribute that others of its type have. The runtime's containers set all of theirs.
+    """
     return issubclass(cls, Cell) or is_authored(cls) or cls.__name__ == "SimpleNamespace"
 
 
@@ -151,12 +167,13 @@ def new_record(builder: Builder, kind: Record) -> Operand:
 
 
 def field_names(builder: Builder, kind: Record) -> list[str]:
-    builder.program.inferred[kind].read(builder.specialization)
+    """The fields that any record of this type is known to get. The caller is run again if there turn out to be more."""
+    builder.inferred(kind)
     return builder.program.memo.setdefault(("fields", kind), [])
 
 
 def field_type(builder: Builder, kind: Record, name: str) -> Type | None:
-    return builder.program.inferred[kind, name].read(builder.specialization)
+    return builder.inferred((kind, name))
 
 
 def widen_field(builder: Builder, kind: Record, name: str, value: Type) -> None:
@@ -186,6 +203,7 @@ def write_field(builder: Builder, record: Operand, name: str, value: Operand) ->
     if tracks_presence(kind.cls):
         store_field(builder, layout, address, presence_label(name), Operand(BOOL, ("true",)))
     if POINTER in value.type.parts:
+        # A MoveCell lies on the stack, where its address says nothing of its age.
         write_barrier(builder, "null" if kind.cls is MoveCell else address)
 
 
@@ -197,9 +215,7 @@ def item_layout(kind: Type | None) -> str:
 
 
 def new_items(builder: Builder, kind: Items, count: str) -> Operand:
-    return Operand(
-        kind, (allocate_many(builder, item_layout(builder.program.inferred[kind].read(builder.specialization)), count),)
-    )
+    return Operand(kind, (allocate_many(builder, item_layout(builder.inferred(kind)), count),))
 
 
 def _item_addresses(builder: Builder, items: Operand, index: str, kind: Type) -> list[str]:
@@ -208,8 +224,9 @@ def _item_addresses(builder: Builder, items: Operand, index: str, kind: Type) ->
 
 
 def read_item(builder: Builder, items: Operand, index: str) -> Operand:
-    kind = builder.program.inferred[items.type].read(builder.specialization)
+    kind = builder.inferred(items.type)
     if kind is None:
+        # Nothing is known to be stored here yet. If something turns out to be, this function is run again.
         builder.specialization.certain_failure = 0
         builder.propagate(str(builder.status("it reads from a container that is always empty")), False)
     pairs = zip(kind.parts, _item_addresses(builder, items, index, kind), strict=True)
@@ -241,6 +258,7 @@ def element_address(builder: Builder, buffer: Operand, index: str) -> str:
 def new_buffer(builder: Builder, cls: type, count: str) -> Operand:
     """It starts on a line of the cache, so that no vector straddles two."""
     top = builder.emit(f"ptrtoint ptr {read_context(builder, 'top')} to i64")
+    # `top` is always a multiple of 32, so this pads it to one of 64.
     allocate(builder, builder.emit(f"and i64 {top}, 32"))
     return Operand(Buffer(cls), (allocate_many(builder, element_layout(cls), count),))
 

@@ -49,6 +49,7 @@ def class_of(number: Operand) -> Any:
 
 
 def ssa_name(builder: Builder, number: Operand) -> str:
+    """The register or the literal that holds a number."""
     return builder.convert(number, Scalar(class_of(number))).parts[0]
 
 
@@ -95,10 +96,12 @@ def _truth_as_float(builder: Builder, name: str, part: str) -> str:
 
 
 def _is_within(builder: Builder, name: str, least: int, most: int) -> str:
+    """Whether `least <= number <= most`. One unsigned comparison tests both ends."""
     return builder.emit(f"icmp ule i64 {builder.emit(f'sub i64 {name}, {least}')}, {most - least}")
 
 
 def _is_exact(builder: Builder, name: str) -> str:
+    """Whether an integer is small enough that a double holds it exactly."""
     return _is_within(builder, name, -_LARGEST_EXACT, _LARGEST_EXACT)
 
 
@@ -128,6 +131,7 @@ def arithmetic(builder: Builder, operation: Operation, left: Operand, right: Ope
 
 
 def _check_division(builder: Builder, cls: type, left: Operand, right: Operand) -> None:
+    """Python divides two integers exactly and rounds once. Dividing them as doubles agrees only if both fit."""
     if cls is float:
         builder.guard(is_true(builder, right).parts[0], "it divides by zero", ZeroDivisionError)
     if class_of(left) not in FLOATS and class_of(right) not in FLOATS:
@@ -137,6 +141,7 @@ def _check_division(builder: Builder, cls: type, left: Operand, right: Operand) 
 
 
 def _on_integers(builder: Builder, operation: Operation, one: str, other: str, cls: type) -> str:
+    # The engine's own numbers are known to be small, and its divisors not to be zero.
     is_checked = builder.origin is not Origin.ENGINE
     if operation in _BITWISE or (operation in _CHECKED and not is_checked):
         return builder.emit(f"{(_BITWISE | _CHECKED)[operation]} i64 {one}, {other}")
@@ -147,6 +152,7 @@ def _on_integers(builder: Builder, operation: Operation, one: str, other: str, c
         return builder.emit(f"extractvalue {{i64, i1}} {pair}, 0")
     if operation in (operator.floordiv, operator.mod):
         if is_checked:
+            # NumPy only warns, so for its integers this is a hand-back that nothing can catch.
             exception = ZeroDivisionError if cls is int else None
             builder.guard(builder.emit(f"icmp ne i64 {other}, 0"), "it divides by zero", exception)
             usual = builder.emit(f"icmp ne i64 {one}, {-(2**63)}"), builder.emit(f"icmp ne i64 {other}, -1")
@@ -164,6 +170,7 @@ def _on_integers(builder: Builder, operation: Operation, one: str, other: str, c
 
 
 def _floor_division(builder: Builder, operation: Operation, one: str, other: str) -> str:
+    """`//` or `%`. LLVM rounds towards zero and Python downwards, which differ if the signs do."""
     if other.isdigit() and int(other).bit_count() == 1:
         if operation is operator.mod:
             return builder.emit(f"and i64 {one}, {int(other) - 1}")
@@ -184,6 +191,7 @@ def comparison(builder: Builder, operation: Operation, left: Operand, right: Ope
     if classes[0] not in FLOATS and classes[1] not in FLOATS:
         one, other = (cast(builder, side, int).parts[0] for side in (left, right))
         return Operand(result, (builder.emit(f"icmp {on_integers} i64 {one}, {other}"),))
+    # Python compares an integer with a float exactly, but here the integer is rounded first.
     common = result_class(operator.add, *classes)
     part = Scalar(common).parts[0]
     one, other = (cast(builder, side, common).parts[0] for side in (left, right))

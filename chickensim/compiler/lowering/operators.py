@@ -65,6 +65,7 @@ def is_foldable(kind: Type) -> bool:
 
 
 def folded(builder: Builder, function: Any, *arguments: Any) -> Operand:
+    """Have Python work an operation out now. If it raises, so does the compiled code at this point."""
     try:
         result = function(*arguments)
     except Exception as error:
@@ -152,6 +153,7 @@ def binary(builder: Builder, operation: Operation, left: Operand, right: Operand
 
 
 def _binary(builder: Builder, operation: Operation, left: Operand, right: Operand, in_place: bool) -> Operand:
+    """An operator on two single types: folded if both are known, an instruction for numbers, and otherwise a method."""
     if (
         is_foldable(left.type)
         and is_foldable(right.type)
@@ -178,6 +180,7 @@ def _binary(builder: Builder, operation: Operation, left: Operand, right: Operan
 
 
 def _may_be_huge(operation: Operation, left: Any, right: Any) -> bool:
+    """Whether folding could take very long, as `9 ** 9 ** 9` would, on a line that may never run."""
     sizes = [abs(side) for side in (left, right) if type(side) is int]
     if operation is operator.mul:
         return str in (type(left), type(right)) and max(sizes, default=0) > _LONGEST_STRING
@@ -193,6 +196,7 @@ def _join_as_fixed(builder: Builder, left: Any, right: Any) -> bool:
 
 
 def _check_operands(operation: Operation, left: Type, right: Type) -> None:
+    """Refuse the pairs for which trying their methods in the usual order might not give Python's answer."""
     one, other = python_class(left), python_class(right)
     for cls, partner in ((one, other), (other, one)):
         repeats = operation is operator.mul and cls in INTEGERS and issubclass(partner, list | tuple)
@@ -208,6 +212,10 @@ def _check_operands(operation: Operation, left: Type, right: Type) -> None:
 
 
 def _by_methods(builder: Builder, operation: Operation, left: Operand, right: Operand, in_place: bool) -> Operand:
+    """Python's protocol for an operator: the method in place, the left operand's, and the right one's reflection.
+
+    `NotImplemented` is a constant, so the choice among them is mostly made while compiling.
+    """
     name = operation.__name__.rstrip("_")
     attempts = [(f"i{name}", left, right)] * in_place + [(name, left, right)]
     if operation in COMPARISONS:
@@ -243,6 +251,7 @@ def identity(builder: Builder, left: Operand, right: Operand) -> Operand:
 
 
 def _identity(builder: Builder, left: Operand, right: Operand) -> Operand:
+    """`left is right`, for two single types. Numbers, strings and tuples have no address, and are handed back."""
     cls = python_class(left.type)
     if cls is not python_class(right.type):
         return known(False)
@@ -259,6 +268,7 @@ def _identity(builder: Builder, left: Operand, right: Operand) -> Operand:
         raise Unsupported(f"whether two of {describe(left.type)} are the same object is not known to compiled code")
     if all(has_address) and left.type is right.type:
         return Operand(BOOL, (builder.emit(f"icmp eq ptr {left.parts[0]}, {right.parts[0]}"),))
+    # Objects from different allocation sites are never the same, and equal constants are the same type.
     return known(left.type is right.type)
 
 

@@ -15,6 +15,7 @@ from chickensim.compiler.frontend.scopes import Scope
 from chickensim.compiler.lowering.types import Type, ranked, union_of
 from chickensim.compiler.status import Obstacle
 
+# Types only grow, but a recursion can nest them ever deeper. This bounds the search for a fixed point.
 _MOST_RUNS = 40_000
 
 
@@ -29,7 +30,10 @@ def assume(name: str) -> None:
 
 
 class NeedsContext(Exception):
-    """A library function makes objects, so each of its callers needs a copy of its own."""
+    """A library function has turned out to make objects, so each of its callers needs a copy of its own.
+
+    Otherwise all the lists that `sorted` returns would come from one allocation site, and share one type of item.
+    """
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,7 +47,10 @@ class Routine:
 
 
 class TypeVariable:
-    """A type that can only grow, such as that of a list's items. Whoever has read it is run again when it does."""
+    """A type that can only grow, such as that of a list's items or of a function's result.
+
+    It starts as None, which means that no value has got there yet. Whoever has read it is run again when it grows.
+    """
 
     def __init__(self) -> None:
         self.type: Type | None = None
@@ -66,7 +73,11 @@ class TypeVariable:
 
 
 class Layout:
-    """An LLVM struct that gains fields as they are asked for."""
+    """An LLVM struct that gains fields as they are asked for.
+
+    A field keeps its index when its type grows, since the new parts go at the end. The definition is written last of
+    all.
+    """
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -80,9 +91,10 @@ class Layout:
 
 
 class Specialization:
-    """One LLVM function: a routine, specialised for the types of its arguments.
+    """One LLVM function: a routine, specialized for the types of its arguments.
 
-    `context` is the chain of calls from the author's code to a library function that makes objects.
+    `context` is the chain of calls from the author's code to a library function that makes objects. It is None for any
+    other function, whose callers all share one specialization.
     """
 
     def __init__(self, name: str, routine: Routine, types: tuple[Type, ...], context: tuple[Any, ...] | None) -> None:
@@ -97,7 +109,8 @@ class Specialization:
         # From the latest run.
         self.lines: list[str] = []
         self.callees: list[Specialization] = []
-        self.certain_failure = 0  # the status with which its last path to fail for certain did so
+        # The status of the last path that was sure to fail. It is the reason given if no path returns.
+        self.certain_failure = 0
         self.has_loop = False
         self.has_scratch = False
 
@@ -111,6 +124,8 @@ class Numbering(dict[Any, int]):
 
 
 class Program:
+    """The tables that all the functions of one bot share."""
+
     def __init__(
         self,
         capture: Capture,
@@ -130,6 +145,7 @@ class Program:
         self.move_cells = Numbering()
         self.move_cell_bytes = 0
 
+        # Compiled code knows each of these by a number.
         self.tags = Numbering()
         self.metadata_nodes = Numbering()
         self.strings = Numbering({"": 0})
@@ -150,6 +166,7 @@ class Program:
     def specialization(
         self, routine: Routine, types: tuple[Type, ...], context: tuple[Any, ...] | None
     ) -> Specialization:
+        """The specialization for these types, which is made and lowered first if need be."""
         key = routine, types, context
         if key not in self.specializations:
             name = f'@"{routine.scope.node.name.encode("ascii", "replace").decode()}.{len(self.specializations)}"'
@@ -158,12 +175,18 @@ class Program:
         return self.specializations[key]
 
     def solve(self, root: Specialization) -> None:
-        """Run functions again until no type grows."""
-        while stale := [specialization for specialization in reachable(root) if specialization.is_stale]:
+        """Run functions again until no type grows. Then every function's latest instructions agree with the others'."""
+        while stale := [each for each in reachable(root) if each.is_stale]:
+            # Callees mostly come later in the list. Running them first spares their callers a further run.
             for specialization in reversed(stale):
                 self.refresh(specialization)
 
     def refresh(self, specialization: Specialization) -> None:
+        """Lower a specialization until it is no longer stale.
+
+        One that is running has been reached by recursion, and is left alone. Its caller sees the result type so far,
+        and is run again when that grows.
+        """
         while specialization.is_stale and not specialization.is_running:
             self._runs += 1
             if self._runs > _MOST_RUNS:
@@ -172,6 +195,7 @@ class Program:
             try:
                 self._lower(self, specialization)
             except NeedsContext:
+                # This one stays only as a marker, which sends its callers on to copies with a context.
                 specialization.needs_context, specialization.is_stale, specialization.callees = True, False, []
                 specialization.result.invalidate()
             finally:
@@ -179,8 +203,9 @@ class Program:
 
 
 def reachable(
-    root: Specialization, edges: Callable[[Specialization], Any] = lambda specialization: specialization.callees
+    root: Specialization, edges: Callable[[Specialization], Any] = lambda each: each.callees
 ) -> Iterator[Specialization]:
+    """The root, and all that it calls directly or not."""
     seen, worklist = {root}, [root]
     while worklist:
         specialization = worklist.pop()

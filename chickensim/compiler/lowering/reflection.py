@@ -41,6 +41,7 @@ def _flattened(classes: Any) -> Iterator[Any]:
 
 
 def instances_among(builder: Builder, members: Sequence[Type], classes: Operand) -> list[Type]:
+    """Those members of a union that are instances of some classes. The runtime can also ask for its own classes."""
     wanted = tuple(_flattened(known_value(classes.type)))
 
     def is_instance(kind: Type) -> bool:
@@ -159,6 +160,7 @@ def _getattr(builder: Builder, owner: Operand, name: Operand, default: Operand |
         is_there = _hasattr(builder, each, name) if default else known(True)
         return builder.if_else(is_there, lambda: get_attribute(builder, each, _name(name)), lambda: default or NONE)
 
+    # A name that is chosen in play is compared with each one that it is likely to be.
     def among(each: Operand, names: list[str]) -> Operand:
         if not names:
             raise Unsupported("this name of an attribute is not known to compiled code")

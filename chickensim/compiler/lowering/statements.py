@@ -45,6 +45,8 @@ def lower_function(program: Program, specialization: Specialization) -> None:
 
 
 class _Function:
+    """One run of the abstract interpreter over one function."""
+
     def __init__(self, builder: Builder) -> None:
         self._builder, self._unit = builder, builder.specialization
         self._returns: list[Path] = []
@@ -56,6 +58,7 @@ class _Function:
     def write(self) -> None:
         builder, specialization = self._builder, self._unit
         first, is_generator = builder.block, specialization.routine.scope.is_generator
+        # Whether this call needs a region is known only after its body has been written.
         region_block = memory.reserve_region_entry(builder)
         ends = builder.lower_from(builder.path(), self._body)
         if is_generator:
@@ -68,6 +71,7 @@ class _Function:
             # Python would also end the generator, and treats StopIteration within one specially.
             self._leave(builder.emit(f"or i64 {status}, {UNCATCHABLE}") if is_generator else status)
         self._write_return()
+        # Its callers may need regions now, so they are run again.
         if builder.allocations and not specialization.allocates:
             specialization.allocates = True
             specialization.result.invalidate()
@@ -86,6 +90,7 @@ class _Function:
     def _finish_function(self, region_block: Block, paths: list[Path]) -> None:
         builder = self._builder
         if paths:
+            # No variable outlives the function, so only the result needs a phi.
             value = builder.merge([path._replace(variables={}) for path in paths])
             self._unit.result.widen(value.type)
             if builder.allocations and has_regions(builder):
@@ -106,6 +111,7 @@ class _Function:
             builder.emit_void("unreachable")
             return
         names = []
+        # An exit that fails gives only its status, and leaves the result undefined.
         for index, part in enumerate(parts):
             incoming = (
                 f"[{given[index] if index < len(given) else 'undef'}, %{block.label}]" for block, given in self._exits
@@ -128,6 +134,11 @@ class _Function:
         self._store(STATE, Operand(INT, (str(state),)))
 
     def _yield(self, value: Operand) -> None:
+        """Save the variables in the frame and return. The code that follows starts a block that loads them again.
+
+        So a generator becomes a state machine: a function of its frame, which begins with a switch to where it left
+        off.
+        """
         builder, result = self._builder, self._unit.result
         result.widen(value.type)
         value = builder.convert(value, result.read(self._unit))
@@ -141,6 +152,7 @@ class _Function:
         builder.variables = builder.variables | {name: self._load(name, each.type) for name, each in saved.items()}
 
     def _finish_generator(self, first: Block, paths: list[Path]) -> None:
+        """Write the generator's end, and then the switch at its start, now that all its yields are known."""
         builder = self._builder
         ended = builder.block = builder.new_block()
         self._set_state(FINISHED)
@@ -176,6 +188,8 @@ class _Function:
             case ast.AugAssign():
                 self._augment(node)
             case ast.If(test, body, orelse):
+                # An arm that a constant test rules out has no path, and is not lowered. That is why the runtime can ask
+                # `isinstance` for free.
                 yes, no = branch_on(builder, test)
                 paths = builder.lower_after(yes, lambda: self._block(body))
                 builder.merge(paths + builder.lower_after(no, lambda: self._block(orelse)))
@@ -206,10 +220,12 @@ class _Function:
                 )
 
     def _jump(self, paths: list[Path], value: Operand = NONE) -> None:
+        """Leave the path open for the loop or the function to merge later, and stop lowering this block."""
         paths.append(self._builder.path(value))
         raise Unreachable
 
     def _open_jumps(self) -> list[list[Path]]:
+        """The lists that gather the paths of a `return`, `break` or `continue` from here."""
         return [self._returns, *(paths for loop in self._loops.open[-1:] for paths in (loop.breaks, loop.continues))]
 
     def _delete(self, target: ast.expr) -> None:
@@ -242,6 +258,7 @@ class _Function:
                     self._assign(inner, item)
 
     def _unpack(self, targets: list[ast.expr], value: Operand) -> Operand:
+        """A value as a tuple of a fixed length, with an item for each target."""
         builder, count = self._builder, len(targets)
         star = next((index for index, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
         if is_fixed_tuple(value.type) and value.type.constructor.__iter__ is tuple.__iter__:
@@ -264,6 +281,7 @@ class _Function:
     def _augment(self, node: ast.AugAssign) -> None:
         builder = self._builder
 
+        # The target's owner and index are evaluated once, and before the right side, as in Python.
         def updated(old: Operand) -> Operand:
             return operators.binary(
                 builder, OPERATIONS[type(node.op)], old, evaluate(builder, node.value), in_place=True

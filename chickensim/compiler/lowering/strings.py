@@ -1,4 +1,8 @@
-"""The tables in which compiled code looks up what it needs to know of a string."""
+"""The tables in which compiled code looks up what it needs to know of a string.
+
+A string is only its number in the program's list of strings. A method such as `upper` is applied to every one of them
+while compiling, and in play it is a load from the table of the results.
+"""
 
 import contextlib
 import functools

@@ -91,6 +91,7 @@ def _item_of_tuple(builder: Builder, owner: Operand, index: Operand) -> Operand:
     position = numbers.ssa_name(
         builder, call_runtime(builder, sequences.checked_index, index, constant(builder, len(items)))
     )
+    # A fixed tuple lies in registers, which cannot be indexed. The item is picked by a chain of selects.
     chosen = items[0]
     for number, item in enumerate(items[1:], 1):
         chosen = builder.select(Operand(BOOL, (builder.emit(f"icmp eq i64 {position}, {number}"),)), item, chosen)

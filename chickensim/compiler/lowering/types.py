@@ -1,4 +1,8 @@
-"""The types of compiled values. A value is a few LLVM scalars, its `parts`. Equal types are the same object."""
+"""The types of compiled values.
+
+A value is never boxed. It is a few LLVM scalars, its `parts`, which travel side by side in registers. Types form a
+lattice: a constant lies below the scalar of its class, and each type lies below the unions that hold it.
+"""
 
 from __future__ import annotations
 
@@ -29,6 +33,8 @@ _SCALAR_PARTS: dict[type, str] = {
 
 
 class _Interned(type):
+    """Makes equal types the same object, so that they can be compared with `is` and hashed cheaply."""
+
     _made: ClassVar[weakref.WeakValueDictionary[Hashable, Any]] = weakref.WeakValueDictionary()
     _serials = itertools.count()
 
@@ -37,6 +43,7 @@ class _Interned(type):
         made = cls._made.get(key)
         if made is None:
             made = cls._made[key] = super().__call__(*fields)
+            # Unions sort their members by this, so that the same members always make the same union.
             made.serial = next(cls._serials)
         return made
 
@@ -52,11 +59,16 @@ class Type(metaclass=_Interned):
 
     @property
     def family(self) -> Any:
-        """Two types of one family have a common type that is not a union."""
+        """Two types of one family have a common type that is not a union, as the constants 1 and 2 have `int`.
+
+        A union holds at most one member of each family, which is what keeps it from growing without end.
+        """
         return self
 
 
 class Scalar(Type):
+    """A bool, a number or a string, whose value is known only in play."""
+
     def __init__(self, cls: type) -> None:
         self.cls = cls
         self.parts = (_SCALAR_PARTS[cls],)
@@ -77,6 +89,7 @@ class Const(Type):
     @staticmethod
     def identity(*fields: Any) -> Any:
         (value,) = fields
+        # `1`, `1.0` and `True` are equal in Python, as are `0.0` and `-0.0`, but each is a constant of its own.
         if type(value) in _SCALAR_PARTS:
             return type(value), value if type(value) is int else repr(value)
         return (value,) if isinstance(value, BuiltinMethodType | UnionType | np.dtype) else id(value)
@@ -106,7 +119,10 @@ class Mask(Type):
 
 
 class Aggregate(Type):
-    """Immutable fields, side by side. `constructor` is a tuple's or a Value's class, or a closure's code."""
+    """Immutable fields, side by side, with no address.
+
+    `constructor` tells what it is: `tuple`, the class of a named tuple or a Value, or the Routine of a closure.
+    """
 
     def __init__(self, constructor: Any, fields: tuple[Type, ...]) -> None:
         self.constructor, self.fields = constructor, fields
@@ -126,7 +142,10 @@ class Pointer(Type):
 
 
 class Record(Pointer):
-    """An instance. All those that are made at one site have the same types in their fields."""
+    """A mutable instance in the arena. It is frozen if it comes from the top of the bot's file.
+
+    All the instances that are made at one allocation site are of one type, and so have the same types in their fields.
+    """
 
     def __init__(self, cls: type, site: Hashable, is_frozen: bool) -> None:
         self.cls, self.site, self.is_frozen = cls, site, is_frozen
@@ -154,6 +173,8 @@ class Generator(Pointer):
 
 
 class StructPointer(Pointer):
+    """The address of one of the engine's structs, such as the table."""
+
     def __init__(self, struct: Any) -> None:
         self.struct = struct
 
@@ -171,12 +192,15 @@ class Union(Type):
     def __init__(self, members: tuple[Type, ...]) -> None:
         self.members = members
         self.depth = max(member.depth for member in members)
+        # Only one member is live at a time, so the union needs as many parts of each LLVM type as its hungriest member
+        # does. `int | float | tuple[int, int]` is a tag, one double and two words.
         room: collections.Counter[str] = collections.Counter()
         for member in members:
             room |= collections.Counter(member.parts)
         self.parts = (TAG, *sorted(room.elements()))
 
     def indices_of(self, member: Type) -> list[int]:
+        """Where a member's parts lie among the union's."""
         return [self.parts.index(part, 1) + rank for part, rank in ranked(member.parts)]
 
 
@@ -189,6 +213,7 @@ class Operand(NamedTuple):
 
 BOOL, INT, FLOAT, STR = Scalar(bool), Scalar(int), Scalar(float), Scalar(str)
 NONE = Operand(Const(None))
+# What a variable holds on a path that has not assigned it. It joins a union like any other constant.
 UNBOUND = Operand(Const(object()))
 
 
@@ -197,7 +222,7 @@ def known(value: object) -> Operand:
 
 
 def ranked(parts: Iterable[str]) -> list[tuple[str, int]]:
-    """Each part, with the number of its like that come before it."""
+    """Pairs each part with the count of the parts of the same LLVM type that come before it."""
     counts: dict[str, int] = {}
     pairs = []
     for part in parts:
@@ -211,7 +236,7 @@ def members_of(kind: Type) -> tuple[Type, ...]:
 
 
 def union_of(kinds: Iterable[Type]) -> Type:
-    """The narrowest type that holds them all."""
+    """The narrowest type that holds them all, which is their join in the lattice."""
     by_family: dict[Hashable, Type] = {}
     for member in (member for kind in kinds for member in members_of(kind)):
         other = by_family.get(member.family, member)
@@ -247,6 +272,7 @@ def is_fixed_tuple(kind: Type) -> bool:
 
 
 def fields_in(aggregate: Operand) -> list[Operand]:
+    """The fields of an aggregate. Taking it apart needs no instruction."""
     fields, start = [], 0
     for kind in aggregate.type.fields:
         fields.append(Operand(kind, aggregate.parts[start : start + len(kind.parts)]))

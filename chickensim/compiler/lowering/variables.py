@@ -30,6 +30,7 @@ def read_variable(builder: Builder, name: str) -> Operand:
     bound = [member for member in members_of(value.type) if member is not UNBOUND.type]
     if not bound:
         raise Unsupported(unassigned)
+    # It is assigned on only some of the paths to here. The runtime's code is trusted not to read it otherwise.
     if len(bound) < len(members_of(value.type)) and routine.origin is Origin.AUTHOR:
         builder.guard(builder.emit(f"icmp ne i32 {value.parts[0]}, {builder.tag(UNBOUND.type)}"), unassigned)
     return builder.narrow(value, bound)
@@ -59,6 +60,7 @@ def receive_arguments(builder: Builder, values: list[Operand]) -> None:
 
 
 def closure(builder: Builder, node: FunctionExpr, defaults: list[Operand]) -> Operand:
+    """A function as a value: an aggregate of its free variables and its defaults, with its code in the type."""
     outer = builder.routine
     scope = outer.scope.inner[node]
     captured = []

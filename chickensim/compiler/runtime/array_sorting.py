@@ -73,7 +73,7 @@ def _write_order(line: Any, order: Any) -> bool:
 
 
 def _write_rough_order(line: Any, indices: Any) -> None:
-    """By keys of 16 bits, four to a word: an element's band, and then its place."""
+    """By keys of 16 bits, four to a word: an element's band, and then its index."""
     # One pass, since two calls for `min` and `max` show in the time of a short row.
     least = most = float(line._data[0])
     for number in line:

@@ -67,7 +67,7 @@ def combinations_with_replacement(iterable: Any, r: Static) -> Any:
 
 
 def _rising(pool: Any, count: Static, gap: int) -> Any:
-    """Each choice of places in which one is at least `gap` beyond the last."""
+    """Each choice of indices in which one is at least `gap` beyond the last."""
     indices = [gap * rank for rank in range(count)]
     turning = -1 if indices and indices[-1] >= len(pool) else 0
     while turning >= 0:

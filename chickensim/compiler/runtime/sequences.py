@@ -9,7 +9,7 @@ from chickensim.core.values import Value, build
 
 
 class Cursor(Value):
-    """A place in anything that has a length and can be indexed."""
+    """A position in anything that has a length and can be indexed."""
 
     __slots__ = ("_sequence", "_position")  # noqa: RUF023
     _sequence: Any
@@ -26,7 +26,7 @@ class Cursor(Value):
 
 
 def checked_index(index: Any, length: int) -> int:
-    """An index as a place from the front."""
+    """An index as a position from the front, or else IndexError."""
     position = operator.index(index)
     if position < 0:
         position = wrapping("add", position, length)
@@ -44,7 +44,7 @@ def checked_length(length: Any) -> int:
 
 @at_compile_time
 def indices_below(count: int) -> tuple[int, ...]:
-    """A loop over these is unrolled, so each pass has its own types."""
+    """A loop over these is unrolled, so each iteration has its own types."""
     return tuple(range(count))
 
 

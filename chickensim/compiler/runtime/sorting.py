@@ -49,7 +49,7 @@ def sorted_list(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> A
 
 
 def order_of(keys: Any, is_reversed: bool) -> list[int]:
-    """The places of the keys, in the order of a stable sort. It makes short runs by insertion, and merges them."""
+    """The indices of the keys, in the order of a stable sort. It makes short runs by insertion, and merges them."""
     count, width = len(keys), _SHORT_RUN
     order = list(range(count))
     for new in range(count):
