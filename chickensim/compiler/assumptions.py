@@ -309,12 +309,13 @@ def _dot_products(chance: random.Random) -> Pairs:
 @_assumption("random generators")
 def _random_generators(chance: random.Random) -> Pairs:
     """NumPy does not promise that a generator's methods draw alike in its later versions."""
-    seed, grid = chance.getrandbits(62), np.arange(60).reshape(6, 10)
+    seed, grid, chances = chance.getrandbits(62), np.arange(60).reshape(6, 10), [0.2, 0.3, 0.5]
     ours: Any = random_generators.Generator(seed)
     theirs = np.random.default_rng(seed)
     for name, given in [("random", ()), ("integers", (3, 50)), ("choice", (7,)), ("normal", ())]:
         yield getattr(ours, name)(*given), getattr(theirs, name)(*given)
         yield np.array([getattr(ours, name)(*given) for _ in range(9)]), getattr(theirs, name)(*given, size=9)
+    yield np.array([ours.choice(3, p=chances) for _ in range(9)]), theirs.choice(3, 9, p=chances)
     yield from [(ours.permutation(19), theirs.permutation(19)), (ours.permutation(grid), theirs.permutation(grid))]
     mine, real = list(range(19)), list(range(19))
     yield (ours.shuffle(mine), mine), (theirs.shuffle(real), real)

@@ -130,7 +130,8 @@ class _SampleCall:
         if cls is Array:
             return self._array(kind.fields[0].value)
         if cls is tuple or python_class(kind) is slice:
-            parts = tuple(map(self._sample, kind.fields))
+            # Integers in a tuple are mostly a shape, which should fit the other samples.
+            parts = tuple(self._size if field is INT else self._sample(field) for field in kind.fields)
             return parts if cls is tuple else slice(*parts)
         if cls is Tuple:
             return tuple(self._sample(kind.fields[0]))

@@ -77,9 +77,16 @@ class Generator:
 
     def choice(self, a: Any, size: Any = None, replace: Static = True, p: Any = None) -> Any:
         items: Any = np.arange(a) if isinstance(a, int | np.integer) else np.asarray(a)
-        if not replace or items.ndim > 1 or p is not None:
+        if not replace or items.ndim > 1:
             return self._by_numpy("choice", a, size, replace, p)
-        indices = self.integers(len(items), None, size)
+        if p is None:
+            indices = self.integers(len(items), None, size)
+        else:
+            chances = np.asarray(p, np.float64)
+            if chances.shape != items.shape or not (abs(chances.sum() - 1) < 1e-9 and chances.min() >= 0):
+                hand_back("choice() compiles for chances that add up to 1")
+            reached = chances.cumsum()
+            indices = np.searchsorted(reached / reached[-1], self.random(size), "right")
         return int(indices) if size is None and isinstance(a, int | np.integer) else items[indices]
 
     def _shuffle(self, items: Any) -> None:
