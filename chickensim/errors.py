@@ -6,19 +6,30 @@ from collections.abc import Iterable, Iterator
 
 
 class ChickensimError(Exception):
-    """Something went wrong that the message explains in full, so that no traceback is needed."""
+    """The base class of the errors that chickensim raises.
+
+    Its message explains in full what went wrong, so no traceback is needed. It is raised itself when neither your input
+    nor a bot is to blame, as when a disk is full, and by `replay` for a round that breaks the rules.
+    """
 
     exit_status = 1
 
 
 class InputError(ChickensimError, ValueError):
-    """A name, an option or a file cannot be used as given."""
+    """A name, an option or a file cannot be used as given.
+
+    The message says which and why, with the line if the mistake is in a file. It spells an argument as the command line
+    does, so `--move-timeout` stands for `move_timeout`. This is a `ChickensimError`, and also a `ValueError`.
+    """
 
     exit_status = 2
 
 
 class BotError(ChickensimError):
-    """A bot broke: it raised, made no legal move, ran out of time or memory, or crashed its process."""
+    """A bot broke: it raised an exception, made no legal move, ran out of time or memory, or crashed its process.
+
+    The message names the bot and says what it did. This is a `ChickensimError`.
+    """
 
 
 def did_you_mean(name: object, known: Iterable[str]) -> str:

@@ -34,21 +34,42 @@ _PIECES = 8  # for the workers to share
 
 @dataclass(frozen=True)
 class RankedMove:
-    """`loss` is the margin that it gives up against the best move, and `is_worse` whether that is beyond the noise."""
+    """One of the moves that `advise` ranked.
+
+    Attributes:
+        move: The move, with the covered number first, such as `9-4`.
+        loss: The points of margin that it gives up against the best move, as a `mean` with the `low` and `high` of a
+            95% interval.
+        is_worse: Whether that loss is too large to be chance.
+        why: If it is worse, the coach's rules of thumb that the best move follows and this one does not.
+        wins: The chance of winning the game after it, in the same form as `loss`. It is None unless this is the game's
+            last round, you gave `totals`, and there is a choice.
+    """
 
     move: str
     loss: Estimate
     is_worse: bool
-    why: list[str]  # the coach's rules of thumb that the best move follows, and this one does not
-    wins: Estimate | None  # the chance of winning the game, in its last round and with the totals given
+    why: list[str]
+    wins: Estimate | None
 
 
 @dataclass(frozen=True, repr=False)
 class Ranking:
-    """What `advise` found. `hand_sizes` and `yard_size` are as given or filled in."""
+    """What `advise` found. Printing it gives the position and a table of the moves.
 
-    moves: list[RankedMove]  # best first
-    exact: bool  # whether the rest of the round was solved
+    Attributes:
+        moves: The legal moves, best first. It is empty if no tile fits.
+        exact: Whether nothing is hidden and so few tiles are left that the round can be solved exactly.
+        worlds: In how many imagined deals each move was played out. It is 0 if there was no choice.
+        position: The position, as text for printing.
+        hand_sizes: How many tiles each other seat holds, as given or as filled in.
+        yard_size: How many tiles that leaves in the yard.
+        rules: The rules in force, with the number of players.
+        seed: The seed that gives this same result again.
+    """
+
+    moves: list[RankedMove]
+    exact: bool
     worlds: int
     position: str
     hand_sizes: list[int]
@@ -57,7 +78,7 @@ class Ranking:
     seed: int
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the data that `chickensim advise --json` prints."""
         table = {"rules": self.rules.options(), "players": self.rules.players}
         return {"format": FORMAT, **dataclasses.asdict(self), **table}
 
@@ -101,12 +122,42 @@ def advise(
     seed: int | None = None,
     jobs: int | None = None,
 ) -> Ranking:
-    """Rank the moves of a position, each with the points that it gives up against the best.
+    """Rank the moves of a position that you describe, by the points that each gives up against the best.
+
+    You are in seat 0 and it is your turn. Seat 1 plays next. Give what you remember, and the rest is filled in. Each
+    move is then played out in many imagined deals of the unseen tiles.
 
     >>> advise("9-4 6-4 0-0", ends=[0, 4], lacks={1: [6]}, seed=7).moves[0].move
     '0-0'
 
-    The position's arguments are those of `chickensim.position`. Raises InputError for an impossible one.
+    Args:
+        hand: Your tiles, as text such as `"9-4 6-4 2-1"`, or as a list of texts, `Tile`s or pairs of numbers.
+        ends: The number that each open end shows, as in `[4, 4, 9]` or `"4,4,9"`.
+        foot: The number of a double that is still owed tiles. If that is the opening double, or you give neither `foot`
+            nor `ends`, the round is in its opening.
+        toes_left: How many tiles the foot is still owed. By default it is owed all its toes, or in the opening one for
+            each arm that is not among `ends`.
+        double: The number of the round's opening double. By default it is the highest double that is neither in your
+            hand nor the foot.
+        played: The tiles on the table, as far as you know them, written like `hand`. The opening double and the foot
+            are added, and so is a tile for each end that these do not explain.
+        hand_sizes: How many tiles each other seat holds, from seat 1. By default each holds as many as you, if there
+            are enough.
+        lacks: The numbers that other seats are known to lack, because they could not play on them, as in `{1: [4, 9]}`
+            or `"1=4,9"`.
+        totals: Each seat's score in the game so far, yours first. If you give these in a game's last round, each move
+            also gets its chance of winning the game.
+        rules: The rules, as a preset's name, a TOML file, a mapping such as that file holds, or a `Rules`.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats at a table. By default it is the number that the rules give, or else 4.
+        seed: The same seed gives the same result again. By default one is picked at random.
+        jobs: The number of worker processes. By default there is one for each usable core.
+
+    Returns:
+        The legal moves, best first.
+
+    Raises:
+        InputError: An argument cannot be used as given, or the position is impossible.
     """
     table_rules, run_seed = load_rules(rules, players, set), seed_or_random(seed)
     view = position(

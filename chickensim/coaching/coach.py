@@ -53,7 +53,17 @@ class Effort:
 
 @dataclass(frozen=True)
 class Advice:
-    """One change. `gain` is what it adds to all the others, and `alone` what it gains with none of them."""
+    """One change that the coach recommends.
+
+    Attributes:
+        text: The advice as a sentence.
+        gain: What it gains on top of all the other advice.
+        alone: What it gains with none of the other advice.
+        name: The name of the function in `python`.
+        weight: The points to add to a move's worth, for each unit that the function gives it. It may be negative.
+        python: The source of a function that measures a move, with a comment on how to use it in a bot.
+        example: A position in which the advice changes the bot's move, or None if none was found.
+    """
 
     text: str
     gain: Estimate
@@ -66,11 +76,25 @@ class Advice:
 
 @dataclass(frozen=True, repr=False)
 class Coaching:
-    """What `coach` found. Gains are in points of margin a round, each with its `mean`, `low` and `high`."""
+    """What `coach` found. Printing it gives the advice in full.
 
-    advice: list[Advice]  # best first
-    gain: Estimate | None  # of all of it together
-    habits: list[str]  # how the bot seems to count already, beyond a tile's points
+    Every gain is in points of margin a round, as a `mean` with the `low` and `high` of a 95% interval.
+
+    Attributes:
+        advice: The changes that proved themselves, best first. It is empty if none did.
+        gain: What all the advice gains together, or None if there is none.
+        habits: Sentences that say what the bot already seems to count in a move, besides the tile's points.
+        bot: The name of the bot that was coached.
+        against: The name of the bot in the other seats.
+        rounds: How many rounds were played to find and measure the advice.
+        rules: The rules in force, with the number of players.
+        seed: The seed that gives this same result again.
+        out: The path of the bot that was written, or None if none was.
+    """
+
+    advice: list[Advice]
+    gain: Estimate | None
+    habits: list[str]
     bot: str
     against: str
     rounds: int
@@ -79,7 +103,7 @@ class Coaching:
     out: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the data that `chickensim coach --json` prints."""
         table = {"rules": self.rules.options(), "players": self.rules.players}
         return {"format": FORMAT, **dataclasses.asdict(self), **table}
 
@@ -129,9 +153,32 @@ def coach(
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
     isolate: bool = False,
 ) -> Coaching:
-    """Find the few changes that gain a bot most, in a field of `against` or else of itself.
+    """Find the few changes that gain a bot most, and measure each by playing it on fresh deals.
 
-    The arguments are the options of `chickensim coach`. Raises InputError for bad input, and BotError if a bot breaks.
+    Each change is a rule of thumb that a person could follow too.
+
+    Args:
+        bot: The bot to coach, which is a Python file, a shipped bot's name or a function. A program cannot be coached.
+        rules: The rules, as a preset's name, a TOML file, a mapping such as that file holds, or a `Rules`.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats at a table. By default it is the number that the rules give, or else 4.
+        against: The bot in the other seats, which may be a program. By default it is `bot` itself.
+        out: A new Python file in which to write a bot that follows the advice. It is not written if there is no advice,
+            and cannot be given if `bot` is a function.
+        rounds: About how many rounds to play in all. By default a slower bot gets fewer.
+        seed: The same seed gives the same result again. By default one is picked at random.
+        jobs: The number of worker processes. By default there is one for each usable core.
+        plain: Whether to run the bots as plain Python, without compiling them.
+        move_timeout: The most seconds that a bot may take over one move.
+        isolate: Whether to run each bot in a confined process of its own, which needs Linux. Unless you give a seed,
+            the seed is then a secret one, too large for a bot to guess.
+
+    Returns:
+        The advice, best first, and what it gains.
+
+    Raises:
+        InputError: An argument or a bot's file cannot be used as given, `bot` is a program, or `out` exists already.
+        BotError: A bot broke.
     """
     table_rules, run_seed = load_rules(rules, players, set), seed_for(seed, isolate)
     effort = Effort(rounds=None if rounds is None else parse_count(rounds, "--rounds"))

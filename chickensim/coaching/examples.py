@@ -25,7 +25,14 @@ _WORLDS = 2000
 
 @dataclass(frozen=True)
 class Example:
-    """`position` holds the arguments of `chickensim.position`. `text` shows it, on several lines."""
+    """A position from real play in which a piece of advice changes the bot's move.
+
+    Attributes:
+        position: Arguments for `chickensim.position` that describe it, apart from the rules and the number of players.
+        usual: The move that the bot played without the advice, such as `9-4`.
+        better: The move that it plays with the advice.
+        text: The position and both moves, on several lines for printing.
+    """
 
     position: dict[str, Any]
     usual: str

@@ -44,17 +44,39 @@ def position(
     players: int | None = None,
     seed: int = 0,
 ) -> View:
-    """The view from seat 0, which is to move, in a position that you describe.
+    """Build the view of a position that you describe, such as one on which to test a bot.
+
+    You are in seat 0 and it is your turn. Seat 1 plays next. Whatever you leave out is filled in.
 
     >>> position(hand="9-4 6-4 2-1", ends=[4, 9]).moves
     (4-6, 4-9, 9-4)
 
-    `ends` has a number for each open end. `foot` is the number of a double that is still owed `toes_left` tiles.
-    With neither, or with `foot` equal to the opening `double`, the round is in its opening. The table holds those
-    doubles, the tiles in `played`, and a tile for each end that these do not explain. `hand_sizes` are the other
-    seats', and `lacks` the numbers that some of them could not play on: `{1: [4, 9]}` or `"1=4,9"`. `totals` are the
-    game's scores, from seat 0. `seed` deals the unseen tiles and starts `view.random()`. Raises InputError for an
-    impossible position.
+    Args:
+        hand: Your tiles, as text such as `"9-4 6-4 2-1"`, or as a list of texts, `Tile`s or pairs of numbers.
+        ends: The number that each open end shows, as in `[4, 4, 9]` or `"4,4,9"`.
+        foot: The number of a double that is still owed tiles. If that is the opening double, or you give neither `foot`
+            nor `ends`, the round is in its opening.
+        toes_left: How many tiles the foot is still owed. By default it is owed all its toes, or in the opening one for
+            each arm that is not among `ends`.
+        double: The number of the round's opening double. By default it is the highest double that is neither in your
+            hand nor the foot.
+        played: The tiles on the table, as far as you know them, written like `hand`. The opening double and the foot
+            are added, and so is a tile for each end that these do not explain.
+        hand_sizes: How many tiles each other seat holds, from seat 1. By default each holds as many as you, if there
+            are enough.
+        lacks: The numbers that other seats are known to lack, because they could not play on them, as in `{1: [4, 9]}`
+            or `"1=4,9"`.
+        totals: Each seat's score in the game so far, yours first. By default all are 0.
+        rules: The rules, as a preset's name, a TOML file, a mapping such as that file holds, or a `Rules`.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats at a table. By default it is the number that the rules give, or else 4.
+        seed: The seed that deals the unseen tiles, and starts `view.random()`.
+
+    Returns:
+        What seat 0 sees, which can be passed to a bot's `choose`.
+
+    Raises:
+        InputError: An argument cannot be used as given, or the position is impossible.
     """
     table_rules = load_rules(rules, players, set)
     highest = table_rules.highest

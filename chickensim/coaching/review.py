@@ -44,7 +44,15 @@ _WIDTH = 100
 
 @dataclass(frozen=True)
 class SeatReview:
-    """`loss` is the margin that the seat's choices gave up, a round."""
+    """How well one seat played in the rounds of a review.
+
+    Attributes:
+        seat: The seat, counted from 0.
+        loss: The points of margin a round that its choices gave up, as a `mean` with the `low` and `high` of a 95%
+            interval.
+        rounds: How many of the rounds had this seat.
+        choices: How many times it had more than one move to choose from.
+    """
 
     seat: int
     loss: Estimate
@@ -54,7 +62,20 @@ class SeatReview:
 
 @dataclass(frozen=True)
 class Mistake:
-    """Rounds and turns count from 1, as `replay` shows them."""
+    """A move that was clearly worse than another.
+
+    Attributes:
+        round: Which of the reviewed rounds it was in, counted from 1.
+        turn: Its turn in that round, counted from 1 as `replay` shows it.
+        seat: The seat that played it, counted from 0.
+        played: The move, with the covered number first, such as `9-4`.
+        better: The best move that was found in its place.
+        loss: The points of margin that it gave up against `better`, as a `mean` with the `low` and `high` of a 95%
+            interval.
+        mark: It is `"doubtful"` for a loss of 2 points or more, `"bad"` from 5, and `"very bad"` from 10.
+        why: The coach's rules of thumb that the better move follows and this one does not.
+        position: What the seat could see, as text for printing.
+    """
 
     round: int
     turn: int
@@ -62,22 +83,29 @@ class Mistake:
     played: str
     better: str
     loss: Estimate
-    mark: str  # doubtful, bad or very bad
+    mark: str
     why: list[str]
     position: str
 
 
 @dataclass(frozen=True, repr=False)
 class Review:
-    """What `review` found."""
+    """What `review` found. Printing it gives a table of the seats, and the worst mistakes.
+
+    Attributes:
+        seats: A summary for each seat that was judged.
+        mistakes: The moves that clearly gave up 2 points or more, worst first.
+        rounds: How many rounds were reviewed.
+        seed: The seed that gives this same result again.
+    """
 
     seats: list[SeatReview]
-    mistakes: list[Mistake]  # worst first
+    mistakes: list[Mistake]
     rounds: int
     seed: int
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the data that `chickensim review --json` prints."""
         return {"format": FORMAT, **dataclasses.asdict(self)}
 
     def __repr__(self) -> str:
@@ -118,14 +146,25 @@ def review(
     seed: int | None = None,
     jobs: int | None = None,
 ) -> Review:
-    """Judge each choice in round records, from what its seat could see.
+    """Judge each choice in recorded rounds, going only by what its seat could see.
 
     >>> records = chickensim.watch("random_move", seed=7, count=2, quiet=True)
     >>> review(records, seat=0, seed=7).seats[0].loss["mean"] > 0
     True
 
-    `file` may also be a record or several, as for `replay`. Raises InputError for a record that cannot be read, or
-    that breaks the rules.
+    Args:
+        file: A file of round records, or `"-"` for standard input. It may also be one record or several, each a
+            `Record` or a mapping in its JSON form.
+        seat: The only seat to judge, counted from 0. By default all are judged.
+        html: A file in which to write the rounds, with their mistakes marked, as a page to step through.
+        seed: The same seed gives the same result again. By default one is picked at random.
+        jobs: The number of worker processes. By default there is one for each usable core.
+
+    Returns:
+        What each seat's choices gave up, and the mistakes.
+
+    Raises:
+        InputError: An argument cannot be used as given, or a record cannot be read or breaks the rules.
     """
     run_seed = seed_or_random(seed)
     from chickensim.report.viewer_file import ViewerFile  # the report is built on the coach

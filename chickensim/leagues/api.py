@@ -51,15 +51,43 @@ def league(
     move_timeout: float | None = None,
     mean_move_time: float | None = None,
 ) -> League:
-    """Enter bots in the league that `folder` keeps, play the pairs that are missing, and write its pages.
+    """Enter bots in a standing competition, play the pairs that have not met yet, and write its pages.
+
+    The first call starts the league, and fixes its rules, table, rounds and seed. Later calls take those from the
+    folder. A bot that breaks raises no error: it is listed in the result's `refused`, and the rest play on.
 
     >>> league("club", ["heaviest", "random_move"], rounds=200, isolate=False, coach=False).standings.index[0]
     'heaviest'
     >>> league("club", remove="random_move", coach=False).played
     0
 
-    The arguments are the options of `chickensim league`. Later calls take the rules, the table, the rounds and the
-    seed from the folder. A bot that breaks is listed in `refused`, and raises nothing. Raises InputError for bad input.
+    Args:
+        folder: The folder that keeps the league, with its leaderboard and a page of feedback for each entrant.
+        bots: The entries to add or replace: one, several, or a mapping from names of your own to entries. An entry is a
+            Python file, a program, a folder with one bot in it or a shipped bot's name, and a glob names several. A
+            function cannot be entered.
+        rules: The rules, given as for `tourney`. A new league plays `"texas"` by default.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats at a table, which each pair shares out. For a new league it is by default the
+            number that the rules give, or else 4.
+        rounds: How many rounds each pair plays, rounded up to whole deals. A new league plays 2,500 by default.
+        seed: The seed of all the deals. It is best left out, since a new league then gets one that no bot can guess.
+        jobs: The number of worker processes. By default there is one for each usable core.
+        remove: The name of an entrant to withdraw, or several names.
+        retry: The name of a refused entry to try again as it is, or several names.
+        isolate: Whether to run each bot in a confined process of its own, which needs Linux. Turn it off only if you
+            trust every entry. The league does not remember this.
+        coach: Whether to seek advice for the page of each Python entry that has not been coached yet.
+        move_timeout: The most seconds that a bot may take over one move. The league remembers it, and starts with 10.
+        mean_move_time: The most seconds that an isolated bot or a program may take over a move, on average. The league
+            remembers it, and starts with 0.01.
+
+    Returns:
+        The standings, and the entries that were refused.
+
+    Raises:
+        InputError: An argument cannot be used as given, it would change what the first call fixed, or this system
+            cannot isolate bots.
     """
     path = league_path(folder)
     submissions = read_entries(bots, path)

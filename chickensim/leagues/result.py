@@ -21,7 +21,7 @@ FORMAT = 1
 
 
 class League:
-    """How a league stands. `standings` and `head_to_head` are DataFrames, and printing it gives the table."""
+    """How a league stands. Printing it gives the leaderboard."""
 
     def __init__(self, register: Register, played: int) -> None:
         self._register, self._played = register, played
@@ -31,12 +31,12 @@ class League:
 
     @property
     def played(self) -> int:
-        """How many rounds this call played, in all its pairs."""
+        """How many rounds this call played between pairs of entrants."""
         return self._played
 
     @property
     def refused(self) -> list[dict[str, str]]:
-        """The `name`, `path` and `reason` of each entry that does not play."""
+        """The entries that do not play, each with its `name`, its `path` and the `reason`."""
         register = self._register
         refused = [(entry.name, entry.path, entry.reason) for entry in register.in_state("refused")]
         for clash in register.saved.clashes:
@@ -48,7 +48,10 @@ class League:
 
     @property
     def standings(self) -> pd.DataFrame:
-        """A row for each entrant, best first: the columns of a tournament's `standings`, its `path` and its `file`."""
+        """A row for each entrant, best first, indexed by its name.
+
+        It has the columns of `Result.standings`, and also the `path` that was entered and the `file` that played.
+        """
         import pandas as pd
 
         table = self._table
@@ -62,7 +65,7 @@ class League:
 
     @property
     def head_to_head(self) -> pd.DataFrame:
-        """The row's margin at the table that it shared with the column."""
+        """The margin of the row's bot, in points a round, at the table that it shared with the column's."""
         import pandas as pd
 
         table, order = self._table, self._table.order
@@ -70,7 +73,7 @@ class League:
         return pd.DataFrame(table.against_each("margin").mean[order][:, order], names, names.rename(None))
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the data that `chickensim league --json` prints."""
         register, table = self._register, self._table
         estimates = {measure: table.estimate(measure) for measure in MEASURES}
         bots = []

@@ -43,7 +43,18 @@ METADATA_KEY = "chickensim"
 
 @dataclass(frozen=True, repr=False)
 class Dataset:
-    """What `dataset` wrote."""
+    """What `dataset` wrote.
+
+    Attributes:
+        out: The path of the file.
+        rows: How many rows it has, which is one for each choice.
+        rounds: How many rounds were played, at all tables together.
+        deals: How many deals those rounds make up.
+        bots: The names of the bots, apart from `against`.
+        against: The name of the bot in the other seats, or None if the bots met each other.
+        rules: The rules in force, with the number of players.
+        seed: The seed that gives these same rows again.
+    """
 
     out: str
     rows: int
@@ -55,7 +66,7 @@ class Dataset:
     seed: int
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the data that `chickensim dataset --json` prints."""
         table = {"rules": self.rules.options(), "players": self.rules.players}
         return {"format": FORMAT, **dataclasses.asdict(self), **table}
 
@@ -80,11 +91,36 @@ def dataset(
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
     isolate: bool = False,
 ) -> Dataset:
-    """Play the rounds that `tourney` would, and write a row for each choice to the Parquet file `out`.
+    """Play the rounds that `tourney` would, and write a row for each choice to a Parquet file.
+
+    A row holds the observation and the action mask of `chickensim.rl`, the action that was taken, and the seat's margin
+    in that round. After Ctrl-C the file holds the deals that were finished, and `KeyboardInterrupt` is raised.
 
     For example: `dataset("champion", out="champion.parquet", rounds="100k", seed=7).rows`
 
-    The arguments are the options of `chickensim dataset`. After Ctrl-C, the file holds the deals that were finished.
+    Args:
+        bots: The bots, named as for `tourney`.
+        out: The `.parquet` file to write. It must not exist yet, and missing folders are made.
+        rules: The rules, as a preset's name, a TOML file, a mapping such as that file holds, or a `Rules`.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats at a table. By default it is the number that the rules give, or else 4.
+        against: A bot to fill the other seats. If you give one, each of `bots` sits alone among copies of it, and plays
+            `rounds` rounds.
+        rounds: How many rounds to play, as a number or as text such as `"10k"`. It is rounded up to whole deals.
+        seed: The same seed gives the same result again. By default one is picked at random.
+        jobs: The number of worker processes. By default there is one for each usable core.
+        plain: Whether to run the bots as plain Python, without compiling them.
+        move_timeout: The most seconds that a bot may take over one move.
+        isolate: Whether to run each bot in a confined process of its own, which needs Linux. Unless you give a seed,
+            the seed is then a secret one, too large for a bot to guess.
+
+    Returns:
+        Where the file is, and how much it holds.
+
+    Raises:
+        InputError: An argument or a bot's file cannot be used as given, or `out` exists already.
+        BotError: A bot broke.
+        ChickensimError: Writing the file failed part of the way through.
     """
     table_rules, path = load_rules(rules, players, set), output_path(out, ".parquet")
     round_count, chosen_seed = parse_count(rounds, "--rounds"), seed_for(seed, isolate, path)

@@ -18,7 +18,13 @@ Pair = tuple[int, int]
 
 @dataclass(frozen=True)
 class TurnRecord:
-    """One turn. `drew` holds (high, low) tiles; `played` is (covers, leaves), or None for a pass."""
+    """One turn of a recorded round.
+
+    Attributes:
+        seat: The seat whose turn it was.
+        drew: The tiles that it drew on this turn, in order, each as `(high, low)`.
+        played: Its move as `(covers, leaves)`, or None if it passed.
+    """
 
     seat: int
     drew: tuple[Pair, ...]
@@ -27,7 +33,20 @@ class TurnRecord:
 
 @dataclass(frozen=True)
 class Record:
-    """A round from the moment its double is on the table. Tiles are (high, low), and `yard` is in drawing order."""
+    """One round as plain data, from the moment that its opening double is on the table.
+
+    A tile is a pair of numbers, `(high, low)`. Seats are counted from 0.
+
+    Attributes:
+        rules: The rules in force, with the number of players.
+        double: The number of the opening double, which is in neither `hands` nor `yard`.
+        hands: The tiles that each seat starts with, including any that it drew to find the double.
+        yard: The remaining tiles, in the order in which they are drawn.
+        first: The seat that has the first turn.
+        turns: Every turn in order, including the passes.
+        end: How the round ended: `"out"` if a seat went out, and otherwise `"blocked"`.
+        points: Each seat's score for the round.
+    """
 
     rules: Rules
     double: int
@@ -39,9 +58,10 @@ class Record:
     points: tuple[int, ...]
 
     def views(self) -> "Iterator[tuple[View, Move]]":
-        """For each choice in the round, what its seat could see and the move that it made. The views never change.
+        """Yield, for each choice in the round, what its seat could see and the move that it made.
 
-        A record holds no game, so every total is 0, and `rounds_left` follows from the opening double.
+        The views do not change as the round goes on, so you may keep them. A record knows nothing of its game, so every
+        total in them is 0, and `rounds_left` follows from the opening double.
         """
         # Playing a record back needs this module.
         from chickensim.records.position import views_of
@@ -49,7 +69,7 @@ class Record:
         return views_of(self)
 
     def to_dict(self) -> dict[str, Any]:
-        """The record as JSON holds it."""
+        """Return the record in its JSON form."""
         return {
             "format": FORMAT,
             "rules": self.rules.options(),

@@ -33,13 +33,33 @@ def experiment(
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
     isolate: bool = False,
 ) -> pd.DataFrame:
-    """Run the study that a TOML file describes, and return a row for each cell, bot and measure.
+    """Run a study, which is a grid of tournaments that a TOML file describes.
 
-    >>> _ = Path("study.toml").write_text('bots = ["heaviest", "variety"]\\nmeasures = ["margin"]')
+    >>> _ = Path("study.toml").write_text('bots = ["heaviest", "variety"]\nmeasures = ["margin"]')
     >>> list(experiment("study.toml", rounds=1000)["bot"])
     ['heaviest', 'variety']
 
-    The arguments are the options of `chickensim experiment`. Only with `out` is anything written, or resumed.
+    Args:
+        file: The study's TOML file. Its bots may be Python files, programs or shipped bots.
+        rounds: How many rounds the study's longest part is to play in each cell. The other parts keep their proportion
+            to it. By default each plays as many as the file says.
+        seed: The seed of the deals. By default it is the one that the file gives, or else 1.
+        out: A folder for the study's table, charts and page. Progress is saved there too, so the same call goes on from
+            where it stopped. Without it nothing is written.
+        jobs: The number of worker processes. By default there is one for each usable core.
+        cluster: A Dask scheduler's address, or a `distributed.Client`, whose workers are to play the rounds.
+        plain: Whether to run the bots as plain Python, without compiling them.
+        move_timeout: The most seconds that a bot may take over one move.
+        isolate: Whether to run each bot in a confined process of its own, which needs Linux. Unless you or the file
+            give a seed, the seed is then a secret one, which `out` keeps for later calls.
+
+    Returns:
+        A row for each cell of the grid, bot and measure. The figure is in the column `mean`, and its 95% interval in
+        `low` and `high`.
+
+    Raises:
+        InputError: An argument, the study's file or a bot's file cannot be used as given.
+        BotError: A bot broke.
     """
     return run_study(read_study(file, isolate), rounds, seed, out, jobs, cluster, plain, move_timeout)[1]
 

@@ -46,9 +46,34 @@ def tourney(
     >>> tourney(["long_suit:loyalty=2", first_move], players=2, rounds="10k", seed=7).standings.index[0]
     'long_suit:loyalty=2'
 
-    The arguments are the options of `chickensim tourney`. `rules` may also be a mapping such as a rules file holds,
-    `set` maps options to values, and `cluster` may be a `distributed.Client`. `players` is 4 unless given. The run is
-    saved only if `out` names a folder. Raises InputError for bad input, and BotError when a bot breaks.
+    Args:
+        bots: One bot, several, or a mapping from labels of your own to bots. A bot is a Python file, a program, a
+            shipped bot's name or a function, and a folder or a glob names all the Python files in it. Parameters follow
+            a colon, as in `"mine.py:loyalty=2"`.
+        rules: The rules, as a preset's name, a TOML file, a mapping such as that file holds, or a `Rules`.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats at a table. By default it is the number that the rules give, or else 4.
+        rounds: How many rounds to play, as a number or as text such as `"10k"`. It is rounded up to whole deals.
+        seed: The same seed gives the same result again. By default one is picked at random.
+        jobs: The number of worker processes. By default there is one for each usable core.
+        cluster: A Dask scheduler's address, or a `distributed.Client`, whose workers are to play the rounds.
+        against: A bot to fill the other seats. If you give one, the bots do not meet each other. Each sits alone among
+            copies of this one, and plays `rounds` rounds.
+        plain: Whether to run the bots as plain Python, without compiling them.
+        out: A new or empty folder in which to save the run. Without it nothing is saved.
+        keep_rounds: Whether to save a row for each round as well. This needs `out`.
+        on_fault: What to do when a bot breaks: `"stop"` raises an error, and `"drop"` starts the run again without that
+            bot.
+        move_timeout: The most seconds that a bot may take over one move.
+        isolate: Whether to run each bot in a confined process of its own, which needs Linux. Unless you give a seed,
+            the seed is then a secret one, too large for a bot to guess.
+
+    Returns:
+        The standings, from which a report can be written.
+
+    Raises:
+        InputError: An argument or a bot's file cannot be used as given.
+        BotError: A bot broke, and was not dropped. The last bot left and the bot of `against` are never dropped.
     """
     began = display().waiting_since()
     table_rules = load_rules(rules, players, set)

@@ -26,7 +26,7 @@ FORMAT = 1
 
 
 class Result:
-    """What a tournament found. `standings` and `head_to_head` are DataFrames, and printing it gives the table."""
+    """What a tournament found. Printing it gives the table of standings."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -43,35 +43,36 @@ class Result:
 
     @property
     def deals(self) -> int:
-        """How many independent observations there are. A deal is a whole game's tiles, played in every seating."""
+        """How many deals were played. A deal is a whole game in every seating, and counts as one observation."""
         return self._run.tally.deals
 
     @property
     def rounds(self) -> int:
-        """How many rounds were played; with `against`, how many for each challenger."""
+        """How many rounds were played. With `against`, this is the number for each bot."""
         return self.deals * Job.of_run(self._run).rounds_per_deal
 
     @property
     def complete(self) -> bool:
-        """False for a run that was stopped before it had played the rounds asked for."""
+        """Whether the run has played all the rounds that were asked for."""
         return not deals_left(self._run)
 
     @property
     def dropped(self) -> dict[str, str]:
-        """The fault of each bot that was dropped, by its name."""
+        """What went wrong with each bot that was dropped, by the bot's name."""
         return {fault.bot: str(fault) for fault in self._run.dropped}
 
     @property
     def out(self) -> Path | None:
-        """The run's folder, if it has one."""
+        """The run's folder, or None if the run was not saved."""
         return self._run.out
 
     @property
     def standings(self) -> pd.DataFrame:
-        """A row for each bot, best first.
+        """A row for each bot, best first, indexed by its name.
 
-        `points`, `margin`, `wins` and `outs` each come with `_low` and `_high`, a 95% interval, which is infinite
-        where there is too little to tell. `rank_low` and `rank_high` are the best and worst places that it could hold.
+        The columns `points`, `margin`, `wins` and `outs` each come with a `_low` and a `_high`. Those bound a 95%
+        interval, and are infinite where there is too little to tell. `rank_low` and `rank_high` are the best and the
+        worst place that the bot could hold, and `compiled` says whether it played compiled.
         """
         import pandas as pd
 
@@ -79,9 +80,9 @@ class Result:
 
     @property
     def head_to_head(self) -> pd.DataFrame:
-        """The column's points minus the row's, per round, at the tables where both sat.
+        """By how many points a round the row's bot beat the column's, at the tables where both sat.
 
-        With `against`, the one column is the field. Two bots that never met, in a very short run, have no value.
+        With `against`, the only column is that bot. In a very short run, two bots that never met have NaN.
         """
         import pandas as pd
 
@@ -92,27 +93,39 @@ class Result:
         return pd.DataFrame(self._figures.head_to_head().mean[order][:, order], names, names.rename(None))
 
     def report(self, out: str | os.PathLike[str] | None = None, format: str | None = None) -> Path:
-        """Write the page that says who won and why, and return its path. This replays some deals with the run's bots.
+        """Write the report, which says who won and why.
 
-        `format` is `html` or `md` for a page, and `csv`, `png` or `svg` for a folder of its tables or its charts.
-        By default it follows the end of `out`, and the report goes into the run's folder, or else the current one.
+        This replays some deals, so it runs the bots' code.
+
+        Args:
+            out: The file or folder to write. By default the report goes into the run's folder, or into the current one
+                if the run was not saved.
+            format: `"html"` or `"md"` gives a page, `"csv"` a folder of its tables, and `"png"` or `"svg"` a folder of
+                its charts. By default the format follows the suffix of `out`, or else is HTML.
+
+        Returns:
+            The path of the page or the folder.
+
+        Raises:
+            InputError: The format is unknown or disagrees with `out`, there is nothing to export, or the files cannot
+                be written.
         """
         from chickensim.report.formats import write_report
 
         return write_report(lambda: self._findings, out, format, self.out)
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """The report's tables, by the names of their CSV files."""
+        """Return the report's tables, by the names of their CSV files. Like `report`, this runs the bots."""
         return {name: table.copy() for name, table in self._findings.tables.items()}
 
     def charts(self) -> dict[str, Figure]:
-        """The report's charts, newly drawn, by the names of their image files."""
+        """Draw the report's charts, and return them by the names of their image files. This runs the bots too."""
         from chickensim.report.charts import draw_charts
 
         return draw_charts(self._findings)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the data that `chickensim tourney --json` prints."""
         run, tally = self._run, self._run.tally
         return {
             "format": FORMAT,

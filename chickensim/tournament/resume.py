@@ -24,11 +24,20 @@ from chickensim.workers.pool import Cluster, Pool, open_pool
 
 
 def load(run: str | os.PathLike[str]) -> Result:
-    """The result of a saved run, as far as it has come. None of its bots' code is run.
+    """Read the result of a saved run, as far as it has come. None of its bots' code is run.
 
     >>> from chickensim import tourney
     >>> load(tourney("heaviest", rounds=1000, out="my-run").out).rounds
     1000
+
+    Args:
+        run: The run's folder, or its name under `results/runs`.
+
+    Returns:
+        The result of the rounds that were saved. Its `complete` is false if the run was stopped early.
+
+    Raises:
+        InputError: The folder holds no run that can be read, or the run was stopped before its bots had loaded.
     """
     path = find_run(run)
     saved = read_run(path)
@@ -46,9 +55,26 @@ def resume(
     on_fault: Literal["stop", "drop"] | None = None,
     move_timeout: float | None = None,
 ) -> Result:
-    """Finish a stopped run, or extend one to a new total of `rounds`. The figures are those of an unbroken run.
+    """Finish a stopped run, or extend a finished one.
 
-    It plays the sources that were saved with the run. `on_fault` and `move_timeout` stay as they were unless given.
+    The bots play from the sources that were saved with the run, so the figures are those that an unbroken run would
+    have given. A run that was isolated stays isolated.
+
+    Args:
+        run: The run's folder, or its name under `results/runs`. The new rounds are saved there too.
+        rounds: A new total of rounds, counting those already played. By default the run keeps its own total.
+        jobs: The number of worker processes. By default there is one for each usable core.
+        cluster: A Dask scheduler's address, or a `distributed.Client`, whose workers are to play the rounds.
+        on_fault: What to do when a bot breaks, `"stop"` or `"drop"`. By default the run keeps its own setting.
+        move_timeout: The most seconds that a bot may take over one move. By default the run keeps its own limit.
+
+    Returns:
+        The result of the whole run.
+
+    Raises:
+        InputError: The folder holds no run that can be read, the run has already played more than `rounds`, or it was
+            played by another version of the engine.
+        BotError: A bot broke, and was not dropped.
     """
     began = display().waiting_since()
     with RunFolder(find_run(run)) as folder:

@@ -54,6 +54,15 @@ _QUICK_AS_PLAIN_PYTHON = 50  # positions compared in the time allowed
 
 @dataclass(frozen=True)
 class Step:
+    """One step in the check of one bot.
+
+    Attributes:
+        bot: The bot's name.
+        name: What was tested: `"loads"`, `"compiles"`, `"legal"`, `"same plain"`, `"repeatable"` or `"speed"`.
+        outcome: How it went: `"ok"`, `"warning"` or `"failed"`.
+        detail: What was found, in words. It may take several lines.
+    """
+
     bot: str
     name: str
     outcome: Outcome
@@ -67,7 +76,13 @@ class Step:
 
 @dataclass(frozen=True, repr=False)
 class Checked:
-    """True if no step failed, so that a test can say `assert chickensim.check("mine.py")`."""
+    """What `check` found.
+
+    It is true if no step failed, so a test can say `assert chickensim.check("mine.py")`.
+
+    Attributes:
+        steps: Every step of every bot, in the order in which they were taken.
+    """
 
     steps: tuple[Step, ...]
 
@@ -82,7 +97,7 @@ class Checked:
         return f"Passed, with {counted(warnings, 'warning')}." if warnings else "Passed."
 
     def to_dict(self) -> dict[str, Any]:
-        """What `check --json` prints."""
+        """Return the data that `chickensim check --json` prints."""
         return {"format": 1, "passed": bool(self), "steps": [dataclasses.asdict(step) for step in self.steps]}
 
 
@@ -98,13 +113,33 @@ def check(
     rounds: int | str | None = None,
     quiet: bool = False,
 ) -> Checked:
-    """Test bots before a long run, and print each step unless `quiet`.
+    """Test bots before a long run, and print the outcome of each step.
+
+    Each bot must load, play legally, play the same compiled as it does plain, and play a position the same way twice. A
+    bot that breaks fails its step, and raises no error. One that does not compile only gets a warning.
 
     >>> check("heaviest", quiet=True)
     Passed.
 
-    The arguments are the options of `chickensim check`. The result is true if no step failed, and lists them all in
-    `steps`. Raises InputError for bad input.
+    Args:
+        bots: The bots to test, named as for `tourney`.
+        rules: The rules, as a preset's name, a TOML file, a mapping such as that file holds, or a `Rules`.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats. If you give it, only that table is tried. Otherwise the bots also play under every
+            preset, at each size of table that it allows.
+        move_timeout: The most seconds that a bot may take over one move.
+        isolate: Whether to read and run each bot as a league does an entry, in a confined process of its own.
+        mean_move_time: The most seconds that an isolated bot or a program may take over a move, on average. By default
+            it is 0.01 with `isolate`, and there is no limit without.
+        rounds: How many more rounds each bot plays against itself, as a league's new entry does. By default it is 100
+            if you give `isolate` or `mean_move_time`, and otherwise none.
+        quiet: Whether to print nothing about the steps.
+
+    Returns:
+        The outcome of every step. It is true if none failed.
+
+    Raises:
+        InputError: An argument cannot be used as given, or the only file named does not hold a bot.
     """
     table_rules = load_rules(rules, players, set)
     if isolate:

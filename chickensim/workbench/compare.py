@@ -30,9 +30,23 @@ FORMAT = 1
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """What `compare` found. `difference` is the first bot's lead in points a round: its `mean`, `low` and `high`."""
+    """What `compare` found. Printing it gives the verdict as a sentence.
 
-    verdict: str  # different, equal or undecided
+    Attributes:
+        verdict: It is `"different"` if one bot is surely better, `"equal"` if they are surely within the tolerance, and
+            `"undecided"` if the rounds ran out first.
+        winner: The name of the better bot, or None unless the verdict is `"different"`.
+        difference: The first bot's lead in points a round, as a `mean` with the `low` and `high` of a 95% interval.
+        rounds: How many rounds were played. With `against`, this is the number for each bot.
+        deals: How many deals those rounds make up.
+        bots: The names of the two bots, in the order given.
+        against: The name of the bot in the other seats, or None if the two met each other.
+        tolerance: The lead that was taken to be too small to matter.
+        rules: The rules in force, with the number of players.
+        seed: The seed that gives this same result again.
+    """
+
+    verdict: str
     winner: str | None
     difference: dict[str, float]
     rounds: int
@@ -44,7 +58,7 @@ class Comparison:
     seed: int
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the data that `chickensim compare --json` prints."""
         table = {"rules": self.rules.options(), "players": self.rules.players}
         return {"format": FORMAT, **dataclasses.asdict(self), **table}
 
@@ -83,12 +97,34 @@ def compare(
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
     isolate: bool = False,
 ) -> Comparison:
-    """Play until it is clear which bot is better, or that they are within `tolerance` points a round.
+    """Play until it is clear which of two bots is better, or that neither is better by much.
 
     >>> compare("random_move", "heaviest", seed=7).winner
     'heaviest'
 
-    The arguments are the options of `chickensim compare`. After `rounds` rounds the verdict is `undecided`.
+    Args:
+        a: The first bot, which is a file, a program, a shipped bot's name or a function.
+        b: The second bot.
+        rules: The rules, as a preset's name, a TOML file, a mapping such as that file holds, or a `Rules`.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats at a table. By default it is the number that the rules give, or else 4.
+        against: A bot to fill the other seats. If you give one, each of the two sits alone among copies of it.
+            Otherwise they meet at one table.
+        tolerance: A lead, in points a round, that is too small to matter.
+        rounds: The most rounds to play. If they do not settle it, the verdict is `"undecided"`.
+        seed: The same seed gives the same result again. By default one is picked at random.
+        jobs: The number of worker processes. By default there is one for each usable core.
+        plain: Whether to run the bots as plain Python, without compiling them.
+        move_timeout: The most seconds that a bot may take over one move.
+        isolate: Whether to run each bot in a confined process of its own, which needs Linux. Unless you give a seed,
+            the seed is then a secret one, too large for a bot to guess.
+
+    Returns:
+        The verdict, and the lead of `a` over `b`.
+
+    Raises:
+        InputError: An argument or a bot's file cannot be used as given.
+        BotError: A bot broke.
     """
     table_rules = load_rules(rules, players, set)
     if isinstance(tolerance, bool) or not (isinstance(tolerance, int | float) and 0 <= tolerance < math.inf):

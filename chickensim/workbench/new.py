@@ -36,9 +36,16 @@ def choose(view: View, loyalty: float = 0.5) -> Move:
 
 
 def new(file: str | os.PathLike[str]) -> Path:
-    """Write a short working bot, and return its path. A name with no suffix gets `.py`, and folders are made.
+    """Write a short working bot to start from, with comments that list what a bot can see.
 
-    Raises InputError rather than write over a file.
+    Args:
+        file: The Python file to write. A name with no suffix gets `.py`, and missing folders are made.
+
+    Returns:
+        The path of the new file.
+
+    Raises:
+        InputError: The file exists already, has another suffix than `.py`, or cannot be written.
     """
     name = os.fspath(file)
     path = Path(os.path.expanduser(name))  # noqa: PTH111

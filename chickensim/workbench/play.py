@@ -57,10 +57,32 @@ def play(
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
     isolate: bool = False,
 ) -> list[Record]:
-    """Sit at the table yourself, for a round or a whole `game`, and return the records of the finished rounds.
+    """Sit at the table yourself, and play against bots.
 
-    The arguments are the options of `chickensim play`. Moves are read with `input`. With `review`, the sitting ends
-    with a judgement of your own choices.
+    The table is printed, and your moves are read with `input`. Type `hint` for a hint, or `quit` to leave.
+
+    Args:
+        bots: Your opponents, named as for `tourney`. They take the other seats in the order given, repeated to fill the
+            table.
+        rules: The rules, as a preset's name, a TOML file, a mapping such as that file holds, or a `Rules`.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats at a table. By default it is the number that the rules give, or else 4.
+        seed: The same seed deals the same tiles again. By default one is picked at random.
+        seat: Your seat, counted from 0.
+        game: Whether to play a whole game, and not just one round.
+        hint: The bot that gives the hints.
+        save: A file of round records, to which each finished round is added. It is made if it does not exist.
+        review: Whether to end with a review of your own choices.
+        move_timeout: The most seconds that a bot may take over one move.
+        isolate: Whether to run each bot in a confined process of its own, which needs Linux. Unless you give a seed,
+            the seed is then a secret one, too large for a bot to guess.
+
+    Returns:
+        The record of each round that you finished.
+
+    Raises:
+        InputError: An argument or a bot's file cannot be used as given, or there are more bots than seats for them.
+        BotError: A bot broke.
     """
     table_rules = load_rules(rules, players, set)
     own_seat, run_seed = parse_whole(seat, "--seat", 0, table_rules.players - 1), seed_for(seed, isolate)

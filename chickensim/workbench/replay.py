@@ -15,14 +15,24 @@ from chickensim.workbench.narration import Narrator, seat_labels
 
 
 def replay(file: Source, *, quiet: bool = False, html: str | os.PathLike[str] | None = None) -> list[Record]:
-    """Hold round records against the rules, print them turn by turn, and return them.
+    """Check that recorded rounds follow the rules, and print them turn by turn.
 
     >>> from chickensim import watch
     >>> len(replay(watch("heaviest", count=3, seed=7, quiet=True), quiet=True))
     3
 
-    `file` may also be a record or several, as `Record`s or in their JSON form. Raises InputError for what is not a
-    record, and ChickensimError, with the round, the turn and the rule, for the first that breaks the rules.
+    Args:
+        file: A file of round records, or `"-"` for standard input. It may also be one record or several, each a
+            `Record` or a mapping in its JSON form.
+        quiet: Whether to check the rounds without printing them.
+        html: A file in which to write the rounds as a page to step through, in place of printing them.
+
+    Returns:
+        The records, in order.
+
+    Raises:
+        InputError: The records cannot be read, or the page cannot be written.
+        ChickensimError: A round breaks the rules. The message gives the round, the turn and the rule.
     """
     return list(replay_rounds(file, quiet, html))
 

@@ -40,16 +40,33 @@ _NO_GAIN: Gain = {"mean": 0.0, "low": 0.0, "high": 0.0}
 
 @dataclass(frozen=True, repr=False)
 class Tuning:
-    """What `tune` found. `best` is a BOT to paste, and `gain` its lead over the bot as it stood, in points a round.
+    """What `tune` found.
 
-    Unless fresh deals showed that the search's `finalist` is better, `best` is the bot as it stood and `gain` is 0.
+    Unless fresh deals showed that the search's finalist is better, `best` is the bot as it started and `gain` is 0.
+
+    Attributes:
+        best: The bot with its best parameters, such as `mine.py:loyalty=2.5`. For a file or a shipped bot, any command
+            takes this text as a bot.
+        parameters: The parameters of `best`, by name.
+        gain: The margin that `best` gains over the bot as it started, in points a round. It is a `mean` with the `low`
+            and `high` of a 95% interval.
+        improved: Whether fresh deals showed that the finalist is better.
+        finalist: Where the search ended, whether that proved better or not, as its `bot`, `parameters` and `gain`. The
+            figures of that gain are None if Ctrl-C came before it was measured.
+        bot: The name of the bot as it started.
+        against: The name of the bot in the other seats.
+        generations: How many generations of candidates the search tried.
+        rounds: How many rounds were played, in the search and after it.
+        complete: Whether it ran to its end, and was not stopped by Ctrl-C.
+        rules: The rules in force, with the number of players.
+        seed: The seed that gives this same result again.
     """
 
     best: str
     parameters: dict[str, ParameterValue]
     gain: Gain
     improved: bool
-    finalist: dict[str, Any]  # its `bot`, `parameters` and `gain`
+    finalist: dict[str, Any]
     bot: str
     against: str
     generations: int
@@ -59,7 +76,7 @@ class Tuning:
     seed: int
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the data that `chickensim tune --json` prints."""
         table = {"rules": self.rules.options(), "players": self.rules.players}
         return {"format": FORMAT, **dataclasses.asdict(self), **table}
 
@@ -95,13 +112,40 @@ def tune(
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
     isolate: bool = False,
 ) -> Tuning:
-    """Search for the parameters that give a bot the largest margin in a field of `against`, or of itself.
+    """Search for the parameters that give a bot its largest margin.
+
+    The search takes four fifths of the rounds, and the rest measure what it found on deals that it never saw. After
+    Ctrl-C it returns the best so far, provided that the search has finished a generation.
 
     >>> tune("long_suit:loyalty=-9", range={"loyalty": (-9, 5)}, rounds="20k", seed=7).improved
     True
 
-    The arguments are the options of `chickensim tune`. `rounds` is a million for each parameter unless given.
-    After Ctrl-C it returns the best so far, with `complete` false.
+    Args:
+        bot: The bot to tune, which is a Python file, a shipped bot's name or a function. The search starts from its
+            defaults, or from the parameters given, as in `"mine.py:loyalty=2"`. A program cannot be tuned.
+        rules: The rules, as a preset's name, a TOML file, a mapping such as that file holds, or a `Rules`.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats at a table. By default it is the number that the rules give, or else 4.
+        against: The bot in the other seats, which may be a program. By default it is `bot` with its starting
+            parameters.
+        range: The lowest and highest values that parameters may take, such as `{"loyalty": (0, 5)}`. None leaves an end
+            open.
+        only: The name of the parameter to search, or several names. The others stay as they are. By default all are
+            searched.
+        rounds: About how many rounds to play in all. By default it is a million for each parameter that is searched.
+        seed: The same seed gives the same result again. By default one is picked at random.
+        jobs: The number of worker processes. By default there is one for each usable core.
+        plain: Whether to run the bots as plain Python, without compiling them.
+        move_timeout: The most seconds that a bot may take over one move.
+        isolate: Whether to run each bot in a confined process of its own, which needs Linux. Unless you give a seed,
+            the seed is then a secret one, too large for a bot to guess.
+
+    Returns:
+        The best parameters, and what they gain.
+
+    Raises:
+        InputError: An argument or a bot's file cannot be used as given, or the bot has no parameters.
+        BotError: A bot broke.
     """
     table_rules = load_rules(rules, players, set)
     if not isinstance(range, Mapping | None):

@@ -55,14 +55,39 @@ def watch(
     isolate: bool = False,
     quiet: bool = False,
 ) -> list[Record]:
-    """Print rounds turn by turn, and return their records.
+    """Play rounds between bots, and print them turn by turn.
 
     >>> [record] = watch(["long_suit", "heaviest"], seed=7, quiet=True)
     >>> record.double
     9
 
-    The arguments are the options of `chickensim watch`; `quiet` prints no rounds. Raises InputError for bad input,
-    and BotError when a bot breaks.
+    Args:
+        bots: The bots, named as for `tourney`. They sit in the order given, repeated to fill the table.
+        rules: The rules, as a preset's name, a TOML file, a mapping such as that file holds, or a `Rules`.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats at a table. By default it is the number that the rules give, or else 4.
+        seed: The same seed gives the same result again. By default one is picked at random.
+        deal: Which of the seed's games to start in, counted from 1.
+        round: Which round of that game to start with, counted from 1.
+        count: How many rounds to show, going on from one game to the next. By default it is one, or with `differs` as
+            many as a game has.
+        html: A file in which to write the rounds as a page to step through, in place of printing them.
+        plain: Whether to run the bots as plain Python in this very process, with no time limit, so that `breakpoint()`
+            works in them. Isolated bots and programs stay in their own processes.
+        differs: Whether to print only the positions in which two bots would choose differently. It takes exactly two
+            bots.
+        top: The most positions that `differs` prints. Those where the difference costs most come first.
+        move_timeout: The most seconds that a bot may take over one move.
+        isolate: Whether to run each bot in a confined process of its own, which needs Linux. Unless you give a seed,
+            the seed is then a secret one, too large for a bot to guess.
+        quiet: Whether to leave the rounds and positions unprinted.
+
+    Returns:
+        The record of each round, in order.
+
+    Raises:
+        InputError: An argument or a bot's file cannot be used as given, or there are more bots than seats.
+        BotError: A bot broke.
     """
     shown = show_rounds(
         bots, load_rules(rules, players, set), "none" if quiet else "text", seed=seed, deal=deal, round=round,
