@@ -1,7 +1,4 @@
-"""One network for every table. The champion's three grew from it, and the master's nets learned from its play.
-
-It is the `champion` of version 0.1.0, and stands in for that in the functions that 0.1.0 saved.
-"""
+"""One network for every table. The champion's three grew from it, and the master's nets learned from its play."""
 
 from pathlib import Path
 

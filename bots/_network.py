@@ -1,10 +1,9 @@
 """The policy network of `champion` and of the bots that `train` writes: two hidden layers that rate one move at a time.
 
-Those bots import `load_network` and `best_move`, so both must stay, and must keep reading every earlier FORMAT.
+The bots that users have trained import `load_network` and `best_move`, so those two must go on making the same moves.
 """
 
 import os
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -79,15 +78,3 @@ def rate_moves(network: Network, view: View, features: Features) -> np.ndarray:
         for unit in range(NARROW):
             ratings[row] += narrow[unit] * network.rating[unit, 0]
     return ratings
-
-
-def add_to_wide(sums: np.ndarray, target: int, inputs: np.ndarray, source: int, weights: np.ndarray) -> None:
-    """sums[target] += inputs[source] @ weights. This and the next two names are for functions that 0.1.0 saved."""
-    add_product(sums[target], inputs[source], weights)
-
-
-add_to_narrow = add_to_wide
-
-
-def product_adder(width: int) -> Callable[[np.ndarray, int, np.ndarray, int, np.ndarray], None]:
-    return add_to_wide

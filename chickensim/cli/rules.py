@@ -19,7 +19,6 @@ def command(name: str | None, players: int | None, settings: tuple[str, ...], as
 
     from chickensim.rules import explanation, load_rules, parse_settings
     from chickensim.rules.loading import DEFAULT_PRESET
-    from chickensim.rules.resolved import every_option
 
     if name is None and not settings and players is None:
         presets = {"format": 1, "presets": explanation.describe_presets()}
@@ -28,6 +27,6 @@ def command(name: str | None, players: int | None, settings: tuple[str, ...], as
     name = DEFAULT_PRESET if name is None else name
     rules = load_rules(name, players, parse_settings(settings))
     if as_json:
-        click.echo(json.dumps({"format": 1, "rules": every_option(rules), "players": rules.players}))
+        click.echo(json.dumps({"format": 1, "rules": rules.options(), "players": rules.players}))
     else:
         click.echo(explanation.explain(rules, " ".join([name, *(f"--set {setting}" for setting in settings)])))

@@ -23,7 +23,8 @@ _UNPICKLING = """\
 import pickle, types
 from chickensim.roster.loader import load
 base = types.ModuleType("base")
-base.choose = base.Bot = load(pickle.loads({source!r})).strategy"""
+base.loaded = load(pickle.loads({source!r}))
+base.choose = base.Bot = base.loaded.strategy"""
 _USUAL_COUNT = """\
 def usual_count(view: View, move: Move) -> int:
     \"""How the base bot seems to weigh a move.\"""

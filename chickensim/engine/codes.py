@@ -9,7 +9,7 @@ from chickensim.core.numbering import HIGH, LOW, NUMBERS, TILES, move_code
 from chickensim.core.structs import Int, Mask, Struct, layout, masks
 from chickensim.rules import CHOICES, Rules
 from chickensim.rules.options import MOST_POINTS
-from chickensim.rules.resolved import every_option, named
+from chickensim.rules.resolved import named
 
 SET_ASIDE, DRAW_LAPS, DRAW_IN_TURN, HIGHEST_HELD = (
     CHOICES["opening"].index(word) for word in ("set-aside", "draw-laps", "draw-in-turn", "highest-held")
@@ -103,7 +103,7 @@ def mask_words(rules: Rules) -> int:
 def _encoded(rules: Rules) -> RuleCodes:
     codes = RuleCodes(players=rules.players, tile_count=rules.tile_count, round_count=len(rules.doubles))
     codes.number = next(_NUMBERS)
-    for option, value in every_option(rules).items():
+    for option, value in rules.options().items():
         if option != "game_length":
             setattr(codes, option, CHOICES[option].index(str(value)) if option in CHOICES else value)
     codes.whole_set = (1 << rules.tile_count) - 1

@@ -17,6 +17,7 @@ from chickensim.roster.source import UnfitBot
 from chickensim.roster.spec import labelled, split_settings
 from chickensim.roster.submission import read_submission, refuse_link
 from chickensim.store.league_folder import Entry
+from chickensim.store.migrations.shipped_bots import as_released
 from chickensim.text.paths import as_text, real_path
 from chickensim.text.progress import note
 
@@ -63,7 +64,7 @@ def _folders_of_one_entry(paths: Collection[Path]) -> set[Path]:
 def shipped_entry(name: str, shipped: str, path: str, settings: Mapping[str, str]) -> Submitted:
     """It plays from the installed package, so an upgrade that changes it makes it a changed entry."""
     file = shipped_bots()[shipped]
-    fingerprint = _fingerprint(shipped, _hashes({file.name: file.read_bytes().replace(b"\r\n", b"\n")}))
+    fingerprint = _fingerprint(shipped, _hashes({file.name: as_released(file.read_bytes().replace(b"\r\n", b"\n"))}))
     return Submitted(Entry(name, path, "", fingerprint, "new", shown=file.name, shipped=shipped, settings={**settings}))
 
 

@@ -10,6 +10,7 @@ import jax
 import numpy as np
 
 from chickensim.errors import ChickensimError, InputError
+from chickensim.store.migrations.trainings import upgrade_checkpoint
 from chickensim.text.files import write_whole
 from chickensim.text.progress import note
 
@@ -27,6 +28,7 @@ class Checkpoint(NamedTuple):
     settings: dict[str, Any]  # what must be the same for training to go on
     progress: dict[str, Any]
     arrays: dict[str, np.ndarray]
+    awaits_trial: bool = False  # whether the bot has weights that were never tried against the starting ones
 
     def require(self, settings: Mapping[str, Any]) -> None:
         """Raises InputError unless it was begun with these settings."""
@@ -60,7 +62,8 @@ def read_checkpoint(path: Path) -> Checkpoint:
             arrays = dict(file)
         about = json.loads(str(arrays.pop("about")))
         if about["format"] <= FORMAT:
-            return Checkpoint(path, dict(about["settings"]), dict(about["progress"]), arrays)
+            about = upgrade_checkpoint(about, arrays)
+            return Checkpoint(path, about["settings"], dict(about["progress"]), arrays, about["awaits_trial"])
     except Exception:
         raise DamagedCheckpoint(path) from None
     raise InputError(f"{path} is from a later chickensim. Upgrade this one to go on from it.")

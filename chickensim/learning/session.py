@@ -19,8 +19,9 @@ from chickensim.learning.rollouts import Weights
 from chickensim.rl.opponents import Opponent
 from chickensim.roster.prepared import PreparedBot
 from chickensim.rules import Rules
-from chickensim.rules.spelling import rules_name, rules_spelled, spelled_out
+from chickensim.rules.spelling import rules_name, spelled_out
 from chickensim.store.checkpoints import Checkpoints, uninterrupted
+from chickensim.store.migrations.shipped_bots import as_released
 from chickensim.text.escaping import printable
 from chickensim.text.progress import display, note
 from chickensim.text.wording import estimate_text
@@ -63,7 +64,7 @@ class Session:
         against = _described(rival) if alone else "itself"
         self._settings: dict[str, Any] = {"rules": spelled_out(rules), "against": against, "start": start, "seed": seed}
         if saved:
-            _respelled(saved).require(self._settings)
+            saved.require(self._settings)
         opponent = Opponent(rival, rules)
         first = champion.network_for(rules.highest, rules.players) if start == "champion" else None
         self._learner = ActorCritic([Seating(rules, alone)], [opponent] if alone else [], seed, first)
@@ -111,11 +112,11 @@ class Session:
             raise DamagedCheckpoint(saved.path) from None
         self._learner.state = saved.restored(self._learner.state)
         note(f"Going on from {saved.path}, after {self.progress.steps:,} steps.")
-        if "best/step" in saved.arrays:
-            self.best = saved.restored({"best": self.best})["best"]
-        else:
-            # Its bot has the latest weights, which must have their trial before the starting ones may replace them.
+        if saved.awaits_trial:
+            # At once, or the next save would put the starting weights in their place.
             self._hold_last_trial()
+        else:
+            self.best = saved.restored({"best": self.best})["best"]
 
     def _hold_last_trial(self) -> None:
         note("Trying the latest weights against the best so far...")
@@ -154,19 +155,11 @@ class Session:
         self._files.write_bot(network_of(self.best.weights), self._table)
 
 
-def _respelled(saved: Checkpoint) -> Checkpoint:
-    """The same rules can be spelled from any preset, and a checkpoint may have another than this version picks."""
-    try:
-        return saved._replace(settings=saved.settings | {"rules": spelled_out(rules_spelled(saved.settings["rules"]))})
-    except (KeyError, AttributeError, ValueError):
-        raise DamagedCheckpoint(saved.path) from None
-
-
 def _described(bot: PreparedBot) -> str:
     """A bot's name, with a mark that changes with its own files and its parameters, but not with their place."""
     source = bot.source
     own = [
-        content
+        as_released(content)
         for path, content in source.files.items()
         if path == source.path or not Path(path).is_relative_to(source.shipped_folder)
     ]

@@ -27,6 +27,16 @@ def _install_hook() -> None:
 
 
 @contextlib.contextmanager
+def unnoticed() -> Iterator[None]:
+    """The files that are read in here are left out of any `files_read` around it."""
+    _listeners.append([])
+    try:
+        yield
+    finally:
+        _listeners.pop()
+
+
+@contextlib.contextmanager
 def files_read(own_folders: Sequence[Path]) -> Iterator[list[Path]]:
     """The list is filled on leaving. It leaves out the system's and libraries' files, unless in `own_folders`."""
     _install_hook()

@@ -1,6 +1,7 @@
 """A bot that is a function in the user's script or notebook, packed for a worker."""
 
 import ast
+import builtins
 import contextlib
 import dataclasses
 import functools
@@ -12,33 +13,60 @@ import reprlib
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
 from chickensim.errors import InputError
+from chickensim.roster.importer import Importer
+from chickensim.roster.shipped import module_of
 from chickensim.roster.source import BotSource, compile_source, parse_source
 from chickensim.text.progress import note
 
-_CHAMPION, _FIRST_CHAMPION = "chickensim.bots.champion", "chickensim.bots._generalist"
-
 
 class _Unpickler(pickle.Unpickler):
-    """Version 0.1.0 saved the champion by name alone, so that name stands for the champion that it had."""
+    """A pickle holds the function's own code, and only the names of the shipped modules that it calls.
+
+    This looks those names up in the bot's private copies, and not in the package that is installed.
+    """
+
+    def __init__(self, source: BotSource, importer: Importer) -> None:
+        super().__init__(io.BytesIO(source.pickled))
+        self._importer = importer
+        self._kept = {module_of(name) for name in source.shipped if name.endswith(".py")}
+        self._builtins = {**vars(builtins), "__import__": importer.import_shipped}
+        self._namespaces: list[dict[str, Any]] = []
+
+    def load(self) -> Any:
+        function = super().load()
+        # cloudpickle has put its own builtins back, and a function's inner functions would be made with those.
+        for namespace in self._namespaces:
+            namespace["__builtins__"] = self._builtins
+        return function
 
     def find_class(self, module: str, name: str) -> Any:
-        found = super().find_class(_as_first(module), name)
-        return (lambda imported: found(_as_first(imported))) if name == "subimport" else found
+        found = super().find_class(self._private(module), name)
+        if not (self._kept and module.startswith("cloudpickle.")):
+            return found
+        # cloudpickle's pickles call these two by name, to import a whole module and to make a function.
+        if name == "subimport":
+            return lambda imported: found(self._private(imported))
+        return self._make_function if name == "_make_function" else found
+
+    def _private(self, module: str) -> str:
+        return self._importer.private_name(module) if module in self._kept else module
+
+    def _make_function(self, code: CodeType, namespace: dict[str, Any], *rest: Any) -> FunctionType:
+        """A function takes its builtins as it is made, and an `import` in its body goes through those."""
+        namespace["__builtins__"] = self._builtins
+        self._namespaces.append(namespace)
+        return FunctionType(code, namespace, *rest)
 
 
-def _as_first(module: str) -> str:
-    return _FIRST_CHAMPION if module == _CHAMPION else module
-
-
-def unpickled(source: BotSource) -> Any:
-    """The function that `with_function` packed."""
-    return _Unpickler(io.BytesIO(source.pickled)).load()
+def unpickled(source: BotSource, importer: Importer) -> Any:
+    """The function that `with_function` packed. The shipped modules that it calls come from `importer`."""
+    return _Unpickler(source, importer).load()
 
 
 class _CodeGatherer(cloudpickle.Pickler):
@@ -71,8 +99,7 @@ def spelled(bot: Callable[..., Any], name: str) -> str:
 def with_function(source: BotSource, function: Callable[..., Any]) -> BotSource:
     """The source with the function pickled into it, and the text of its code, which a notebook keeps in no file."""
     module = inspect.getmodule(function_within(function))
-    # The champion too, so that a saved run keeps its weights when a later version has others.
-    own = [each for each in (module, sys.modules.get(_CHAMPION)) if each]
+    own = [module] if module else []
     try:
         pickled, codes = _pickle(function, [*own, *_modules_beside(module)])
     except Exception:

@@ -14,10 +14,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from chickensim.roster.shipped import SHIPPED_PACKAGE
 from chickensim.roster.source import BotSource, compile_source, read_source
 
 PRIVATE_PREFIX = "_chickensim_bot"
-_SHIPPED = "chickensim.bots"
 _NEVER_SIBLINGS = {*sys.stdlib_module_names, "chickensim", "numpy"}
 _counter = itertools.count()
 _importers: dict[str, "Importer"] = {}
@@ -93,7 +93,7 @@ class Importer:
         """The same whether the file is the original or a copy."""
         if path == self.folder / Path(self.source.path).name:
             return self.source.shown
-        if path.is_relative_to(self.folder):
+        if self.source.path and path.is_relative_to(self.folder):
             return str(Path(self.source.shown).parent / path.relative_to(self.folder))
         if path.is_relative_to(self.shipped):
             return str(Path(self.source.shipped_folder) / path.relative_to(self.shipped))
@@ -101,12 +101,22 @@ class Importer:
 
     def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
         top = name.partition(".")[0]
-        if level == 0 and fromlist and f"{name}.".startswith(f"{_SHIPPED}."):
-            return builtins.__import__(self.shipped_package + name.removeprefix(_SHIPPED), fromlist=fromlist)
         if level == 0 and top not in _NEVER_SIBLINGS and self._is_sibling(top, globals or {}):
             module = builtins.__import__(f"{self.package}.{name}", fromlist=fromlist)
             return module if fromlist else sys.modules[f"{self.package}.{top}"]
+        return self.import_shipped(name, globals, locals, fromlist, level)
+
+    def import_shipped(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
+        """Python's `__import__`, except that `from chickensim.bots ... import` gives this bot's private copies."""
+        if level == 0 and fromlist and f"{name}.".startswith(f"{SHIPPED_PACKAGE}."):
+            name = self.private_name(name)
         return builtins.__import__(name, globals, locals, fromlist, level)
+
+    def private_name(self, shipped_module: str) -> str:
+        """The name under which this bot's copy of a shipped module is imported."""
+        return self.shipped_package + shipped_module.removeprefix(SHIPPED_PACKAGE)
 
     def _is_sibling(self, name: str, importing: dict[str, Any]) -> bool:
         file, folder = self.folder / f"{name}.py", self.folder / name

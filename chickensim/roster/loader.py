@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from chickensim.errors import InputError
-from chickensim.roster.files_read import files_read
+from chickensim.roster.files_read import files_read, unnoticed
 from chickensim.roster.functions import unpickled
 from chickensim.roster.importer import (
     PRIVATE_PREFIX,
@@ -25,7 +25,9 @@ from chickensim.roster.importer import (
     remember_source,
 )
 from chickensim.roster.parameters import is_bot_class
-from chickensim.roster.source import BotSource, changed_files
+from chickensim.roster.shipped import shipped_folder
+from chickensim.roster.shipped_imports import installed_files
+from chickensim.roster.source import BotSource, changed_files, is_shipped
 
 
 @dataclass
@@ -96,6 +98,17 @@ def _load_from_copy(source: BotSource) -> LoadedBot:
     return loaded
 
 
+def _folder_of_shipped_files(source: BotSource) -> Path:
+    """Where the files in `source.shipped` lie: the installed folder while it still holds them, and else a copy."""
+    if not source.shipped or source.shipped.items() <= installed_files().items():
+        return shipped_folder()
+    folder = Path(_copies().name).resolve() / f"{source.digest[:16]}-shipped"
+    for name, content in source.shipped.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
 def _link_the_rest(original: Path, copy: Path) -> None:
     """Link the folder's other files into its copy, for a bot that comes to want one that was not saved."""
     with contextlib.suppress(OSError):
@@ -105,8 +118,11 @@ def _link_the_rest(original: Path, copy: Path) -> None:
 
 
 def _load_files(source: BotSource, place_of: Callable[[str], Path]) -> LoadedBot:
-    main = place_of(source.path)
-    importer = Importer(main.parent, place_of(source.shipped_folder), source)
+    main, shipped = place_of(source.path), place_of(source.shipped_folder)
+    if source.shipped:
+        shipped = _folder_of_shipped_files(source)
+        main = shipped / Path(source.path).relative_to(source.shipped_folder) if is_shipped(source) else main
+    importer = Importer(main.parent, shipped, source)
     with files_read([main.parent, importer.shipped]) as paths:
         module = importer.import_main(main)
     _forget_modules_from(paths)
@@ -136,13 +152,22 @@ def _forget_modules_from(paths: Iterable[Path]) -> None:
 def _load_function(source: BotSource) -> LoadedBot:
     for name, content in source.files.items():
         remember_source(name, content.decode())
-    strategy = unpickled(source)
+    # Its files are known already. A bot file that loads it, as the coach's do, must not be seen to read them.
+    with unnoticed():
+        shipped = _folder_of_shipped_files(source)
+        importer = Importer(shipped, shipped, source)
+        strategy = unpickled(source, importer)
     functions = [member for _, member in inspect.getmembers(strategy)] if is_bot_class(strategy) else [strategy]
     namespaces = list(
         {id(each.__globals__): each.__globals__ for each in functions if inspect.isfunction(each)}.values()
     )
     description = _first_line(strategy.__doc__) if namespaces else ""
-    return LoadedBot(strategy, description, namespaces, set(source.files), dict(source.files))
+    # The importer's own lists are used, since they grow if the function imports a shipped module as it plays.
+    importer.namespaces[:0] = namespaces
+    importer.sources.update(source.files)
+    loaded = LoadedBot(strategy, description, importer.namespaces, importer.sources, dict(source.files))
+    weakref.finalize(loaded, importer.unload)
+    return loaded
 
 
 def _first_line(docstring: object) -> str:

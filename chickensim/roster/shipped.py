@@ -5,6 +5,8 @@ import sys
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 
+SHIPPED_PACKAGE = "chickensim.bots"
+
 # All that isolated bots may read of that folder. A test holds this to the repository.
 SHIPPED_FILES = frozenset(
     """
@@ -19,7 +21,7 @@ SHIPPED_FILES = frozenset(
 
 
 def shipped_folder() -> Path:
-    spec = importlib.util.find_spec("chickensim.bots")
+    spec = importlib.util.find_spec(SHIPPED_PACKAGE)
     assert spec and spec.origin
     return Path(spec.origin).resolve().parent
 
@@ -29,6 +31,11 @@ def shipped_bots() -> dict[str, Path]:
     folder = shipped_folder()
     paths = [*sorted(folder.glob("[!_.]*.py")), *sorted(folder.glob("*/[!_.]*.py"))]
     return {path.relative_to(folder).with_suffix("").as_posix(): path for path in paths}
+
+
+def module_of(name: str) -> str:
+    """The module in a shipped file, given its path within that folder, such as `search/rollout.py`."""
+    return f"{SHIPPED_PACKAGE}/{name}".removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
 def is_shipped_file(path: Path, folder: Path) -> bool:

@@ -38,6 +38,9 @@ class BotSource:
     is_program: bool = False
     # Never to be loaded outside a confined process. Its `files` are then complete, and lie in `working_folder`.
     isolated: bool = False
+    # The shipped modules and weights that a function or an isolated bot calls, by their paths within `bots/`.
+    # Those of any other bot are among its `files`.
+    shipped: Mapping[str, bytes] = field(default_factory=dict)
 
     @property
     def is_external(self) -> bool:
@@ -47,7 +50,8 @@ class BotSource:
     @functools.cached_property
     def digest(self) -> str:
         """A hash of the bot's paths and contents. Saved studies are filed under it, so the recipe must not change."""
-        hashes = [(path, hashlib.sha256(content).digest()) for path, content in sorted(self.files.items())]
+        files = sorted({**self.files, **self.shipped}.items())
+        hashes = [(path, hashlib.sha256(content).digest()) for path, content in files]
         return hashlib.sha256(repr((self.path, hashes)).encode() + self.pickled).hexdigest()
 
 

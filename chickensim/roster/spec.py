@@ -19,6 +19,7 @@ from chickensim.roster.main_file import looks_like_a_bot
 from chickensim.roster.parameters import with_settings
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.shipped import shipped_bots, shipped_folder
+from chickensim.roster.shipped_imports import with_shipped_files
 from chickensim.roster.source import (
     BotSource,
     UnfitBot,
@@ -72,6 +73,7 @@ def parse_bots(bots: Bots, *, lenient: bool = False, isolate: bool = False, as_e
         raise InputError("there is no bot to play. Name a file, a folder or a shipped bot: see `chickensim bots`.")
     if len(specs) > MAX_BOTS:
         raise InputError(f"a run takes at most {MAX_BOTS} bots, not {len(specs)}.")
+    specs = [dataclasses.replace(spec, source=with_shipped_files(spec.source)) for spec in specs]
     return specs if isinstance(bots, Mapping) else _with_distinct_names(specs)
 
 
@@ -259,7 +261,7 @@ def _without_helpers(specs: Sequence[BotSpec], lenient: bool) -> list[BotSpec]:
     for spec in specs:
         path = spec.source.path
         if spec in hidden:
-            if path in trees and may_define_a_bot(trees[path]):
+            if path in trees and may_define_a_bot(trees[path]) and not is_shipped(spec.source):
                 note(f"{spec.source.shown} starts with _, so it is taken as a helper, though it has a choose.")
             continue
         if path in trees and Path(path) in imported and not may_define_a_bot(trees[path]):

@@ -5,7 +5,7 @@ from typing import Any
 
 from chickensim.rules.loading import DEFAULT_PRESET, PRESETS, preset_file
 from chickensim.rules.options import CHOICES, FEWEST_PLAYERS, MOST_PLAYERS
-from chickensim.rules.resolved import Rules, every_option
+from chickensim.rules.resolved import Rules
 from chickensim.rules.spelling import can_seat
 from chickensim.text.wording import counted
 
@@ -73,7 +73,7 @@ def explain(rules: Rules, title: str) -> str:
     """A table of text that gives every option's value, what it means, and what else it could be."""
     rounds = counted(len(rules.doubles), "round")
     lines = [f"{title}, for {rules.players} players: {rules.tile_count} tiles, {rounds} a game", ""]
-    for option, value in every_option(rules).items():
+    for option, value in rules.options().items():
         lead = f"{option:<18}{value:<16}"
         lines += textwrap.wrap(
             _meaning(rules, option, value),

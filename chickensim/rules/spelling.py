@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from chickensim.errors import InputError
-from chickensim.rules.loading import DEFAULT_PRESET, PRESETS, load_rules, parse_settings, preset_options
+from chickensim.rules.loading import DEFAULT_PRESET, PRESETS, load_rules, preset_options
 from chickensim.rules.resolved import Rules, given_name
 from chickensim.text.escaping import printable
 
@@ -58,15 +58,7 @@ def rules_name(rules: Rules) -> str:
 
 
 def spelled_out(rules: Rules) -> str:
-    """The rules in words from which `rules_spelled` makes them again."""
+    """The rules as changes to a preset, whatever the user called them, and the size of the table."""
     spelling = spelling_of(rules)
     changes = f" with {', '.join(spelling.settings)}" if spelling.changes else ""
     return f"{spelling.preset}{changes}, {rules.players} players"
-
-
-def rules_spelled(text: str) -> Rules:
-    """The rules that `spelled_out` has written, from whichever preset. Raises ValueError for any other text."""
-    name, _, table = text.rpartition(", ")
-    preset, _, settings = name.partition(" with ")
-    changes = parse_settings(settings.split(", ") if settings else [])
-    return load_rules({"base": preset}, int(table.removesuffix(" players")), changes)

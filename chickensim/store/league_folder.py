@@ -17,6 +17,7 @@ from chickensim.errors import ChickensimError, InputError
 from chickensim.limits import MAX_ROUNDS, MAX_SEED
 from chickensim.roster.parameters import ParameterValue
 from chickensim.store.logs import LOGS
+from chickensim.store.migrations.leagues import upgrade_league
 from chickensim.text.files import write_whole
 from chickensim.text.paths import as_text, real_path
 
@@ -49,7 +50,7 @@ class Coached(msgspec.Struct):
     why_none: Text = ""
 
 
-class Entry(msgspec.Struct, omit_defaults=True):
+class Entry(msgspec.Struct):
     name: str
     path: str  # as it was typed
     stem: Annotated[str, msgspec.Meta(pattern=r"^[^/\\.][^/\\]*$")]  # of its page, its log and its folder
@@ -102,10 +103,10 @@ class SavedLeague(msgspec.Struct):
     seed: Annotated[int, msgspec.Meta(ge=0, le=MAX_SEED)]
     move_timeout: Seconds
     mean_move_time: Seconds
+    rules_name: str
     entries: list[Entry] = []
     clashes: list[Clash] = []
     pairs: list[Pair] = []  # with those of refused entries, which count again if the refusal is lifted
-    rules_name: str = ""
 
 
 class _Format(msgspec.Struct):
@@ -156,10 +157,10 @@ class LeagueFolder:
         try:
             fields = json.loads((self.root / MANIFEST).read_bytes())
             if (version := msgspec.convert(fields, _Format).format) == FORMAT:
-                return msgspec.convert(fields, SavedLeague)
+                return msgspec.convert(upgrade_league(fields), SavedLeague)
         except FileNotFoundError:
             return None
-        except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
+        except (OSError, ValueError, TypeError, RecursionError, msgspec.ValidationError) as error:
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"{self.path / MANIFEST} is damaged or cannot be read: {cause}.") from error
         raise InputError(

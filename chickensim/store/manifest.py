@@ -19,10 +19,12 @@ from chickensim.faults.fault import Fault
 from chickensim.limits import MAX_ROUNDS, MAX_SEED
 from chickensim.roster.parameters import ParameterValue
 from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.shipped import SHIPPED_PACKAGE
 from chickensim.roster.source import BotSource, sources_of
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import load_rules
 from chickensim.rules.resolved import given_name, named
+from chickensim.store.migrations.runs import upgrade_manifest, with_released_files
 from chickensim.store.run import Options, Plan, Run
 
 FORMAT = 1
@@ -31,13 +33,16 @@ UNLOADED = ".unloaded"
 
 _LIBRARIES = ("numpy", "numba", "llvmlite", "pyarrow", "cloudpickle")
 
+# Copies are written under these names, so none may lead out of its folder.
+_ShippedName = Annotated[str, msgspec.Meta(pattern=r"^(\w+/)*\w+\.\w+$")]
+
 
 class _Copy(msgspec.Struct):
     copy: str  # its path within the run's folder
     sha256: str
 
 
-class _Bot(msgspec.Struct, omit_defaults=True):
+class _Bot(msgspec.Struct):
     name: str
     source: str
     path: str
@@ -47,12 +52,13 @@ class _Bot(msgspec.Struct, omit_defaults=True):
     reads_while_playing: bool
     files: dict[str, _Copy]
     function: _Copy | None
+    is_program: bool
+    isolated: bool
+    shipped: dict[_ShippedName, _Copy] | None  # by their paths within `bots/`; None is for a migration to fill in
 
 
 class _UnloadedBot(_Bot):
     settings: dict[str, str]
-    is_program: bool = False
-    isolated: bool = False
 
 
 class _LoadedBot(_Bot):
@@ -61,8 +67,6 @@ class _LoadedBot(_Bot):
     parameters: dict[str, ParameterValue]
     compiled: bool
     why_plain: str
-    is_program: bool = False
-    isolated: bool = False
 
 
 class _Dropped(msgspec.Struct):
@@ -97,7 +101,7 @@ class _Manifest(msgspec.Struct, Generic[B]):
     bots: Annotated[list[B], msgspec.Meta(min_length=1)]
     against: B | None
     dropped: list[_Dropped]
-    rules_name: str = ""
+    rules_name: str
 
 
 def encode(run: Run | Plan) -> tuple[bytes, dict[str, bytes]]:
@@ -132,7 +136,8 @@ def decode(content: bytes, folder: Path) -> Run | Plan:
             f"this run has format {head.format!r}, and chickensim {__version__} reads format {FORMAT}. "
             "Upgrade chickensim."
         )
-    saved: Any = msgspec.convert(fields, _Manifest[_LoadedBot] if head.loaded else _Manifest[_UnloadedBot])
+    kind = _Manifest[_LoadedBot] if head.loaded else _Manifest[_UnloadedBot]
+    saved: Any = msgspec.convert(upgrade_manifest(fields), kind)
     rules = named(load_rules(saved.rules, saved.players), saved.rules_name)
     bots = tuple(_decode_bot(entry, folder) for entry in saved.bots)
     against = saved.against and _decode_bot(saved.against, folder)
@@ -149,7 +154,9 @@ def _encode_bot(bot: PreparedBot | BotSpec, files: dict[str, bytes]) -> _Bot:
     source, suffix = bot.source, ""
     if isinstance(bot, BotSpec):
         source, suffix = dataclasses.replace(source, files=source.files or sources_of(source)), UNLOADED
-    folder = f"{SOURCES}/{_file_name(Path(source.shown).stem)}-{source.digest[:8]}{suffix}"
+    # Named for the bot's own files alone, so that it stays the same folder when a migration adds shipped ones.
+    mark = dataclasses.replace(source, shipped={}).digest[:8]
+    folder = f"{SOURCES}/{_file_name(Path(source.shown).stem)}-{mark}{suffix}"
 
     def keep(name: str, content: bytes) -> _Copy:
         files[f"{folder}/{name}"] = content
@@ -159,11 +166,13 @@ def _encode_bot(bot: PreparedBot | BotSpec, files: dict[str, bytes]) -> _Bot:
     copies = {path: keep(names[path], content) for path, content in source.files.items()}
     function = keep("function.pickle", source.pickled) if source.pickled else None
     places = (source.path, source.shown, source.working_folder, source.shipped_folder)
-    common = (bot.name, bot.argument, *places, source.reads_while_playing, copies, function)
+    shipped = {name: keep(f"{SHIPPED_PACKAGE}/{name}", content) for name, content in source.shipped.items()}
+    kind = (source.is_program, source.isolated)
+    common = (bot.name, bot.argument, *places, source.reads_while_playing, copies, function, *kind, shipped)
     if isinstance(bot, BotSpec):
-        return _UnloadedBot(*common, dict(bot.settings), source.is_program, source.isolated)
+        return _UnloadedBot(*common, dict(bot.settings))
     found = (bot.description, dict(bot.defaults), dict(bot.parameters), bot.compiled, bot.why_plain)
-    return _LoadedBot(*common, *found, source.is_program, source.isolated)
+    return _LoadedBot(*common, *found)
 
 
 def _copy_names(source: BotSource) -> dict[str, str]:
@@ -184,10 +193,13 @@ def _file_name(text: str) -> str:
 def _decode_bot(bot: _UnloadedBot | _LoadedBot, folder: Path) -> Any:
     files = {path: _read_copy(copy, folder) for path, copy in bot.files.items()}
     pickled = _read_copy(bot.function, folder) if bot.function else b""
+    shipped = {name: _read_copy(copy, folder) for name, copy in (bot.shipped or {}).items()}
     source = BotSource(
         bot.path, bot.shown, bot.working_folder, bot.shipped_folder, files, bot.reads_while_playing, pickled,
-        bot.is_program, bot.isolated,
+        bot.is_program, bot.isolated, shipped,
     )  # fmt: skip
+    if bot.shipped is None:
+        source = with_released_files(source)
     if isinstance(bot, _UnloadedBot):
         return BotSpec(bot.name, bot.source, source, bot.settings)
     return PreparedBot(

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chickensim.analysis.tally import MEASURES, PAIR_MOMENTS, Counts, Tally
+from chickensim.store.fingerprints import defining_options
 from chickensim.store.run import Run
 
 MOST_ROWS = 500_000  # of kept rounds, before they are written to a file
@@ -122,7 +123,7 @@ def _check(run: Run) -> str:
     """A hash of the figures and of what was played, so that no flipped bit or edited manifest goes unseen."""
     bots = [(bot.name, list(bot.parameters.values())) for bot in run.entrants]
     check = hashlib.sha256(json.dumps([run.seed, run.rules.players, bots]).encode())
-    check.update(json.dumps(list(run.rules.options().values())).encode())
+    check.update(json.dumps(list(defining_options(run.rules).values())).encode())
     for _, values in _quantities(run.tally):
         check.update(values.astype("<i8").tobytes())
     return check.hexdigest()[:16]

@@ -11,6 +11,8 @@ from typing import Any
 import msgspec
 
 from chickensim.errors import InputError
+from chickensim.store.fingerprints import CellIdentity
+from chickensim.store.migrations.studies import upgrade_manifest, upgrade_progress
 from chickensim.text.files import write_whole
 from chickensim.text.progress import note
 from chickensim.text.temporary import claim
@@ -23,7 +25,7 @@ class _Manifest(msgspec.Struct):
     format: int
     study: str
     files: list[str]
-    secret_seed: int | None = None
+    secret_seed: int | None
 
 
 class StudyFolder:
@@ -56,7 +58,11 @@ class StudyFolder:
                 (self.path / name).unlink(missing_ok=True)
         self._write_manifest(self._files)
 
-    def load_progress(self) -> dict[str, Any]:
+    def load_progress(self, cells: Iterable[CellIdentity]) -> dict[str, Any]:
+        """The totals that have been saved, by fingerprint. `cells` are those that the study has now."""
+        return upgrade_progress(self._read_progress(), cells)
+
+    def _read_progress(self) -> dict[str, Any]:
         try:
             saved = json.loads((self.path / _PROGRESS).read_bytes())
             if saved["format"] == FORMAT and saved["check"] == _check_of(saved["cells"]):
@@ -76,9 +82,9 @@ class StudyFolder:
             return []
         try:
             version, study, files, self.secret_seed = msgspec.structs.astuple(
-                msgspec.convert(json.loads((self.path / _MANIFEST).read_bytes()), _Manifest)
+                msgspec.convert(upgrade_manifest(json.loads((self.path / _MANIFEST).read_bytes())), _Manifest)
             )
-        except (ValueError, RecursionError, msgspec.ValidationError):
+        except (ValueError, TypeError, RecursionError, msgspec.ValidationError):
             raise self._in_the_way(_MANIFEST) from None
         if any(Path(name).name != name for name in files):
             raise self._in_the_way(_MANIFEST)
@@ -92,8 +98,7 @@ class StudyFolder:
         return InputError(f"{self.path / name} was not written by this study. Move it, or choose another --out.")
 
     def _write_manifest(self, files: Iterable[str]) -> None:
-        manifest = {"format": FORMAT, "study": self._study, "files": sorted(files)}
-        manifest |= {} if self.secret_seed is None else {"secret_seed": self.secret_seed}
+        manifest = {"format": FORMAT, "study": self._study, "files": sorted(files), "secret_seed": self.secret_seed}
         self._write(_MANIFEST, json.dumps(manifest, indent=1).encode() + b"\n")
 
     def _write(self, name: str, content: bytes) -> None:

@@ -2,19 +2,18 @@
 
 import dataclasses
 import functools
-import hashlib
 import itertools
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from chickensim import __version__
 from chickensim.errors import InputError, did_you_mean, errors_at, located, shown
 from chickensim.jobs.entrants import prepare_all
 from chickensim.jobs.job import Job
 from chickensim.limits import MAX_BOTS
 from chickensim.roster.parameters import ParameterValue, apply_settings, spell, with_settings
 from chickensim.roster.prepared import PreparedBot
+from chickensim.store.fingerprints import CellIdentity
 from chickensim.study.cell_totals import details_for
 from chickensim.study.grid import Cell
 from chickensim.study.measures import GAIN
@@ -54,17 +53,13 @@ class Lineup:
         return self.deals * self.job.all_rounds_per_deal
 
     @functools.cached_property
+    def identity(self) -> CellIdentity:
+        job, measures = self.job, [measure.name for measure in self.part.measures]
+        return CellIdentity(job.rules, job.seed, repr(job.schedule), job.entrants, measures)
+
+    @property
     def fingerprint(self) -> str:
-        """A hash of all that decides what a deal adds to the totals. Saved studies are filed under it."""
-        job = self.job
-        bots = [(bot.source.digest, dict(bot.parameters)) for bot in job.entrants]
-        measures = sorted(measure.name for measure in self.part.measures)
-        facts = (__version__, job.rules, job.seed, job.schedule, bots, measures)
-        # What a bot played before it failed an audit is not to be built on.
-        audited = b"plain" * any(bot.differs for bot in job.entrants)
-        # Isolated bots play other tiles, and make other draws.
-        isolated = b"isolated" * any(bot.source.isolated for bot in job.entrants)
-        return hashlib.sha256(repr(facts).encode() + audited + isolated).hexdigest()
+        return self.identity.fingerprint
 
 
 def line_up(study: Study, pool: Pool, plain: bool) -> list[Lineup]:

@@ -16,7 +16,7 @@ class _Progress:
 
     def __init__(self, lineups: Sequence[Lineup], folder: StudyFolder | None) -> None:
         self._folder = folder
-        saved = folder.load_progress() if folder else {}
+        saved = folder.load_progress(lineup.identity for lineup in lineups) if folder else {}
         self._cells = {
             each.fingerprint: list(map(CellTotals.from_plain, saved.get(each.fingerprint, []))) for each in lineups
         }

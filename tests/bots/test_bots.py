@@ -23,7 +23,8 @@ from chickensim.jobs.batch import play_deals
 from chickensim.players.preparation import player_of
 from chickensim.records.position import code_of
 from chickensim.records.tables import table_at_start
-from chickensim.roster.shipped import shipped_bots, shipped_folder
+from chickensim.roster.shipped import SHIPPED_FILES, shipped_bots, shipped_folder
+from chickensim.roster.spec import parse_bots
 from chickensim.rules import load_rules
 
 SHIPPED = [f"{name}:worlds=4" if name.startswith("search/") else name for name in shipped_bots()]
@@ -63,6 +64,12 @@ def test_the_shipped_bots_use_only_the_public_interface():
     sources = "".join(path.read_text(encoding="utf-8") for path in shipped_folder().rglob("*.py"))
     assert {module.split(".")[1] for module in re.findall(r"(?:from|import) (chickensim\.\S+)", sources)} == {"bots"}
     assert re.findall(r"\b(?:view|world|future|move|tile|hand)\._\w+", sources) == []
+
+
+def test_naming_every_file_among_the_shipped_bots_brings_no_note(capsys):
+    specs = parse_bots([shipped_folder() / name for name in sorted(SHIPPED_FILES) if re.fullmatch(r"\w+\.py", name)])
+    assert {"champion", "heaviest"} < {spec.name for spec in specs} <= set(shipped_bots())
+    assert capsys.readouterr().err == ""
 
 
 def test_the_weights_are_small():

@@ -11,6 +11,7 @@ from in_process import job_for
 
 import chickensim
 from chickensim import BotError, InputError
+from chickensim.bots import variety
 from chickensim.coaching import coach as coaching
 from chickensim.coaching.amendment import Base
 from chickensim.coaching.habits import observe
@@ -135,6 +136,8 @@ def test_what_it_wrote_can_be_coached_again(only, write_bot, tmp_path):
 
 def test_a_function_can_be_coached_but_not_built_on(only, tmp_path):
     def lightest(view):
+        if len(view.hand) > 99:
+            return variety.choose(view)  # so that a shipped bot has to travel with it
         return min(view.moves, key=lambda move: move.points)
 
     only(SHED)

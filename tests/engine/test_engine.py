@@ -22,6 +22,7 @@ from chickensim.engine.score import close_round
 from chickensim.engine.table import OVER, new_table
 from chickensim.engine.turn import play
 from chickensim.jobs.batch import play_deals
+from chickensim.records.reading import parse_record
 from chickensim.records.tables import record_of
 from chickensim.rules import PRESETS, load_rules
 
@@ -99,7 +100,7 @@ def test_golden_playthrough(preset):
     """A change here means that a seed plays different rounds, which takes a new ENGINE_VERSION."""
     golden = [json.loads(line) for line in (GOLDEN / f"{preset}.jsonl").read_text().splitlines()]
     played = records_of(["heaviest", "random_move"], rules=preset, players=3, seed=2026)[: len(golden)]
-    assert [record.to_dict() for record in played] == golden
+    assert played == [parse_record(record) for record in golden]
     assert len([referee.check_record(record) for record in golden]) == 3
 
 

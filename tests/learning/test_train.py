@@ -17,12 +17,9 @@ from chickensim.bots._network import load_network
 from chickensim.jobs.batch import play_deals
 from chickensim.learning import actor_critic
 from chickensim.learning.actor_critic import ActorCritic, Experience, lambda_returns, network_of, weights_of
-from chickensim.learning.checkpoint import Checkpoint
 from chickensim.learning.rollouts import Rollouts, rate
-from chickensim.learning.session import _respelled
 from chickensim.rl.lanes import Lanes
 from chickensim.rules import load_rules
-from chickensim.rules.spelling import spelled_out
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/learning"
 TABLE = {"rules": "double-six", "players": 2}
@@ -163,13 +160,6 @@ def test_a_checkpoint_from_before_the_trials_keeps_its_bot_even_if_it_is_stopped
     monkeypatch.setattr(ActorCritic, "step", interrupted)
     assert chickensim.train(out=saved, steps=99, jobs=1, **OPTIONS).best_step == 24
     np.testing.assert_equal(load_network(saved.with_suffix(".npz")), before)
-
-
-def test_a_checkpoint_may_spell_its_rules_from_any_preset():
-    settings = {"rules": "double-six with highest=9, hand=7, arms=6, 3 players"}
-    rules = load_rules("texas", 3, {"opening": "draw-laps", "drawn_in_foot": "keep"})
-    _respelled(Checkpoint(None, settings, {}, {})).require({"rules": spelled_out(rules)})
-    assert spelled_out(rules) != settings["rules"]
 
 
 def test_the_advice_on_a_damaged_checkpoint_works(saved, tmp_path, monkeypatch):

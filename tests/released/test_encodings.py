@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from releases import assert_holds
 
 import chickensim
 
@@ -22,4 +23,4 @@ def test_a_rules_file_is_read(encoding, cli):
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_a_record_is_read(encoding):
     (record,) = chickensim.replay(RELEASED / "encodings" / f"{encoding}.jsonl", quiet=True)
-    assert record.to_dict() == EXPECTED["record"]
+    assert_holds(record.to_dict(), EXPECTED["record"])

@@ -7,6 +7,8 @@ the study had been begun in the test's folder. It changes only those paths in th
 import hashlib
 import io
 import json
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -61,3 +63,12 @@ def test_a_half_done_study_goes_on_to_the_figures_of_an_unbroken_one(release, pl
         reach = ((duel["high"] - duel["mean"]) ** 2).mean() ** 0.5
         expected.loc[duel.index, "low"], expected.loc[duel.index, "high"] = duel["mean"] - reach, duel["mean"] + reach
     pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=0, atol=2e-5)
+
+
+def test_a_study_of_this_version_goes_on_under_a_later_version_number(tmp_path, write_bot):
+    write_bot("study.toml", 'bots = ["heaviest", "variety"]\nrules = "double-six"\nseed = 1\nrounds = 28')
+    play = "chickensim.experiment('study.toml', out='out', jobs=1, plain=True)"
+    for change in ("", "chickensim.__version__ = '9.9.9'"):
+        command = [sys.executable, "-P", "-c", f"import chickensim\n{change}\n{play}"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300, check=True)
+    assert "Resuming: 1 of 1 cells are already played." in done.stderr

@@ -10,9 +10,6 @@ import sys
 import pytest
 
 import chickensim
-from chickensim.bots import champion
-from chickensim.roster.functions import unpickled
-from chickensim.roster.spec import parse_bots
 from chickensim.store.run_folder import read_run
 
 FIRST = "def choose(view):\n    return view.moves[0]\n"
@@ -93,14 +90,6 @@ def test_a_notebooks_function_is_compiled_saved_and_resumed(tmp_path, known, cap
     del linecache.cache["<cell-1>"], linecache.cache["<cell-2>"]
     assert chickensim.resume(tmp_path / "run", rounds=80, jobs=1).standings.points["mine"] == known["last"]
     assert "edited" not in capfd.readouterr().err
-
-
-def test_a_function_is_saved_with_the_champion_that_it_calls(monkeypatch):
-    monkeypatch.setattr(champion, "NETWORK", champion.NETWORK._replace(rating=-champion.NETWORK.rating))
-    (spec,) = parse_bots([lambda view: champion.NETWORK])
-    saved = champion.NETWORK
-    monkeypatch.undo()
-    assert unpickled(spec.source)(None).rating.tolist() == saved.rating.tolist() != champion.NETWORK.rating.tolist()
 
 
 def test_a_notebooks_fault_names_its_cell():

@@ -10,7 +10,8 @@ from strategies import tables
 import chickensim
 from chickensim.rules import load_rules
 from chickensim.rules.explanation import explain
-from chickensim.rules.spelling import rules_arguments, rules_name, rules_spelled, spelled_out
+from chickensim.rules.spelling import rules_arguments, rules_name, spelled_out, spelling_of
+from chickensim.store.migrations.trainings import upgrade_checkpoint
 
 FAMILY = 'players = 5\nhighest = 12\nhand = { 5 = 12 }\narms = 4\nopening = "highest-held"\ndrawn_in_foot = "keep"'
 
@@ -46,7 +47,10 @@ def test_a_saved_run_and_advice_keep_the_name(write_bot, tmp_path):
 @given(tables())
 def test_rules_that_are_spelled_out_can_be_read_back(table):
     rules = load_rules(*table)
-    assert rules_spelled(spelled_out(rules)) == rules
+    spelling = spelling_of(rules)
+    assert load_rules({"base": spelling.preset, **spelling.changes}, rules.players) == rules
+    about = {"settings": {"rules": spelled_out(rules)}}
+    assert upgrade_checkpoint(about, [])["settings"] == about["settings"]
 
 
 def test_under_highest_held_no_round_is_said_to_have_a_double_of_its_own(family):

@@ -11,7 +11,6 @@ from strategies import WORDS, tables
 from chickensim.errors import InputError
 from chickensim.rules import CHOICES, PRESETS, Rules, load_rules, parse_settings
 from chickensim.rules.explanation import describe_presets, explain, list_presets
-from chickensim.rules.resolved import every_option
 from chickensim.rules.spelling import spelling_of
 
 TEXAS = {
@@ -31,6 +30,8 @@ TEXAS = {
     "dead_foot": "drain",
     "out_on_double": 0,
     "order": "down",
+    "game_length": "all",
+    "blocked": "all-stuck",
 }
 MANUAL = Path(__file__).parents[2] / "docs" / "rules.md"
 
@@ -61,7 +62,7 @@ def test_any_valid_table_loads_and_agrees_with_the_referee(table):
     options, players = table
     rules = load_rules(options, players)
     tiles = referee.whole_set(rules.highest)
-    assert every_option(rules) == options
+    assert rules.options() == options
     assert {rules} == {load_rules(rules)}
     assert rules.tile_count == len(tiles)
     assert list(rules.doubles) == referee.game_doubles(options)
@@ -154,11 +155,9 @@ def test_a_whole_game_stays_whole_when_its_set_is_changed():
     assert load_rules(options={"order": "down-and-up", "game_length": 12}).doubles[-4:] == (1, 0, 0, 1)
 
 
-def test_rules_are_built_and_shown_as_before_the_later_options():
-    released = {"players": 4} | TEXAS
-    assert Rules(*released.values()) == load_rules()
-    assert repr(load_rules()) == f"Rules({', '.join(f'{key}={value!r}' for key, value in released.items())})"
-    assert repr(load_rules(options={"game_length": 3})).endswith("order='down', game_length=3)")
+def test_every_option_is_given_even_at_its_default():
+    assert Rules(4, *TEXAS.values()) == load_rules()
+    assert repr(load_rules()).endswith("order='down', game_length='all', blocked='all-stuck')")
 
 
 @settings(max_examples=40)
@@ -211,7 +210,7 @@ def test_each_word_has_its_own_explanation():
 
 def test_the_manual_names_everything_and_its_example_loads(file):
     manual = MANUAL.read_text()
-    names = [*PRESETS, *every_option(load_rules()), *(word for words in CHOICES.values() for word in words)]
+    names = [*PRESETS, *load_rules().options(), *(word for words in CHOICES.values() for word in words)]
     assert [name for name in names if f"`{name}`" not in manual] == []
     file.write_text(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])
     assert load_rules(file, 3).hand == 10

@@ -255,10 +255,10 @@ def test_a_folder_replaces_and_removes_only_what_the_study_wrote(tmp_path):
 def test_damaged_progress_is_not_believed(tmp_path, capsys):
     folder = StudyFolder(tmp_path, "a.toml", [])
     folder.save_progress({"cell": [1234]})
-    assert folder.load_progress() == {"cell": [1234]}
+    assert folder.load_progress([]) == {"cell": [1234]}
     saved = tmp_path / "progress.json"
     saved.write_text(saved.read_text().replace("[1234]", "[1235]"))
-    assert folder.load_progress() == {}
+    assert folder.load_progress([]) == {}
     assert capsys.readouterr().err.count("starts afresh") == 1
 
 

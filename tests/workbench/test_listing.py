@@ -23,7 +23,7 @@ def test_rules_lists_the_presets(cli):
 
 def test_rules_explains_every_option_as_resolved(cli):
     arguments = ["rules", "trains", "--players", 3, "--set", "toes=2"]
-    options = load_rules("trains", 3, {"toes": 2}).options() | {"game_length": "all", "blocked": "all-stuck"}
+    options = load_rules("trains", 3, {"toes": 2}).options()
     lines = [line.split()[:2] for line in cli(*arguments).stdout.splitlines()]
     assert all([option, str(value)] in lines for option, value in options.items())
     assert json.loads(cli(*arguments, "--json").stdout)["rules"] == options

@@ -1,0 +1,81 @@
+"""Finds the shipped files that a function or an isolated bot calls, so that they can be kept with it.
+
+An ordinary bot file is watched as it loads. These two kinds are packed before any process loads them, so their code is
+read instead, and none of it is run. The search goes by the words in the code. It may take a file too many, and it
+misses a module whose name is put together as the bot runs.
+"""
+
+import ast
+import contextlib
+import dataclasses
+import functools
+import pickletools
+from collections.abc import Collection, Mapping
+from pathlib import Path, PurePosixPath
+
+from chickensim.errors import InputError
+from chickensim.roster.shipped import SHIPPED_FILES, SHIPPED_PACKAGE, module_of, shipped_folder
+from chickensim.roster.source import BotSource, is_shipped, parse_source
+
+
+def installed_files() -> dict[str, bytes]:
+    """The contents of each shipped file as it is now, by its path within `bots/`."""
+    folder = shipped_folder()
+    return {name: (folder / name).read_bytes() for name in sorted(SHIPPED_FILES) if (folder / name).is_file()}
+
+
+def with_shipped_files(source: BotSource, files: Mapping[str, bytes] | None = None) -> BotSource:
+    """The source with the shipped modules that it calls, and their weights, from `files` or else the installed ones.
+
+    Any other source than a function's or an isolated Python bot's comes back as it is.
+    """
+    if source.is_program or not (source.pickled or source.isolated):
+        return source
+    waiting = _words_in_own_code(source)
+    found: dict[str, bytes] = {}
+    available = (installed_files() if files is None else files) if waiting else {}
+    for words in waiting:
+        for name in _files_named(words, available):
+            if name not in found:
+                found[name] = available[name]
+                waiting += [_words_in_python(found[name])] if name.endswith(".py") else []
+    return dataclasses.replace(source, shipped=dict(sorted(found.items())))
+
+
+def _words_in_own_code(source: BotSource) -> list[frozenset[str]]:
+    """The words of each part of a bot that mentions the shipped package."""
+    mention = SHIPPED_PACKAGE.encode()
+    if source.pickled:
+        instructions = pickletools.genops(source.pickled) if mention in source.pickled else ()
+        words = frozenset(argument for _, argument, _ in instructions if isinstance(argument, str))
+        return [words] if words else []
+    if is_shipped(source):
+        return [frozenset([module_of(Path(source.path).relative_to(source.shipped_folder).as_posix())])]
+    return [_words_in_python(text) for path, text in source.files.items() if path.endswith(".py") and mention in text]
+
+
+@functools.lru_cache(maxsize=len(SHIPPED_FILES))
+def _words_in_python(text: bytes) -> frozenset[str]:
+    """What a file imports, and its strings, which include the names of its data files."""
+    words = set()
+    with contextlib.suppress(InputError):  # the error is reported when the file is loaded
+        for node in ast.walk(parse_source(text, "")):
+            match node:
+                case ast.ImportFrom(str(word)) | ast.alias(word) | ast.Constant(str(word)):
+                    words.add(word)
+    return frozenset(words)
+
+
+def _files_named(words: Collection[str], files: Collection[str]) -> list[str]:
+    """The modules that code with these words imports, with their packages, and the data files that it names."""
+    modules = {word for word in words if f"{word}.".startswith(f"{SHIPPED_PACKAGE}.")}
+    # `from chickensim.bots import heaviest` has the module's name in two words.
+    modules |= {f"{package}.{word}" for package in modules for word in words}
+
+    def is_named(name: str) -> bool:
+        path = PurePosixPath(name)
+        if path.suffix == ".py":
+            return any(f"{module}.".startswith(f"{module_of(name)}.") for module in modules)
+        return path.name in words or path.stem in words
+
+    return list(filter(is_named, files))

@@ -1,0 +1,34 @@
+"""The shipped bots as 0.1.0 had them, for stored data that names them but has no copy of its own.
+
+`bots-0.1.0.zip` is the folder `bots/` of commit 9de5a7e, and must never change. Because of it, today's bots may be
+retrained, rewritten or deleted, and no saved run is affected.
+"""
+
+import functools
+import hashlib
+import zipfile
+from pathlib import Path
+
+# The files that have been edited since, but make the same moves, each with the SHA-256 of what it holds today. A
+# further edit takes a file off this list, until its new hash is put here. Do that only if no move has changed.
+_SAME_MOVES = {
+    "_generalist.py": "d98a54a0ffddf0f76396450f59c7b3d95006366dc69acce39ff23f80a59c67e1",
+    "_network.py": "669c0684c2f70f5b6e9e8557bd4f1f65d1a71f7870703e013b6c9f05e1283288",
+}
+
+
+@functools.cache
+def released_files() -> dict[str, bytes]:
+    """The contents of each file, by its path within `bots/`."""
+    with zipfile.ZipFile(Path(__file__).with_name("bots-0.1.0.zip")) as archive:
+        return {entry.filename: archive.read(entry) for entry in archive.infolist() if not entry.is_dir()}
+
+
+def as_released(content: bytes) -> bytes:
+    """A file as 0.1.0 had it, if it is a shipped one that has been edited to no effect on play. Any other is unchanged.
+
+    Studies, leagues and checkpoints know a bot by a hash of its files. With a hash of this instead, they keep what the
+    bot has played.
+    """
+    sha256 = hashlib.sha256(content).hexdigest()
+    return next((released_files()[name] for name, edited in _SAME_MOVES.items() if edited == sha256), content)
