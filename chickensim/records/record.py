@@ -62,6 +62,9 @@ class Record:
 
         The views do not change as the round goes on, so you may keep them. A record knows nothing of its game, so every
         total in them is 0, and `rounds_left` follows from the opening double.
+
+        Raises:
+            InputError: The record has no legal move at one of its choices.
         """
         # Playing a record back needs this module.
         from chickensim.records.position import views_of

@@ -35,7 +35,8 @@ def experiment(
 ) -> pd.DataFrame:
     """Run a study, which is a grid of tournaments that a TOML file describes.
 
-    >>> _ = Path("study.toml").write_text('bots = ["heaviest", "variety"]\nmeasures = ["margin"]')
+    >>> from pathlib import Path
+    >>> _ = Path("study.toml").write_text('bots = ["heaviest", "variety"]\\nmeasures = ["margin"]')
     >>> list(experiment("study.toml", rounds=1000)["bot"])
     ['heaviest', 'variety']
 

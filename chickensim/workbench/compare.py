@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from chickensim.analysis.sequential import ConfidenceSequence, decide
+from chickensim.analysis.sequential import ConfidenceSequence, Verdict, decide
 from chickensim.analysis.tally import MEASURES, units
 from chickensim.errors import InputError, shown
 from chickensim.jobs.dispatcher import deals_in_order
@@ -46,7 +46,7 @@ class Comparison:
         seed: The seed that gives this same result again.
     """
 
-    verdict: str
+    verdict: Verdict
     winner: str | None
     difference: dict[str, float]
     rounds: int
@@ -167,7 +167,7 @@ def play_to_verdict(pool: Pool, job: Job, tolerance: float, most_rounds: int) ->
             observed = played.details["observations"][MEASURES.index(measure)]
             yield sign * (observed[:, 0] - observed[:, 1])
 
-    def found(verdict: str) -> Comparison:
+    def found(verdict: Verdict) -> Comparison:
         low, high = sequence.interval()
         return Comparison(
             verdict=verdict,
