@@ -87,11 +87,7 @@ def _checked_mask_of(tile: Tile) -> int:
     return ONLY[tile._index]
 
 
-def own_mask(tiles: TileSet) -> int:
-    return tiles._mask
-
-
-def gathered_mask(tiles: Iterable[Tile]) -> int:
+def _gathered_mask(tiles: Iterable[Tile]) -> int:
     mask = ONLY[NO_TILE]
     for tile in tiles:
         mask = mask | _checked_mask_of(tile)
@@ -100,10 +96,10 @@ def gathered_mask(tiles: Iterable[Tile]) -> int:
 
 def mask_of_set(tiles: TileSet) -> int:
     if isinstance(tiles, TileSet):
-        return own_mask(tiles)
+        return tiles._mask
     if not isinstance(tiles, set | frozenset):
         raise TypeError(f"a TileSet combines with another set of tiles, not the {type(tiles).__name__} {tiles!r}.")
-    return gathered_mask(tiles)
+    return _gathered_mask(tiles)
 
 
 # Plain bots spend most of their time in three of a TileSet's methods. So those are spelled out for Python, with no
@@ -153,7 +149,7 @@ class TileSet(Keyed):
     def __new__(cls, tiles: Iterable[Tile] | None = None) -> TileSet:
         if tiles is None:
             return tile_set(ONLY[NO_TILE])
-        return tile_set(gathered_mask(tiles))
+        return tile_set(_gathered_mask(tiles))
 
     @compiled_as(_without)
     def without(self, tile: Tile) -> TileSet:

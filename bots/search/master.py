@@ -5,6 +5,7 @@ those that they played, and will go on playing like `heaviest`. Skilled ones cho
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -99,11 +100,17 @@ def try_among_skilled(view: View, candidates: list[int], worlds: int, beliefs: n
 
 
 def leaf_margin(world: World, me: int, players: int) -> float:
-    """My margin as the value net predicts it after more choices by the generalist, or the real one at the end."""
-    value_net, depth = (DUEL_VALUE_NET, DUEL_DEPTH) if players == 2 else (CROWD_VALUE_NET, 0)
+    """My margin in a world in which the generalist plays every seat."""
+    return margin_after_choices(world, me, _generalist.choose, DUEL_DEPTH if players == 2 else 0)
+
+
+def margin_after_choices(world: World, me: int, choose: Callable[[View], Move], depth: int) -> float:
+    """My margin as the value net predicts it after at least `depth` more choices, or the real one at the end."""
+    players = world.view(me).players
+    value_net = DUEL_VALUE_NET if players == 2 else CROWD_VALUE_NET
     while not world.over:
         if depth <= 0 and can_predict(me, world.seat, players):
             return predict_margin(value_net, world, me)
-        world.play(_generalist.choose(world.view(world.seat)))
+        world.play(choose(world.view(world.seat)))
         depth -= 1
     return world.margin(me)

@@ -180,8 +180,7 @@ class Turn(Value):
 
 
 class History(Walk):
-    __slots__ = ("_owner", "_start", "_stop", "_table")
-    _owner: object
+    __slots__ = ("_start", "_stop", "_table")
     _start: int
     _stop: int
     _table: Table
@@ -200,14 +199,14 @@ class History(Walk):
         return self._at(0)
 
     def _rest(self) -> History:
-        return build(History, self._owner, self._start + 1, self._stop, self._table)
+        return build(History, self._start + 1, self._stop, self._table)
 
 
-def _lazy_history(table: Table, owner: object) -> Any:
-    return build(History, owner, 0, table.turn_count, table)
+def _lazy_history(table: Table) -> Any:
+    return build(History, 0, table.turn_count, table)
 
 
 @compiled_as(_lazy_history)
-def history_of(table: Table, owner: object) -> tuple[Turn, ...]:
-    history = _lazy_history(table, owner)
+def history_of(table: Table) -> tuple[Turn, ...]:
+    history = _lazy_history(table)
     return tuple(map(history._at, range(len(history))))

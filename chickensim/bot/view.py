@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import chickensim.bot
 from chickensim.bot.sequences import Turn, checked_index, history_of, moves_of, numbers_in
 from chickensim.core.bits import RANDOM_BITS, count_bits, pick
 from chickensim.core.numbering import NO_NUMBER, NUMBERS
@@ -14,7 +13,7 @@ from chickensim.engine.codes import RuleCodes, decode_rules
 from chickensim.engine.score import mask_points
 from chickensim.engine.stream import Stream, below, next_word
 from chickensim.engine.table import Table, count_ends
-from chickensim.rules import CHOICES, Rules
+from chickensim.rules import Rules
 from chickensim.tiles import Move, Tile, TileSet, mask_of_set, tile_set
 
 if TYPE_CHECKING:
@@ -32,8 +31,7 @@ class View(Value):
     ...     return max(view.moves, key=lambda move: move.points)
     """
 
-    __slots__ = ("_owner", "_table", "seat")
-    _owner: object  # keeps an imagined table's memory alive in compiled code
+    __slots__ = ("_table", "seat")
     _table: Table
     seat: int
     """My seat, from 0. Play passes to the next higher seat."""
@@ -102,7 +100,7 @@ class View(Value):
     @property
     def history(self) -> tuple[Turn, ...]:
         """This round's finished turns, the earliest first."""
-        return history_of(self._table, self._owner)
+        return history_of(self._table)
 
     @property
     def rules(self) -> Rules:
@@ -123,7 +121,9 @@ class View(Value):
 
     def points(self, tiles: Tile | TileSet) -> int:
         """What a tile, or a set of them, scores under these rules."""
-        return points_of(self._table.rules, tiles)
+        if isinstance(tiles, Tile):
+            return self._table.rules.tile_points[tiles._index]
+        return mask_points(self._table.rules, mask_of_set(tiles))
 
     def random(self) -> float:
         """A number from 0 up to 1, from this seat's own reproducible stream."""
@@ -139,7 +139,10 @@ class View(Value):
         With `greedy`, it also supposes that no other seat has passed over a tile that scores more than the one it
         played. Where the round so far rules that out, the supposition is dropped.
         """
-        return _sample_world(self._table, self.seat, greedy)
+        # A world has views, so its module imports this one.
+        from chickensim.bot.world import sample_world
+
+        return sample_world(self._table, self.seat, greedy)
 
     # As for a tuple, a copy is the thing itself. So one that is kept counts as the view being kept.
     def __copy__(self) -> View:
@@ -157,7 +160,7 @@ class View(Value):
 
 
 def view_of(table: Table, seat: int) -> View:
-    return build(View, None, table, seat)
+    return build(View, table, seat)
 
 
 class _AskedView(View):
@@ -174,21 +177,9 @@ offer_hand, offer_moves = (vars(_AskedView)[name].__set__ for name in _AskedView
 def asked_view_of(table: Table, seat: int) -> View:
     """It has what `offer_hand(view, hand)` and `offer_moves(view, moves)` last gave it."""
     view = object.__new__(_AskedView)
-    for name, field in zip(View.__slots__, (None, table, seat), strict=True):
+    for name, field in zip(View.__slots__, (table, seat), strict=True):
         object.__setattr__(view, name, field)
     return view
-
-
-def _compiled_sample_world(table: Table, seat: int, greedy: bool) -> World:
-    return chickensim.bot.world.sample_world(table, seat, greedy)
-
-
-@compiled_as(_compiled_sample_world)
-def _sample_world(table: Table, seat: int, greedy: bool) -> World:
-    # A world has views, so its module imports this one.
-    from chickensim.bot.world import sample_world
-
-    return sample_world(table, seat, greedy)
 
 
 def checked_seat(table: Table, seat: int) -> int:
@@ -196,21 +187,6 @@ def checked_seat(table: Table, seat: int) -> int:
     if not -players <= seat < players:
         raise IndexError("there is no such seat; the next one is (view.seat + 1) % view.players")
     return checked_index(seat, players)
-
-
-def points_of(rules: RuleCodes, tiles: Tile | TileSet) -> int:
-    """The compiler makes this choice by type."""
-    if isinstance(tiles, Tile):
-        return points_of_tile(rules, tiles)
-    return points_of_set(rules, tiles)
-
-
-def points_of_tile(rules: RuleCodes, tile: Tile) -> int:
-    return rules.tile_points[tile._index]
-
-
-def points_of_set(rules: RuleCodes, tiles: TileSet) -> int:
-    return mask_points(rules, mask_of_set(tiles))
 
 
 def uniform_float(stream: Stream) -> float:
@@ -224,19 +200,9 @@ def pick_item(stream: Stream, sequence: Sequence[T]) -> T:
 
 
 class CodedRules(Value):
-    """What compiled code gets for `Rules`."""
+    """What compiled code gets for `Rules`. The compiler reads each option from the codes."""
 
     __slots__ = ("_codes",)
-
-
-def _coded_option(option: str) -> property:
-    # Attribute names must be spelled out in compiled code, so each getter is made from source.
-    field = f"self._codes.{option}"
-    return property(eval(f"lambda self: {CHOICES[option]}[{field}]" if option in CHOICES else f"lambda self: {field}"))
-
-
-for _option in [*Rules.__dataclass_fields__, "tile_count"]:
-    setattr(CodedRules, _option, _coded_option(_option))
 
 
 def _coded_rules(codes: RuleCodes) -> Any:

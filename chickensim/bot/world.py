@@ -28,8 +28,7 @@ class World(Value):
     ...     return world.margin(view.seat)
     """
 
-    __slots__ = ("_owner", "_table")
-    _owner: object  # keeps the table's memory alive in compiled code
+    __slots__ = ("_table",)
     _table: Table
 
     def __new__(cls, *args: object, **kwargs: object) -> World:
@@ -52,9 +51,9 @@ class World(Value):
 
     def copy(self) -> World:
         """A world that is the same in everything, its yard and its random streams too, and goes its own way."""
-        owner, table = allocate(Table, self._table)
+        table = allocate(Table)
         copy_table(table, self._table)
-        return build(World, owner, table)
+        return world_of(table)
 
     def __copy__(self) -> World:
         return self.copy()
@@ -70,12 +69,11 @@ class World(Value):
         """Play to the round's end, with a function of a view making every seat's choices."""
         table = self._table
         while table.step != OVER:
-            # This world outlives the call, so the view needs no owner, and nothing counts references.
             _play_and_advance(table, choose(view_of(table, table.seat)))
 
     def view(self, seat: int) -> View:
         """What a seat sees of this world. It follows the world as that is played on."""
-        return build(View, self._owner, self._table, checked_seat(self._table, seat))
+        return view_of(self._table, checked_seat(self._table, seat))
 
     def hand(self, seat: int) -> TileSet:
         """A seat's tiles."""
@@ -98,6 +96,11 @@ class World(Value):
         return f"<World, {'over' if self.over else f'seat {self.seat} to move'}: hands {hands}>"
 
 
+def world_of(table: Table) -> World:
+    """The table itself, and no copy, with every hand open."""
+    return build(World, table)
+
+
 def _play_and_advance(table: Table, move: Move) -> None:
     tile = move.tile._index
     if table.step == OVER or not is_legal(table, tile, move.covers):
@@ -110,7 +113,7 @@ def sample_world(source: Table, viewer: int, greedy: bool) -> World:
     if source.step == OVER:
         raise ValueError("the round is over, so there is nothing to look ahead to")
     stream = source.streams[viewer]
-    owner, table = allocate(Table, source)
+    table = allocate(Table)
     tries = 0
     while True:
         copy_table(table, source)
@@ -131,4 +134,4 @@ def sample_world(source: Table, viewer: int, greedy: bool) -> World:
         table.streams[seat].position = derive(key, seat)
         table.entrants[seat] = 0
     advance_world(table)
-    return build(World, owner, table)
+    return world_of(table)

@@ -4,6 +4,7 @@ import ctypes
 import os
 import struct
 from collections.abc import Callable, Mapping
+from typing import Literal
 
 from chickensim.compiler import native
 from chickensim.compiler.frontend.capture import Capture, is_plain_number
@@ -21,14 +22,22 @@ class Compilation:
 
     `native(table_address, parameters_address)` returns a move's code. A negative code means that plain Python must be
     asked instead, and then the table is as it was. Raises InputError for randomness that no seed governs.
+
+    `start` names the function of `runtime.entry` at which the code starts. With "describe", what is compiled is not
+    a bot but a learner's features, and the code returns 0 in place of a move.
     """
 
     def __init__(
-        self, choose: object, parameters: Mapping[str, float], words: int, on_compile: Callable[[], None]
+        self,
+        choose: object,
+        parameters: Mapping[str, float],
+        words: int,
+        on_compile: Callable[[], None],
+        start: Literal["answer", "describe"] = "answer",
     ) -> None:
         capture = Capture(choose)
         classes = {name: type(value) for name, value in parameters.items()}
-        self.key = native.digest(native.environment(), words, capture.digest, classes)
+        self.key = native.digest(native.environment(), words, capture.digest, classes, start)
         self._sources = capture.sources or [getattr(choose, "__name__", type(choose).__name__)]
         self._first_line = capture.functions[0].__code__.co_firstlineno if capture.functions else 1
         self.place = f"{self._sources[0]}:{self._first_line}"
@@ -41,7 +50,7 @@ class Compilation:
         try:
             if not all(map(is_plain_number, numbers)):
                 raise Obstacle(0, 0, "a parameter is too large for 64 bits")
-            self._load(lambda: _compiled(capture, classes, words, on_compile))
+            self._load(lambda: _compiled(capture, classes, words, start, on_compile))
         except Obstacle as obstacle:
             self.obstacle = self._at(obstacle.source, obstacle.line, obstacle.reason)
             self.keeps_state = obstacle.keeps_state
@@ -68,7 +77,7 @@ class Compilation:
 
 
 def _compiled(
-    capture: Capture, classes: dict[str, type], words: int, on_compile: Callable[[], None]
+    capture: Capture, classes: dict[str, type], words: int, start: str, on_compile: Callable[[], None]
 ) -> native.Compiled:
     for function in capture.functions:
         refuse_unrepeatable(function)
@@ -82,7 +91,7 @@ def _compiled(
         from chickensim.compiler.lowering.module import ENTRY, lower
         from chickensim.compiler.lowering.optimizer import machine_code
 
-        text, statuses = lower(capture, classes, words)
+        text, statuses = lower(capture, classes, words, start)
         return machine_code(text, ENTRY), {"statuses": statuses}
     except Obstacle as obstacle:
         return None, {"obstacle": obstacle.args}

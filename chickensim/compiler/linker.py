@@ -2,12 +2,8 @@
 
 import ctypes
 import functools
-import importlib.machinery
-import importlib.util
 import pickle
-import sys
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from chickensim.compiler import c_math, callback, numpy_loops
@@ -55,12 +51,6 @@ class NativeFunction:
         return result.value
 
 
-def numba_folder() -> Path:
-    spec = importlib.util.find_spec("numba")
-    assert spec and spec.origin, "numba is not installed"
-    return Path(spec.origin).parent
-
-
 def host_cpu() -> str:
     import llvmlite.binding as llvm
 
@@ -94,7 +84,7 @@ def _new_engine() -> Any:
 
 
 def _provide(symbols: tuple[str, ...]) -> None:
-    """LLVM aborts the process over a missing symbol, so find each one first, in the cheapest place that has it."""
+    """LLVM aborts the process over a missing symbol, so find each one first."""
     import llvmlite.binding as llvm
 
     for symbol in symbols:
@@ -104,32 +94,10 @@ def _provide(symbols: tuple[str, ...]) -> None:
             llvm.add_symbol(symbol, c_math.address_of(symbol))
         elif symbol == callback.SYMBOL:
             llvm.add_symbol(symbol, ctypes.cast(callback.answer, ctypes.c_void_p).value)
-    for load in (_load_numba_helpers, _load_numba):
-        if not all(map(llvm.address_of_symbol, symbols)):
-            load()
+    if not all(map(llvm.address_of_symbol, symbols)):
+        # The engine needs nothing from numba's C libraries, unless a `NUMBA_*` setting or a new release makes it.
+        from numba.core.registry import cpu_target
+
+        cpu_target.target_context.refresh()
     if missing := [symbol for symbol in symbols if not llvm.address_of_symbol(symbol)]:
         raise LookupError(f"compiled code needs {', '.join(missing)}, which this process lacks")
-
-
-@functools.cache
-def _load_numba_helpers() -> None:
-    """numba's two C libraries serve lists, arrays and dictionaries, and load far faster than numba does."""
-    import llvmlite.binding as llvm
-
-    if "numba" in sys.modules:
-        return
-    for name, prefix in (("numba._helperlib", "numba_"), ("numba.core.runtime._nrt_python", "NRT_")):
-        folder = numba_folder().joinpath(*name.split(".")[1:-1])
-        spec = importlib.machinery.PathFinder.find_spec(name, [str(folder)])
-        if spec is None:
-            return
-        helpers = importlib.util.module_from_spec(spec).c_helpers
-        sys.modules.pop(name, None)
-        for helper, address in helpers.items():
-            llvm.add_symbol(helper if helper.startswith("_") else prefix + helper, address)
-
-
-def _load_numba() -> None:
-    from numba.core.registry import cpu_target
-
-    cpu_target.target_context.refresh()

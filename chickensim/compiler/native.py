@@ -3,6 +3,7 @@
 import functools
 import gc
 import hashlib
+import importlib.util
 import json
 import os
 import sys
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from chickensim.compiler import cache
-from chickensim.compiler.linker import MachineCode, NativeFunction, host_cpu, numba_folder
+from chickensim.compiler.linker import MachineCode, NativeFunction, host_cpu
 from chickensim.core.structs import Struct
 
 # Machine code, if there is any, and facts about it that JSON can hold.
@@ -51,18 +52,22 @@ def environment() -> str:
 @functools.cache
 def _numba_environment() -> str:
     settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
-    return digest((numba_folder() / "_version.py").read_bytes(), settings)
+    # Importing numba to ask for its version would take longer than most commands do.
+    spec = importlib.util.find_spec("numba")
+    assert spec and spec.origin, "numba is not installed"
+    return digest(Path(spec.origin).with_name("_version.py").read_bytes(), settings)
 
 
 def function_key(function: Callable[[Any], int], words: int) -> str:
-    own_source = Path(function.__code__.co_filename).read_bytes()
-    return digest(environment(), _numba_environment(), words, function.__module__, function.__name__, own_source)
+    return digest(environment(), _numba_environment(), words, function.__module__, function.__name__)
 
 
 def native_function(
     function: Callable[[Any], int], struct: type[Struct], words: int, on_compile: Callable[[], None]
 ) -> NativeFunction:
-    """The native form of one of the engine's functions."""
+    """The native form of one of the engine's functions, which takes a struct and returns an integer."""
+    if not function.__module__.startswith("chickensim.engine."):
+        raise TypeError(f"numba compiles only the engine, and {function.__name__} is in {function.__module__}")
 
     def compile_it() -> Compiled:
         on_compile()

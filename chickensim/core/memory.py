@@ -1,15 +1,20 @@
 """Room for a struct that code makes for itself. Compiled, it may start out holding anything: write before you read."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from chickensim.core.structs import Struct
 
 S = TypeVar("S", bound=Struct)
 
 
-def allocate(cls: type[S], like: Struct) -> tuple[Any, S]:
-    """(owner, struct), with masks as wide as those of `like`. The struct lasts as long as something holds the owner."""
-    return None, cls()
+def allocate(cls: type[S]) -> S:
+    """A struct for a bot's code. Compiled, it lies in the arena, and so lasts for the move at most."""
+    return cls()
+
+
+def struct_at(cls: type[S], address: int) -> S:
+    """For a bot's code, the struct that somebody else keeps at an address."""
+    return cls.from_address(address)
 
 
 def scratch(cls: type[S], like: Struct) -> S:
@@ -17,6 +22,6 @@ def scratch(cls: type[S], like: Struct) -> S:
     return cls()
 
 
-def lasting(cls: type[S], like: Struct, owner: object) -> S:
-    """A struct that starts as zeros. Compiled, it is the same one each time, for the same function as `owner`."""
+def lasting(cls: type[S], owner: object) -> S:
+    """A struct for a bot's code, which starts as zeros. Compiled, the same `owner` gets the same one each time."""
     return cls()

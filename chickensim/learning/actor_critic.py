@@ -23,7 +23,8 @@ from chickensim.learning.descent import (
     runs_of,
     shuffled_batches,
 )
-from chickensim.learning.rollouts import CONTEXT_INPUTS, MOVE_INPUTS, NUMBER_INPUTS, Choices, Rollouts, Weights, rate
+from chickensim.learning.features import CONTEXT_INPUTS, MOVE_INPUTS, NUMBER_INPUTS
+from chickensim.learning.rollouts import Choices, Rollouts, Weights, rate
 from chickensim.rl.lanes import Lanes
 from chickensim.rl.opponents import Opponent
 from chickensim.rules import Rules
@@ -82,7 +83,7 @@ class ActorCritic:
         each = max(1, round(_CHOICES_A_STEP / sum(map(_usual_choices, seatings))))
         lanes = Lanes([seating.rules for seating in seatings] * each, opponents)
         lanes.rows["alone"] = [seating.alone for seating in seatings] * each
-        self._rollouts, self._seed, self._is_fresh = Rollouts(lanes), seed, start is None
+        self._rollouts, self._seed, self._is_fresh = Rollouts(lanes, for_critic=True), seed, start is None
         self.rounds_a_step = len(lanes.tables)
         self._units = np.array([unit_of(seating.rules) for seating in seatings] * each)
         self._policy, self._critic = descent_on(_policy_loss, _POLICY_RATE), descent_on(_critic_loss, _CRITIC_RATE)

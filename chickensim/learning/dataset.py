@@ -147,7 +147,7 @@ def _write(pool: Pool, job: Job, deals: int, draft: Path, path: Path) -> Dataset
     def write(choices: Any, observations: np.ndarray, masks: np.ndarray) -> None:
         nonlocal rows
         if len(choices):
-            writer.write_table(pa.table(_columns(job, choices, observations, masks), schema=schema))
+            writer.write_table(pa.table(_columns(job, encoding, choices, observations, masks), schema=schema))
             rows += len(choices)
 
     # An open file, since pyarrow takes no path that is not UTF-8.
@@ -207,11 +207,11 @@ def _schema(job: Job, encoding: Encoding) -> Any:
     return pa.schema(fields, {METADATA_KEY: json.dumps(about)})
 
 
-def _columns(job: Job, choices: Any, observations: np.ndarray, masks: np.ndarray) -> dict[str, Any]:
+def _columns(job: Job, encoding: Encoding, choices: Any, observations: np.ndarray, masks: np.ndarray) -> dict[str, Any]:
     return {
         "observation": pa.FixedSizeListArray.from_arrays(observations.ravel(), observations.shape[1]),
         "action_mask": pa.FixedSizeListArray.from_arrays(masks.ravel(), masks.shape[1]),
-        "action": choices["action"].copy(),
+        "action": encoding.actions[choices["move"]],
         "bot": pa.array([bot.name for bot in job.entrants]).take(choices["entrant"].copy()),
         "seat": choices["seat"].copy(),
         "deal": choices["deal"] // job.shuffles_per_deal + 1,

@@ -1,22 +1,16 @@
 """Observations and actions under one set of rules, and `rl.observe` for many tables in one native call."""
 
-import ctypes
-import functools
 import itertools
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 
-from chickensim.bot.guests import with_guests
-from chickensim.bot.view import view_of
-from chickensim.bots._observation import Layout, action_of, layout_of, write_observation
-from chickensim.compiler import NativeFunction, native_function
-from chickensim.core.numbering import move_code, tile_index
-from chickensim.core.structs import Int, Struct, layout
+from chickensim.bots._observation import Layout, layout_of
+from chickensim.core.numbering import NO_MOVE, move_code, tile_index
 from chickensim.engine.codes import mask_words
-from chickensim.engine.table import CHOICE, Table
+from chickensim.rl.describer import Describer, floats
+from chickensim.rl.observations import observe_seat
 from chickensim.rules import Rules
-from chickensim.text.progress import note
 
 
 class Encoding:
@@ -31,6 +25,8 @@ class Encoding:
         }
         pairs = itertools.product(range(numbers), repeat=2)
         self.codes = np.array([move_code(tile_index(max(pair), min(pair)), pair[0]) for pair in pairs], np.int32)
+        self.actions = np.zeros(NO_MOVE, np.int32)  # by a move's code
+        self.actions[self.codes] = np.arange(self.action_count)
 
         set_points = sum(rules.points(high, low) for high in range(numbers) for low in range(high + 1))
         counts = {
@@ -46,56 +42,15 @@ class Encoding:
             self.most[self.parts[name]] = most
 
 
-@layout
-class ObservedTables(Struct):
-    count: Int
-    tables: Annotated[list[Table], ctypes.POINTER(Table)]
-    seats: Annotated[list[int], ctypes.POINTER(ctypes.c_int32)]
-    observations: Annotated[list[int], ctypes.POINTER(ctypes.c_int32)]
-    masks: Annotated[list[int], ctypes.POINTER(ctypes.c_int8)]
-
-
-def write_row(table: Table, seat: int, observations: Any, masks: Any, row: int) -> None:
-    """Write what a seat sees, and its legal actions if it is to move, over one row of each flat array."""
-    view, numbers, rules = view_of(table, seat), table.rules.highest + 1, table.rules
-    size = layout_of(numbers, rules.tile_count, rules.players, 0).stop
-    for cell in range(row * size, (row + 1) * size):
-        observations[cell] = 0
-    write_observation(view, observations, layout_of(numbers, rules.tile_count, rules.players, row * size))
-    start = row * numbers * numbers
-    for cell in range(start, start + numbers * numbers):
-        masks[cell] = 0
-    if table.step == CHOICE and table.seat == seat:
-        for move in view.moves:
-            masks[start + action_of(view, move)] = 1
-
-
-def write_rows(observed: ObservedTables) -> int:
-    for row in range(observed.count):
-        write_row(observed.tables[row], observed.seats[row], observed.observations, observed.masks, row)
-    return 0
-
-
 class Observer:
-    """Observes an array of tables, each from the seat in `seats`. Each call overwrites `observations` and `masks`."""
+    """Observes an array of tables, each from the seat in `seats`.
+
+    `look(count)` overwrites the rows of `observations` and `masks` for that many first tables.
+    """
 
     def __init__(self, rules: Rules, encoding: Encoding, tables: Any) -> None:
-        self.seats = np.zeros(len(tables), np.int32)
-        self.observations = np.zeros((len(tables), encoding.size), np.int32)
-        self.masks = np.zeros((len(tables), encoding.action_count), np.int8)
-        arrays = (self.seats, self.observations, self.masks)
-        self._observed = ObservedTables(len(tables), tables, *map(pointer_to, arrays))
-        self.look = functools.partial(
-            native_entry(write_rows, ObservedTables, mask_words(rules)), ctypes.addressof(self._observed)
-        )
-
-
-def pointer_to(array: np.ndarray) -> Any:
-    """For a struct's field. Whoever sets it must keep the array alive."""
-    return array.ctypes.data_as(ctypes.POINTER(np.ctypeslib.as_ctypes_type(array.dtype)))
-
-
-@functools.cache
-def native_entry(entry: Any, struct: type[Struct], words: int) -> NativeFunction:
-    """One of the learning code's functions, compiled along with the bots' code that it calls."""
-    return native_function(with_guests(entry), struct, words, lambda: note("Compiling the observations..."))
+        rows = [floats(encoding.size), np.dtype((np.int8, (encoding.action_count,)))]
+        describer = Describer(observe_seat, tables, mask_words(rules), rows)
+        # A table has exactly one row in each output, so the describer never replaces them.
+        self.observations, self.masks = describer.outputs
+        self.seats, self.look = describer.arguments["seat"], describer.fill

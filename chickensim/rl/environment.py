@@ -183,7 +183,7 @@ class ChickenFoot(AECEnv):
 
     def observe(self, agent: str) -> dict[str, Any]:
         self._look(agent)
-        return {"observation": self._cells.astype(np.float32), "action_mask": self._mask.copy()}
+        return {"observation": self._cells.copy(), "action_mask": self._mask.copy()}
 
     def render(self) -> str | None:
         if not self._was_reset:
@@ -213,7 +213,7 @@ class ChickenFoot(AECEnv):
     def _look(self, agent: str) -> None:
         if agent != self._observed:
             self._observer.seats[0] = self._seat_of(agent)
-            self._observer.look()
+            self._observer.look(1)
             self._observed = agent
 
     def _keep_draws(self) -> None:

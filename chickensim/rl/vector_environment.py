@@ -136,13 +136,13 @@ class ChickenFootVector(VectorEnv):
         self._look()
         self._is_ready = True
         return {
-            "observation": self._observer.observations.astype(np.float32),
+            "observation": self._observer.observations.copy(),
             "action_mask": self._observer.masks.copy(),
         }
 
     def _look(self) -> None:
         self._observer.seats[:] = self._rows["seat"]
-        self._observer.look()
+        self._observer.look(self.num_envs)
 
     def _infos(self, **more: np.ndarray) -> Arrays:
         infos = {"seat": self._rows["seat"].astype(np.int64), "deal": self._rows["next_deal"].copy(), **more}

@@ -11,7 +11,7 @@ from chickensim.bots import _generalist
 from chickensim.bots._network import Network, load_network
 from chickensim.errors import ChickensimError
 from chickensim.learning.checkpoint import DamagedCheckpoint, npz_bytes, read_checkpoint, save_checkpoint, write_file
-from experiments.training.configs import CONFIGS, FORMER_NAMES
+from experiments.training.configs import CONFIGS
 
 _PROJECT = Path(__file__).parents[2]
 _STEPS_PER_CHECKPOINT = 100
@@ -45,7 +45,7 @@ def _latest_generalist(out: Path) -> Network:
 
 
 @click.command()
-@click.argument("networks", nargs=-1, type=click.Choice([*CONFIGS, *dict.fromkeys(FORMER_NAMES.values())]))
+@click.argument("networks", nargs=-1, type=click.Choice(list(CONFIGS)))
 @click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
 @click.option("--steps", type=click.IntRange(1), help="For each network, in place of its own number.")
 @click.option("--checkpoints", type=_FOLDER, default=_PROJECT / "results/runs/training", help="Where progress is kept.")
@@ -54,7 +54,7 @@ def command(networks: tuple[str, ...], seed: int, steps: int | None, checkpoints
     """Train the named networks, or all that ship but the generalist. The same command continues from a checkpoint."""
     try:
         for name in CONFIGS:
-            if name in networks or FORMER_NAMES.get(name) in networks or (not networks and CONFIGS[name].is_by_default):
+            if name in networks or (not networks and CONFIGS[name].is_by_default):
                 train(name, seed, steps, checkpoints, out)
     except ChickensimError as error:
         click.echo(f"{error}{' Move it away to start again.' * isinstance(error, DamagedCheckpoint)}", err=True)

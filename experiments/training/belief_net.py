@@ -11,13 +11,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from chickensim.bot.view import view_of
 from chickensim.bot.world import World
 from chickensim.bots._network import NARROW, Network
 from chickensim.bots.search._belief_net import CONTEXT_FEATURES, ITEM_FEATURES, describe_plays, held_groups
-from chickensim.core.values import build
 from chickensim.learning.descent import State, in_numpy, padded, runs_of, shuffled_batches
-from chickensim.learning.sheets import Describer, Sheet, Sheets, append_rows, append_whole, has_next, next_table
+from chickensim.rl.describer import Describer, floats, integers
 from experiments.training.pooling import CROWDS, DUELS, PoolingLearner, new_pooling, outputs_of
 
 _RATE = 0.004
@@ -28,35 +26,25 @@ _TABLES = (*DUELS, *CROWDS) * 10
 _GROUPS_A_SHAPE, _ITEMS_A_SHAPE, _HELD_A_SHAPE = 4096, 8192, 1024
 
 
-def write_line_ups(sheets: Sheets) -> int:
-    while has_next(sheets):
-        table = next_table(sheets)
-        view = view_of(table, table.seat)
-        groups, real = describe_plays(view), held_groups(view, build(World, None, table))
-        append_rows(sheets.each[0], groups.contexts)
-        append_rows(sheets.each[1], groups.items)
-        _append_all(sheets.each[2], groups.owners)
-        held = np.empty((len(real), _LINE_UP), np.int64)
-        for suspect in range(_LINE_UP):
-            for place, group in enumerate(held_groups(view, view.sample()) if suspect else real):
-                held[place, suspect] = group
-        _append_all(sheets.each[3], held.ravel())
-        for count in (len(groups.contexts), len(groups.items), len(real)):
-            append_whole(sheets.each[4], count)
-    return 0
-
-
-def _append_all(sheet: Sheet, numbers: np.ndarray) -> None:
-    for number in numbers:
-        append_whole(sheet, number)
+def describe_line_up(world: World) -> tuple[np.ndarray, ...]:
+    """The belief net's inputs, each held tile's group in each world, and the counts of groups, items and held tiles."""
+    view = world.view(world.seat)
+    groups, real = describe_plays(view), held_groups(view, world)
+    held = np.empty((len(real), _LINE_UP), np.int32)
+    held[:, 0] = real
+    for suspect in range(1, _LINE_UP):
+        held[:, suspect] = held_groups(view, view.sample())
+    counts = np.array([len(groups.contexts), len(groups.items), len(real)], np.int32)
+    return groups.contexts, groups.items, groups.owners.astype(np.int32), held, counts
 
 
 class BeliefLearner(PoolingLearner):
     def __init__(self, seed: int, generalist: Network) -> None:
         weights = new_pooling(seed, ITEM_FEATURES, CONTEXT_FEATURES, NARROW, NARROW, 1)
         super().__init__(generalist, _TABLES, weights, line_up_loss, _RATE)
-        shapes = [(CONTEXT_FEATURES,), (ITEM_FEATURES,), None, None, None]
-        self._seed, self._describer = seed, Describer(write_line_ups, self.rollouts.lanes, shapes)
+        lanes = self.rollouts.lanes
+        rows = [floats(CONTEXT_FEATURES), floats(ITEM_FEATURES), integers(), integers(_LINE_UP), integers(3)]
+        self._seed, self._describer = seed, Describer(describe_line_up, lanes.tables, lanes.words, rows)
 
     def step(self, number: int) -> State:
         state = self.state
@@ -72,7 +60,7 @@ class BeliefLearner(PoolingLearner):
             for wave in self.rollouts.play(self.policy, rng)
         ]
         contexts, items, owners, held, counts = map(np.concatenate, zip(*described, strict=True))
-        held, (group_counts, item_counts, held_counts) = held.reshape(-1, _LINE_UP), counts.reshape(-1, 3).T
+        group_counts, item_counts, held_counts = counts.T
         for chosen in shuffled_batches(rng, len(group_counts), _LINE_UPS_AN_UPDATE):
             firsts = np.cumsum(group_counts[chosen]) - group_counts[chosen]
             own_contexts = contexts[padded(runs_of(group_counts, chosen)[0], _GROUPS_A_SHAPE)]

@@ -50,11 +50,3 @@ CONFIGS = {
     ),
     "best_response": TrainingConfig("best_response.npz", best_response, steps=400, is_by_default=False),
 }
-
-# The names in 0.1.0, which scripts may still pass.
-FORMER_NAMES = {
-    **dict.fromkeys(("duel_champion", "crowd_champion", "large_set_champion"), "champion"),
-    "belief_net": "reader",
-    "duel_value_net": "duel_judge",
-    "crowd_value_net": "crowd_judge",
-}

@@ -11,20 +11,14 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from chickensim.bot.view import view_of
 from chickensim.bot.world import World
-from chickensim.bots._features import set_scale
-from chickensim.bots._generalist import NETWORK
-from chickensim.bots._network import Network, best_move
-from chickensim.bots.champion import DUEL_NETWORK
-from chickensim.bots.search._pooling import rate_groups
-from chickensim.bots.search._value_net import POINTS_PER_UNIT, can_predict, describe_world, place_of
-from chickensim.bots.search.master import CROWD_VALUE_NET, DUEL_VALUE_NET
-from chickensim.core.values import build
+from chickensim.bots import _generalist, champion, heaviest
+from chickensim.bots._network import Network
+from chickensim.bots.search.master import margin_after_choices
 from chickensim.learning.actor_critic import Seating, network_of, unit_of, weights_of
 from chickensim.learning.descent import Descent, State, in_numpy, shuffled_batches
-from chickensim.learning.rollouts import Choices, Rollouts, Weights, highest_of_each, rate
-from chickensim.learning.sheets import Describer, Sheets, append_row, has_next, next_table, question
+from chickensim.learning.rollouts import Choices, Rollouts, highest_of_each, rate
+from chickensim.rl.describer import Describer, floats
 from chickensim.rl.lanes import Lanes
 from chickensim.rules import load_rules
 from experiments.training.champion import field_of
@@ -43,45 +37,19 @@ _DEPTH = 4  # choices before the value net is asked
 _WEIGHT_AMONG_HEAVIEST = 0.5  # since such a pair is played to the end, which is noisier
 
 
-def write_margins(sheets: Sheets) -> int:
-    """Each table's question is who has the other seats, and the places of two moves."""
-    while has_next(sheets):
-        table = next_table(sheets)
-        view, margins = view_of(table, table.seat), np.empty(2, np.float32)
-        for trial in range(2):
-            future = build(World, None, table).copy()
-            future.play(view.moves[question(sheets, 1 + trial)])
-            if question(sheets, 0) == HEAVIEST:
-                margins[trial] = _margin_among_heaviest(future, view.seat)
-            else:
-                policy = DUEL_NETWORK if question(sheets, 0) == CHAMPION else NETWORK
-                margins[trial] = _margin_among_networks(future, view.seat, view.players, policy)
-        append_row(sheets.each[0], margins)
-    return 0
-
-
-def _margin_among_heaviest(world: World, me: int) -> float:
-    while not world.over:
-        view = view_of(world._table, world.seat)
-        # `heaviest`, spelled out since numba has no `max` with a key.
-        move = view.moves[0]
-        for other in view.moves:
-            if other.points >= move.points:
-                move = other
-        world.play(best_move(NETWORK, view) if view.seat == me else move)
-    return world.margin(me)
-
-
-def _margin_among_networks(world: World, me: int, players: int, policy: Network) -> float:
-    value_net, depth = DUEL_VALUE_NET if players == 2 else CROWD_VALUE_NET, _DEPTH
-    while not world.over:
-        view = view_of(world._table, world.seat)
-        if depth <= 0 and can_predict(me, view.seat, players):
-            rating = rate_groups(value_net, describe_world(view, world), place_of(me, view.seat, players))[0]
-            return POINTS_PER_UNIT * rating / set_scale(view)
-        world.play(best_move(policy, view))
-        depth -= 1
-    return world.margin(me)
+def try_pair(world: World, others: int, first: int, second: int) -> tuple[np.ndarray]:
+    """The mover's margin after each of two moves, which are given by their places in `world.moves`."""
+    me, margins = world.seat, np.empty(2, np.float32)
+    for trial, place in enumerate((first, second)):
+        future = world.copy()
+        future.play(world.moves[place])
+        if others == HEAVIEST:
+            future.play_out(lambda view: _generalist.choose(view) if view.seat == me else heaviest.choose(view))
+            margins[trial] = future.margin(me)
+        else:
+            choose = champion.choose if others == CHAMPION else _generalist.choose
+            margins[trial] = margin_after_choices(future, me, choose, _DEPTH)
+    return (margins,)
 
 
 class PairLearner:
@@ -95,7 +63,7 @@ class PairLearner:
         self._others = np.where(lanes.rows["alone"], rival, ITSELF)
         self._units = np.array([unit_of(seating.rules) for seating in seatings])
         self._seed, self._rollouts = seed, Rollouts(lanes)
-        self._describer = Describer(write_margins, lanes, [(2,)])
+        self._describer = Describer(try_pair, lanes.tables, lanes.words, [floats(2)])
         self._descent = Descent(pair_loss, _RATE, _AVERAGED_SHARE)
         self.state = self._descent.start(weights_of(start))
 
@@ -105,24 +73,24 @@ class PairLearner:
 
     def step(self, number: int) -> State:
         rng, state = np.random.default_rng([self._seed, number]), self.state
-        waves = [self._pairs(wave, state.weights, rng) for wave in self._rollouts.play(state.weights, rng)]
+        waves = [self._pairs(wave, rng) for wave in self._rollouts.play(state.weights, rng)]
         inputs, leads, weights = map(np.concatenate, zip(*waves, strict=True))
         batches = shuffled_batches(rng, len(leads), _PAIRS_AN_UPDATE)
         for rows in batches[: max(1, round(len(leads) / _PAIRS_AN_UPDATE))]:
             state = self._descent.update(state, inputs[rows], leads[rows], weights[rows])
         return in_numpy(state)
 
-    def _pairs(self, wave: Choices, policy: Weights, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    def _pairs(self, wave: Choices, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         """For each close choice: two moves' inputs, the first one's lead as a rating, and the pair's weight."""
-        counts, ratings = wave.move_counts, rate(policy, wave.moves)
+        counts, ratings = wave.move_counts, wave.ratings
         starts = np.cumsum(counts) - counts
         played, others = starts + wave.chosen, ratings + rng.gumbel(size=len(ratings))
         others[played] = -np.inf
         pairs = np.column_stack([played, highest_of_each(others, starts, counts)])
         is_close = np.ptp(ratings[pairs], axis=1) < _WIDEST_GAP
         lanes, pairs = wave.lanes[is_close], pairs[is_close]
-        questions = np.column_stack([self._others[lanes], pairs - starts[is_close, None]])
-        (margins,) = self._describer.describe(lanes, questions)
+        first, second = (pairs - starts[is_close, None]).T
+        (margins,) = self._describer.describe(lanes, others=self._others[lanes], first=first, second=second)
         leads = (margins[:, 0] - margins[:, 1]) / self._units[lanes] / _UNITS_PER_RATING
         weights = np.where(self._others[lanes] == HEAVIEST, _WEIGHT_AMONG_HEAVIEST, 1)
         return wave.moves[pairs], leads.astype(np.float32), weights.astype(np.float32)
@@ -130,7 +98,7 @@ class PairLearner:
 
 def best_response(seed: int, generalist: Network) -> PairLearner:
     """It starts as the champion, and learns to beat it with two players under `texas`."""
-    return PairLearner(seed, DUEL_NETWORK, [Seating(load_rules("texas", 2), True)], CHAMPION)
+    return PairLearner(seed, champion.DUEL_NETWORK, [Seating(load_rules("texas", 2), True)], CHAMPION)
 
 
 def pair_loss(policy: Any, inputs: Any, leads: Any, weights: Any) -> Any:

@@ -6,7 +6,6 @@ from typing import Any
 import jax.numpy as jnp
 import numpy as np
 
-from chickensim.bot.view import view_of
 from chickensim.bot.world import World
 from chickensim.bots._network import WIDE, Network
 from chickensim.bots.search._pooling import WIDEST
@@ -19,10 +18,9 @@ from chickensim.bots.search._value_net import (
     describe_world,
     place_of,
 )
-from chickensim.core.values import build
 from chickensim.engine.table import SEATS
 from chickensim.learning.descent import State, in_numpy, on_cpu, padded, runs_of, shuffled_batches
-from chickensim.learning.sheets import Describer, Sheets, append_rows, append_whole, has_next, next_table
+from chickensim.rl.describer import Describer, floats, integers
 from chickensim.rules import Rules
 from experiments.training.pooling import PoolingLearner, new_pooling, outputs_of
 
@@ -33,14 +31,10 @@ _POSITIONS_AN_UPDATE = 1024
 _NO_PLACE = -1
 
 
-def write_positions(sheets: Sheets) -> int:
-    while has_next(sheets):
-        table = next_table(sheets)
-        groups = describe_world(view_of(table, table.seat), build(World, None, table))
-        append_rows(sheets.each[0], groups.contexts)
-        append_rows(sheets.each[1], groups.items)
-        append_whole(sheets.each[2], len(groups.items))
-    return 0
+def describe_position(world: World) -> tuple[np.ndarray, ...]:
+    """The value net's context and items, and the count of those items."""
+    groups = describe_world(world.view(world.seat), world)
+    return groups.contexts, groups.items, np.full(1, len(groups.items), np.int32)
 
 
 class ValueLearner(PoolingLearner):
@@ -50,8 +44,8 @@ class ValueLearner(PoolingLearner):
         super().__init__(generalist, tables, weights, _loss, _RATE)
         self._seed, self._outputs = seed, on_cpu(outputs_of)
         self._places = np.array([places_at(rules.players) for rules in tables])
-        shapes = [(CONTEXT_FEATURES,), (ITEM_FEATURES,), None]
-        self._describer = Describer(write_positions, self.rollouts.lanes, shapes)
+        lanes, rows = self.rollouts.lanes, [floats(CONTEXT_FEATURES), floats(ITEM_FEATURES), integers()]
+        self._describer = Describer(describe_position, lanes.tables, lanes.words, rows)
 
     def step(self, number: int) -> State:
         rng, waves, described = np.random.default_rng([self._seed, number]), [], []

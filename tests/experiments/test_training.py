@@ -34,9 +34,7 @@ def test_a_stopped_training_ends_with_the_weights_of_an_unbroken_one(tmp_path, m
     train(name, 1, 2, tmp_path / "fresh", tmp_path / "unbroken")
     train(name, 1, 1, tmp_path / "stopped", tmp_path)
     early = weights_in(tmp_path / file)
-    done = CliRunner().invoke(
-        command, ["duel_judge", "--steps=2", f"--checkpoints={tmp_path}/stopped", f"--out={tmp_path}"]
-    )
+    done = CliRunner().invoke(command, [name, "--steps=2", f"--checkpoints={tmp_path}/stopped", f"--out={tmp_path}"])
     assert "Continuing" in done.output
     assert weights_in(tmp_path / file) == weights_in(tmp_path / "unbroken" / file) != early
     assert {part: np.shape(rows) for part, rows in early.items()} == {

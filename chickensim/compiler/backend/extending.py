@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from llvmlite import ir
 from numba.core import types
 from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AbstractTemplate, Signature, infer_global
@@ -18,9 +17,9 @@ Emit = Callable[[Any, Any, Signature, Any], Any]
 Plan = tuple[Signature, Emit]
 
 
-def declare(key: Any, typer: Callable[[Any, Any], Signature | None]) -> None:
-    """Tell type inference what `key(*args, **kws)` returns."""
-    members = {"key": key, "generic": lambda self, args, kws: typer(args, kws)}
+def _declare(key: Any, typer: Callable[[Any], Signature | None]) -> None:
+    """Tell type inference what `key(*args)` returns. The engine passes no argument by name, and leaves none out."""
+    members = {"key": key, "generic": lambda self, args, kws: None if kws else typer(args)}
     infer_global(key, types.Function(type("Template", (AbstractTemplate,), members)))
 
 
@@ -31,8 +30,8 @@ def primitive(key: Any, *patterns: tuple[Any, ...]) -> Callable[[Callable[..., P
     """
 
     def define(planner: Callable[..., Plan | None]) -> Callable[..., Plan | None]:
-        def typer(args: Any, kws: Any) -> Signature | None:
-            plan = None if kws else planner(*map(types.unliteral, args))
+        def typer(args: Any) -> Signature | None:
+            plan = planner(*map(types.unliteral, args))
             return plan and plan[0]
 
         def lower(context: Any, builder: Any, signature: Signature, args: Any) -> Any:
@@ -40,7 +39,7 @@ def primitive(key: Any, *patterns: tuple[Any, ...]) -> Callable[[Callable[..., P
             assert plan is not None
             return plan[1](context, builder, signature, args)
 
-        declare(key, typer)
+        _declare(key, typer)
         for pattern in patterns or [(types.VarArg(types.Any),)]:
             lower_builtin(key, *pattern)(lower)
         return planner
@@ -48,15 +47,7 @@ def primitive(key: Any, *patterns: tuple[Any, ...]) -> Callable[[Callable[..., P
     return define
 
 
-def module_variable(module: Any, name: str, initial: Any, linkage: str) -> Any:
-    """A global that the functions of one bot, or of the engine, share."""
-    if name not in module.globals:
-        variable = ir.GlobalVariable(module, initial.type, name)
-        variable.initializer, variable.linkage, variable.align = initial, linkage, 8
-    return module.globals[name]
-
-
-def has_loop(function: Callable[..., Any]) -> bool:
+def _has_loop(function: Callable[..., Any]) -> bool:
     return any("BACKWARD" in instruction.opname for instruction in dis.get_instructions(function))
 
 
@@ -67,35 +58,21 @@ def jit(function: Callable[..., Any], is_entry: bool = False, **options: bool) -
 
 @functools.cache
 def _dispatcher(function: Callable[..., Any]) -> Any:
-    function = getattr(function, "compiled_twin", function)
-    return jit(function, forceinline=not has_loop(function) or hasattr(function, "inlined"))
-
-
-def call_of(function: Callable[..., Any], *args: Any, **kws: Any) -> Plan:
-    """The plan for calling a function that is compiled from its source, once for each set of argument types."""
-    dispatcher = _dispatcher(function)
-    pysig, folded = dispatcher.fold_argument_types(args, kws)
-    folded = tuple(map(types.unliteral, folded))
-    dispatcher.compile(folded)
-    compiled = dispatcher.overloads[folded]
-
-    def emit(context: Any, builder: Any, signature: Signature, values: Any) -> Any:
-        context.add_linking_libs([compiled.library])
-        return context.call_internal(builder, compiled.fndesc, compiled.signature, values)
-
-    return compiled.signature.replace(pysig=pysig), emit
-
-
-def emit_call(context: Any, builder: Any, function: Callable[..., Any], arg_types: Any, values: Any) -> Any:
-    signature, emit = call_of(function, *arg_types)
-    return emit(context, builder, signature, values)
+    return jit(function, forceinline=not _has_loop(function) or hasattr(function, "inlined"))
 
 
 def share(function: Callable[..., Any]) -> None:
-    """Let compiled code call a function, which is compiled from its source when first needed."""
+    """Let compiled code call a function, which is compiled from its source once for each set of argument types."""
+
+    def compiled_for(args: Any) -> Any:
+        dispatcher, args = _dispatcher(function), tuple(map(types.unliteral, args))
+        dispatcher.compile(args)
+        return dispatcher.overloads[args]
 
     def lower(context: Any, builder: Any, signature: Signature, values: Any) -> Any:
-        return emit_call(context, builder, function, signature.args, values)
+        compiled = compiled_for(signature.args)
+        context.add_linking_libs([compiled.library])
+        return context.call_internal(builder, compiled.fndesc, compiled.signature, values)
 
-    declare(function, lambda args, kws: call_of(function, *args, **kws)[0])
+    _declare(function, lambda args: compiled_for(args).signature)
     lower_builtin(function, types.VarArg(types.Any))(lower)

@@ -1,15 +1,12 @@
-"""The functions that have no compilable source: each is written here in LLVM instructions, or chosen by type."""
+"""The functions that have no compilable source: each is written here in LLVM instructions."""
 
 from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.core.imputils import impl_ret_borrowed, lower_cast
 from numba.core.registry import cpu_target
 
-from chickensim import tiles
-from chickensim.bot import view
-from chickensim.compiler.backend.extending import Plan, call_of, module_variable, primitive
+from chickensim.compiler.backend.extending import Plan, primitive
 from chickensim.compiler.backend.masks import WORD
 from chickensim.core import bits
 from chickensim.engine.batch import call_bot
@@ -20,24 +17,12 @@ def _pick(condition: Any, if_true: Any, if_false: Any) -> Plan | None:
     result = cpu_target.typing_context.unify_pairs(if_true, if_false)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        holds = context.is_true(builder, condition, values[0])
-        return impl_ret_borrowed(context, builder, result, _select(builder, holds, values[1], values[2]))
+        chosen = builder.select(context.is_true(builder, condition, values[0]), values[1], values[2])
+        # Without this, LLVM turns a select in a loop back into a branch.
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
 
     return None if result is None else (result(condition, result, result), emit)
-
-
-def _select(builder: Any, holds: Any, if_true: Any, if_false: Any) -> Any:
-    # Field by field, so that the fields that nobody reads cost nothing.
-    if isinstance(if_true.type, ir.Aggregate):
-        chosen = if_true
-        for index in range(len(if_true.type.elements)):
-            fields = (builder.extract_value(side, index) for side in (if_true, if_false))
-            chosen = builder.insert_value(chosen, _select(builder, holds, *fields), index)
-        return chosen
-    chosen = builder.select(holds, if_true, if_false)
-    # Without this, LLVM turns a select in a loop back into a branch.
-    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
-    return chosen
 
 
 @primitive(bits.rarely)
@@ -50,14 +35,6 @@ def _rarely(condition: Any) -> Plan:
         )
 
     return types.boolean(condition), emit
-
-
-@lower_cast(types.Boolean, types.Float)
-def _truth_as_float(context: Any, builder: Any, source: Any, target: Any, truth: Any) -> Any:
-    """From a table that LLVM cannot see into. It would turn `weight * condition` into a branch."""
-    kind = ir.ArrayType(context.get_value_type(target), 2)
-    table = module_variable(builder.module, f"chickensim.truths.{target}", kind([0.0, 1.0]), "weak")
-    return builder.load(builder.gep(table, [WORD(0), builder.zext(truth, WORD)]))
 
 
 @primitive(bits.mix)
@@ -84,16 +61,3 @@ def _call_bot(address: Any, table: Any, parameters: Any) -> Plan:
         return code
 
     return types.int64(types.int64, table, types.int64), emit
-
-
-@primitive(tiles.mask_of_set)
-def _mask_of_set(other: Any) -> Plan | None:
-    if isinstance(other, types.Set):
-        return call_of(tiles.gathered_mask, other)
-    return call_of(tiles.own_mask, other) if getattr(other, "cls", None) is tiles.TileSet else None
-
-
-@primitive(view.points_of)
-def _points_of(rules: Any, scored: Any) -> Plan:
-    is_tile = getattr(scored, "cls", None) is tiles.Tile
-    return call_of(view.points_of_tile if is_tile else view.points_of_set, rules, scored)

@@ -10,7 +10,7 @@ from numba.core.datamodel import models
 from numba.core.imputils import lower_constant
 from numba.extending import register_model, typeof_impl
 
-from chickensim.compiler.backend.extending import Plan, module_variable, primitive
+from chickensim.compiler.backend.extending import Plan, primitive
 from chickensim.compiler.backend.masks import WORD, MaskType, resize
 from chickensim.core import bits
 
@@ -40,9 +40,13 @@ def _constant_table(context: Any, builder: Any, lookup: LookupType, table: tuple
     parts = [item >> plane * width & (1 << width) - 1 for plane in range(lookup.planes) for item in table]
     content = bytearray(b"".join(part.to_bytes(width // 8, "little") for part in parts))
     name = f"lookup.{hashlib.sha256(content).hexdigest()[:16]}"
-    variable = module_variable(builder.module, name, ir.ArrayType(ir.IntType(8), len(content))(content), "linkonce_odr")
-    variable.global_constant = True
-    return builder.bitcast(variable, lookup.stored.as_pointer())
+    if name not in builder.module.globals:
+        kind = ir.ArrayType(ir.IntType(8), len(content))
+        variable = ir.GlobalVariable(builder.module, kind, name)
+        # With this linkage, the functions that read the same table come to share one copy of it.
+        variable.linkage, variable.initializer = "linkonce_odr", kind(content)
+        variable.global_constant, variable.align = True, 8
+    return builder.bitcast(builder.module.globals[name], lookup.stored.as_pointer())
 
 
 @primitive(operator.getitem, (LookupType, types.Integer))

@@ -90,17 +90,9 @@ def _define_unary(operation: Any, result: Any, emit_one: Any, also_integers: boo
         return (result or args[0])(*args), lambda context, builder, signature, values: emit_one(builder, values[0])
 
 
-def _fold(builder: Any, mask: Any) -> Any:
-    word = resize(builder, mask, WORD)
-    for shift in range(bits.WORD_BITS, mask.type.width, bits.WORD_BITS):
-        word = builder.xor(word, resize(builder, builder.lshr(mask, mask.type(shift)), WORD))
-    return word
-
-
 _define_unary(bool, types.boolean, lambda builder, mask: builder.icmp_unsigned("!=", mask, mask.type(0)))
 _define_unary(operator.not_, types.boolean, lambda builder, mask: builder.icmp_unsigned("==", mask, mask.type(0)))
 _define_unary(operator.invert, None, lambda builder, mask: builder.not_(mask))
-_define_unary(hash, types.int64, _fold)
 _define_unary(bits.drop_lowest, None, lambda builder, mask: builder.and_(mask, builder.sub(mask, mask.type(1))), True)
 _define_unary(bits.count_bits, types.int64, lambda builder, mask: resize(builder, builder.ctpop(mask), WORD), True)
 _define_unary(

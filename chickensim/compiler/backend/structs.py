@@ -1,4 +1,4 @@
-"""A struct, or an array inside one, as a bare pointer. Integers of every size read as int64."""
+"""A struct, or an array inside one, as a bare pointer. Its integers, of every size, read as int64."""
 
 import ctypes
 import operator
@@ -54,7 +54,7 @@ def _type_of(kind: Any, words: int, field: str = "") -> Any:
         return StructType(kind.target, words)
     if issubclass(kind, ctypes.Array | ctypes._Pointer):
         return ArrayType(kind._type_, words, field)
-    return types.float64 if kind is ctypes.c_double else types.int64
+    return types.int64
 
 
 def _stored_as(kind: Any, words: int) -> Any:
@@ -62,7 +62,7 @@ def _stored_as(kind: Any, words: int) -> Any:
         return MaskType(words).llvm
     if issubclass(kind, Reference | ctypes._Pointer):
         return POINTER
-    return ir.DoubleType() if kind is ctypes.c_double else ir.IntType(8 * ctypes.sizeof(kind))
+    return ir.IntType(8 * ctypes.sizeof(kind))
 
 
 def _mark_field(access: Any, field: str) -> None:

@@ -8,6 +8,8 @@ from types import FunctionType, ModuleType
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 _RUNTIME = ("chickensim.compiler.runtime.", "chickensim.bot.draws.")
 _ENGINE = ("chickensim.tiles.", "chickensim.core.", "chickensim.engine.", "chickensim.bot.")
+# The shipped bots and the learners' features are compiled with every check, as a user's own code is.
+_AUTHORED = ("chickensim.bots.", "chickensim.rl.observations.", "chickensim.learning.features.")
 
 
 class Origin(enum.Enum):
@@ -42,7 +44,7 @@ def _origin_of_module(name: str) -> Origin:
         return Origin.RUNTIME
     if dotted.startswith(_ENGINE):
         return Origin.ENGINE
-    if dotted.startswith(("chickensim.bots.", "_chickensim_bot", "__main__.")):
+    if dotted.startswith((*_AUTHORED, "_chickensim_bot", "__main__.")):
         return Origin.AUTHOR
     file = getattr(sys.modules.get(package), "__file__", None) or ""
     is_installed = package in ("chickensim", "numpy") or any(folder in file for folder in _PACKAGE_FOLDERS)

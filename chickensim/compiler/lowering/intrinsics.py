@@ -120,9 +120,13 @@ def _copy_struct(builder: Builder, target: Operand, source: Operand, size: Opera
 
 
 @intrinsic(struct_memory.allocate)
-def _allocate(builder: Builder, cls: Operand, like: Operand) -> Operand:
-    address = memory.allocate(builder, str(ctypes.sizeof(cls.type.value)))
-    return aggregate(tuple, [NONE, Operand(StructPointer(cls.type.value), (address,))])
+def _allocate(builder: Builder, cls: Operand) -> Operand:
+    return Operand(StructPointer(cls.type.value), (memory.allocate(builder, str(ctypes.sizeof(cls.type.value))),))
+
+
+@intrinsic(struct_memory.struct_at)
+def _struct_at(builder: Builder, cls: Operand, address: Operand) -> Operand:
+    return Operand(StructPointer(cls.type.value), (builder.emit(f"inttoptr {typed(address)[0]} to ptr"),))
 
 
 @intrinsic(struct_memory.scratch)
@@ -133,7 +137,7 @@ def _scratch(builder: Builder, cls: Operand, like: Operand) -> Operand:
 
 
 @intrinsic(struct_memory.lasting)
-def _lasting(builder: Builder, cls: Operand, like: Operand, owner: Operand) -> Operand:
+def _lasting(builder: Builder, cls: Operand, owner: Operand) -> Operand:
     name = builder.program.memo.setdefault(("lasting", owner.type), f"@lasting{len(builder.program.globals)}")
     builder.program.globals[name] = (
         f"{name} = internal global [{ctypes.sizeof(cls.type.value)} x i8] zeroinitializer, align 16"

@@ -3,6 +3,7 @@
 import re
 import sys
 import warnings
+from types import FunctionType
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +17,8 @@ from chickensim.compiler.lowering.memory import CONTEXT_FIELDS, OUT_OF_ROOM
 from chickensim.compiler.lowering.program import Program, Routine, Specialization, reachable
 from chickensim.compiler.lowering.statements import lower_function
 from chickensim.compiler.lowering.types import Aggregate, Type
+from chickensim.compiler.runtime import entry
 from chickensim.compiler.runtime.arrays import Array
-from chickensim.compiler.runtime.entry import answer
 from chickensim.compiler.status import UNCATCHABLE, Obstacle, StatusTable
 from chickensim.engine.table import Table
 
@@ -40,10 +41,10 @@ class Module(NamedTuple):
     statuses: StatusTable
 
 
-def lower(capture: Capture, parameter_classes: dict[str, type], words: int) -> Module:
-    """Raises Obstacle."""
+def lower(capture: Capture, parameter_classes: dict[str, type], words: int, start: str) -> Module:
+    """`start` names the function of `runtime.entry` that calls the captured one. Raises Obstacle."""
     program = Program(capture, parameter_classes, words, lower_function)
-    root = _infer_types(program)
+    root = _infer_types(program, getattr(entry, start))
     too_deep, out_of_room = (program.reasons[reason, None] for reason in ("its calls go too deep", OUT_OF_ROOM))
     statuses = StatusTable(
         [location or (0, 0) for location in program.locations], [reason for reason, _ in program.reasons]
@@ -82,14 +83,14 @@ def _data(program: Program, names: list[str]) -> list[str]:
     return [line() if callable(line) else line for line in map(program.globals.__getitem__, names)]
 
 
-def _infer_types(program: Program) -> Specialization:
-    scope, limit = scope_of(answer), sys.getrecursionlimit()  # type: ignore[arg-type]
+def _infer_types(program: Program, start: FunctionType) -> Specialization:
+    scope, limit = scope_of(start), sys.getrecursionlimit()
     assert scope, "chickensim was installed without its source"
     # The interpreter goes through dozens of its own calls for each of the bot's.
     sys.setrecursionlimit(max(limit, _INTERPRETER_DEPTH))
     try:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            root = program.specialization(Routine(scope, answer, Origin.RUNTIME), (), ())  # type: ignore[arg-type]
+            root = program.specialization(Routine(scope, start, Origin.RUNTIME), (), ())
             program.solve(root)
     except RecursionError:
         raise Obstacle(0, 0, "its calls make new types without end") from None

@@ -31,7 +31,7 @@ class Ranking(Struct):
 
 
 def favourite(moves: Moves, key: Callable[[Move], Any], beats: Callable[[Any, Any], Any]) -> Move:
-    ranking = lasting(Ranking, moves._rules, (key, beats))
+    ranking = lasting(Ranking, (key, beats))
     if rarely(ranking.rules_number != moves._rules.number):
         _rank(ranking, moves._rules, key, beats)
     return _best(ranking, moves)

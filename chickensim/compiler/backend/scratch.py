@@ -1,4 +1,4 @@
-"""`core.memory` in compiled code: a reference-counted block, or room on the stack."""
+"""`core.memory.scratch` in the engine's compiled code: room for a struct on the stack."""
 
 import ctypes
 from typing import Any
@@ -14,8 +14,6 @@ from chickensim.compiler.backend.masks import WORD
 from chickensim.compiler.backend.structs import POINTER, StructType
 from chickensim.core import memory
 from chickensim.core.structs import Struct
-
-_OWNER = types.MemInfoPointer(types.voidptr)
 
 
 class StructClassType(types.Dummy):
@@ -33,27 +31,12 @@ def _type_of_class(cls: type, context: Any) -> StructClassType | None:
     return StructClassType(cls) if issubclass(cls, Struct) else None
 
 
-@primitive(memory.allocate)
-def _allocate(cls: StructClassType, like: StructType) -> Plan:
-    result = types.Tuple([_OWNER, StructType(cls.struct, like.words)])
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        owner = context.nrt.meminfo_alloc(builder, WORD(ctypes.sizeof(cls.struct)))
-        return context.make_tuple(builder, result, [owner, context.nrt.meminfo_data(builder, owner)])
-
-    return result(cls, like), emit
-
-
 @primitive(memory.scratch)
 def _scratch(cls: StructClassType, like: StructType) -> Plan:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         # Not cgutils.alloca_once, which fills the room with zeros.
         with builder.goto_entry_block():
-            room = builder.alloca(_room_for(cls))
+            room = builder.alloca(ir.ArrayType(WORD, -(-ctypes.sizeof(cls.struct) // 8)))
         return builder.bitcast(room, POINTER)
 
     return StructType(cls.struct, like.words)(cls, like), emit
-
-
-def _room_for(cls: StructClassType) -> Any:
-    return ir.ArrayType(WORD, -(-ctypes.sizeof(cls.struct) // 8))

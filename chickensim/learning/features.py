@@ -1,4 +1,7 @@
-"""What the critic is told beside the policy's features: what the other hands hold."""
+"""The inputs of the policy and of its critic, which is also told what the other hands hold.
+
+This is written as a bot is, and the bots' compiler compiles it.
+"""
 
 from typing import NamedTuple
 
@@ -6,9 +9,54 @@ import numpy as np
 
 from chickensim.bot.view import View
 from chickensim.bot.world import World
-from chickensim.bots._features import fitting_tiles, set_scale, store
+from chickensim.bots._features import (
+    MOVE_FEATURES,
+    NUMBER_FEATURES,
+    TABLE_FEATURES,
+    describe,
+    fitting_tiles,
+    set_scale,
+    store,
+)
 
 HIDDEN_FEATURES = 8  # for the table, and again for each number
+
+MOVE_INPUTS = TABLE_FEATURES + 2 * NUMBER_FEATURES + MOVE_FEATURES
+CONTEXT_INPUTS = TABLE_FEATURES + HIDDEN_FEATURES
+NUMBER_INPUTS = NUMBER_FEATURES + HIDDEN_FEATURES
+
+
+def describe_choice(world: World, critic_numbers: int) -> tuple[np.ndarray, ...]:
+    """The count of the mover's moves, the two numbers of each, the policy's inputs for each, and the critic's inputs.
+
+    The critic gets a context, and a row for each of `critic_numbers` numbers, which is all 0 for one beyond the set.
+    If `critic_numbers` is 0, there is no critic, and its two arrays have no rows.
+    """
+    view, has_critic = world.view(world.seat), critic_numbers > 0
+    features = describe(view, every_number=has_critic)
+    moves = np.empty((len(view.moves), MOVE_INPUTS), np.float32)
+    halves = np.empty((len(moves), 2), np.int32)
+    for row, move in enumerate(view.moves):
+        halves[row, 0], halves[row, 1] = move.covers, move.leaves
+        covered, left = features.numbers[move.covers], features.numbers[move.leaves]
+        _join(moves[row], features.table[0], covered, left, features.moves[row])
+
+    context = np.empty((int(has_critic), CONTEXT_INPUTS), np.float32)
+    numbers = np.zeros((critic_numbers, NUMBER_INPUTS), np.float32)
+    if has_critic:
+        hidden_table, hidden_numbers = describe_hidden(view, world)
+        _join(context[0], features.table[0], hidden_table[0])
+        for number in range(len(hidden_numbers)):
+            _join(numbers[number], features.numbers[number], hidden_numbers[number])
+    return np.full(1, len(moves), np.int32), halves, moves, context, numbers
+
+
+def _join(row: np.ndarray, *parts: np.ndarray) -> None:
+    """Fill a row with some shorter ones, end to end."""
+    start = 0
+    for part in parts:
+        row[start : start + len(part)] = part
+        start += len(part)
 
 
 class HiddenTableFeatures(NamedTuple):
