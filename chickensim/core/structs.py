@@ -75,6 +75,10 @@ def copy_struct(target: S, source: S, size: int) -> None:
     ctypes.memmove(ctypes.addressof(target), ctypes.addressof(source), size)
 
 
+def prefetch(struct: Struct, offset: int) -> None:
+    """Compiled, this has the CPU begin to load the memory at an offset in the struct, which will be read soon."""
+
+
 def _words(mask: int) -> Words:
     return Words.from_buffer_copy(mask.to_bytes(MASK_BYTES, "little"))
 

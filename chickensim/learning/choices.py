@@ -68,7 +68,7 @@ class Chunks:
         self._playback.room = min(_TABLES_AT_ONCE, len(self._choices) - self._count)
         count, observer = self._play_back(ctypes.addressof(self._playback)), self._observer
         observer.seats[:] = self._rows["seat"]
-        observer.look(count)
+        observer.fill(count)
         new = slice(self._count, self._count + count)
         self._choices[new] = self._rows[:count]
         self._observations[new], self._masks[new] = observer.observations[:count], observer.masks[:count]

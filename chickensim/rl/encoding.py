@@ -42,15 +42,18 @@ class Encoding:
             self.most[self.parts[name]] = most
 
 
-class Observer:
-    """Observes an array of tables, each from the seat in `seats`.
-
-    `look(count)` overwrites the rows of `observations` and `masks` for that many first tables.
-    """
+class Observer(Describer):
+    """Observes an array of tables, each from the seat in `seats`. `fill` overwrites `observations` and `masks`."""
 
     def __init__(self, rules: Rules, encoding: Encoding, tables: Any) -> None:
         rows = [floats(encoding.size), np.dtype((np.int8, (encoding.action_count,)))]
-        describer = Describer(observe_seat, tables, mask_words(rules), rows)
-        # A table has exactly one row in each output, so the describer never replaces them.
-        self.observations, self.masks = describer.outputs
-        self.seats, self.look = describer.arguments["seat"], describer.fill
+        super().__init__(observe_seat, tables, mask_words(rules), rows)
+        # A table has exactly one row in each output, so neither is ever replaced by a larger one.
+        self.seats, self.masks = self.arguments["seat"], self.outputs[1]
+
+    @property
+    def observations(self) -> np.ndarray:
+        return self.outputs[0]
+
+    def take_observations(self) -> np.ndarray:
+        return self.take(0)

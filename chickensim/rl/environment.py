@@ -213,7 +213,7 @@ class ChickenFoot(AECEnv):
     def _look(self, agent: str) -> None:
         if agent != self._observed:
             self._observer.seats[0] = self._seat_of(agent)
-            self._observer.look(1)
+            self._observer.fill(1)
             self._observed = agent
 
     def _keep_draws(self) -> None:

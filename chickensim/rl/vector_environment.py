@@ -135,14 +135,11 @@ class ChickenFootVector(VectorEnv):
         self._lanes.play()
         self._look()
         self._is_ready = True
-        return {
-            "observation": self._observer.observations.copy(),
-            "action_mask": self._observer.masks.copy(),
-        }
+        return {"observation": self._observer.take_observations(), "action_mask": self._observer.masks.copy()}
 
     def _look(self) -> None:
         self._observer.seats[:] = self._rows["seat"]
-        self._observer.look(self.num_envs)
+        self._observer.fill(self.num_envs)
 
     def _infos(self, **more: np.ndarray) -> Arrays:
         infos = {"seat": self._rows["seat"].astype(np.int64), "deal": self._rows["next_deal"].copy(), **more}
@@ -169,7 +166,7 @@ class ChickenFootVector(VectorEnv):
         if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
             raise InputError(f"{wanted}, not an array of {given.dtype} with the shape {given.shape}.")
         given, masks = given.astype(np.int64, copy=False), self._observer.masks
-        within = np.clip(given, 0, self._encoding.action_count - 1)
+        within = np.minimum(np.maximum(given, 0), self._encoding.action_count - 1)  # np.clip is slower
         refused = acting & ((within != given) | (masks[self._every_table, within] == 0))
         if refused.any():
             index = refused.argmax()

@@ -81,9 +81,9 @@ def test_the_learners_features_stay_compiled_and_are_pythons(highest, monkeypatc
         np.testing.assert_equal(compiled, in_python(describe_choice, lanes, [numbers] * len(EVERY_LANE)))
 
     observer = Observer(rules, Encoding(rules), lanes.tables)
-    observed = asked_in_python(observer.look.__self__, monkeypatch)
+    observed = asked_in_python(observer, monkeypatch)
     observer.seats[:] = lanes.rows["seat"]
-    observer.look(len(EVERY_LANE))
+    observer.fill(len(EVERY_LANE))
     assert observer.masks.any(axis=1).all()
     assert asked == observed == []
 

@@ -13,7 +13,7 @@ from numba.extending import register_model
 
 from chickensim.compiler.backend.extending import Plan, primitive
 from chickensim.compiler.backend.masks import WORD, MaskType, resize
-from chickensim.core.structs import Reference, Struct, Words, copy_struct
+from chickensim.core.structs import Reference, Struct, Words, copy_struct, prefetch
 
 POINTER = cgutils.voidptr_t
 
@@ -155,3 +155,16 @@ def _copy_struct(target: Any, source: Any, size: Any) -> Plan:
         return context.get_dummy_value()
 
     return types.none(target, source, types.int64), emit
+
+
+@primitive(prefetch)
+def _prefetch(struct: Any, offset: Any) -> Plan:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [POINTER, flag, flag, flag])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        # The flags ask for data that is to be read, in the nearest cache.
+        builder.call(function, [builder.gep(values[0], [values[1]]), flag(0), flag(3), flag(1)])
+        return context.get_dummy_value()
+
+    return types.none(struct, types.int64), emit

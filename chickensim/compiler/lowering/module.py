@@ -170,7 +170,10 @@ def _declarations(code: str) -> list[str]:
 
 
 def _entry(program: Program, root: Specialization, out_of_room: int) -> str:
-    """In numba's calling convention. A move that runs out of room is asked again, in a larger arena."""
+    """In numba's calling convention. A move that runs out of room is asked again, in a larger arena.
+
+    The first arena lies on the stack, since `malloc` and `free` would be a large part of a short move.
+    """
 
     def set_context(field: str, pointer: str) -> str:
         address = f"%{field}_address = getelementptr ptr, ptr %context, i64 {CONTEXT_FIELDS.index(field)}"
@@ -187,6 +190,7 @@ define i32 @{ENTRY}(ptr %result, ptr %exception, ptr %table, i64 %parameters_wor
 start:
   %context = alloca [{len(CONTEXT_FIELDS)} x ptr]
   %cells = alloca [{program.move_cell_bytes} x i8], align 16
+  %on_stack = alloca [{FIRST_ARENA_BYTES if root.allocates else 0} x i8], align 64
   %parameters = inttoptr i64 %parameters_word to ptr
   %seat_address = getelementptr i8, ptr %table, i64 {Table.offsets["seat"]}
   %seat = load i32, ptr %seat_address
@@ -196,7 +200,14 @@ start:
   br label %prepare
 prepare:
   %size = load i64, ptr @arena_bytes
-  %arena = {"call ptr @malloc(i64 %size)" if root.allocates else "getelementptr i8, ptr null, i64 0"}
+  %has_grown = {f"icmp ugt i64 %size, {FIRST_ARENA_BYTES}" if root.allocates else "and i1 false, false"}
+  br i1 %has_grown, label %allocate, label %run
+allocate:
+  %allocated = call ptr @malloc(i64 %size)
+  br label %run
+run:
+  %on_heap = phi ptr [null, %prepare], [%allocated, %allocate]
+  %arena = phi ptr [%on_stack, %prepare], [%allocated, %allocate]
   %is_refused = icmp eq ptr %arena, null
   %room = select i1 %is_refused, i64 0, i64 %size
   %end = getelementptr i8, ptr %arena, i64 %room
@@ -210,7 +221,7 @@ prepare:
   {set_context("cells", "%cells")}
   call void @llvm.memset.p0.i64(ptr %cells, i8 0, i64 {program.move_cell_bytes}, i1 false)
   %returned = call {layout} {root.name}(ptr %context, i32 0)
-  call void @free(ptr %arena)
+  call void @free(ptr %on_heap)
   %status = extractvalue {layout} %returned, 0
   %has_move = icmp eq i64 %status, 0
   br i1 %has_move, label %answer, label %undo
