@@ -124,5 +124,5 @@ def test_a_hang_fails(write_bot):
 
 
 def test_no_position_compared_is_no_pass():
-    finding = checking._agreement("repeatable", check_steps.Comparison(0), "", "", load_rules(), [])
+    finding = checking._agreement("repeatable", check_steps.Agreement(0), "", "", load_rules(), [])
     assert finding == ("repeatable", "warning", "not checked: no choice came up under texas, 4 players")
