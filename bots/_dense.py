@@ -28,9 +28,18 @@ class Dense(NamedTuple):
 
 
 def load_dense(path: str | os.PathLike[str], activation: str = "relu") -> Dense:
-    """The layers in an `.npz` file: `weights_0` of shape (inputs, outputs) and `bias_0`, then `weights_1` and so on.
+    """Load a network of dense layers for `run_dense`. Call this at the top of a bot's file.
 
-    The activation, `relu` or `tanh`, follows each layer but the last. Call this at the top of a bot's file.
+    Args:
+        path: An `.npz` file that holds `weights_0`, of shape (inputs, outputs), and `bias_0`, then `weights_1` and
+            `bias_1` and so on.
+        activation: The function that follows each layer but the last, which is `"relu"` or `"tanh"`.
+
+    Returns:
+        The network, with its weights as float32.
+
+    Raises:
+        InputError: The file cannot be read, its arrays are not such layers, or the activation is unknown.
     """
     if activation not in ("relu", "tanh"):
         raise InputError(f"activation must be 'relu' or 'tanh', not {activation!r}.")
@@ -67,7 +76,18 @@ def load_weights(path: str | os.PathLike[str]) -> dict[str, np.ndarray]:
 
 
 def run_dense(network: Dense, inputs: np.ndarray) -> np.ndarray:
-    """The last layer's outputs for a vector of inputs, as float32."""
+    """Run a network on one vector. This compiles with the bot that calls it, and gives the same result plain.
+
+    Args:
+        network: A network from `load_dense`.
+        inputs: A vector with a number for each input of the first layer, such as `rl.observe(view)`.
+
+    Returns:
+        The outputs of the last layer, as float32.
+
+    Raises:
+        ValueError: The vector has the wrong length.
+    """
     values = inputs.astype(np.float32)
     for index in range(len(network.layers)):
         if index > 0 and network.uses_tanh:

@@ -29,12 +29,27 @@ class Layout(NamedTuple):
 
 
 def action_of(view: View, move: Move) -> int:
-    """The action for one of the view's moves: `covers * (highest + 1) + leaves`."""
+    """Turn a move into the action that the environments take for it. This compiles with the bot that calls it.
+
+    Args:
+        view: The view that the move comes from.
+        move: One of `view.moves`.
+
+    Returns:
+        The number `covers * (highest + 1) + leaves`. On a double-9 set, that of `9-4` is 94.
+    """
     return move.covers * (view.rules.highest + 1) + move.leaves
 
 
 def observe(view: View) -> np.ndarray:
-    """The view as the float32 vector that the environments give."""
+    """Turn a view into the observation that the environments give for it. This compiles with the bot that calls it.
+
+    Args:
+        view: What a seat sees.
+
+    Returns:
+        A new float32 vector of unscaled counts, whose length depends on the set and on the number of seats.
+    """
     at = layout_of(view.rules.highest + 1, view.rules.tile_count, view.players, 0)
     cells = np.zeros(at.stop, np.float32)
     write_observation(view, cells, at)

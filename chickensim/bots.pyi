@@ -1,6 +1,8 @@
 # For type checkers in an editable install, which cannot see that `bots/` is imported as `chickensim.bots`.
 # Python never reads this file, and the wheel, which holds the real folder, leaves it out.
 
+from bots import _dense as _dense
+from bots import _observation as _observation
 from bots import blocker as blocker
 from bots import champion as champion
 from bots import double_guard as double_guard

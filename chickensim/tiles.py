@@ -21,9 +21,17 @@ from chickensim.core.values import Keyed, Ordered, build, compiled_as
 
 
 class Tile(Ordered):
-    """A domino. `Tile(6, 4)` and `Tile(4, 6)` are the same tile, and print as `6-4`.
+    """A domino. Tiles can be compared, and sort in tile order: 0-0, 1-0, 1-1, 2-0 and so on.
 
-    Tiles sort in tile order: 0-0, 1-0, 1-1, 2-0 and so on.
+    >>> Tile(4, 6), Tile(4, 6) == Tile(6, 4)
+    (6-4, True)
+
+    Args:
+        one: The number on one half.
+        other: The number on the other half. The order of the two does not matter.
+
+    Raises:
+        ValueError: A number is below 0 or above 18.
     """
 
     __slots__ = ("_index", "high", "low")
@@ -40,7 +48,7 @@ class Tile(Ordered):
 
     @property
     def pips(self) -> int:
-        """Its two numbers added up. What it scores is `view.points(tile)`."""
+        """The sum of its two numbers. The rules may give it another score, which is `view.points(tile)`."""
         return self.high + self.low
 
     @property
@@ -136,9 +144,20 @@ _SUITS = _Suits()
 
 
 class TileSet(Keyed):
-    """A set of tiles, with the manners of a frozenset: `len`, `in`, `&`, `|`, `-`, `^`, `==`, `<=` and truth.
+    """A set of tiles that never changes, such as `view.hand`.
 
-    `len(view.hand.showing(9))` counts my nines. It iterates in tile order.
+    Like a frozenset, it supports `len`, `in`, `&`, `|`, `-`, `^`, `==` and `<=`, and is false when it is empty. A loop
+    over it gives the tiles in tile order.
+
+    >>> hand = TileSet([Tile(9, 4), Tile(9, 9), Tile(3, 0)])
+    >>> hand.showing(9) - hand.doubles
+    TileSet([9-4])
+
+    Args:
+        tiles: The tiles to hold. Without them, the set is empty.
+
+    Raises:
+        TypeError: An item is not a `Tile`.
     """
 
     __slots__ = ("_mask",)
@@ -153,7 +172,17 @@ class TileSet(Keyed):
 
     @compiled_as(_without)
     def without(self, tile: Tile) -> TileSet:
-        """These tiles less one, which need not be among them."""
+        """Leave one tile out.
+
+        Args:
+            tile: The tile to leave out, which need not be in the set.
+
+        Returns:
+            A set of the other tiles.
+
+        Raises:
+            TypeError: The argument is not a `Tile`. For a move, pass `move.tile`.
+        """
         if type(tile) is not Tile:
             _checked_mask_of(tile)
         rest = _blank(TileSet)
@@ -162,12 +191,19 @@ class TileSet(Keyed):
 
     @compiled_as(_showing)
     def showing(self, number: int) -> TileSet:
-        """Those of these tiles that have the number on either half."""
+        """Pick out the tiles that show a number. For example, `len(view.hand.showing(9))` counts my nines.
+
+        Args:
+            number: The number to look for.
+
+        Returns:
+            A set of the tiles that have it on either half.
+        """
         return _SUITS[self._mask & _SHOWING[number] if 0 <= number < NUMBERS else 0]
 
     @property
     def doubles(self) -> TileSet:
-        """Those of these tiles that are doubles."""
+        """The doubles among these tiles."""
         return tile_set(self._mask & DOUBLES_FROM[0])
 
     @compiled_as(_size)
@@ -244,9 +280,9 @@ def tile_set(mask: int) -> TileSet:
 
 
 class Move(Ordered):
-    """A tile and the number that it covers. It prints with that number first: `9-4` covers a 9 and leaves a 4.
+    """A tile, and the number that it is played on. It prints with that number first: `9-4` covers a 9 and leaves a 4.
 
-    Moves come from `view.moves`, and sort in its order.
+    You cannot make a move yourself. Moves come from `view.moves`, and sort in its order.
     """
 
     __slots__ = ("_key", "covers", "leaves", "points", "tile")

@@ -146,7 +146,7 @@ def moves_of(table: Table, seat: int) -> tuple[Move, ...]:
 
 
 class Turn(Value):
-    """One turn of this round, as everybody at the table saw it."""
+    """One turn of this round, as everybody at the table saw it. Turns come from `view.history`."""
 
     __slots__ = ("_covers", "_rules", "_tile", "_wanted", "drew", "seat")
     _covers: int
@@ -154,13 +154,13 @@ class Turn(Value):
     _tile: int
     _wanted: int
     drew: int
-    """How many tiles it drew."""
+    """How many tiles the seat drew."""
     seat: int
-    """Whose turn it was."""
+    """The seat whose turn it was."""
 
     @property
     def wanted(self) -> tuple[int, ...]:
-        """The numbers that a tile could have covered then, rising."""
+        """The numbers that a tile could have covered in that turn, in rising order."""
         return numbers_in(self._wanted)
 
     @property
@@ -170,7 +170,7 @@ class Turn(Value):
 
     @property
     def move(self) -> Move | None:
-        """What was played, or None for a pass."""
+        """The move that was made, or None if the seat passed."""
         if self._tile == NO_TILE:
             return None
         return move_of(self._rules, self._tile, self._covers)

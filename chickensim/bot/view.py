@@ -25,7 +25,9 @@ _FLOAT_BITS = 53
 
 
 class View(Value):
-    """The table as one seat sees it. It is read-only, and nothing in it depends on where the unseen tiles are.
+    """The table as one seat sees it, which is what a bot's `choose` is given.
+
+    It is read-only, and nothing in it depends on where the unseen tiles are.
 
     >>> def choose(view: View) -> Move:
     ...     return max(view.moves, key=lambda move: move.points)
@@ -38,12 +40,15 @@ class View(Value):
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        """The legal moves, in tile order, the lower covered number first."""
+        """The legal moves, in tile order. If a tile fits both ways, the move that covers its lower number is first."""
         return moves_of(self._table, self.seat)
 
     @property
     def wanted(self) -> tuple[int, ...]:
-        """The numbers that a tile may cover now, rising: the foot's alone, or every open end's."""
+        """The numbers that a tile may cover now, in rising order.
+
+        While a double is owed tiles, this is its number alone. Otherwise it is the number of every open end.
+        """
         return numbers_in(self._table.wanted)
 
     @property
@@ -53,7 +58,7 @@ class View(Value):
 
     @property
     def played(self) -> TileSet:
-        """The tiles on the table, the opening double among them."""
+        """The tiles on the table, including the opening double."""
         return tile_set(self._table.played)
 
     @property
@@ -74,17 +79,17 @@ class View(Value):
 
     @property
     def yard_size(self) -> int:
-        """How many tiles lie face down, any reserve among them."""
+        """How many tiles lie face down in the yard, including any reserve that cannot be drawn."""
         return self._table.yard_size
 
     @property
     def toes_left(self) -> int:
-        """The tiles still owed to the opening double or to a foot; 0 in open play."""
+        """How many tiles are still owed to the opening double or to a foot. In open play it is 0."""
         return self._table.toes_left
 
     @property
     def foot(self) -> int:
-        """The number of the double that is still owed tiles; -1 in open play."""
+        """The number of the double that is still owed tiles, which may be the opening one. In open play it is -1."""
         return pick(self._table.toes_left > 0, self._table.foot, -1)
 
     @property
@@ -99,45 +104,103 @@ class View(Value):
 
     @property
     def history(self) -> tuple[Turn, ...]:
-        """This round's finished turns, the earliest first."""
+        """This round's finished turns, with the earliest first."""
         return history_of(self._table)
 
     @property
     def rules(self) -> Rules:
-        """The options in force, as attributes: `view.rules.toes`."""
+        """The rules in force, with each option as an attribute, such as `view.rules.toes`."""
         return _rules_of(self._table.rules)
 
     def hand_size(self, seat: int) -> int:
-        """How many tiles a seat holds. As in a list, -1 is the last seat."""
+        """Count the tiles that a seat holds.
+
+        Args:
+            seat: The seat, from 0. As in a list, -1 is the last seat. The next one is `(view.seat + 1) % view.players`.
+
+        Returns:
+            The number of tiles in its hand.
+
+        Raises:
+            IndexError: There is no such seat.
+        """
         return count_bits(self._table.hands[checked_seat(self._table, seat)])
 
     def total(self, seat: int) -> int:
-        """A seat's score in this game, before this round."""
+        """Look up a seat's score in this game.
+
+        Args:
+            seat: The seat, from 0. As in a list, -1 is the last seat.
+
+        Returns:
+            The sum of its points in the earlier rounds. Lower is better.
+
+        Raises:
+            IndexError: There is no such seat.
+        """
         return self._table.totals[checked_seat(self._table, seat)]
 
     def ends(self, number: int) -> int:
-        """How many ends show a number. A double that is still owed tiles is not an end."""
+        """Count the open ends that show a number. A double that is still owed tiles is not an end.
+
+        Args:
+            number: The number to look for.
+
+        Returns:
+            How many ends show it, which is 0 for a number that is not in the set.
+        """
         return count_ends(self._table, pick((number >= 0) & (number < NUMBERS), number, NO_NUMBER))
 
     def points(self, tiles: Tile | TileSet) -> int:
-        """What a tile, or a set of them, scores under these rules."""
+        """Work out what tiles score under these rules, if they are left in a hand.
+
+        Args:
+            tiles: One tile, or a set of them.
+
+        Returns:
+            Their points, added up.
+
+        Raises:
+            TypeError: The argument is neither a tile nor a set of tiles.
+        """
         if isinstance(tiles, Tile):
             return self._table.rules.tile_points[tiles._index]
         return mask_points(self._table.rules, mask_of_set(tiles))
 
     def random(self) -> float:
-        """A number from 0 up to 1, from this seat's own reproducible stream."""
+        """Draw a number from this seat's own random stream, which the run's seed governs.
+
+        Returns:
+            A float that is at least 0 and less than 1.
+        """
         return uniform_float(self._stream)
 
     def choice(self, sequence: Sequence[T]) -> T:
-        """One item of a sequence, picked with this seat's own reproducible stream."""
+        """Pick an item with this seat's own random stream, which the run's seed governs.
+
+        Args:
+            sequence: The items to pick from, such as `view.moves`.
+
+        Returns:
+            One of the items. Each is equally likely.
+
+        Raises:
+            IndexError: The sequence is empty.
+        """
         return pick_item(self._stream, sequence)
 
     def sample(self, greedy: bool = False) -> World:
-        """A random deal of the unseen tiles that agrees with all that this seat knows, to look ahead in.
+        """Imagine one deal of the unseen tiles, to look ahead in. This draws from the seat's random stream.
 
-        With `greedy`, it also supposes that no other seat has passed over a tile that scores more than the one it
-        played. Where the round so far rules that out, the supposition is dropped.
+        Args:
+            greedy: Whether to suppose as well that no other seat has passed over a tile that scores more than the one
+                it played. If no such deal is found, you get an ordinary sample.
+
+        Returns:
+            A world that agrees with all that this seat knows, picked at random from among those that do.
+
+        Raises:
+            ValueError: The round is over or blocked, or no deal agrees with a position that was built by hand.
         """
         # A world has views, so its module imports this one.
         from chickensim.bot.world import sample_world

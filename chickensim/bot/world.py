@@ -46,11 +46,15 @@ class World(Value):
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        """The legal moves of the seat to move: two or more, or none once the round is over."""
+        """The legal moves of the seat to move. There are two or more, or none once the round is over."""
         return moves_of(self._table, self._table.seat)
 
     def copy(self) -> World:
-        """A world that is the same in everything, its yard and its random streams too, and goes its own way."""
+        """Copy this world, so that several moves can be tried in the same deal.
+
+        Returns:
+            A world with the same hands, yard and random streams. Playing in either leaves the other as it is.
+        """
         table = allocate(Table)
         copy_table(table, self._table)
         return world_of(table)
@@ -62,29 +66,86 @@ class World(Value):
         return self.copy()
 
     def play(self, move: Move) -> None:
-        """Make one of `moves`, and then every draw, pass and forced move, up to the next choice or the round's end."""
+        """Make a move, and then every draw, pass and forced move, up to the next choice or the end of the round.
+
+        The next choice may be the same seat's.
+
+        Args:
+            move: One of `world.moves`.
+
+        Raises:
+            ValueError: The move is not one of those.
+        """
         _play_and_advance(self._table, move)
 
     def play_out(self, choose: Callable[[View], Move]) -> None:
-        """Play to the round's end, with a function of a view making every seat's choices."""
+        """Play this world to the end of the round.
+
+        Args:
+            choose: A function that makes every seat's choices, such as a bot's `choose`. It is given the view of the
+                seat to move, and returns one of that view's moves.
+
+        Raises:
+            ValueError: The function returned a move that is not legal.
+        """
         table = self._table
         while table.step != OVER:
             _play_and_advance(table, choose(view_of(table, table.seat)))
 
     def view(self, seat: int) -> View:
-        """What a seat sees of this world. It follows the world as that is played on."""
+        """Look at this world from a seat.
+
+        Args:
+            seat: The seat, from 0. As in a list, -1 is the last seat.
+
+        Returns:
+            What that seat sees. The view changes as the world is played on.
+
+        Raises:
+            IndexError: There is no such seat.
+        """
         return view_of(self._table, checked_seat(self._table, seat))
 
     def hand(self, seat: int) -> TileSet:
-        """A seat's tiles."""
+        """Look at a seat's tiles.
+
+        Args:
+            seat: The seat, from 0. As in a list, -1 is the last seat.
+
+        Returns:
+            The tiles that it holds now.
+
+        Raises:
+            IndexError: There is no such seat.
+        """
         return build(TileSet, self._table.hands[checked_seat(self._table, seat)])
 
     def score(self, seat: int) -> int:
-        """What a seat scores for this round; until it is over, the points in its hand. Lower is better."""
+        """Work out what a seat scores for this round. Lower is better.
+
+        Args:
+            seat: The seat, from 0. As in a list, -1 is the last seat.
+
+        Returns:
+            Its points. Until the round is over, they are those of its hand as it stands.
+
+        Raises:
+            IndexError: There is no such seat.
+        """
         return round_score(self._table, checked_seat(self._table, seat))
 
     def margin(self, seat: int) -> float:
-        """The other seats' mean score less this seat's. Higher is better."""
+        """Work out how a seat does against the others in this round. Higher is better.
+
+        Args:
+            seat: The seat, from 0. As in a list, -1 is the last seat.
+
+        Returns:
+            The mean of the other seats' scores, minus this seat's.
+
+        Raises:
+            IndexError: There is no such seat.
+        """
         players = self._table.rules.players
         total = 0
         for other in range(players):

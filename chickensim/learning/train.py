@@ -33,18 +33,36 @@ _FEWEST_COMPARED, _MOST_COMPARED = 4000, 400_000  # rounds
 
 @dataclass(frozen=True, repr=False)
 class Training:
-    """What `train` did. The counts take in earlier sittings. A point of `curve` has `steps`, `rounds` and `margin`."""
+    """What `train` did. The counts include those of earlier calls that it went on from.
+
+    Attributes:
+        out: The bot's file.
+        weights: The file of its weights.
+        chart: The file of its learning curve.
+        checkpoint: The file from which a later call goes on.
+        complete: Whether it ran to its end, which is false after Ctrl-C.
+        steps: How many steps it has learned for.
+        best_step: The step whose weights the bot has, which is 0 for the starting ones.
+        rounds: How many rounds it has learned from.
+        curve: The points of the learning curve, each a dict of `steps`, `rounds` and `margin`.
+        comparison: The comparison with `champion`, or None if Ctrl-C came first.
+        against: The name of the bot that had the other seats, or None if the learner played itself.
+        start: The weights that it began with: `"champion"` or `"nothing"`.
+        rules: The rules of its table.
+        seed: The seed that it used.
+        timing: The seconds that it has learned for, under the key `"training"`.
+    """
 
     out: str
     weights: str
     chart: str
     checkpoint: str
-    complete: bool  # false after Ctrl-C
+    complete: bool
     steps: int
-    best_step: int  # the step whose weights the bot has; 0 for the starting ones
+    best_step: int
     rounds: int
     curve: list[dict[str, Any]]
-    comparison: Comparison | None  # with `champion`, unless Ctrl-C came first
+    comparison: Comparison | None
     against: str | None
     start: str
     rules: Rules
@@ -89,12 +107,38 @@ def train(
     jobs: int | None = None,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
 ) -> Training:
-    """Learn a bot by playing, write the best that play has proved to `out`, and compare it with `champion`.
+    """Learn a bot by playing, and compare it with `champion`. This needs the extra `train`.
 
-    For example: `train(out="mine.py", set={"blank": 25}, players=2, minutes=5).comparison`
+    The bot gets the best weights that have proved themselves in play, which may be the starting ones. After Ctrl-C, the
+    best bot so far is written and the result's `complete` is false. The same call then goes on from where it stopped.
 
-    The arguments are the options of `chickensim train`. The same call goes on from where an earlier one stopped.
-    After Ctrl-C the best bot so far is written, and the result's `complete` is false. It needs the extra `train`.
+    For example, `train(out="mine.py", set={"blank": 25}, players=2, minutes=5).comparison` tells what five minutes gain
+    under a house rule.
+
+    Args:
+        out: The bot's file, which ends in `.py`. Its weights, its learning curve and a checkpoint are written beside
+            it.
+        rules: The rules, as a preset's name, a TOML file, a mapping such as that file holds, or a `Rules`.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats at a table. By default it is the number that the rules give, or else 4.
+        against: A bot to have the other seats. By default the learner plays itself in every seat.
+        start: Whether to begin with the weights of `"champion"`, or with `"nothing"`, which means random ones.
+        minutes: How long to train, counting earlier calls. It is 5 if you give neither this nor `steps`.
+        steps: How many steps to train for, counting earlier calls, as a number or as text such as `"1k"`. With the same
+            seed, the same steps give the same bot again.
+        seed: The seed of the deals and of the learning. By default it is the checkpoint's, or else is picked at random.
+        jobs: How many cores to use, which by default is all of them. Only the final comparison uses more than two.
+        move_timeout: The most seconds that a bot may take over one move when it is first tried, and in the final
+            comparison. There is no limit during training.
+
+    Returns:
+        The names of the files, the learning curve and the comparison.
+
+    Raises:
+        InputError: An argument cannot be used as given, `out` exists with no checkpoint, or the checkpoint is damaged
+            or was made with other settings.
+        BotError: The bot of `against` broke.
+        ChickensimError: JAX or optax is not installed, or a file cannot be written.
     """
     table_rules = load_rules(rules, players, set)
     if start not in ("champion", "nothing"):

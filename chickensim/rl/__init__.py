@@ -6,14 +6,19 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from chickensim.bots._dense import load_dense, run_dense
-from chickensim.bots._observation import action_of, observe
+# Through their modules, which a type checker can find in an editable install too.
+from chickensim.bots import _dense, _observation
 
 if TYPE_CHECKING:
     from chickensim.rl.environment import env
     from chickensim.rl.vector_environment import vector
 
 __all__ = ["action_of", "env", "load_dense", "observe", "run_dense", "vector"]
+
+action_of = _observation.action_of
+observe = _observation.observe
+load_dense = _dense.load_dense
+run_dense = _dense.run_dense
 
 _HOMES = {"env": "environment", "vector": "vector_environment"}
 

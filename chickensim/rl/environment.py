@@ -2,10 +2,11 @@
 
 import copy
 import operator
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+from gymnasium.spaces import Dict, Discrete
 from pettingzoo import AECEnv
 from pettingzoo.utils.env import AECIterable
 from pettingzoo.utils.env_logger import EnvLogger
@@ -39,11 +40,26 @@ def env(
     players: int | None = None,
     episode: Literal["round", "game"] = "round",
     render_mode: Literal["ansi", "human"] | None = None,
-) -> Any:
-    """A turn-based (AEC) environment with an agent for each seat: `seat_0`, `seat_1` and so on.
+) -> "ChickenFoot":
+    """Make one table as a turn-based (AEC) PettingZoo environment. This needs the extra `rl`.
 
-    An observation holds `observation` and `action_mask`. The action for a move is `covers * (highest + 1) + leaves`.
-    Each round rewards a seat with its margin: the other seats' mean score minus its own.
+    It has an agent for each seat, named `seat_0`, `seat_1` and so on, which is asked only when it has a choice. An
+    observation is a dict of `observation` and `action_mask`. The action for a move is `covers * (highest + 1) +
+    leaves`. Each round rewards a seat with its margin, which is the mean of the other seats' scores minus its own.
+
+    Args:
+        rules: The rules, as a preset's name, a TOML file, a mapping such as that file holds, or a `Rules`.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats at a table. By default it is the number that the rules give, or else 4.
+        episode: Whether an episode is one `"round"` or a whole `"game"`.
+        render_mode: With `"ansi"`, `render()` returns the position as text. With `"human"`, it is printed after each
+            step.
+
+    Returns:
+        The environment, which must be reset before its first step.
+
+    Raises:
+        InputError: An argument cannot be used as given.
     """
     whole_game = is_whole_game(episode)
     if render_mode not in (None, "ansi", "human"):
@@ -52,7 +68,12 @@ def env(
 
 
 class ChickenFoot(AECEnv):
-    """It checks the order of calls itself, since PettingZoo's wrapper for that takes longer than a step."""
+    """One table as a PettingZoo `AECEnv`, which `rl.env` makes.
+
+    Its `parts` maps the name of each part of an observation to that part's slice.
+    """
+
+    # It checks the order of calls itself, since PettingZoo's wrapper for that takes longer than a step.
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "chicken_foot_v0",
@@ -105,19 +126,29 @@ class ChickenFoot(AECEnv):
         """Two environments cannot share a table."""
         return copy.deepcopy(self)
 
-    def observation_space(self, agent: str) -> Any:
+    def observation_space(self, agent: str) -> Dict:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Any:
+    def action_space(self, agent: str) -> Discrete:
         return self.action_spaces[agent]
 
-    def agent_iter(self, max_iter: int = 2**63) -> Any:
+    def agent_iter(self, max_iter: int = 2**63) -> AECIterable:
         if not self._was_reset:
             EnvLogger.error_agent_iter_before_reset()
         return _Turns(self, max_iter)
 
     def view(self, agent: str) -> View:
-        """What a bot in that seat would be given now. It never changes."""
+        """Look at the table as a bot in an agent's seat would.
+
+        Args:
+            agent: The agent's name, such as `"seat_0"`.
+
+        Returns:
+            The view of the present position. It stays as it is when play goes on.
+
+        Raises:
+            InputError: There is no such agent.
+        """
         if agent not in self._views:
             seat, moves = self._seat_of(agent), None
             if agent == self._observed == self.agent_selection:
@@ -128,11 +159,29 @@ class ChickenFoot(AECEnv):
         return self._views[agent]
 
     def action_of(self, move: Move) -> int:
-        """The action for one of a view's moves."""
+        """Turn a move into an action.
+
+        Args:
+            move: One of a view's moves.
+
+        Returns:
+            The action to give to `step`.
+        """
         return move.covers * (self._rules.highest + 1) + move.leaves
 
     def ask(self, bot: Bot) -> int:
-        """The action that a bot takes for the agent to move. It is named as for `tourney`, and plays compiled."""
+        """Ask a bot what it would do for the agent to move. This does not take the step.
+
+        Args:
+            bot: The bot, named as for `tourney`. It is compiled if it can be.
+
+        Returns:
+            The action for the bot's move.
+
+        Raises:
+            InputError: No agent is to move, the bot cannot be loaded, or it has a `round_over`.
+            BotError: The bot broke.
+        """
         if not self._was_reset or self._lane.state == ENDED:
             raise InputError("no agent is to move, so there is nothing to ask a bot.")
         if bot not in self._bots:
@@ -181,7 +230,7 @@ class ChickenFoot(AECEnv):
         if self.render_mode == "human":
             self.render()
 
-    def observe(self, agent: str) -> dict[str, Any]:
+    def observe(self, agent: str) -> dict[str, np.ndarray]:
         self._look(agent)
         return {"observation": self._cells.copy(), "action_mask": self._mask.copy()}
 
@@ -241,7 +290,7 @@ class ChickenFoot(AECEnv):
 
 
 class _Turns(AECIterable):
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[str]:
         env, turns = self.env, 0
         while env.agents and turns < self.max_iter:
             assert env._has_moved_on, "need to call step() or reset() in a loop over `agent_iter`"

@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
 
 from chickensim.bot.snapshot import snapshot_of
 from chickensim.bot.view import View
@@ -24,7 +25,8 @@ from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.text.numbers import parse_whole
 
-Arrays = dict[str, Any]
+Observations = dict[str, np.ndarray]
+Infos = dict[str, Any]
 
 
 def vector(
@@ -35,11 +37,28 @@ def vector(
     set: Mapping[str, object] | None = None,
     players: int | None = None,
     episode: Literal["round", "game"] = "round",
-    autoreset_mode: Any = "NextStep",
-) -> Any:
-    """A `gymnasium.vector.VectorEnv` of `num_envs` tables, with the observations, actions and rewards of `rl.env`.
+    autoreset_mode: AutoresetMode | Literal["NextStep", "SameStep", "Disabled"] = "NextStep",
+) -> "ChickenFootVector":
+    """Make many tables as one Gymnasium vector environment. This needs the extra `rl`.
 
-    The learner has one seat at each, and `opponents`, a bot or several, have the others. With None it has every seat.
+    Its observations, actions and rewards are those of `rl.env`, with a row for each table.
+
+    Args:
+        num_envs: The number of tables.
+        opponents: The bot that has the other seats, named as for `tourney`, or several that share them. They play in
+            your process, with no limit on their time. With None, the learner has every seat.
+        rules: The rules, as a preset's name, a TOML file, a mapping such as that file holds, or a `Rules`.
+        set: Options of the rules to change, such as `{"arms": 4}`.
+        players: The number of seats at a table. By default it is the number that the rules give, or else 4.
+        episode: Whether an episode is one `"round"` or a whole `"game"`.
+        autoreset_mode: When a table whose episode has ended starts its next: `"NextStep"`, `"SameStep"` or
+            `"Disabled"`, or the `AutoresetMode` of that name.
+
+    Returns:
+        The environment, which must be reset before its first step.
+
+    Raises:
+        InputError: An argument or an opponent's file cannot be used as given.
     """
     count = parse_whole(num_envs, "num_envs", 1, MOST_LANES)
     table_rules, whole_games = load_rules(rules, players, set), is_whole_game(episode)
@@ -53,6 +72,8 @@ def vector(
 
 
 class ChickenFootVector(VectorEnv):
+    """Many tables as a Gymnasium `VectorEnv`, which `rl.vector` makes. Its `parts` are those of `rl.env`."""
+
     def __init__(self, rules: Rules, lanes: Lanes, mode: AutoresetMode) -> None:
         self._rules, self._players, self._lanes, self._mode = rules, rules.players, lanes, mode
         self._encoding = encoding = Encoding(rules)
@@ -86,14 +107,39 @@ class ChickenFootVector(VectorEnv):
         return copy.deepcopy(self)
 
     def view(self, index: int) -> View:
-        """What a bot in the learner's seat at one table would be given now. It never changes."""
+        """Look at one table as a bot in the learner's seat would.
+
+        Args:
+            index: The table, from 0.
+
+        Returns:
+            The view of the present position. It stays as it is when play goes on.
+
+        Raises:
+            InputError: There is no such table.
+            ResetNeeded: The environment has not been reset.
+        """
         self._require_reset()
         index = parse_whole(index, "the table's index", 0, self.num_envs - 1)
         return snapshot_of(self._lanes.tables[index], self._lanes.lanes[index].seat)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Mapping[str, Any] | None = None
-    ) -> tuple[Arrays, Arrays]:
+    ) -> tuple[Observations, Infos]:
+        """Begin a new episode at each table, and play up to the learner's first choice.
+
+        Args:
+            seed: A number `S` gives table `i` the seed `S + i`, and a list gives each table its own. A table that gets
+                no seed goes on to its next deal.
+            options: If this holds a `"reset_mask"`, with a truth value for each table, only those tables are reset.
+
+        Returns:
+            The observations, and the infos, which hold each table's `seat` and `deal`.
+
+        Raises:
+            InputError: A seed or the mask cannot be used as given.
+            BotError: An opponent broke.
+        """
         seeds, chosen = self._seeds_of(seed), self._chosen_by(options)
         if seeds and seeds[0] is not None:
             super().reset(seed=seeds[0])
@@ -103,7 +149,21 @@ class ChickenFootVector(VectorEnv):
         self._rows["state"][chosen] = TO_BEGIN
         return self._play(), self._infos()
 
-    def step(self, actions: Any) -> tuple[Arrays, np.ndarray, np.ndarray, np.ndarray, Arrays]:
+    def step(self, actions: ArrayLike) -> tuple[Observations, np.ndarray, np.ndarray, np.ndarray, Infos]:
+        """Make the learner's move at each table, and play up to its next choice or the end of the episode.
+
+        Args:
+            actions: A whole number for each table. It is ignored at a table whose episode has ended.
+
+        Returns:
+            The observations, the rewards, whether each episode has terminated, whether it was truncated (which it never
+            is), and the infos. Those also hold `rewards`, by table and seat.
+
+        Raises:
+            InputError: An action is not allowed by its mask. Nothing has then changed at any table.
+            BotError: An opponent broke.
+            ResetNeeded: The environment, or with `"Disabled"` a table that has ended, must be reset first.
+        """
         self._require_reset()
         rows = self._rows
         acting, actors = rows["state"] != ENDED, rows["seat"].copy()
@@ -130,7 +190,7 @@ class ChickenFootVector(VectorEnv):
         if not self._is_ready:
             raise ResetNeeded("call reset() first, and again after an opponent has broken or been interrupted")
 
-    def _play(self) -> Arrays:
+    def _play(self) -> Observations:
         self._is_ready = False
         self._lanes.play()
         self._look()
@@ -141,11 +201,11 @@ class ChickenFootVector(VectorEnv):
         self._observer.seats[:] = self._rows["seat"]
         self._observer.fill(self.num_envs)
 
-    def _infos(self, **more: np.ndarray) -> Arrays:
+    def _infos(self, **more: np.ndarray) -> Infos:
         infos = {"seat": self._rows["seat"].astype(np.int64), "deal": self._rows["next_deal"].copy(), **more}
         return infos | {f"_{name}": np.ones(self.num_envs, bool) for name in infos}
 
-    def _finals(self, observations: Arrays, infos: Arrays, ended: np.ndarray) -> Arrays:
+    def _finals(self, observations: Observations, infos: Infos, ended: np.ndarray) -> Infos:
         final = np.full(self.num_envs, None)
         final[ended] = [
             {"observation": observation, "action_mask": mask}
