@@ -3,7 +3,7 @@
 They lie among the bots because they are a bot's code: they read only the view, and compile with whoever calls them.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -50,15 +50,15 @@ def observe(view: View) -> np.ndarray:
     Returns:
         A new float32 vector of unscaled counts, whose length depends on the set and on the number of seats.
     """
-    at = layout_of(view.rules.highest + 1, view.rules.tile_count, view.players, 0)
+    at = layout_of(view.rules.highest + 1, view.rules.tile_count, view.players)
     cells = np.zeros(at.stop, np.float32)
-    write_observation(view, cells, at)
+    _write_observation(view, cells, at)
     return cells
 
 
-def layout_of(numbers: int, tiles: int, players: int, start: int) -> Layout:
-    """The layout of an observation that begins at the cell `start`."""
-    played = start + tiles
+def layout_of(numbers: int, tiles: int, players: int) -> Layout:
+    """The layout of an observation, for a set with so many numbers and tiles."""
+    played = tiles
     ends = played + tiles
     foot = ends + numbers
     toes_left = foot + numbers
@@ -71,7 +71,7 @@ def layout_of(numbers: int, tiles: int, players: int, start: int) -> Layout:
     totals = rounds_left + 1
     stop = totals + players
     return Layout(
-        start,
+        0,
         played,
         ends,
         foot,
@@ -87,7 +87,7 @@ def layout_of(numbers: int, tiles: int, players: int, start: int) -> Layout:
     )
 
 
-def write_observation(view: View, cells: Any, at: Layout) -> None:
+def _write_observation(view: View, cells: np.ndarray, at: Layout) -> None:
     """Write the view into cells that hold zeros."""
     numbers, tiles, players = view.rules.highest + 1, view.rules.tile_count, view.players
     for tile in view.hand:

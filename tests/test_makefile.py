@@ -74,4 +74,4 @@ def test_the_tests_ask_for_jax_only_where_it_has_wheels(system, machine, has_jax
 def test_the_stub_for_type_checkers_names_every_shipped_bot():
     stub = (MAKEFILE.parent / "chickensim/bots.pyi").read_text(encoding="utf-8")
     bots = {file.removesuffix(".py") for file in SHIPPED_FILES if re.fullmatch(r"[a-z]\w*\.py", file)}
-    assert set(re.findall(r"^from bots import (\w+) as \1$", stub, re.MULTILINE)) == bots
+    assert set(re.findall(r"^from bots import ([a-z]\w*) as \1$", stub, re.MULTILINE)) == bots

@@ -215,7 +215,6 @@ def _describe_tile(
     low_fits = places[tile.low] > 0 and (places[tile.high] == 0 or tile.low == move.covers)
     covers, leaves = (tile.low, tile.high) if low_fits else (tile.high, tile.low)
     extra_points = (view.points(tile) - move.points) * scale
-    # `&` and `|`, since numba cannot compile `and` or `or` among this many keywords.
     return TileFeatures(
         fits=1.0 * fits,
         is_fitting_double=1.0 * (fits & tile.is_double),

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from chickensim.bot.sequences import moves_of
 from chickensim.bot.view import View, checked_seat, view_of
-from chickensim.core.memory import allocate
+from chickensim.core.memory import new_struct
 from chickensim.core.values import Value, build
 from chickensim.engine.moves import is_legal
-from chickensim.engine.redeal import advance_world, resume
+from chickensim.engine.redeal import advance_world, resume_turn
 from chickensim.engine.sampling.sampler import MOST_ATTEMPTS, deal_unseen
 from chickensim.engine.score import round_score
 from chickensim.engine.stream import derive, next_word
@@ -55,7 +55,7 @@ class World(Value):
         Returns:
             A world with the same hands, yard and random streams. Playing in either leaves the other as it is.
         """
-        table = allocate(Table)
+        table = new_struct(Table)
         copy_table(table, self._table)
         return world_of(table)
 
@@ -174,7 +174,7 @@ def sample_world(source: Table, viewer: int, greedy: bool) -> World:
     if source.step == OVER:
         raise ValueError("the round is over, so there is nothing to look ahead to")
     stream = source.streams[viewer]
-    table = allocate(Table)
+    table = new_struct(Table)
     tries = 0
     while True:
         copy_table(table, source)
@@ -182,7 +182,7 @@ def sample_world(source: Table, viewer: int, greedy: bool) -> World:
         if viewer == source.seat:
             table.drew = 0
         # That the round is not blocked is evidence too.
-        if resume(table):
+        if resume_turn(table):
             break
         tries += 1
         greedy = greedy and tries < MOST_ATTEMPTS

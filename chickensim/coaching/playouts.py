@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from chickensim.compiler import NativeFunction, native_function
 from chickensim.engine.codes import encode_rules, mask_words
 from chickensim.engine.driver import answer
-from chickensim.engine.playouts import Outcome, Playouts, play_out
+from chickensim.engine.playouts import FinalScores, Playouts, play_out
 from chickensim.engine.table import SEATS
 from chickensim.players.asking import ask
 from chickensim.players.preparation import players_of
@@ -57,10 +57,10 @@ def _scores(roster: Roster, request: PlayoutRequest) -> Scores:
     playouts.real.rules = encode_rules(roster.rules)
     playouts.real.entrants[:] = [0] * SEATS
     playouts.bot, playouts.parameters = player.native_bot.address, player.native_bot.parameters
-    outcomes = np.zeros((request.worlds, len(request.moves)), Outcome)
-    playouts.outcomes = outcomes.ctypes.data_as(ctypes.POINTER(Outcome))  # type: ignore[assignment]
-    playouts.count, playouts.move_count, playouts.stream.position = outcomes.size, len(request.moves), request.key
+    final_scores = np.zeros((request.worlds, len(request.moves)), FinalScores)
+    playouts.final_scores = final_scores.ctypes.data_as(ctypes.POINTER(FinalScores))  # type: ignore[assignment]
+    playouts.count, playouts.move_count, playouts.stream.position = final_scores.size, len(request.moves), request.key
     playouts.moves[: len(request.moves)] = request.moves
     while native(ctypes.addressof(playouts)):
         answer(playouts.table, ask(player, playouts.table, roster)._key)
-    return outcomes["scores"][..., : roster.rules.players].copy()
+    return final_scores["scores"][..., : roster.rules.players].copy()

@@ -1,7 +1,8 @@
 """From a Python function to an address.
 
-For a bot, `frontend` reads all that it reaches, `lowering` writes LLVM for it, and `runtime` is the library that it
-calls. `backend` compiles the engine, with numba. `native` finds machine code in the `cache`, and `linker` loads it.
+For a bot, or for a learner's features, `frontend` reads all that it reaches, `lowering` writes LLVM for it, and
+`runtime` is the library that it calls. `backend` compiles the engine and nothing else, with numba. `native` finds
+machine code in the `cache`, and `linker` loads it.
 """
 
 from chickensim.compiler import cache

@@ -7,7 +7,7 @@ from chickensim.core.structs import Struct
 S = TypeVar("S", bound=Struct)
 
 
-def allocate(cls: type[S]) -> S:
+def new_struct(cls: type[S]) -> S:
     """A struct for a bot's code. Compiled, it lies in the arena, and so lasts for the move at most."""
     return cls()
 

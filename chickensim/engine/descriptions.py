@@ -17,7 +17,7 @@ _BYTES_OF_USUAL_TABLE = Table.offsets["history"] + 40 * ctypes.sizeof(TurnEntry)
 
 
 @layout
-class Output(Struct):
+class OutputArray(Struct):
     """A flat NumPy array that is being filled."""
 
     address: Long
@@ -37,7 +37,7 @@ class Descriptions(Struct):
     parameters: Long  # the address of the function's parameters, which has a row for each of those lanes
     bytes_per_row: Long
     output_count: Int
-    outputs: Annotated[list[Output], Output * MOST_OUTPUTS]
+    outputs: Annotated[list[OutputArray], OutputArray * MOST_OUTPUTS]
 
 
 def describe_tables(descriptions: Descriptions) -> int:

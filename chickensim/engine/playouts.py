@@ -7,7 +7,7 @@ from chickensim.core.numbering import TILES
 from chickensim.core.structs import Int, Long, Struct, layout
 from chickensim.engine.batch import call_bot
 from chickensim.engine.driver import advance, answer
-from chickensim.engine.redeal import resume
+from chickensim.engine.redeal import resume_turn
 from chickensim.engine.sampling.sampler import MOST_ATTEMPTS, deal_unseen
 from chickensim.engine.score import round_score
 from chickensim.engine.stream import Stream, next_word
@@ -15,7 +15,7 @@ from chickensim.engine.table import OVER, SEATS, Table, copy_table
 
 
 @layout
-class Outcome(Struct):
+class FinalScores(Struct):
     scores: Annotated[list[int], ctypes.c_int32 * SEATS]
 
 
@@ -29,7 +29,7 @@ class Playouts(Struct):
     count: Int  # of playouts: each move in the first world, then each in the second, and so on
     finished: Int
     is_under_way: Int
-    outcomes: Annotated[list[Outcome], ctypes.POINTER(Outcome)]
+    final_scores: Annotated[list[FinalScores], ctypes.POINTER(FinalScores)]
     real: Table
     world: Table
     table: Table
@@ -45,7 +45,7 @@ def play_out(playouts: Playouts) -> int:
                 # As `view.sample()` does, for a seat that is known to have a move.
                 copy_table(world, real)
                 deal_unseen(world, real, real.seat, playouts.stream, MOST_ATTEMPTS, False)
-                resume(world)
+                resume_turn(world)
                 world.drew = real.drew
                 for seat in range(real.rules.players):
                     world.streams[seat].position = next_word(playouts.stream)
@@ -55,7 +55,7 @@ def play_out(playouts: Playouts) -> int:
         advance(table)
         if table.step == OVER:
             for seat in range(table.rules.players):
-                playouts.outcomes[playouts.finished].scores[seat] = round_score(table, seat)
+                playouts.final_scores[playouts.finished].scores[seat] = round_score(table, seat)
             playouts.finished += 1
             playouts.is_under_way = 0
         else:

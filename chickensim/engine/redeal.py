@@ -6,7 +6,7 @@ from chickensim.engine.table import OVER, UNDER_WAY, Table, can_draw
 from chickensim.engine.turn import can_play, is_stuck
 
 
-def resume(table: Table) -> bool:
+def resume_turn(table: Table) -> bool:
     """Take up the turn under way with new hands, and tell whether the round can go on with them.
 
     If the seat to move has drawn in this turn, the last tile that it drew must be back on top of the yard.

@@ -35,7 +35,7 @@ class Observation(Struct):
 
 
 @layout
-class Pair(Struct):
+class PairInDeal(Struct):
     """Two bots' meetings, each a seat of both in one game, and the lead: the other's totals minus the bot's."""
 
     meetings: Long
@@ -60,7 +60,7 @@ class Totals(Struct):
     counts_pairs: Long
     observations: Annotated[list[Observation], ctypes.POINTER(Observation)]  # by deal, then bot
     moments: Annotated[list[PairMoments], ctypes.POINTER(PairMoments)]  # by bot, then other
-    pairs: Annotated[list[Pair], ctypes.POINTER(Pair)]  # the same, for the deal under way
+    pairs: Annotated[list[PairInDeal], ctypes.POINTER(PairInDeal)]  # the same, for the deal under way
 
 
 def add_up(totals: Totals, games: list[Game], players: int) -> None:

@@ -17,7 +17,7 @@ from chickensim.engine.batch import FINISHED, LANES, WAITING, Batch, RoundRow
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.mailbox import MOST_BATCHES
 from chickensim.engine.table import Table
-from chickensim.engine.totals import Game, Observation, Pair, PairMoments, Totals
+from chickensim.engine.totals import Game, Observation, PairInDeal, PairMoments, Totals
 from chickensim.jobs.job import Detail, Job, Played
 from chickensim.jobs.schedule import Mixed
 from chickensim.players.batch_asking import BatchAsker
@@ -66,14 +66,14 @@ def play_deals(job: Job, start: int, stop: int) -> Played:
     bots = job.schedule.ranked
     by_deal = np.zeros((len(games), bots, len(MEASURES)), np.int64)
     by_pair = np.zeros((bots, bots, len(PAIR_MOMENTS)), np.int64)
-    scratch = np.zeros((bots, bots), Pair)
+    scratch = np.zeros((bots, bots), PairInDeal)
     batches = []
     for batch, part in _shared_out(job, len(games)):
         _set_up(batch, job, players, games[part], rows[part])
         if tables:
             first: Any = ctypes.pointer(tables[games[: part.start].size * round_count])
             batch.keeps_tables, batch.kept_tables = True, first
-        pointers = _pointer(by_deal[part], Observation), _pointer(by_pair, PairMoments), _pointer(scratch, Pair)
+        pointers = _pointer(by_deal[part], Observation), _pointer(by_pair, PairMoments), _pointer(scratch, PairInDeal)
         batch.totals = Totals(*games[part].shape, bots, isinstance(job.schedule, Mixed), *pointers)
         batches.append(batch)
     handed_back = _play(job, players, batches, games)

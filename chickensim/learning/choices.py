@@ -12,7 +12,6 @@ from chickensim.engine.playback import DatasetRow, Playback, play_back
 from chickensim.engine.table import Table, TurnEntry
 from chickensim.jobs.job import Job, Played
 from chickensim.rl.encoding import Encoding, Observer
-from chickensim.text.progress import note
 
 _BYTES_A_CHUNK = 2**24
 # Few enough that the tables and their observations stay in the CPU's cache.
@@ -40,9 +39,7 @@ class Chunks:
         self._rows, self._observer = np.frombuffer(memoryview(rows), DatasetRow), Observer(job.rules, encoding, tables)
         self._playback = Playback(games_per_deal=job.schedule.games_per_deal, rows=rows, kept_tables=tables)
         self._playback.table.rules = self._codes = encode_rules(job.rules)
-        self._play_back = native_function(
-            play_back, Playback, mask_words(job.rules), lambda: note("Compiling the engine...")
-        )
+        self._play_back = native_function(play_back, Playback, mask_words(job.rules), lambda: None)
 
     def add(self, trimmed: np.ndarray) -> Iterator[tuple[Any, np.ndarray, np.ndarray]]:
         """Each chunk that these `trimmed_tables` fill, as `taken` gives it."""

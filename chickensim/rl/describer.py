@@ -39,9 +39,7 @@ class Describer:
     def __init__(self, features: Features, tables: Any, words: int, rows: Sequence[np.dtype]) -> None:
         self._features, self._tables = features, tables
         self._lanes = np.arange(len(tables), dtype=np.int32)
-        self._describe_tables = native_function(
-            describe_tables, Descriptions, words, lambda: note("Compiling the engine...")
-        )
+        self._describe_tables = native_function(describe_tables, Descriptions, words, lambda: None)
         names, compilation = _compiled(features, words)
         address = compilation.native.address if compilation.native else 0
         self._job = job = Descriptions(address, lanes=np.ctypeslib.as_ctypes(self._lanes), tables=tables)

@@ -18,7 +18,7 @@ class Encoding:
 
     def __init__(self, rules: Rules) -> None:
         numbers, tiles = rules.highest + 1, rules.tile_count
-        starts = layout_of(numbers, tiles, rules.players, 0)
+        starts = layout_of(numbers, tiles, rules.players)
         self.size, self.action_count = starts.stop, numbers * numbers
         self.parts = {
             name: slice(*cells) for name, cells in zip(Layout._fields, itertools.pairwise(starts), strict=False)

@@ -18,7 +18,7 @@ _STEPS_PER_CHECKPOINT = 100
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-def train(name: str, seed: int, steps: int | None, checkpoints: Path, out: Path) -> None:
+def train_network(name: str, seed: int, steps: int | None, checkpoints: Path, out: Path) -> None:
     """Train one network, from its checkpoint if it has one, and write its weights under `out`."""
     config, checkpoint, player = CONFIGS[name], checkpoints / f"{name}.checkpoint.npz", _latest_generalist(out)
     digest = hashlib.sha256(b"".join(matrix.tobytes() for matrix in player)).hexdigest()[:12]
@@ -55,7 +55,7 @@ def command(networks: tuple[str, ...], seed: int, steps: int | None, checkpoints
     try:
         for name in CONFIGS:
             if name in networks or (not networks and CONFIGS[name].is_by_default):
-                train(name, seed, steps, checkpoints, out)
+                train_network(name, seed, steps, checkpoints, out)
     except ChickensimError as error:
         click.echo(f"{error}{' Move it away to start again.' * isinstance(error, DamagedCheckpoint)}", err=True)
         sys.exit(error.exit_status)

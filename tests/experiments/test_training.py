@@ -13,7 +13,7 @@ from chickensim.learning.checkpoint import npz_bytes
 from chickensim.learning.rollouts import Rollouts, rate
 from chickensim.rl.lanes import Lanes
 from experiments.training import belief_net, pairs, value_net
-from experiments.training.__main__ import command, train
+from experiments.training.__main__ import command, train_network
 from experiments.training.champion import seatings_at
 from experiments.training.configs import CONFIGS
 from experiments.training.pooling import DUELS, outputs_of
@@ -31,8 +31,8 @@ def for_jax(network):
 def test_a_stopped_training_ends_with_the_weights_of_an_unbroken_one(tmp_path, monkeypatch):
     monkeypatch.setattr(value_net, "_ROUNDS_A_STEP", 5)
     name, file = "duel_value_net", CONFIGS["duel_value_net"].file
-    train(name, 1, 2, tmp_path / "fresh", tmp_path / "unbroken")
-    train(name, 1, 1, tmp_path / "stopped", tmp_path)
+    train_network(name, 1, 2, tmp_path / "fresh", tmp_path / "unbroken")
+    train_network(name, 1, 1, tmp_path / "stopped", tmp_path)
     early = weights_in(tmp_path / file)
     done = CliRunner().invoke(command, [name, "--steps=2", f"--checkpoints={tmp_path}/stopped", f"--out={tmp_path}"])
     assert "Continuing" in done.output
@@ -42,12 +42,12 @@ def test_a_stopped_training_ends_with_the_weights_of_an_unbroken_one(tmp_path, m
     }
 
     with pytest.raises(InputError, match="was begun with seed 1, not 2"):
-        train(name, 2, 3, tmp_path / "stopped", tmp_path)
+        train_network(name, 2, 3, tmp_path / "stopped", tmp_path)
     (tmp_path / "generalist.npz").write_bytes(
         npz_bytes(_generalist.NETWORK._replace(rating=-_generalist.NETWORK.rating)._asdict())
     )
     with pytest.raises(InputError, match="was begun with generalist"):
-        train(name, 1, 3, tmp_path / "stopped", tmp_path)
+        train_network(name, 1, 3, tmp_path / "stopped", tmp_path)
 
 
 def test_a_bot_rates_groups_as_training_does():

@@ -9,7 +9,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import types
 from numba.core.datamodel import models
-from numba.core.imputils import lower_cast, lower_constant
+from numba.core.imputils import lower_cast
 from numba.core.typeconv import Conversion
 from numba.extending import register_model
 
@@ -46,11 +46,6 @@ def resize(builder: Any, value: Any, target: Any) -> Any:
 @lower_cast(MaskType, MaskType)
 def _cast(context: Any, builder: Any, source: MaskType, target: MaskType, value: Any) -> Any:
     return resize(builder, value, target.llvm)
-
-
-@lower_constant(MaskType)
-def _constant(context: Any, builder: Any, mask: MaskType, value: int) -> Any:
-    return mask.llvm(value)
 
 
 def _define_binary(operation: Any, instruction: str, width: Any) -> None:

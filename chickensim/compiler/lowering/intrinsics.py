@@ -119,8 +119,8 @@ def _copy_struct(builder: Builder, target: Operand, source: Operand, size: Opera
     return NONE
 
 
-@intrinsic(struct_memory.allocate)
-def _allocate(builder: Builder, cls: Operand) -> Operand:
+@intrinsic(struct_memory.new_struct)
+def _new_struct(builder: Builder, cls: Operand) -> Operand:
     return Operand(StructPointer(cls.type.value), (memory.allocate(builder, str(ctypes.sizeof(cls.type.value))),))
 
 
