@@ -24,7 +24,7 @@ WITH_TABLES = [
 RUNS = [
     *WITH_TABLES,
     case(SECOND / "files"),
-    case(SECOND / "dropped"),
+    case(SECOND / "dropped", pytest.mark.long),
     case(SECOND / "program"),
     case(SECOND / "isolated", same_python, needs_confinement),
     case(SECOND / "functions", same_python),

@@ -14,6 +14,7 @@ from pathlib import Path
 _SAME_MOVES = {
     "_generalist.py": "d98a54a0ffddf0f76396450f59c7b3d95006366dc69acce39ff23f80a59c67e1",
     "_network.py": "669c0684c2f70f5b6e9e8557bd4f1f65d1a71f7870703e013b6c9f05e1283288",
+    "search/master.py": "0061b806177569c69abf267ec5bceb7cb6fb9caebdd1836aa225f4de0d5e9eca",
 }
 
 
