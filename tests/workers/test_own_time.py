@@ -48,7 +48,7 @@ def test_on_a_busy_machine_only_a_slow_or_sleeping_bot_is_refused(write_bot, mon
     monkeypatch.setattr(limits, "current", Limits(move_seconds=0.1, mean_move_seconds=0.01))
     job = job_of([bot, "heaviest"], rules=load_rules("texas", 2, {"game_length": 10 if is_refused else 2}))
     refusal = pytest.raises(FaultError, match="mine took more than") if is_refused else contextlib.nullcontext()
-    with crowded(players_of(job)[0].process(0).child._pid), refusal:
+    with crowded(players_of(job)[0].process(0).bot_process._pid), refusal:
         assert play_deals(job, 0, 1).tally.rounds == 4
 
 
