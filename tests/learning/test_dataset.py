@@ -51,7 +51,12 @@ def test_the_file_is_the_same_at_any_jobs_and_as_in_its_first_version(cli, tmp_p
         options = ["--against", "random_move", "--rules", "double-six", "--players", 2, "--rounds", 70, "--seed", 7]
         done = cli("dataset", "heaviest", *options, "--out", f"{jobs}.parquet", "--jobs", jobs, "--json")
     assert (tmp_path / "1.parquet").read_bytes() == (tmp_path / "2.parquet").read_bytes()
-    assert pq.read_table(tmp_path / "2.parquet").equals(pq.read_table(FIXTURE), check_metadata=True)
+    written, first = pq.read_table(tmp_path / "2.parquet"), pq.read_table(FIXTURE)
+    assert written.equals(first)
+    about, first_about = (json.loads(table.schema.metadata[b"chickensim"]) for table in (written, first))
+    # The first version left these two options out while they had their defaults.
+    first_about["rules"] |= {"game_length": "all", "blocked": "all-stuck"}
+    assert about == first_about
     assert json.loads(done.stdout)["rows"] == pq.read_metadata(FIXTURE).num_rows
 
 
