@@ -18,8 +18,8 @@ class ChickensimError(Exception):
 class InputError(ChickensimError, ValueError):
     """A name, an option or a file cannot be used as given.
 
-    The message says which and why, with the line if the mistake is in a file. It spells an argument as the command line
-    does, so `--move-timeout` stands for `move_timeout`. This is a `ChickensimError`, and also a `ValueError`.
+    The message says which and why, with the line if the mistake is in a file. It may spell an argument as the command
+    line does, so `--move-timeout` stands for `move_timeout`. This is a `ChickensimError`, and also a `ValueError`.
     """
 
     exit_status = 2

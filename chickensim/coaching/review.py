@@ -94,7 +94,7 @@ class Review:
 
     Attributes:
         seats: A summary for each seat that was judged.
-        mistakes: The moves that clearly gave up 2 points or more, worst first.
+        mistakes: The moves that were clearly worse than another, by an estimated 2 points or more, worst first.
         rounds: How many rounds were reviewed.
         seed: The seed that gives this same result again.
     """
