@@ -10,7 +10,7 @@ SCRIPTS = bin
 endif
 BIN = $(VENV)/$(SCRIPTS)
 
-.PHONY: tourney test test-long test-oldest fuzz lint bench train results coaching classroom venv
+.PHONY: tourney test test-long test-oldest fuzz lint api bench train results coaching classroom venv
 
 tourney: $(VENV)/.installed
 	$(BIN)/chickensim tourney bots/*.py $(ARGS)
@@ -41,6 +41,9 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+api: $(VENV)/.installed-dev
+	$(BIN)/python scripts/api_page.py
 
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m experiments.benchmark $(ARGS)

@@ -70,7 +70,7 @@ class Training:
     timing: dict[str, float]
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the data that `chickensim train --json` prints."""
         table = {"rules": self.rules.options(), "players": self.rules.players}
         comparison = self.comparison and self.comparison.to_dict()
         return {"format": FORMAT, **dataclasses.asdict(self), **table, "comparison": comparison}

@@ -70,7 +70,8 @@ def env(
 class ChickenFoot(AECEnv):
     """One table as a PettingZoo `AECEnv`, which `rl.env` makes.
 
-    Its `parts` maps the name of each part of an observation to that part's slice.
+    Attributes:
+        parts: The slice of an observation that each of its parts takes up, by the part's name.
     """
 
     # It checks the order of calls itself, since PettingZoo's wrapper for that takes longer than a step.

@@ -72,7 +72,11 @@ def vector(
 
 
 class ChickenFootVector(VectorEnv):
-    """Many tables as a Gymnasium `VectorEnv`, which `rl.vector` makes. Its `parts` are those of `rl.env`."""
+    """Many tables as a Gymnasium `VectorEnv`, which `rl.vector` makes.
+
+    Attributes:
+        parts: The slice of an observation that each of its parts takes up, by the part's name.
+    """
 
     def __init__(self, rules: Rules, lanes: Lanes, mode: AutoresetMode) -> None:
         self._rules, self._players, self._lanes, self._mode = rules, rules.players, lanes, mode
