@@ -32,8 +32,8 @@ class TrainingConfig(NamedTuple):
     is_by_default: bool = True  # whether it is trained when no network is named
 
 
-# The generalist comes first, since the others start from it or learn from its play. Saved functions play the
-# shipped one, so it is trained only when it is named.
+# The generalist comes first, since the others start from it or learn from its play. The master's constants
+# were fitted to the shipped one, so it is trained only when it is named.
 CONFIGS = {
     "generalist": TrainingConfig(
         "generalist.npz", lambda seed, _: actor_critic(seed, None, EVERY_TABLE), steps=7500, is_by_default=False

@@ -40,9 +40,11 @@ def test_the_archive_is_the_one_that_was_released():
 
 
 def test_each_edit_of_a_shipped_file_is_known_either_to_keep_its_moves_or_to_change_them():
-    """After an edit that changes no move, put the file's new hash in `migrations/shipped_bots.py`."""
     today = {name: as_released(content) for name, content in installed_files().items()}
-    assert {name for name, content in released_files().items() if today.get(name) != content} == PLAY_DIFFERENTLY
+    edited = {name for name, content in released_files().items() if today.get(name) != content}
+    assert edited == PLAY_DIFFERENTLY, (
+        "If a file makes the same moves, put its sha256sum in store/migrations/shipped_bots.py. Else list it above."
+    )
 
 
 def test_a_further_edit_is_not_taken_for_the_released_file():
