@@ -5,6 +5,7 @@ import builtins
 import contextlib
 import dataclasses
 import functools
+import importlib
 import inspect
 import io
 import linecache
@@ -20,7 +21,7 @@ import cloudpickle
 
 from chickensim.errors import InputError
 from chickensim.roster.importer import Importer
-from chickensim.roster.shipped import module_of
+from chickensim.roster.shipped import SHIPPED_PACKAGE, module_of
 from chickensim.roster.source import BotSource, compile_source, parse_source
 from chickensim.text.progress import note
 
@@ -51,11 +52,17 @@ class _Unpickler(pickle.Unpickler):
             return found
         # cloudpickle's pickles call these two by name, to import a whole module and to make a function.
         if name == "subimport":
-            return lambda imported: found(self._private(imported))
+            return self._import_module
         return self._make_function if name == "_make_function" else found
 
     def _private(self, module: str) -> str:
         return self._importer.private_name(module) if module in self._kept else module
+
+    def _import_module(self, name: str) -> ModuleType:
+        is_left_out = name.startswith(SHIPPED_PACKAGE) and name not in self._kept  # as a user's bot in bots/ is
+        return (
+            importlib.import_module(name) if is_left_out else self._importer.import_shipped(name, fromlist=["__name__"])
+        )
 
     def _make_function(self, code: CodeType, namespace: dict[str, Any], *rest: Any) -> FunctionType:
         """A function takes its builtins as it is made, and an `import` in its body goes through those."""

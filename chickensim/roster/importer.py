@@ -48,6 +48,7 @@ class Importer:
             # Python's own sum compensates for rounding from 3.12 on. Compiled code, and a seed's figures, do not.
             self.builtins["sum"] = _left_to_right_sum
         self.package, self.shipped_package = self._new_package(folder), self._new_package(shipped)
+        self._chickensim = ModuleType("chickensim")  # the package as this bot sees it
         if _Finder not in sys.meta_path:
             sys.meta_path.insert(0, _Finder)
 
@@ -109,10 +110,14 @@ class Importer:
     def import_shipped(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
-        """Python's `__import__`, except that `from chickensim.bots ... import` gives this bot's private copies."""
-        if level == 0 and fromlist and f"{name}.".startswith(f"{SHIPPED_PACKAGE}."):
-            name = self.private_name(name)
-        return builtins.__import__(name, globals, locals, fromlist, level)
+        """Python's `__import__`, except that the shipped modules are this bot's private copies."""
+        if level or name.partition(".")[0] != "chickensim":
+            return builtins.__import__(name, globals, locals, fromlist, level)
+        is_shipped = f"{name}.".startswith(f"{SHIPPED_PACKAGE}.")
+        module = builtins.__import__(self.private_name(name) if is_shipped else name, fromlist=fromlist)
+        # `import chickensim.bots.heaviest` binds only the name `chickensim`, so that must lead to the copies.
+        vars(self._chickensim).update(vars(sys.modules["chickensim"]), bots=sys.modules[self.shipped_package])
+        return module if fromlist and name != "chickensim" else self._chickensim
 
     def private_name(self, shipped_module: str) -> str:
         """The name under which this bot's copy of a shipped module is imported."""

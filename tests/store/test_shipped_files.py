@@ -35,7 +35,11 @@ def imports_as_it_plays(view):
     from chickensim.bots import blocker
     return ask() if len(view.hand) > 3 else blocker.choose(view)
 
-bots, isolate = [calls_champion, imports_as_it_plays, "trained", "champion"], sys.argv[1] == "True"
+def calls_by_full_name(view):
+    return chickensim.bots.champion.choose(view)
+
+bots = [calls_champion, calls_by_full_name, imports_as_it_plays, "dotted.py", "trained", "champion"]
+isolate = sys.argv[1] == "True"
 options = dict(against="first.py", rules="double-six", set={"game_length": 1}, players=2, seed=1, jobs=1, plain=True)
 chickensim.tourney(bots, rounds=4, out="run", isolate=isolate, **options)
 print(json.dumps(chickensim.tourney(bots, rounds=8, isolate=isolate, **options).to_dict()["bots"]))
@@ -56,6 +60,7 @@ def test_a_run_goes_on_unchanged_after_the_shipped_bots_are_changed_or_deleted(i
     environment = {**os.environ, "PYTHONPATH": str(package.parent)}
     shutil.copytree(TRAINED, tmp_path / "trained")
     write_bot("first", "def choose(view):\n    return view.moves[0]")
+    write_bot("dotted", "import chickensim.bots.blocker\nimport chickensim\nchoose = chickensim.bots.blocker.choose")
     command = [sys.executable, "-P", write_bot("play", PLAY), str(isolate)]
     unbroken = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
     assert unbroken.returncode == 0, unbroken.stderr
