@@ -19,7 +19,7 @@ from chickensim.engine.episodes import ANSWERED, ENDED, TO_BEGIN
 from chickensim.engine.table import OVER
 from chickensim.errors import InputError, shown
 from chickensim.jobs.seeds import seed_or_random
-from chickensim.players.asking import ask
+from chickensim.players.asking import ask, compiled_move
 from chickensim.records.tables import record_of
 from chickensim.rl import spaces
 from chickensim.rl.encoding import Encoding, Observer
@@ -191,7 +191,9 @@ class ChickenFoot(AECEnv):
                 raise InputError(f"{opponent.name} has a round_over, which ask cannot call. Seat it in rl.vector.")
             self._bots[bot] = opponent
         self._keep_draws()
-        return self.action_of(ask(self._bots[bot].player, self._table))
+        player = self._bots[bot].player
+        # `ask` also signals to a supervisor. There is none here, and that takes longer than most compiled moves.
+        return self.action_of(compiled_move(player, self._table) or ask(player, self._table))
 
     def reset(self, seed: int | None = None, options: object = None) -> None:
         if seed is not None:
