@@ -6,14 +6,11 @@ The function comes from the bots' compiler, and is called as a bot is. It append
 import ctypes
 from typing import Annotated
 
-from chickensim.core.structs import Int, Long, Struct, layout, prefetch
+from chickensim.core.structs import Int, Long, Struct, layout
 from chickensim.engine.batch import call_bot
-from chickensim.engine.table import Table, TurnEntry
+from chickensim.engine.table import Table, prefetch_table
 
 MOST_OUTPUTS = 8
-
-_BYTES_OF_CACHE_LINE = 64
-_BYTES_OF_USUAL_TABLE = Table.offsets["history"] + 40 * ctypes.sizeof(TurnEntry)
 
 
 @layout
@@ -46,7 +43,7 @@ def describe_tables(descriptions: Descriptions) -> int:
         for place in range(descriptions.output_count):
             descriptions.outputs[place].used = 0
     while descriptions.function and descriptions.done < descriptions.count:
-        _prefetch_next_table(descriptions)
+        prefetch_table(descriptions.tables[descriptions.lanes[min(descriptions.done + 1, descriptions.count - 1)]])
         table = descriptions.tables[descriptions.lanes[descriptions.done]]
         parameters = descriptions.parameters + descriptions.done * descriptions.bytes_per_row
         if call_bot(descriptions.function, table, parameters) < 0:
@@ -55,10 +52,3 @@ def describe_tables(descriptions: Descriptions) -> int:
             descriptions.outputs[place].used = descriptions.outputs[place].written
         descriptions.done += 1
     return descriptions.count - descriptions.done
-
-
-def _prefetch_next_table(descriptions: Descriptions) -> None:
-    """The tables lie so far apart that the CPU would otherwise wait for each."""
-    table = descriptions.tables[descriptions.lanes[min(descriptions.done + 1, descriptions.count - 1)]]
-    for offset in range(0, _BYTES_OF_USUAL_TABLE, _BYTES_OF_CACHE_LINE):
-        prefetch(table, offset)

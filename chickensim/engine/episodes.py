@@ -11,7 +11,7 @@ from chickensim.engine.batch import Batch, play_compiled_seats
 from chickensim.engine.deal import begin_game, deal_round
 from chickensim.engine.driver import answer
 from chickensim.engine.score import close_round, round_score
-from chickensim.engine.table import CHOICE, SEATS, Table
+from chickensim.engine.table import CHOICE, SEATS, Table, prefetch_table
 
 MOST_SKIPPED_DEALS = 1000
 
@@ -50,6 +50,7 @@ def play_episodes(episodes: Episodes) -> int:
     """Play each lane as far as compiled code can. Returns how many are then neither the learner's nor ENDED."""
     waiting = 0
     for index in range(episodes.count):
+        prefetch_table(episodes.tables[min(index + 1, episodes.count - 1)])
         lane = episodes.lanes[index]
         if lane.state <= TO_CLOSE:
             lane.state = _play_lane(episodes, lane, episodes.tables[index])

@@ -4,7 +4,7 @@ import ctypes
 from typing import Annotated
 
 from chickensim.core.numbering import NUMBERS, TILES
-from chickensim.core.structs import Byte, Int, Long, Mask, Struct, copy_struct, layout, masks, reference
+from chickensim.core.structs import Byte, Int, Long, Mask, Struct, copy_struct, layout, masks, prefetch, reference
 from chickensim.engine.codes import RuleCodes, encode_rules
 from chickensim.engine.stream import Stream
 from chickensim.rules import Rules
@@ -74,6 +74,8 @@ class Table(Struct):
 _BYTES_OF_ROUND = Table.offsets["entrants"]
 _BYTES_BEFORE_HISTORY = Table.offsets["history"]
 _BYTES_PER_TURN = ctypes.sizeof(TurnEntry)
+_BYTES_USUALLY_IN_USE = _BYTES_BEFORE_HISTORY + 40 * _BYTES_PER_TURN
+_BYTES_PER_CACHE_LINE = 64
 
 
 def new_table(rules: Rules) -> Table:
@@ -100,6 +102,12 @@ def copy_table(target: Table, source: Table) -> None:
 def copy_dealt_round(target: Table, source: Table) -> None:
     """Copy a round that has had no turn yet, and keep the target's game."""
     copy_struct(target, source, _BYTES_OF_ROUND)
+
+
+def prefetch_table(table: Table) -> None:
+    """For a loop over many tables, which lie so far apart that the CPU would otherwise wait for each."""
+    for offset in range(0, _BYTES_USUALLY_IN_USE, _BYTES_PER_CACHE_LINE):
+        prefetch(table, offset)
 
 
 def count_ends(table: Table, number: int) -> int:

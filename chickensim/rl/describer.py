@@ -73,13 +73,6 @@ class Describer:
             self._describe_in_python(job.done)
             job.done += 1
 
-    def take(self, place: int) -> np.ndarray:
-        """One of the `outputs` for the caller to keep, which is quicker than a copy. A blank one takes its place."""
-        rows = self.outputs[place]
-        self.outputs[place] = np.empty_like(rows)
-        self._point_at(place)
-        return rows
-
     def _describe_in_python(self, index: int) -> None:
         """Compiled code hands a table back whole: it has added nothing to the outputs, and has undone its draws."""
         arguments = {name: int(column[index]) for name, column in self.arguments.items()}

@@ -49,11 +49,5 @@ class Observer(Describer):
         rows = [floats(encoding.size), np.dtype((np.int8, (encoding.action_count,)))]
         super().__init__(observe_seat, tables, mask_words(rules), rows)
         # A table has exactly one row in each output, so neither is ever replaced by a larger one.
-        self.seats, self.masks = self.arguments["seat"], self.outputs[1]
-
-    @property
-    def observations(self) -> np.ndarray:
-        return self.outputs[0]
-
-    def take_observations(self) -> np.ndarray:
-        return self.take(0)
+        self.observations, self.masks = self.outputs
+        self.seats = self.arguments["seat"]

@@ -199,7 +199,7 @@ class ChickenFootVector(VectorEnv):
         self._lanes.play()
         self._look()
         self._is_ready = True
-        return {"observation": self._observer.take_observations(), "action_mask": self._observer.masks.copy()}
+        return {"observation": self._observer.observations.copy(), "action_mask": self._observer.masks.copy()}
 
     def _look(self) -> None:
         self._observer.seats[:] = self._rows["seat"]
