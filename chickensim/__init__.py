@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from chickensim.bot.world import World as World
     from chickensim.coaching.advise import advise as advise
     from chickensim.coaching.coach import coach as coach
-    from chickensim.coaching.position import position as position
     from chickensim.coaching.review import review as review
+    from chickensim.coaching.typed_position import position as position
     from chickensim.errors import BotError as BotError
     from chickensim.errors import ChickensimError as ChickensimError
     from chickensim.errors import InputError as InputError
@@ -64,7 +64,7 @@ _HOMES = {
     "league": "leagues.api",
     "new": "workbench.new",
     "play": "workbench.play",
-    "position": "coaching.position",
+    "position": "coaching.typed_position",
     "replay": "workbench.replay",
     "resume": "tournament.resume",
     "review": "coaching.review",

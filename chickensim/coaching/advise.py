@@ -14,15 +14,15 @@ from chickensim.bot.view import View
 from chickensim.coaching.estimates import Estimate, estimate_of, is_surely_positive
 from chickensim.coaching.judge import Case, Choice, Judge, margins_of
 from chickensim.coaching.playouts import Scores
-from chickensim.coaching.position import Lacks, Tiles, position
 from chickensim.coaching.tips import reasons_for
+from chickensim.coaching.typed_position import Lacks, Tiles, position
 from chickensim.jobs.seeds import seed_or_random
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
 from chickensim.text.wording import columns_text, counted, estimate_text
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import open_pool
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 FORMAT = 1
 

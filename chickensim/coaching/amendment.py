@@ -17,7 +17,7 @@ from chickensim.roster.spec import BotSpec
 Amendment = Weights
 
 _WIDTH = 120
-_TRIAL_NAME = "_amended_for_coaching"
+_AMENDED_NAME = "_amended_for_coaching"
 
 _UNPICKLING = """\
 import pickle, types
@@ -119,7 +119,7 @@ def _term(tip: Tip, weight: int) -> list[str]:
     return [*textwrap.wrap(tip.advice, _WIDTH - 12, initial_indent="# ", subsequent_indent="# "), term]
 
 
-def trial_spec(base: Base, tips: Sequence[Tip]) -> BotSpec:
+def amended_spec(base: Base, tips: Sequence[Tip]) -> BotSpec:
     """The bot amended with all these tips, each at no weight. It compiles once, and its file is only in memory."""
     bot = base.bot
     source, files = bot.source, dict(bot.source.files)
@@ -132,7 +132,7 @@ def trial_spec(base: Base, tips: Sequence[Tip]) -> BotSpec:
         files[str(folder / f"{module}.py")] = files[source.path]
         importing = shipped_import(bot) or f"import {module} as base"
     unweighted = dict.fromkeys({tip.name: tip for tip in tips}.values(), 0)
-    path = str(folder / f"{_TRIAL_NAME}.py")
+    path = str(folder / f"{_AMENDED_NAME}.py")
     first_step = "" if bot.compiled else "view = still(view)\n"
     importing += "\nfrom chickensim.coaching.still_view import still"
     files[path] = amended_source(base, unweighted, importing, "", first_step).encode()
@@ -142,10 +142,10 @@ def trial_spec(base: Base, tips: Sequence[Tip]) -> BotSpec:
     )
 
 
-def with_weights(trial: PreparedBot, amendment: Amendment) -> PreparedBot:
-    """One version of the prepared `trial_spec`."""
+def with_weights(amended: PreparedBot, amendment: Amendment) -> PreparedBot:
+    """One version of the prepared `amended_spec`."""
     weights = {_parameter_of(tip): float(weight) for tip, weight in amendment.items()}
-    return dataclasses.replace(trial, parameters={**trial.defaults, **weights})
+    return dataclasses.replace(amended, parameters={**amended.defaults, **weights})
 
 
 def shipped_import(bot: PreparedBot) -> str:

@@ -62,7 +62,7 @@ def _seconds_a_choice(pool: Pool, bot: PreparedBot, rules: Rules) -> float:
 
 
 def _lines_a_choice(roster: Roster) -> float:
-    """In a worker. A fault only ends the count, since the trials will meet it and say where."""
+    """In a worker. A fault only ends the count, since the tryouts will meet it and say where."""
     (player,), table = players_of(roster), supervised_table(roster)
     sources = player.sources
     lines = answered = 0

@@ -16,7 +16,7 @@ from chickensim.coaching.out_file import OutFile
 from chickensim.coaching.proof import Proof, prove
 from chickensim.coaching.search import search
 from chickensim.coaching.tips import TIPS, Tip, tips_for
-from chickensim.coaching.trials import Trials
+from chickensim.coaching.tryouts import Tryouts
 from chickensim.errors import InputError
 from chickensim.jobs.entrants import prepare_all
 from chickensim.jobs.seeds import seed_for
@@ -30,8 +30,8 @@ from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import each_note_once, note, portion
 from chickensim.text.wording import estimate_text
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import Pool, open_pool
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 FORMAT = 1
 
@@ -216,10 +216,10 @@ def coach_prepared(
     judge = Judge(pool, seed) if effort.judges_examples else None
     if judge:
         judge.get_ready(rules)
-    trials = Trials(pool, base, field, rules, seed, tips, rounds)
-    proof = prove(trials, search(trials, effort.most_tips, _SEARCH_SHARE * rounds), (1 - _SEARCH_SHARE) * rounds)
+    tryouts = Tryouts(pool, base, field, rules, seed, tips, rounds)
+    proof = prove(tryouts, search(tryouts, effort.most_tips, _SEARCH_SHARE * rounds), (1 - _SEARCH_SHARE) * rounds)
     with portion(1, 1):
-        advice = [_advice(trials, proof, tip, judge) for tip in proof.amendment] if proof else []
+        advice = [_advice(tryouts, proof, tip, judge) for tip in proof.amendment] if proof else []
     against = field.name.removesuffix(FIELD_MARK)
     if proof and file:
         summary = (
@@ -233,14 +233,14 @@ def coach_prepared(
         habits=[tip.sentence(weight) for tip, weight in base.habits.items()],
         bot=bot.name,
         against=against,
-        rounds=trials.rounds_played,
+        rounds=tryouts.rounds_played,
         rules=rules,
         seed=seed,
         out=str(file.path) if proof and file else None,
     )
 
 
-def _advice(trials: Trials, proof: Proof, tip: Tip, judge: Judge | None) -> Advice:
+def _advice(tryouts: Tryouts, proof: Proof, tip: Tip, judge: Judge | None) -> Advice:
     weight = proof.amendment[tip]
     return Advice(
         text=tip.sentence(weight),
@@ -249,5 +249,5 @@ def _advice(trials: Trials, proof: Proof, tip: Tip, judge: Judge | None) -> Advi
         name=tip.name,
         weight=weight,
         python=f"{tip.source}\n# In a move's count:  {'+-'[weight < 0]} {abs(weight)} * {tip.name}(view, move)",
-        example=find_example(trials, proof.amendment, tip, judge),
+        example=find_example(tryouts, proof.amendment, tip, judge),
     )

@@ -9,8 +9,8 @@ from chickensim.coaching.estimates import estimate_of, is_surely_positive
 from chickensim.coaching.judge import Case, Choice, Judge
 from chickensim.text.escaping import printable
 from chickensim.text.wording import estimate_text
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import open_pool
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 # A first look shares these worlds among all the differences, and picks twice as many as are wanted for a closer one.
 _FIRST_WORLDS, _FEWEST_WORLDS = 1_000_000, 64

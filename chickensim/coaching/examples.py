@@ -12,7 +12,7 @@ from chickensim.coaching.judge import Case, Choice, Judge
 from chickensim.coaching.proof import without
 from chickensim.coaching.recorded import choices_in
 from chickensim.coaching.tips import Tip, leaves_what_next_lacks
-from chickensim.coaching.trials import Trials
+from chickensim.coaching.tryouts import Tryouts
 from chickensim.records.position import code_of
 from chickensim.records.record import Record
 from chickensim.text.wording import tiles_text
@@ -40,11 +40,11 @@ class Example:
     text: str
 
 
-def find_example(trials: Trials, amendment: Amendment, tip: Tip, judge: Judge | None) -> Example | None:
+def find_example(tryouts: Tryouts, amendment: Amendment, tip: Tip, judge: Judge | None) -> Example | None:
     """One of the simplest such positions. With a judge, the one of those where the change gains most."""
-    found = list(itertools.islice(_changes(trials, {}, {tip: amendment[tip]}, tip), _CANDIDATES))
+    found = list(itertools.islice(_changes(tryouts, {}, {tip: amendment[tip]}, tip), _CANDIDATES))
     if not found and len(amendment) > 1:
-        found = list(itertools.islice(_changes(trials, without(amendment, tip), amendment, tip), _CANDIDATES))
+        found = list(itertools.islice(_changes(tryouts, without(amendment, tip), amendment, tip), _CANDIDATES))
     if not found:
         return None
     found = sorted(found, key=lambda case: _clutter(case.choice.view))[:_SIMPLEST]
@@ -54,12 +54,12 @@ def find_example(trials: Trials, amendment: Amendment, tip: Tip, judge: Judge | 
     return _example(case.choice.view, usual, better, tip)
 
 
-def _changes(trials: Trials, before: Amendment, after: Amendment, tip: Tip) -> Iterator[Case]:
+def _changes(tryouts: Tryouts, before: Amendment, after: Amendment, tip: Tip) -> Iterator[Case]:
     """The first turn of each round at which the two versions part, on the same deals."""
-    players, round_count = trials.rules.players, len(trials.rules.doubles)
+    players, round_count = tryouts.rules.players, len(tryouts.rules.doubles)
     a_version = players * round_count
     for _ in range(_MOST_DEALS // _DEALS_AT_ONCE):
-        batches = trials.play([before, after], _DEALS_AT_ONCE, "records", as_trial=True)
+        batches = tryouts.play([before, after], _DEALS_AT_ONCE, "records", always_amended=True)
         records: list[Record] = [record for batch in batches for record in batch]
         for place in (place for place in range(len(records)) if place // a_version % 2 == 0):
             seat = place // round_count % players

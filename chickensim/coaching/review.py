@@ -26,8 +26,8 @@ from chickensim.text.numbers import parse_whole
 from chickensim.text.progress import note, portion
 from chickensim.text.wording import columns_text, counted, estimate_text
 from chickensim.tiles import Move
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import open_pool
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 FORMAT = 1
 

@@ -13,7 +13,8 @@ from chickensim.roster.roster import Roster
 from chickensim.roster.source import BotSource
 from chickensim.roster.spec import BotSpec
 from chickensim.workers import heartbeat
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT, WorkerLost
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
+from chickensim.workers.supervisor import WorkerLost
 
 # Failures add up to a proof. A process that was killed may have been killed from outside, so that counts for less.
 PROOF = 6

@@ -11,7 +11,7 @@ from chickensim.players.external.external_player import ExternalPlayer
 from chickensim.players.preparation import players_of
 from chickensim.roster.prepared import PreparedBot
 from chickensim.rules import Rules
-from chickensim.workers import limits
+from chickensim.workers import bot_limits
 
 QUALIFYING_ROUNDS = 100
 
@@ -49,6 +49,6 @@ def time_moves(job: Job) -> None:
         taken = np.array([np.subtract((each.seconds, each.moves), before.get(each, 0)) for each in processes])
         # Its processes sleep side by side, so only the one that is waited for first shows all of its sleep.
         seconds = max(own / moves if moves else 0.0 for own, moves in (taken.sum(axis=0), taken[0]))
-        if seconds <= limits.current.mean_move_seconds:
+        if seconds <= bot_limits.current.mean_move_seconds:
             return
-    raise SlowBotError(Fault(bot.name, f"{limits.current.slowness_text}: about {seconds:.2g} s"))
+    raise SlowBotError(Fault(bot.name, f"{bot_limits.current.slowness_text}: about {seconds:.2g} s"))

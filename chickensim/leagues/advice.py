@@ -14,7 +14,7 @@ from chickensim.players.preparation import run_beside_the_bot
 from chickensim.roster.parameters import spell
 from chickensim.roster.roster import Roster
 from chickensim.roster.spec import BotSpec
-from chickensim.store.league_folder import Coached, Entry, Tip
+from chickensim.store.league_folder import Coached, Entry, SavedTip
 from chickensim.text.progress import display, only_notes
 from chickensim.workers.inline import InlinePool
 from chickensim.workers.pool import Pool
@@ -69,6 +69,7 @@ def _search(roster: Roster) -> Coached:
     if not coaching.advice:
         return Coached(why_none=f"None of the coach's changes proved itself in {coaching.rounds:,} rounds.")
     tips = [
-        Tip(each.text, each.python, each.gain["mean"], each.gain["low"], each.gain["high"]) for each in coaching.advice
+        SavedTip(each.text, each.python, each.gain["mean"], each.gain["low"], each.gain["high"])
+        for each in coaching.advice
     ]
     return Coached(tips, coaching.habits)

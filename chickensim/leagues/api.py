@@ -23,7 +23,7 @@ from chickensim.store.league_folder import FORMAT, MANIFEST, LeagueFolder, Saved
 from chickensim.store.logs import read_log, write_log
 from chickensim.text.numbers import parse_count, parse_whole
 from chickensim.text.progress import each_note_once, note, portion
-from chickensim.workers.limits import DEFAULT_MEAN_MOVE_TIME, DEFAULT_MOVE_TIMEOUT, checked_seconds
+from chickensim.workers.bot_limits import DEFAULT_MEAN_MOVE_TIME, DEFAULT_MOVE_TIMEOUT, checked_seconds
 from chickensim.workers.logs import Logs
 from chickensim.workers.pool import Pool, open_pool
 

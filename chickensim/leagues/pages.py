@@ -21,7 +21,7 @@ from chickensim.store.logs import read_log
 from chickensim.text.escaping import csv_text, printable, printable_lines
 from chickensim.text.paths import hiding_folders
 from chickensim.text.wording import command_text, counted, estimate_text
-from chickensim.workers.limits import DEFAULT_MEAN_MOVE_TIME, DEFAULT_MOVE_TIMEOUT
+from chickensim.workers.bot_limits import DEFAULT_MEAN_MOVE_TIME, DEFAULT_MOVE_TIMEOUT
 
 STANDINGS, INDEX = "standings.csv", "index.html"
 

@@ -8,7 +8,7 @@ import numpy as np
 from chickensim.bots._network import FORMAT, Network
 from chickensim.errors import InputError
 from chickensim.learning.checkpoint import npz_bytes, write_file
-from chickensim.learning.paths import output_path
+from chickensim.learning.output_path import output_path
 from chickensim.text.escaping import docstring_text
 
 _SOURCE = '''"""A network from `chickensim train`, for {table}."""

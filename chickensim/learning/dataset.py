@@ -21,7 +21,7 @@ from chickensim.jobs.entrants import prepare_all
 from chickensim.jobs.job import Job
 from chickensim.jobs.seeds import seed_for
 from chickensim.learning.choices import Chunks, trimmed_tables
-from chickensim.learning.paths import output_path
+from chickensim.learning.output_path import output_path
 from chickensim.players.audit import restarting_plain
 from chickensim.rl.encoding import Encoding
 from chickensim.roster.spec import Bot, Bots, field_for, parse_bots
@@ -34,8 +34,8 @@ from chickensim.text.files import put_in_place
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note
 from chickensim.text.temporary import claim
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import Pool, open_pool
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 FORMAT = 1
 METADATA_KEY = "chickensim"

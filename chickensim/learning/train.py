@@ -22,8 +22,8 @@ from chickensim.text.numbers import parse_count, parse_whole
 from chickensim.text.progress import note
 from chickensim.text.temporary import claim
 from chickensim.workbench.compare import Comparison, compare
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import open_pool, usable_cores
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 FORMAT = 1
 DEFAULT_MINUTES = 5

@@ -32,7 +32,7 @@ Text = Annotated[str, msgspec.Meta(max_length=10_000)]
 Seconds = Annotated[float, msgspec.Meta(gt=0)]
 
 
-class Tip(msgspec.Struct):
+class SavedTip(msgspec.Struct):
     """A piece of advice, and what it gained in points a round."""
 
     text: Text
@@ -45,7 +45,7 @@ class Tip(msgspec.Struct):
 class Coached(msgspec.Struct):
     """What the coach made of an entry. It comes from the bot's own process, so its size is bounded."""
 
-    tips: Annotated[list[Tip], msgspec.Meta(max_length=20)] = []
+    tips: Annotated[list[SavedTip], msgspec.Meta(max_length=20)] = []
     habits: Annotated[list[Text], msgspec.Meta(max_length=20)] = []
     why_none: Text = ""
 

@@ -10,7 +10,7 @@ from chickensim.faults.fault import Fault
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import Rules
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from chickensim.study.plan import Study, read_study
 from chickensim.study.runner import play_cells
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import Cluster, open_pool
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 
 def experiment(

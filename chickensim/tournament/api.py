@@ -16,7 +16,7 @@ from chickensim.text.numbers import parse_count
 from chickensim.text.progress import display
 from chickensim.tournament.result import Result
 from chickensim.tournament.runner import finish
-from chickensim.workers.limits import DEFAULT_MOVE_TIMEOUT
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.logs import ECHOED_LINES, Logs
 from chickensim.workers.pool import Cluster, open_pool
 

@@ -37,10 +37,10 @@ from chickensim.text.wording import counted
 from chickensim.workbench import check_steps
 from chickensim.workbench.narration import say
 from chickensim.workers import heartbeat
-from chickensim.workers.limits import DEFAULT_MEAN_MOVE_TIME, checked_seconds
+from chickensim.workers.bot_limits import DEFAULT_MEAN_MOVE_TIME, DEFAULT_MOVE_TIMEOUT, checked_seconds
 from chickensim.workers.logs import ECHOED_LINES, Logs
 from chickensim.workers.pool import Pool, open_pool
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT, WorkerLost
+from chickensim.workers.supervisor import WorkerLost
 
 Outcome = Literal["ok", "warning", "failed"]
 _Finding = tuple[str, Outcome, str]

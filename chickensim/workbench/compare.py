@@ -22,8 +22,8 @@ from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import Pool, open_pool
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 FORMAT = 1
 

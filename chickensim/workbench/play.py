@@ -35,9 +35,9 @@ from chickensim.text.wording import counted
 from chickensim.tiles import Move
 from chickensim.workbench.narration import lowest_text, outcome_text, say
 from chickensim.workbench.person import Commentator, Left
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.logs import unheard
 from chickensim.workers.pool import Pool, open_pool
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 _MOST_MISTAKES = 5
 

@@ -27,8 +27,8 @@ from chickensim.text.progress import note, portion
 from chickensim.text.wording import estimate_text, shell_word
 from chickensim.workbench.parameter_search import Search
 from chickensim.workbench.search_space import axes_of
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import Pool, open_pool
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 FORMAT = 1
 ROUNDS_PER_PARAMETER = 1_000_000
@@ -170,12 +170,12 @@ def tune(
             note("Measuring the best so far on fresh deals. Ctrl-C again cuts that short.")
 
         finalist = search.best
-        trial = _Trial(finalist, start, field, table_rules, chosen_seed)
-        trial_rounds = round((budget if complete else search.rounds) * (1 - _SEARCH_SHARE))
+        validation = _Validation(finalist, start, field, table_rules, chosen_seed)
+        validation_rounds = round((budget if complete else search.rounds) * (1 - _SEARCH_SHARE))
         with contextlib.suppress(KeyboardInterrupt), portion(_SEARCH_SHARE, 1):
-            trial.play(pool, search.fresh_from, trial_rounds)
+            validation.play(pool, search.fresh_from, validation_rounds)
 
-    gain = trial.gain()
+    gain = validation.gain()
     improved = (gain["low"] or 0) > 0
     best = finalist if improved else start
     return Tuning(
@@ -187,8 +187,8 @@ def tune(
         bot=start.name,
         against=field.name,
         generations=search.generations,
-        rounds=search.rounds + trial.tally.rounds,
-        complete=complete and trial.complete,
+        rounds=search.rounds + validation.tally.rounds,
+        complete=complete and validation.complete,
         rules=table_rules,
         seed=chosen_seed,
     )
@@ -198,7 +198,7 @@ def _spec(candidate: PreparedBot, start: PreparedBot) -> str:
     return dataclasses.replace(start, parameters=candidate.parameters).spec
 
 
-class _Trial:
+class _Validation:
     """The finalist and the bot as it stood, each alone in the field, on the same deals."""
 
     def __init__(self, finalist: PreparedBot, start: PreparedBot, field: PreparedBot, rules: Rules, seed: int) -> None:

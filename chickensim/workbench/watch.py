@@ -30,8 +30,8 @@ from chickensim.text.progress import note
 from chickensim.text.wording import counted
 from chickensim.workbench.narration import Narrator, Write, say, seat_labels
 from chickensim.workbench.watched import Watched, watched_round
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import open_pool
-from chickensim.workers.supervisor import DEFAULT_MOVE_TIMEOUT
 
 Output = Literal["text", "json", "none"]
 PlayRound = Callable[[int, int, Narrator | None], Watched]

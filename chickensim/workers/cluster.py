@@ -19,9 +19,10 @@ from typing import Any
 from chickensim.errors import ChickensimError, InputError
 from chickensim.roster.roster import Roster
 from chickensim.workers import cluster_worker
+from chickensim.workers.bot_limits import Limits
 from chickensim.workers.census import CallAbandoned, Census
 from chickensim.workers.local import LocalPool
-from chickensim.workers.supervisor import Limits, WorkerLost
+from chickensim.workers.supervisor import WorkerLost
 
 CONNECT_SECONDS = 5
 # Batches grow with the cluster, so that no more than this many come back each second.

@@ -8,7 +8,7 @@ from concurrent.futures import Future, InvalidStateError
 from typing import Any, Self
 
 from chickensim.roster.roster import Roster
-from chickensim.workers.limits import Limits
+from chickensim.workers.bot_limits import Limits
 from chickensim.workers.logs import Logs
 from chickensim.workers.supervisor import Supervisor
 

@@ -11,8 +11,8 @@ from chickensim.limits import MAX_JOBS
 from chickensim.roster.roster import Roster
 from chickensim.text.numbers import parse_whole
 from chickensim.text.progress import display
+from chickensim.workers.bot_limits import DEFAULT_MEMORY_MB, Limits, checked_seconds
 from chickensim.workers.cluster import cluster_pool
-from chickensim.workers.limits import DEFAULT_MEMORY_MB, Limits, checked_seconds
 from chickensim.workers.local import LocalPool
 from chickensim.workers.logs import Logs
 

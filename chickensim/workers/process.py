@@ -22,7 +22,7 @@ from typing import IO, Any
 
 from chickensim.errors import ChickensimError
 from chickensim.text.progress import shown_on
-from chickensim.workers import heartbeat, limits, logs, messages
+from chickensim.workers import bot_limits, heartbeat, logs, messages
 from chickensim.workers.startup import die_with_parent, take_pipes
 
 HEARTBEAT_FILE = "heartbeat"
@@ -31,7 +31,7 @@ STACK_FILE = "stack"
 
 def main() -> None:
     folder, (its_limits, keeps_logs) = Path(sys.argv[1]), json.loads(sys.argv[2])
-    limits.current = limits.Limits(*its_limits)
+    bot_limits.current = bot_limits.Limits(*its_limits)
     del sys.argv[1:]
     # Then a SIGINT meant for this process ends it, and is not taken for a bot's exception.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

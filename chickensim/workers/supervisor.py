@@ -19,8 +19,8 @@ from chickensim.errors import ChickensimError
 from chickensim.roster.roster import Roster
 from chickensim.text.temporary import TemporaryFolder
 from chickensim.workers import messages
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT, Limits
 from chickensim.workers.heartbeat import AWAITING, HARNESS, PLAYING, Heartbeat, claim
-from chickensim.workers.limits import DEFAULT_MOVE_TIMEOUT, Limits
 from chickensim.workers.logs import Logs
 from chickensim.workers.process import HEARTBEAT_FILE, STACK_FILE
 from chickensim.workers.startup import ONE_THREAD

@@ -17,7 +17,7 @@ from chickensim.coaching.amendment import Base
 from chickensim.coaching.habits import observe
 from chickensim.coaching.proof import prove
 from chickensim.coaching.tips import TIPS, tip_named
-from chickensim.coaching.trials import Trials
+from chickensim.coaching.tryouts import Trials
 from chickensim.workers.pool import open_pool
 
 GUARD, DOUBLE, HOARD = tip_named("last_guards_spent", -1), tip_named("lays_double", 1), tip_named("lays_double", -1)

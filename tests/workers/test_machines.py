@@ -17,8 +17,9 @@ import pytest
 from chickensim.store.run_folder import command_for
 from chickensim.text import files, temporary, wording
 from chickensim.workers import supervisor
+from chickensim.workers.bot_limits import Limits
 from chickensim.workers.pool import usable_cores
-from chickensim.workers.supervisor import Limits, Supervisor, WorkerLost
+from chickensim.workers.supervisor import Supervisor, WorkerLost
 
 
 def as_on_windows(**changes):

@@ -13,8 +13,9 @@ from chickensim.faults.fault import FaultError
 from chickensim.jobs.batch import play_deals
 from chickensim.players.preparation import players_of
 from chickensim.rules import load_rules
-from chickensim.workers import heartbeat, limits
-from chickensim.workers.supervisor import Limits, Supervisor, WorkerLost
+from chickensim.workers import bot_limits, heartbeat
+from chickensim.workers.bot_limits import Limits
+from chickensim.workers.supervisor import Supervisor, WorkerLost
 
 pytestmark = needs_confinement
 
@@ -45,7 +46,7 @@ def crowded(*pids):
 )
 def test_on_a_busy_machine_only_a_slow_or_sleeping_bot_is_refused(write_bot, monkeypatch, move, is_refused):
     bot = write_bot("mine", f"import time\ndef choose(view):\n    exec({move!r})\n    return view.moves[0]")
-    monkeypatch.setattr(limits, "current", Limits(move_seconds=0.1, mean_move_seconds=0.01))
+    monkeypatch.setattr(bot_limits, "current", Limits(move_seconds=0.1, mean_move_seconds=0.01))
     job = job_of([bot, "heaviest"], rules=load_rules("texas", 2, {"game_length": 10 if is_refused else 2}))
     refusal = pytest.raises(FaultError, match="mine took more than") if is_refused else contextlib.nullcontext()
     with crowded(players_of(job)[0].process(0).bot_process._pid), refusal:

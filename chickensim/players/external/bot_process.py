@@ -14,7 +14,7 @@ from time import perf_counter
 
 from chickensim.players.external.bot_folder import MOST_SCRATCH_FILES, MOST_SCRATCH_MB, BotFolder
 from chickensim.players.external.spawner import spawner
-from chickensim.workers import limits, logs
+from chickensim.workers import bot_limits, logs
 from chickensim.workers.startup import die_with_parent
 from chickensim.workers.stopwatch import Stopwatch
 from chickensim.workers.supervisor import Cause, WorkerLost, ending_of, stack_in
@@ -61,7 +61,7 @@ class BotProcess:
         parent, folder = spawner(), os.open(self.folder.path, os.O_RDONLY)
         files = [*self._theirs, self._theirs[-1] if shared_file is None else shared_file, folder]
         try:
-            pid = self._pid = parent.fork(setup, arguments, files, limits.current.memory_mb)
+            pid = self._pid = parent.fork(setup, arguments, files, bot_limits.current.memory_mb)
         finally:
             for file in (*self._theirs, folder):
                 os.close(file)
@@ -184,7 +184,7 @@ class BotProcess:
         import psutil  # slow to import
 
         self._inspect_at = perf_counter() + _INSPECTION_SECONDS
-        most_mb = limits.current.memory_mb
+        most_mb = bot_limits.current.memory_mb
         with contextlib.suppress(psutil.Error):
             process = psutil.Process(self._pid)
             if process.memory_info().rss > most_mb * 2**20:

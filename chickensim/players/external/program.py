@@ -21,7 +21,7 @@ from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.source import changed_files, files_by_name
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import Rules
-from chickensim.workers import heartbeat, limits
+from chickensim.workers import bot_limits, heartbeat
 from chickensim.workers.supervisor import WorkerLost
 
 LONGEST_REPLY = 200
@@ -83,8 +83,8 @@ class ProgramProcess(SeatProcess):
         try:
             while answered < count:
                 *lines, unfinished = (unfinished + process.receive()).split(b"\n")
-                if process.own_seconds - since > limits.current.move_seconds:
-                    raise Misplay(limits.current.overtime_text(heartbeat.PLAYING))
+                if process.own_seconds - since > bot_limits.current.move_seconds:
+                    raise Misplay(bot_limits.current.overtime_text(heartbeat.PLAYING))
                 for line in lines:
                     if answered == count:
                         raise Misplay(f"wrote {_quoted(line)} after its reply. Other output belongs on standard error")

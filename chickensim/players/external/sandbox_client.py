@@ -39,7 +39,7 @@ from chickensim.roster.source import UnfitBot, files_by_name, is_shipped
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import Rules
 from chickensim.text.progress import note
-from chickensim.workers import heartbeat, limits
+from chickensim.workers import bot_limits, heartbeat
 from chickensim.workers.supervisor import WorkerLost
 
 T = TypeVar("T")
@@ -158,10 +158,10 @@ class SandboxClient(SeatProcess):
                     progress = (activity, beat.changes, beat.batch.questions, beat.batch.rounds_done)
                     since = since if progress == before else process.own_seconds
                     stalled = process.own_seconds - since
-                    if activity != heartbeat.HARNESS and stalled > limits.current.seconds_for(activity):
-                        raise process.lost(limits.current.overtime_text(activity), "time", with_stack=True)
+                    if activity != heartbeat.HARNESS and stalled > bot_limits.current.seconds_for(activity):
+                        raise process.lost(bot_limits.current.overtime_text(activity), "time", with_stack=True)
                     if process.own_seconds - began > (
-                        most := max(LONGEST_CALL_SECONDS, 6 * limits.current.move_seconds)
+                        most := max(LONGEST_CALL_SECONDS, 6 * bot_limits.current.move_seconds)
                     ):
                         raise process.lost(f"took more than {most:g} s", "time")
             except WorkerLost as lost:
@@ -203,8 +203,8 @@ class SandboxClient(SeatProcess):
                 if (reached := self._reached(count)) > answered:
                     self._charge(reached - answered, reached)
                     answered, since = reached, process.own_seconds
-                elif process.own_seconds - since > limits.current.move_seconds:
-                    raise process.lost(limits.current.overtime_text(heartbeat.PLAYING), "time", with_stack=True)
+                elif process.own_seconds - since > bot_limits.current.move_seconds:
+                    raise process.lost(bot_limits.current.overtime_text(heartbeat.PLAYING), "time", with_stack=True)
         except WorkerLost as lost:
             index = self._reached(count)
             raise Misplay(lost.what, self._place_of(lost, index), index) from None

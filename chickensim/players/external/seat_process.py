@@ -5,7 +5,7 @@ import abc
 from chickensim.engine.mailbox import Mailbox
 from chickensim.faults.fault import Overtime
 from chickensim.players.external.bot_process import BotProcess
-from chickensim.workers import limits
+from chickensim.workers import bot_limits
 
 
 class SeatProcess(abc.ABC):
@@ -31,10 +31,10 @@ class SeatProcess(abc.ABC):
         return self.bot_process.own_seconds - self._ready_at
 
     def _start_clock(self, extra_grace: float = 0.0) -> None:
-        self._ready_at, self._grace = self.bot_process.own_seconds, limits.current.move_seconds + extra_grace
+        self._ready_at, self._grace = self.bot_process.own_seconds, bot_limits.current.move_seconds + extra_grace
 
     def _charge(self, moves: int, index: int) -> None:
         """Like a chess clock, it starts with the time of one long move, and gains the mean time with each."""
         self.moves += moves
-        if moves and self.seconds > self._grace + self.moves * limits.current.mean_move_seconds:
-            raise Overtime(limits.current.slowness_text, index=index)
+        if moves and self.seconds > self._grace + self.moves * bot_limits.current.mean_move_seconds:
+            raise Overtime(bot_limits.current.slowness_text, index=index)

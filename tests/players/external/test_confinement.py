@@ -21,7 +21,7 @@ from chickensim.faults.fault import FaultError
 from chickensim.jobs.batch import play_deals
 from chickensim.players.external import confinement
 from chickensim.roster.shipped import shipped_folder
-from chickensim.workers import limits
+from chickensim.workers import bot_limits
 
 pytestmark = needs_confinement
 
@@ -187,7 +187,7 @@ def test_a_pickle_that_it_sends_is_not_opened(write_bot, tmp_path):
     ids=["files", "open files with no name", "mapped ones", "threads"],
 )
 def test_a_hoarder_is_ended(write_bot, monkeypatch, line, what):
-    monkeypatch.setattr(limits, "current", limits.Limits(move_seconds=20))
+    monkeypatch.setattr(bot_limits, "current", bot_limits.Limits(move_seconds=20))
     with pytest.raises(FaultError, match=what):
         prepared(write_bot("hoarder", f"{HOARDER}{line}\ntime.sleep(30)"))
 

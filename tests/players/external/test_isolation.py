@@ -21,7 +21,7 @@ from chickensim.players.audit import Mismatch
 from chickensim.report import findings
 from chickensim.report.advice import RunAdvice
 from chickensim.rules import load_rules
-from chickensim.workers import limits
+from chickensim.workers import bot_limits
 
 pytestmark = needs_confinement
 
@@ -176,7 +176,7 @@ FAULTS = {
 
 @pytest.mark.parametrize(("line", "what"), FAULTS.items(), ids=list(FAULTS))
 def test_a_fault_has_its_line_and_its_position(write_bot, monkeypatch, line, what):
-    monkeypatch.setattr(limits, "current", limits.Limits(move_seconds=0.5))
+    monkeypatch.setattr(bot_limits, "current", bot_limits.Limits(move_seconds=0.5))
     source = f"import ctypes, os\ndef choose(view):\n    if view.double == 8:\n        {line}\n    return view.moves[0]"
     with pytest.raises(FaultError, match=what) as caught:
         play_deals(job_of(["heaviest", write_bot("broken", source)]), 0, 2)

@@ -19,7 +19,7 @@ from chickensim.faults.fault import FaultError
 from chickensim.jobs.batch import play_deals
 from chickensim.players.external.program_request import RequestWriter
 from chickensim.rules import load_rules
-from chickensim.workers import limits
+from chickensim.workers import bot_limits
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 TWINS = {
@@ -120,7 +120,7 @@ FAULTS = {
 
 @pytest.mark.parametrize(("line", "what"), FAULTS.items(), ids=list(FAULTS))
 def test_a_bad_reply_is_its_fault_and_shows_the_request(write_program, monkeypatch, line, what):
-    monkeypatch.setattr(limits, "current", limits.Limits(move_seconds=0.5))
+    monkeypatch.setattr(bot_limits, "current", bot_limits.Limits(move_seconds=0.5))
     program = write_program("broken", f"if view['double'] == 8: {line}")
     with pytest.raises(FaultError, match=what) as caught:
         play_deals(job_of(["heaviest", program], isolate=False, rules=load_rules(players=2)), 0, 1)

@@ -1,4 +1,4 @@
-"""Plays amendments of one bot in a field, always on deals that no earlier trial has seen."""
+"""Plays amendments of one bot in a field, always on deals that no earlier tryout has seen."""
 
 import contextlib
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import numpy as np
 
 from chickensim.analysis.intervals import Floats
 from chickensim.analysis.tally import MEASURES, units
-from chickensim.coaching.amendment import Amendment, Base, trial_spec, with_weights
+from chickensim.coaching.amendment import Amendment, Base, amended_spec, with_weights
 from chickensim.coaching.tips import Tip
 from chickensim.jobs.dispatcher import deals_in_order
 from chickensim.jobs.entrants import prepare_all
@@ -19,7 +19,7 @@ from chickensim.text.progress import portion
 from chickensim.workers.pool import Pool
 
 
-class Trials:
+class Tryouts:
     """`rounds` is the budget that progress is shown against. The empty amendment is the bot itself."""
 
     def __init__(
@@ -29,7 +29,7 @@ class Trials:
         self.rounds_played = 0
         self._pool, self._bot, self._field, self._seed = pool, base.bot, field, seed
         self._next_deal = 0
-        (self._amended,) = prepare_all(pool, [trial_spec(base, tips)], rules, plain=not base.bot.compiled)
+        (self._amended,) = prepare_all(pool, [amended_spec(base, tips)], rules, plain=not base.bot.compiled)
 
     def deals_for(self, rounds: float, versions: int) -> int:
         """The deals that so many versions can play in so many rounds, and at least two."""
@@ -40,9 +40,13 @@ class Trials:
         observed = np.concatenate(self.play(amendments, deals, "observations"), axis=1)
         return observed[MEASURES.index("margin")] / units(self.rules)["margin"]
 
-    def play(self, amendments: Sequence[Amendment], deals: int, detail: Detail, as_trial: bool = False) -> list[Any]:
-        """That detail of each batch. With `as_trial`, even the empty amendment takes each seat in turn."""
-        versions = tuple(with_weights(self._amended, each) if each or as_trial else self._bot for each in amendments)
+    def play(
+        self, amendments: Sequence[Amendment], deals: int, detail: Detail, always_amended: bool = False
+    ) -> list[Any]:
+        """That detail of each batch. With `always_amended`, even the empty amendment takes each seat in turn."""
+        versions = tuple(
+            with_weights(self._amended, each) if each or always_amended else self._bot for each in amendments
+        )
         job = Job.of_versions(self.rules, self._seed, versions, self._field, detail)
         fresh = range(self._next_deal, self._next_deal + deals)
         before, self._next_deal = self.rounds_played, fresh.stop
