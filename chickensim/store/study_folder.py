@@ -25,13 +25,14 @@ class _Manifest(msgspec.Struct):
     format: int
     study: str
     files: list[str]
+    isolated: bool
     secret_seed: int | None
 
 
 class StudyFolder:
-    def __init__(self, path: Path, study: str, files: Iterable[str]) -> None:
+    def __init__(self, path: Path, study: str, files: Iterable[str], isolated: bool) -> None:
         """Raises InputError if writing `files` here would destroy anything. Nothing is written yet."""
-        self.path, self._study, self._files = path, study, [*files, _PROGRESS]
+        self.path, self._study, self._files, self._isolated = path, study, [*files, _PROGRESS], isolated
         self.secret_seed: int | None = None  # that isolated bots have been given, for want of any other
         with self._errors():
             if path.exists() and not path.is_dir():
@@ -81,7 +82,7 @@ class StudyFolder:
         if not os.path.lexists(self.path / _MANIFEST):
             return []
         try:
-            version, study, files, self.secret_seed = msgspec.structs.astuple(
+            version, study, files, isolated, self.secret_seed = msgspec.structs.astuple(
                 msgspec.convert(upgrade_manifest(json.loads((self.path / _MANIFEST).read_bytes())), _Manifest)
             )
         except (ValueError, TypeError, RecursionError, msgspec.ValidationError):
@@ -92,14 +93,16 @@ class StudyFolder:
             raise InputError(f"{self.path} was written by another version of chickensim. Choose another --out.")
         if study != self._study:
             raise InputError(f"{self.path} holds the results of {study}, not {self._study}. Choose another --out.")
+        if isolated and not self._isolated:
+            raise InputError(f"{self.path} holds a study of isolated bots. Add --isolate, or choose another --out.")
         return files
 
     def _in_the_way(self, name: str) -> InputError:
         return InputError(f"{self.path / name} was not written by this study. Move it, or choose another --out.")
 
     def _write_manifest(self, files: Iterable[str]) -> None:
-        manifest = {"format": FORMAT, "study": self._study, "files": sorted(files), "secret_seed": self.secret_seed}
-        self._write(_MANIFEST, json.dumps(manifest, indent=1).encode() + b"\n")
+        manifest = _Manifest(FORMAT, self._study, sorted(files), self._isolated, self.secret_seed)
+        self._write(_MANIFEST, json.dumps(msgspec.structs.asdict(manifest), indent=1).encode() + b"\n")
 
     def _write(self, name: str, content: bytes) -> None:
         with self._errors():

@@ -73,7 +73,9 @@ def run_study(
     """The study as it was played, and its findings."""
     if rounds is not None:
         study = study.scaled_to(parse_count(rounds, "--rounds"))
-    folder = None if out is None else StudyFolder(Path(out).expanduser(), study.file_name, file_names(study))
+    folder = None
+    if out is not None:
+        folder = StudyFolder(Path(out).expanduser(), study.file_name, file_names(study), study.isolated)
     study = dataclasses.replace(study, seed=_seed_of(study, seed, folder))
     with contextlib.ExitStack() as claimed:
         with open_pool(jobs, move_timeout, cluster) as pool:

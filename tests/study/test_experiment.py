@@ -1,4 +1,5 @@
 import collections
+import hashlib
 import json
 import textwrap
 from xml.etree import ElementTree
@@ -11,6 +12,7 @@ from in_process import job_for
 import chickensim
 from chickensim import InputError
 from chickensim.jobs.batch import play_deals
+from chickensim.store.migrations import shipped_bots
 from chickensim.store.study_folder import StudyFolder
 from chickensim.study import runner
 from chickensim.study.cell_totals import CellTotals, details_for
@@ -128,6 +130,17 @@ def test_only_the_cells_of_an_edited_bot_are_played_again(write_study, write_bot
     assert after["mean"][1] == before["mean"][1]
 
 
+def test_an_edit_of_a_shipped_file_that_keeps_its_moves_keeps_the_progress(write_study, tmp_path, spans, monkeypatch):
+    study = write_study('rounds = 40\nbots = ["copy.py"]\nagainst = "variety"\nmeasures = "margin"')
+    released = shipped_bots.released_files()["heaviest.py"]
+    edited = released + b"# A remark.\n"
+    monkeypatch.setitem(shipped_bots._SAME_MOVES, "heaviest.py", hashlib.sha256(edited).hexdigest())
+    for content in (released, edited):
+        (tmp_path / "copy.py").write_bytes(content)
+        chickensim.experiment(study, out=tmp_path / "out", jobs=1, plain=True)
+    assert len([deals for deals in spans if deals]) == 1
+
+
 def test_users_text_stays_text_and_two_deals_are_enough_to_write_everything(write_study, tmp_path):
     study = write_study("""
         title = "<b>$x$</b> ../up"
@@ -239,21 +252,21 @@ def test_parts_take_what_they_lack_from_the_study_and_scale_together(write_study
 def test_a_folder_replaces_and_removes_only_what_the_study_wrote(tmp_path):
     (tmp_path / "README.md").write_text("mine")
     with pytest.raises(InputError, match=r"README\.md was not written by this study"):
-        StudyFolder(tmp_path, "a.toml", ["README.md"])
+        StudyFolder(tmp_path, "a.toml", ["README.md"], isolated=False)
     with pytest.raises(InputError, match="is a file"):
-        StudyFolder(tmp_path / "README.md", "a.toml", [])
+        StudyFolder(tmp_path / "README.md", "a.toml", [], isolated=False)
     for chart in ("old.svg", "new.svg"):
-        folder = StudyFolder(tmp_path, "a.toml", [chart])
+        folder = StudyFolder(tmp_path, "a.toml", [chart], isolated=False)
         folder.claim()
         folder.publish({chart: b"chart"})
     assert {path.name for path in tmp_path.iterdir()} == {"README.md", "new.svg", "study.json"}
     assert (tmp_path / "README.md").read_text() == "mine"
     with pytest.raises(InputError, match=r"holds the results of a\.toml"):
-        StudyFolder(tmp_path, "b.toml", [])
+        StudyFolder(tmp_path, "b.toml", [], isolated=False)
 
 
 def test_damaged_progress_is_not_believed(tmp_path, capsys):
-    folder = StudyFolder(tmp_path, "a.toml", [])
+    folder = StudyFolder(tmp_path, "a.toml", [], isolated=False)
     folder.save_progress({"cell": [1234]})
     assert folder.load_progress([]) == {"cell": [1234]}
     saved = tmp_path / "progress.json"

@@ -4,10 +4,13 @@
 retrained, rewritten or deleted, and no saved run is affected.
 """
 
+import dataclasses
 import functools
 import hashlib
 import zipfile
 from pathlib import Path
+
+from chickensim.roster.source import BotSource
 
 # The files that have been edited since, but make the same moves, each with the SHA-256 of what it holds today. A
 # further edit takes a file off this list, until its new hash is put here. Do that only if no move has changed.
@@ -36,3 +39,9 @@ def as_released(content: bytes) -> bytes:
     """
     sha256 = hashlib.sha256(content).hexdigest()
     return next((released_files()[name] for name, edited in _SAME_MOVES.items() if edited == sha256), content)
+
+
+def source_as_released(source: BotSource) -> BotSource:
+    """A bot's source with `as_released` applied to each of its files. It is for hashing, and not for loading."""
+    files, shipped = ({path: as_released(each[path]) for path in each} for each in (source.files, source.shipped))
+    return dataclasses.replace(source, files=files, shipped=shipped)

@@ -1,20 +1,17 @@
 """Brings a study of 0.1.0 up to date."""
 
-import dataclasses
 import hashlib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from chickensim.roster.source import BotSource
 from chickensim.store.fingerprints import CellIdentity, defining_options
-from chickensim.store.migrations.shipped_bots import as_released
 
 _ENGINE_VERSION = 1  # of both releases
 
 
 def upgrade_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
-    """The content of `study.json`, with the key that 0.1.0 lacked."""
-    return {"secret_seed": None, **manifest}
+    """The content of `study.json`, with the keys that 0.1.0 lacked."""
+    return {"isolated": False, "secret_seed": None, **manifest}
 
 
 def upgrade_progress(totals: Mapping[str, Any], cells: Iterable[CellIdentity]) -> dict[str, Any]:
@@ -36,12 +33,7 @@ def _former_fingerprint(cell: CellIdentity) -> str:
     """0.1.0 hashed its own version number, and the rules as it printed them."""
     options = {"players": cell.rules.players, **defining_options(cell.rules)}
     rules = ", ".join(f"{name}={value!r}" for name, value in options.items())
-    bots = [(_former_digest(bot.source), dict(bot.parameters)) for bot in cell.bots]
+    bots = [(bot.source.digest, dict(bot.parameters)) for bot in cell.bots]
     facts = f"('0.1.0', Rules({rules}), {cell.seed}, {cell.schedule}, {bots!r}, {sorted(cell.measures)!r})"
     audited = "plain" * any(bot.differs for bot in cell.bots)
     return hashlib.sha256((facts + audited).encode()).hexdigest()
-
-
-def _former_digest(source: BotSource) -> str:
-    files = {path: as_released(content) for path, content in source.files.items()}
-    return dataclasses.replace(source, files=files).digest
