@@ -30,7 +30,7 @@ from chickensim.text.progress import note
 from chickensim.text.wording import counted
 from chickensim.workbench.narration import Narrator, Write, say, seat_labels
 from chickensim.workbench.watched import Watched, watched_round
-from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
+from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT, checked_limits, in_force
 from chickensim.workers.pool import open_pool
 
 Output = Literal["text", "json", "none"]
@@ -135,7 +135,7 @@ def show_rounds(
 
     # Only a bot whose code would run in this process has any use for a breakpoint here.
     if plain and not all(spec.source.is_external for spec in specs):
-        seating = _in_this_process(specs, rules, run_seed, differs)
+        seating = _in_this_process(specs, rules, run_seed, differs, move_timeout)
     else:
         seating = _in_a_worker(specs, rules, run_seed, differs, plain, move_timeout)
     with seating as play_round:
@@ -200,11 +200,14 @@ def _in_a_worker(
 
 
 @contextlib.contextmanager
-def _in_this_process(specs: list[BotSpec], rules: Rules, seed: int, differs: bool) -> Iterator[PlayRound]:
-    """Play in the user's own process, with no time limit, since a person may be at a breakpoint."""
-    with keeping_random_states(), contextlib.redirect_stdout(sys.stderr):
-        entrants = tuple(prepare_bot(spec, rules, plain=True, trial=False) for spec in specs)
-    roster = Roster(rules, seed, entrants)
-    yield lambda deal, round, narrator: watched_round(
-        roster, deal, round, differs, narrator.catch_up if narrator else None
-    )
+def _in_this_process(
+    specs: list[BotSpec], rules: Rules, seed: int, differs: bool, move_timeout: float
+) -> Iterator[PlayRound]:
+    """Play in the user's own process. Only programs have a time limit here, since a person may be at a breakpoint."""
+    with in_force(checked_limits(move_timeout)):
+        with keeping_random_states(), contextlib.redirect_stdout(sys.stderr):
+            entrants = tuple(prepare_bot(spec, rules, plain=True, trial=False) for spec in specs)
+        roster = Roster(rules, seed, entrants)
+        yield lambda deal, round, narrator: watched_round(
+            roster, deal, round, differs, narrator.catch_up if narrator else None
+        )

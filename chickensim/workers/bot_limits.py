@@ -1,9 +1,13 @@
 """The time and the memory that a bot may use."""
 
+import contextlib
 import math
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from chickensim.errors import InputError
+from chickensim.text.numbers import parse_whole
 from chickensim.workers.heartbeat import CHECKING, LOCATING, PLAYING
 
 DEFAULT_MOVE_TIMEOUT = 10.0
@@ -36,6 +40,23 @@ class Limits:
 
 # A worker replaces these with its supervisor's.
 current = Limits()
+
+
+@contextlib.contextmanager
+def in_force(limits: Limits) -> Iterator[None]:
+    """Holds the external bots to these limits, in a process that asks them itself and has no supervisor."""
+    global current
+    former, current = current, limits
+    try:
+        yield
+    finally:
+        current = former
+
+
+def checked_limits(move_timeout: float, mean_move_time: float = math.inf) -> Limits:
+    """The limits that the options and the environment ask for. Raises InputError."""
+    memory_mb = parse_whole(os.environ.get("CHICKENSIM_MEMORY_MB", DEFAULT_MEMORY_MB), "CHICKENSIM_MEMORY_MB", 256)
+    return Limits(checked_seconds(move_timeout, "--move-timeout"), memory_mb, mean_move_time)
 
 
 def checked_seconds(seconds: object, option: str) -> float:

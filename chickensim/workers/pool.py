@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, Protocol
@@ -11,7 +10,7 @@ from chickensim.limits import MAX_JOBS
 from chickensim.roster.roster import Roster
 from chickensim.text.numbers import parse_whole
 from chickensim.text.progress import display
-from chickensim.workers.bot_limits import DEFAULT_MEMORY_MB, Limits, checked_seconds
+from chickensim.workers.bot_limits import checked_limits
 from chickensim.workers.cluster import cluster_pool
 from chickensim.workers.local import LocalPool
 from chickensim.workers.logs import Logs
@@ -53,9 +52,7 @@ def open_pool(
 ) -> Iterator[Pool]:
     """The pool that `--jobs`, `--move-timeout` and `--cluster` ask for. Without `logs`, bots print to stderr."""
     slots = usable_cores() if jobs is None else parse_whole(jobs, "--jobs", 1, MAX_JOBS)
-    checked_seconds(move_timeout, "--move-timeout")
-    memory_mb = parse_whole(os.environ.get("CHICKENSIM_MEMORY_MB", DEFAULT_MEMORY_MB), "CHICKENSIM_MEMORY_MB", 256)
-    limits, note = Limits(move_timeout, memory_mb, mean_move_time), display().note
+    limits, note = checked_limits(move_timeout, mean_move_time), display().note
     with (
         LocalPool(slots, limits, note, logs) as local,
         contextlib.nullcontext(local) if cluster is None else cluster_pool(cluster, local, limits, note) as pool,

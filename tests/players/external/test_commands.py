@@ -50,6 +50,13 @@ def test_watch(nosy, program):
     assert chickensim.watch([nosy, program], isolate=True, **options) == chickensim.watch(twins, **options)
 
 
+def test_a_program_has_its_time_limit_beside_a_bot_that_is_being_debugged(tmp_path):
+    (tmp_path / "stuck").write_text("#!/bin/sh\nexec sleep 100\n")
+    (tmp_path / "stuck").chmod(0o755)
+    with pytest.raises(chickensim.BotError, match=r"took more than 0\.2 s"):
+        chickensim.watch([tmp_path / "stuck", "heaviest"], move_timeout=0.2, quiet=True, **QUICK)
+
+
 def test_play(cli, nosy, program):
     arguments = ["play", program, nosy, "--hint", nosy, "--isolate", "--no-review", "--seed", SEED]
     shown = cli(*arguments, input="hint\n" + "1\n" * 60).stdout
@@ -110,7 +117,10 @@ def test_dataset_counts_deals_as_without_isolation(nosy, program, tmp_path):
 def test_a_study_keeps_a_secret_seed_and_goes_on_with_it(cli, nosy, program, tmp_path):
     (tmp_path / "study.toml").write_text('bots = ["nosy.py", "last"]\nagainst = "last"\nrounds = 80\n')
     command = ["experiment", "study.toml", "--isolate", "--plain", "--jobs", 1, "--json"]
-    first, again = cli(*command), cli(*command)
+    first = cli(*command)
+    with pytest.raises(chickensim.InputError, match=r"holds a study of isolated bots\. Add --isolate"):
+        chickensim.experiment(tmp_path / "study.toml", out=tmp_path / json.loads(first.stdout)["out"])
+    again = cli(*command)
     assert json.loads(first.stdout)["seed"] > 10**6 and "guess" not in first.stderr
     assert again.stdout == first.stdout and "1 of 1 cells are already played" in again.stderr
 
