@@ -17,7 +17,7 @@ from chickensim.coaching.amendment import Base
 from chickensim.coaching.habits import observe
 from chickensim.coaching.proof import prove
 from chickensim.coaching.tips import TIPS, tip_named
-from chickensim.coaching.tryouts import Trials
+from chickensim.coaching.tryouts import Tryouts
 from chickensim.workers.pool import open_pool
 
 GUARD, DOUBLE, HOARD = tip_named("last_guards_spent", -1), tip_named("lays_double", 1), tip_named("lays_double", -1)
@@ -77,11 +77,11 @@ def test_a_tip_that_does_not_prove_itself_is_dropped():
     job = job_for(["heaviest"])
     (bot,) = job.entrants
     with open_pool(1, 10) as pool:
-        trials = Trials(pool, Base(bot, {}), bot, job.rules, 1, [HOARD, DOUBLE, GUARD], 1)
-        proof = prove(trials, {HOARD: -3, GUARD: -10}, 50_000)
+        tryouts = Tryouts(pool, Base(bot, {}), bot, job.rules, 1, [HOARD, DOUBLE, GUARD], 1)
+        proof = prove(tryouts, {HOARD: -3, GUARD: -10}, 50_000)
         assert proof.amendment == {GUARD: -10}
         assert proof.together == proof.added[GUARD] == proof.alone[GUARD]
-        assert prove(trials, {HOARD: -3}, 10_000) is None
+        assert prove(tryouts, {HOARD: -3}, 10_000) is None
 
 
 def test_a_bots_own_rules_are_worked_out_from_its_moves():
