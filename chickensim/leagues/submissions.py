@@ -13,11 +13,12 @@ from chickensim.errors import InputError, did_you_mean
 from chickensim.limits import MAX_BOT_FILES, MAX_BOTS
 from chickensim.roster.parameters import with_settings
 from chickensim.roster.shipped import shipped_bots
+from chickensim.roster.shipped_imports import files_of_shipped_bot
 from chickensim.roster.source import UnfitBot
 from chickensim.roster.spec import labelled, split_settings
 from chickensim.roster.submission import read_submission, refuse_link
 from chickensim.store.league_folder import Entry
-from chickensim.store.migrations.shipped_bots import as_released
+from chickensim.store.migrations.shipped_bots import as_released, is_as_released
 from chickensim.text.paths import as_text, real_path
 from chickensim.text.progress import note
 
@@ -64,7 +65,11 @@ def _folders_of_one_entry(paths: Collection[Path]) -> set[Path]:
 def shipped_entry(name: str, shipped: str, path: str, settings: Mapping[str, str]) -> Submitted:
     """It plays from the installed package, so an upgrade that changes it makes it a changed entry."""
     file = shipped_bots()[shipped]
-    fingerprint = _fingerprint(shipped, _hashes({file.name: as_released(file.read_bytes().replace(b"\r\n", b"\n"))}))
+    # 0.1.0 hashed the bot's own file alone, so a module or weights that it uses count only once they differ from then.
+    changed = {path: content for path, content in files_of_shipped_bot(shipped).items() if not is_as_released(content)}
+    own = as_released(file.read_bytes().replace(b"\r\n", b"\n"))
+    changed.pop(f"{shipped}.py", None)
+    fingerprint = _fingerprint(shipped, _hashes({**changed, file.name: own}))
     return Submitted(Entry(name, path, "", fingerprint, "new", shown=file.name, shipped=shipped, settings={**settings}))
 
 

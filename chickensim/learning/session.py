@@ -18,10 +18,11 @@ from chickensim.learning.gauge import Gauge
 from chickensim.learning.rollouts import Weights
 from chickensim.rl.opponents import Opponent
 from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.shipped import is_shipped_file
 from chickensim.rules import Rules
 from chickensim.rules.spelling import rules_name, spelled_out
 from chickensim.store.checkpoints import Checkpoints, uninterrupted
-from chickensim.store.migrations.shipped_bots import as_released
+from chickensim.store.migrations.shipped_bots import as_released, is_as_released
 from chickensim.text.escaping import printable
 from chickensim.text.progress import display, note
 from chickensim.text.wording import estimate_text
@@ -156,12 +157,18 @@ class Session:
 
 
 def _described(bot: PreparedBot) -> str:
-    """A bot's name, with a mark that changes with its own files and its parameters, but not with their place."""
+    """A bot's name, with a mark that changes with its files and its parameters, but not with their place.
+
+    A shipped file that it uses counts only once that differs from 0.1.0's, as checkpoints of then left such files out.
+    """
     source = bot.source
-    own = [
-        as_released(content)
-        for path, content in source.files.items()
-        if path == source.path or not Path(path).is_relative_to(source.shipped_folder)
-    ]
+    folder = Path(source.shipped_folder)
+
+    def counts(path: str) -> bool:
+        if path == source.path or not Path(path).is_relative_to(folder):
+            return True
+        return is_shipped_file(Path(path), folder) and not is_as_released(source.files[path])
+
+    own = [as_released(content) for path, content in source.files.items() if counts(path)]
     mark = hashlib.sha256(b"".join(sorted(own)) + repr(dict(bot.parameters)).encode()).hexdigest()[:8]
     return f"{bot.name} (version {mark})"

@@ -32,14 +32,24 @@ def with_shipped_files(source: BotSource, files: Mapping[str, bytes] | None = No
     if source.is_program or not (source.pickled or source.isolated):
         return source
     waiting = _words_in_own_code(source)
-    found: dict[str, bytes] = {}
     available = (installed_files() if files is None else files) if waiting else {}
+    return dataclasses.replace(source, shipped=_files_reached(waiting, available))
+
+
+def files_of_shipped_bot(name: str) -> dict[str, bytes]:
+    """The installed files on which a shipped bot's moves depend, by their paths within `bots/`."""
+    return _files_reached([frozenset([module_of(f"{name}.py")])], installed_files())
+
+
+def _files_reached(waiting: list[frozenset[str]], available: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files that code with these words names, and those that they name in turn."""
+    found: dict[str, bytes] = {}
     for words in waiting:
         for name in _files_named(words, available):
             if name not in found:
                 found[name] = available[name]
                 waiting += [_words_in_python(found[name])] if name.endswith(".py") else []
-    return dataclasses.replace(source, shipped=dict(sorted(found.items())))
+    return dict(sorted(found.items()))
 
 
 def _words_in_own_code(source: BotSource) -> list[frozenset[str]]:

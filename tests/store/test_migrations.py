@@ -12,6 +12,8 @@ from in_process import job_for
 
 import chickensim
 from chickensim.leagues.submissions import shipped_entry
+from chickensim.learning.session import _described
+from chickensim.roster import shipped_imports
 from chickensim.roster.shipped import shipped_bots
 from chickensim.roster.shipped_imports import installed_files
 from chickensim.rules import load_rules
@@ -56,6 +58,23 @@ def test_a_league_knows_a_shipped_bot_by_the_fingerprint_that_it_had():
     for name in (name for name in shipped_bots() if f"{name}.py" in released_files().keys() - PLAY_DIFFERENTLY):
         hashes = {f"{Path(name).name}.py": sha256(released_files()[f"{name}.py"])}
         assert shipped_entry(name, name, name, {}).entry.fingerprint == sha256(json.dumps([name, hashes]).encode())
+
+
+def test_a_shipped_bot_with_other_weights_is_another_bot_to_a_league_and_to_a_training(monkeypatch):
+    (weights, *_) = [name for name in shipped_imports.files_of_shipped_bot("champion") if name.endswith(".npz")]
+    (bot,) = job_for(["champion"], plain=True, trial=False, against="heaviest").entrants[:1]
+    (path,) = [path for path in bot.source.files if path.endswith(weights)]
+    retrained = dataclasses.replace(bot.source, files={**bot.source.files, path: b"other"})
+    assert _described(dataclasses.replace(bot, source=retrained)) != _described(bot)
+    as_before = sha256(released_files()["champion.py"] + repr(dict(bot.parameters)).encode())[:8]
+    assert _described(bot) == f"champion (version {as_before})"
+
+    def fingerprints():
+        return [shipped_entry(name, name, name, {}).entry.fingerprint for name in ("champion", "heaviest")]
+
+    before, files = fingerprints(), installed_files()
+    monkeypatch.setattr(shipped_imports, "installed_files", lambda: {**files, weights: b"other"})
+    assert [old == new for old, new in zip(before, fingerprints(), strict=True)] == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,11 @@ def as_released(content: bytes) -> bytes:
     return next((released_files()[name] for name, edited in _SAME_MOVES.items() if edited == sha256), content)
 
 
+def is_as_released(content: bytes) -> bool:
+    """Whether a file is one that 0.1.0 shipped, or makes the same moves as one. Git may have changed its line ends."""
+    return any(as_released(each) in released_files().values() for each in (content, content.replace(b"\r\n", b"\n")))
+
+
 def source_as_released(source: BotSource) -> BotSource:
     """A bot's source with `as_released` applied to each of its files. It is for hashing, and not for loading."""
     files, shipped = ({path: as_released(each[path]) for path in each} for each in (source.files, source.shipped))
