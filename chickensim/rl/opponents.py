@@ -18,7 +18,7 @@ class Opponent:
     """A player with its own copy of the bot's modules, which can be copied and pickled with all that it remembers."""
 
     def __init__(self, bot: PreparedBot, rules: Rules) -> None:
-        self.name, self._bot, self._rules = bot.name, bot, rules
+        self.name, self._rules = bot.name, rules
         with keeping_random_states():
             self.player: Player = new_player(bot, rules)
 
@@ -29,9 +29,9 @@ class Opponent:
 
     def __getstate__(self) -> tuple[PreparedBot, Rules, bytes]:
         if not (player := self.remembering):
-            return self._bot, self._rules, b""
+            return self.player.bot, self._rules, b""
         try:
-            return self._bot, self._rules, player.memory()
+            return self.player.bot, self._rules, player.memory()
         except Exception as error:
             raise InputError(f"what {self.name} keeps from move to move cannot be copied: {error}") from error
 
