@@ -53,8 +53,8 @@ def _test(pattern: ast.pattern, subject: ast.expr, bindings: Bindings) -> ast.ex
             return _sequence_test(items, subject, bindings)
         case ast.MatchClass(cls, positional, names, named):
             in_order = ast.Attribute(cls, "__match_args__", ast.Load())
-            indices = (ast.Subscript(in_order, ast.Constant(at), ast.Load()) for at in range(len(positional)))
-            parts = [_call(getattr, subject, name) for name in indices]
+            positional_names = (ast.Subscript(in_order, ast.Constant(at), ast.Load()) for at in range(len(positional)))
+            parts = [_call(getattr, subject, name) for name in positional_names]
             parts += [ast.Attribute(subject, name, ast.Load()) for name in names]
             tests = [_test(inner, part, bindings) for inner, part in zip([*positional, *named], parts, strict=True)]
             return _all([_call(isinstance, subject, cls), *tests])

@@ -48,7 +48,7 @@ class _Function:
     """One run of the abstract interpreter over one function."""
 
     def __init__(self, builder: Builder) -> None:
-        self._builder, self._unit = builder, builder.specialization
+        self._builder, self._specialization = builder, builder.specialization
         self._returns: list[Path] = []
         self._loops = Loops(builder, self._returns, self._block, self._assign)
         self._exceptions = Exceptions(builder, self._open_jumps, self._block, self._assign)
@@ -56,7 +56,7 @@ class _Function:
         self._resume_points: dict[int, Block] = {}
 
     def write(self) -> None:
-        builder, specialization = self._builder, self._unit
+        builder, specialization = self._builder, self._specialization
         first, is_generator = builder.block, specialization.routine.scope.is_generator
         # Whether this call needs a region is known only after its body has been written.
         region_block = memory.reserve_region_entry(builder)
@@ -78,7 +78,7 @@ class _Function:
         specialization.lines = [line for block in builder.blocks for line in (f"{block.label}:", *block.lines)]
 
     def _body(self) -> None:
-        builder, specialization = self._builder, self._unit
+        builder, specialization = self._builder, self._specialization
         if specialization.routine.scope.is_generator:
             values = [self._load(("argument", index), kind) for index, kind in enumerate(specialization.types)]
         else:
@@ -92,10 +92,10 @@ class _Function:
         if paths:
             # No variable outlives the function, so only the result needs a phi.
             value = builder.merge([path._replace(variables={}) for path in paths])
-            self._unit.result.widen(value.type)
+            self._specialization.result.widen(value.type)
             if builder.allocations and has_regions(builder):
                 memory.close_region(builder, memory.open_region(builder, region_block), [value])
-            self._leave("0", *builder.convert(value, self._unit.result.type).parts)
+            self._leave("0", *builder.convert(value, self._specialization.result.type).parts)
 
     def _leave(self, *parts: str) -> None:
         """With a status, and what follows it in `returned_parts`."""
@@ -103,7 +103,7 @@ class _Function:
 
     def _write_return(self) -> None:
         """There is one `ret`, since LLVM sees through a phi of each part far better than through one of a struct."""
-        builder, parts = self._builder, returned_parts(self._unit)
+        builder, parts = self._builder, returned_parts(self._specialization)
         builder.block = builder.new_block()
         for block, _ in self._exits:
             block.lines.append(f"br label %{builder.block.label}")
@@ -117,7 +117,7 @@ class _Function:
                 f"[{given[index] if index < len(given) else 'undef'}, %{block.label}]" for block, given in self._exits
             )
             names.append(builder.emit(f"phi {part} {', '.join(incoming)}"))
-        layout, returned = returned_layout(self._unit), "undef"
+        layout, returned = returned_layout(self._specialization), "undef"
         for index, (part, name) in enumerate(zip(parts, names, strict=True)):
             returned = builder.emit(f"insertvalue {layout} {returned}, {part} {name}, {index}")
         builder.emit_void(f"ret {layout} {returned}")
@@ -125,10 +125,12 @@ class _Function:
     # Generators
 
     def _load(self, label: Any, kind: Any) -> Operand:
-        return memory.load_field(self._builder, self._builder.program.layout(self._unit), "%frame", label, kind)
+        return memory.load_field(
+            self._builder, self._builder.program.layout(self._specialization), "%frame", label, kind
+        )
 
     def _store(self, label: Any, value: Operand) -> None:
-        memory.store_field(self._builder, self._builder.program.layout(self._unit), "%frame", label, value)
+        memory.store_field(self._builder, self._builder.program.layout(self._specialization), "%frame", label, value)
 
     def _set_state(self, state: int) -> None:
         self._store(STATE, Operand(INT, (str(state),)))
@@ -139,9 +141,9 @@ class _Function:
         So a generator becomes a state machine: a function of its frame, which begins with a switch to where it left
         off.
         """
-        builder, result = self._builder, self._unit.result
+        builder, result = self._builder, self._specialization.result
         result.widen(value.type)
-        value = builder.convert(value, result.read(self._unit))
+        value = builder.convert(value, result.read(self._specialization))
         saved = {name: each for name, each in builder.variables.items() if not survives_yield(builder, each)}
         for name, each in saved.items():
             self._store(name, each)
@@ -229,7 +231,7 @@ class _Function:
         return [self._returns, *(paths for loop in self._loops.open[-1:] for paths in (loop.breaks, loop.continues))]
 
     def _delete(self, target: ast.expr) -> None:
-        builder, scope = self._builder, self._unit.routine.scope
+        builder, scope = self._builder, self._builder.routine.scope
         match target:
             case ast.Subscript(owner, index):
                 operators.call_special(builder, "__delitem__", evaluate(builder, owner), evaluate(builder, index))

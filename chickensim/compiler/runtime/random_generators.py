@@ -143,9 +143,9 @@ def new_generator(seed: Any) -> Any:
 
 def _draw(state: tuple[int, ...], name: str, /, *arguments: Any, **named: Any) -> Any:
     """Have NumPy draw from a compiled generator's state, and give the state after. This runs as plain Python."""
-    index, step = (state[at] % _WORD * _WORD + state[at + 1] % _WORD for at in (0, 2))
+    position, step = (state[at] % _WORD * _WORD + state[at + 1] % _WORD for at in (0, 2))
     bits: Any = np.random.PCG64(_ANY_SEED)
-    bits.state = bits.state | {"state": {"state": index, "inc": step}, "has_uint32": state[4], "uinteger": state[5]}
+    bits.state = bits.state | {"state": {"state": position, "inc": step}, "has_uint32": state[4], "uinteger": state[5]}
     drawn, after = getattr(np.random.Generator(bits), name)(*arguments, **named), bits.state
     words = (wrapping("add", word, 0) for word in divmod(after["state"]["state"], _WORD))
     return drawn, (*words, after["has_uint32"], after["uinteger"])
