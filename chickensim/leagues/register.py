@@ -1,6 +1,7 @@
 """The register: who is in a league, and what each pair has played."""
 
 import collections
+import contextlib
 import hashlib
 import itertools
 import json
@@ -11,7 +12,7 @@ import numpy as np
 
 from chickensim.analysis.tally import Tally
 from chickensim.errors import InputError, did_you_mean
-from chickensim.leagues.submissions import Submitted, shipped_entry
+from chickensim.leagues.submissions import Submitted, copied_entry, shipped_entry
 from chickensim.limits import MAX_BOTS, MAX_SEED
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.shipped import is_shipped_file, shipped_bots, shipped_folder
@@ -78,12 +79,9 @@ class Register:
         self.saved.clashes += [
             Clash(each.entry.name, each.entry.path) for each in submissions if counts[each.entry.name] > 1
         ]
-        shipped = [
-            shipped_entry(entry.name, entry.shipped, entry.path, entry.settings)
-            for entry in self.entries.values()
-            if entry.shipped in shipped_bots() and entry.name not in counts
-        ]
-        for each in (*shipped, *(each for each in submissions if counts[each.entry.name] == 1)):
+        standing = [self._as_it_is_now(entry) for entry in self.entries.values() if entry.name not in counts]
+        upgraded = [each for each in standing if each.entry.fingerprint != self.entries[each.entry.name].fingerprint]
+        for each in (*upgraded, *(each for each in submissions if counts[each.entry.name] == 1)):
             self._enter(each)
         if (count := sum(entry.state != "refused" for entry in self.entries.values())) > MAX_BOTS:
             raise InputError(f"a league takes at most {MAX_BOTS} bots, not {count}.")
@@ -138,6 +136,16 @@ class Register:
         while self._departed:
             if self.folder.folder_of(entry := self._departed.pop()) not in kept:
                 self.folder.remove_files(entry)
+
+    def _as_it_is_now(self, entry: Entry) -> Submitted:
+        """An upgrade changes an entry if it changes the moves of a shipped bot that the entry is, or imports."""
+        if entry.shipped in shipped_bots():
+            return shipped_entry(entry.name, entry.shipped, entry.path, entry.settings)
+        # A damaged copy is reported when the entry is to play.
+        with contextlib.suppress(InputError):
+            if files := dict(zip(entry.files, self.folder.files_of(entry).values(), strict=True)):
+                return copied_entry(entry.name, entry.path, entry.shown, files, entry.is_program, entry.settings)
+        return Submitted(entry)
 
     def _enter(self, submitted: Submitted) -> None:
         entry, before = submitted.entry, self.entries.get(submitted.entry.name)

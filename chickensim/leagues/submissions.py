@@ -7,13 +7,13 @@ import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from chickensim.errors import InputError, did_you_mean
 from chickensim.limits import MAX_BOT_FILES, MAX_BOTS
 from chickensim.roster.parameters import with_settings
-from chickensim.roster.shipped import shipped_bots
-from chickensim.roster.shipped_imports import files_of_shipped_bot
+from chickensim.roster.shipped import SHIPPED_PACKAGE, shipped_bots
+from chickensim.roster.shipped_imports import shipped_files_called_by
 from chickensim.roster.source import UnfitBot
 from chickensim.roster.spec import labelled, split_settings
 from chickensim.roster.submission import read_submission, refuse_link
@@ -65,12 +65,19 @@ def _folders_of_one_entry(paths: Collection[Path]) -> set[Path]:
 def shipped_entry(name: str, shipped: str, path: str, settings: Mapping[str, str]) -> Submitted:
     """It plays from the installed package, so an upgrade that changes it makes it a changed entry."""
     file = shipped_bots()[shipped]
-    # 0.1.0 hashed the bot's own file alone, so a module or weights that it uses count only once they differ from then.
-    changed = {path: content for path, content in files_of_shipped_bot(shipped).items() if not is_as_released(content)}
-    own = as_released(file.read_bytes().replace(b"\r\n", b"\n"))
-    changed.pop(f"{shipped}.py", None)
-    fingerprint = _fingerprint(shipped, _hashes({**changed, file.name: own}))
+    fingerprint = _fingerprint(shipped, {file.name: as_released(file.read_bytes().replace(b"\r\n", b"\n"))})
     return Submitted(Entry(name, path, "", fingerprint, "new", shown=file.name, shipped=shipped, settings={**settings}))
+
+
+def copied_entry(
+    name: str, path: str, shown: str, files: Mapping[str, bytes], is_program: bool, settings: Mapping[str, str]
+) -> Submitted:
+    """It plays from the league's copy of its files, but a shipped bot that it imports is the installed one."""
+    entry = Entry(
+        name, path, "", _fingerprint(PurePosixPath(shown).name, files), "new",
+        shown=shown, files=_hashes(files), is_program=is_program, settings={**settings},
+    )  # fmt: skip
+    return Submitted(entry, files)
 
 
 def _places(bot: object) -> Iterator[tuple[str, dict[str, str]]]:
@@ -105,18 +112,19 @@ def _read(label: str, place: str, handed_in: list[Path], settings: Mapping[str, 
     except UnfitBot as error:
         reason = f"{name} cannot be entered: {error}"
         return Submitted(Entry(name, place, "", _fingerprint(reason, {}), "refused", reason))
-    shown, hashes = f"{own_name}/{submission.main}" if is_folder else submission.main, _hashes(submission.files)
-    entry = Entry(
-        name, place, "", _fingerprint(submission.main, hashes), "new",
-        shown=shown, files=hashes, is_program=submission.is_program, settings={**settings},
-    )  # fmt: skip
-    return Submitted(entry, submission.files)
+    shown = f"{own_name}/{submission.main}" if is_folder else submission.main
+    return copied_entry(name, place, shown, submission.files, submission.is_program, settings)
 
 
 def _hashes(files: Mapping[str, bytes]) -> dict[str, str]:
     return {name: hashlib.sha256(content).hexdigest() for name, content in sorted(files.items())}
 
 
-def _fingerprint(main: str, hashes: Mapping[str, str]) -> str:
-    """Saved leagues know an entry by this, and draw its deals from it, so the recipe must not change."""
-    return hashlib.sha256(json.dumps([main, hashes]).encode()).hexdigest()
+def _fingerprint(main: str, files: Mapping[str, bytes]) -> str:
+    """Saved leagues know an entry by this, and draw its deals from it, so the recipe must not change.
+
+    0.1.0 hashed an entry's own files alone, so a shipped file that it calls counts only once that differs from then.
+    """
+    called = shipped_files_called_by(files)
+    changed = {f"{SHIPPED_PACKAGE}/{name}": content for name, content in called.items() if not is_as_released(content)}
+    return hashlib.sha256(json.dumps([main, _hashes({**files, **changed})]).encode()).hexdigest()

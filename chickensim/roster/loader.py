@@ -100,7 +100,7 @@ def _load_from_copy(source: BotSource) -> LoadedBot:
 
 def _folder_of_shipped_files(source: BotSource) -> Path:
     """Where the files in `source.shipped` lie: the installed folder while it still holds them, and else a copy."""
-    if not source.shipped or source.shipped.items() <= installed_files().items():
+    if source.shipped == installed_files(source.shipped):
         return shipped_folder()
     folder = Path(_copies().name).resolve() / f"{source.digest[:16]}-shipped"
     for name, content in source.shipped.items():

@@ -10,18 +10,20 @@ import contextlib
 import dataclasses
 import functools
 import pickletools
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from chickensim.errors import InputError
 from chickensim.roster.shipped import SHIPPED_FILES, SHIPPED_PACKAGE, module_of, shipped_folder
 from chickensim.roster.source import BotSource, is_shipped, parse_source
 
+_MENTION = SHIPPED_PACKAGE.encode()
 
-def installed_files() -> dict[str, bytes]:
-    """The contents of each shipped file as it is now, by its path within `bots/`."""
-    folder = shipped_folder()
-    return {name: (folder / name).read_bytes() for name in sorted(SHIPPED_FILES) if (folder / name).is_file()}
+
+def installed_files(names: Iterable[str] = SHIPPED_FILES) -> dict[str, bytes]:
+    """The contents of each shipped file as it is now, by its path within `bots/`. `names` picks only some."""
+    folder, wanted = shipped_folder(), sorted(SHIPPED_FILES.intersection(names))
+    return {name: (folder / name).read_bytes() for name in wanted if (folder / name).is_file()}
 
 
 def with_shipped_files(source: BotSource, files: Mapping[str, bytes] | None = None) -> BotSource:
@@ -31,18 +33,17 @@ def with_shipped_files(source: BotSource, files: Mapping[str, bytes] | None = No
     """
     if source.is_program or not (source.pickled or source.isolated):
         return source
-    waiting = _words_in_own_code(source)
-    available = (installed_files() if files is None else files) if waiting else {}
-    return dataclasses.replace(source, shipped=_files_reached(waiting, available))
+    return dataclasses.replace(source, shipped=_files_reached(_words_in_own_code(source), files))
 
 
-def files_of_shipped_bot(name: str) -> dict[str, bytes]:
-    """The installed files on which a shipped bot's moves depend, by their paths within `bots/`."""
-    return _files_reached([frozenset([module_of(f"{name}.py")])], installed_files())
+def shipped_files_called_by(own_files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The installed modules and weights that a bot with these files calls, by their paths within `bots/`."""
+    return _files_reached(_words_in_files(own_files), None)
 
 
-def _files_reached(waiting: list[frozenset[str]], available: Mapping[str, bytes]) -> dict[str, bytes]:
+def _files_reached(waiting: list[frozenset[str]], files: Mapping[str, bytes] | None) -> dict[str, bytes]:
     """The files that code with these words names, and those that they name in turn."""
+    available = (installed_files() if files is None else files) if waiting else {}
     found: dict[str, bytes] = {}
     for words in waiting:
         for name in _files_named(words, available):
@@ -54,14 +55,17 @@ def _files_reached(waiting: list[frozenset[str]], available: Mapping[str, bytes]
 
 def _words_in_own_code(source: BotSource) -> list[frozenset[str]]:
     """The words of each part of a bot that mentions the shipped package."""
-    mention = SHIPPED_PACKAGE.encode()
     if source.pickled:
-        instructions = pickletools.genops(source.pickled) if mention in source.pickled else ()
+        instructions = pickletools.genops(source.pickled) if _MENTION in source.pickled else ()
         words = frozenset(argument for _, argument, _ in instructions if isinstance(argument, str))
         return [words] if words else []
     if is_shipped(source):
         return [frozenset([module_of(Path(source.path).relative_to(source.shipped_folder).as_posix())])]
-    return [_words_in_python(text) for path, text in source.files.items() if path.endswith(".py") and mention in text]
+    return _words_in_files(source.files)
+
+
+def _words_in_files(files: Mapping[str, bytes]) -> list[frozenset[str]]:
+    return [_words_in_python(text) for path, text in files.items() if path.endswith(".py") and _MENTION in text]
 
 
 @functools.lru_cache(maxsize=len(SHIPPED_FILES))

@@ -12,6 +12,7 @@ from processes import wait_until
 
 import chickensim
 from chickensim.leagues.submissions import read_entries
+from chickensim.roster import shipped_imports
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "league-format-1"
 SEED = 2**62 + 12345
@@ -166,6 +167,19 @@ def test_a_changed_entry_plays_only_its_own_pairs_and_a_withdrawal_nothing(write
     after = chickensim.league(folder, remove="mine", coach=False)
     assert (after.played, figures(after)) == (0, figures(without))
     assert not list(folder.glob("*/mine*"))
+
+
+@needs_confinement
+def test_an_entry_is_played_again_once_a_shipped_bot_that_it_imports_has_changed(write_bot, tmp_path, monkeypatch):
+    wrapper = write_bot("wrapper", plain_bot("variety.choose(view)", "from chickensim.bots import variety"))
+    others = [write_bot(name, plain_bot(f"view.moves[{index}]")) for name, index in (("first", 0), ("last", -1))]
+    options = {**QUICK, "isolate": True}
+    assert chickensim.league(tmp_path / "club", [wrapper, *others], **options).played == 300
+    Path(wrapper).unlink()
+    assert chickensim.league(tmp_path / "club", **options).played == 0
+    upgraded = shipped_imports.installed_files() | {"variety.py": b"# Other moves."}
+    monkeypatch.setattr(shipped_imports, "installed_files", lambda: upgraded)
+    assert [chickensim.league(tmp_path / "club", **options).played for _ in range(2)] == [200, 0]
 
 
 def test_a_fault_in_a_late_pair_takes_all_that_entrys_results_away(write_bot, tmp_path):

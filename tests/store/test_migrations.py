@@ -61,7 +61,7 @@ def test_a_league_knows_a_shipped_bot_by_the_fingerprint_that_it_had():
 
 
 def test_a_shipped_bot_with_other_weights_is_another_bot_to_a_league_and_to_a_training(monkeypatch):
-    (weights, *_) = [name for name in shipped_imports.files_of_shipped_bot("champion") if name.endswith(".npz")]
+    (weights, *_) = [name for name in installed_files() if name.endswith("champion.npz")]
     (bot,) = job_for(["champion"], plain=True, trial=False, against="heaviest").entrants[:1]
     (path,) = [path for path in bot.source.files if path.endswith(weights)]
     retrained = dataclasses.replace(bot.source, files={**bot.source.files, path: b"other"})
