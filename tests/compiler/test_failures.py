@@ -31,6 +31,21 @@ def test_they_play_as_a_function_too():
     assert job.entrants[0].source.files.popitem()[1].count(b"elif") == 1000
 
 
+def test_a_generator_that_wraps_itself_in_a_loop_plays(write_bot):
+    bot = write_bot("mine", """
+        import itertools
+
+        def choose(view):
+            points = (move.points for move in view.moves)
+            for _ in range(view.seat):
+                points = (after - before for before, after in itertools.pairwise(points))
+            return view.moves[sum(points) % len(view.moves)]
+    """)  # fmt: skip
+    job, plain = job_for([bot]), job_for([bot], plain=True, trial=False)
+    assert "generators are nested too deeply" in job.entrants[0].why_plain
+    assert play_deals(job, 0, 1).tally.digest == play_deals(plain, 0, 1).tally.digest
+
+
 @needs_confinement
 def test_a_dict_of_250_000_lists_plays(write_bot):
     table = "TABLE = {number: [number] for number in range(250_000)}\n"

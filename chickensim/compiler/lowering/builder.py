@@ -66,7 +66,7 @@ def aggregate(constructor: Any, fields: Iterable[Operand]) -> Operand:
     fields = list(fields)
     kind = Aggregate(constructor, tuple(field.type for field in fields))
     if kind.depth > _DEEPEST_AGGREGATE or len(kind.parts) > _MOST_PARTS:
-        raise Unsupported("tuples or functions are nested too deeply here")
+        raise Unsupported("tuples, functions or generators are nested too deeply here")
     return Operand(kind, tuple(part for field in fields for part in field.parts))
 
 

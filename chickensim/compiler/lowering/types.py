@@ -170,6 +170,8 @@ class Generator(Pointer):
 
     def __init__(self, specialization: Any, escapes: bool) -> None:
         self.specialization, self.escapes = specialization, escapes
+        # Its arguments count, or a loop that wraps a generator in another would make new types without end.
+        self.depth = 1 + max((kind.depth for kind in specialization.types), default=0)
 
 
 class StructPointer(Pointer):
