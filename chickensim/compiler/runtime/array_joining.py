@@ -34,8 +34,10 @@ def concatenated(arrays: Any, /, axis: Static = 0) -> Any:
 
 @at_compile_time
 def _order_of(*kinds: Any) -> str:
-    order = shapes.derived_order(kinds[0].ndim, *(kind.order for kind in kinds))
-    return UNSURE if order != BY_ROWS and kinds[0].ndim > 2 else order
+    # The kinds may include a vector that never gets here, as from `vstack`, and they come in no fixed order.
+    ndim = max(kind.ndim for kind in kinds)
+    order = shapes.derived_order(ndim, *(kind.order for kind in kinds))
+    return UNSURE if order != BY_ROWS and ndim > 2 else order
 
 
 @split_unions
