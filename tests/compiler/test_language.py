@@ -66,6 +66,10 @@ class Scorer(typing.Protocol):
 
 THIRD = Fraction(1, 3)
 
+class Level(enum.IntEnum):
+    LOW = 1
+    HIGH = 2
+
 class Stop(Exception):
     pass
 
@@ -185,6 +189,48 @@ GROUPS = {
                     return row
                 case [1 | 2, *rest]:
                     return rest
+        """,
+    },
+    "patterns that bind the subject": {
+        "builtins": """
+            def opened(thing):
+                match thing:
+                    case bool(flag):
+                        return 1, not flag
+                    case int(0 | 1) | float(0.0):
+                        return 2
+                    case int(7 as size):
+                        return 3, size
+                    case int(number) | float(number):
+                        return 4, number * 2
+                    case str(word):
+                        return 5, word
+                    case list([int(first), *_]) if first > 4:
+                        return 6, first
+                    case list(items) | tuple(items):
+                        return 7, len(items), items[0]
+                    case dict(table):
+                        return 8, table[a]
+                    case set(members) | frozenset(members):
+                        return 9, sorted(members)
+            things = (a > b, a, x, "low" if a < b else "high", [a, b], (x, a), {a: x}, {a, b}, frozenset([b]), None)
+            return [opened(thing) for thing in things]
+        """,
+        "subclasses of builtins": """
+            def opened(thing):
+                match thing:
+                    case Span(first) if first > 4:
+                        return 1, first
+                    case tuple(whole):
+                        return 2, whole[1]
+                    case collections.Counter(counts):
+                        return 3, counts[a]
+                    case Level(level):
+                        return 4, level
+                    case float(number):
+                        return 5, number
+            things = (Span(a, b), collections.Counter([a, b]), Level.HIGH, np.float64(x), a, x, {a: b})
+            return [opened(thing) for thing in things]
         """,
     },
     "functions": {
@@ -362,6 +408,14 @@ GROUPS = {
     },
     LEFT_TO_PYTHON: {
         "a fraction": "return float(Fraction(a, b + 1))",
+        "a pattern that Python refuses": """
+            try:
+                match np.float64(x):
+                    case np.float64(number):
+                        return number
+            except TypeError:
+                return a
+        """,
         "a constant fraction": "return THIRD < x",
         "uneven rows": "return list(itertools.zip_longest([a, b], range(b), fillvalue=x))",
         "dispatch": "return [weight(thing) for thing in (a, x, Tile(a, b), a > b)]",

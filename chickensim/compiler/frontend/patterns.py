@@ -7,12 +7,27 @@ from typing import Any
 
 Bindings = list[tuple[str, ast.expr]]
 
+_MATCHING_THEMSELVES = (bool, bytearray, bytes, dict, float, frozenset, int, list, set, str, tuple)
+
 
 def as_conditions(case: ast.match_case, subject: ast.expr) -> ast.expr:
     """Raises NotImplementedError for a mapping pattern, or for alternatives that bind names within a pattern."""
     options = case.pattern.patterns if isinstance(case.pattern, ast.MatchOr) else [case.pattern]
     matches = ast.BoolOp(ast.Or(), [_matched_and_bound(option, subject) for option in options])
     return copy.deepcopy(_all([matches, *([case.guard] if case.guard else [])]))
+
+
+def matches_itself(cls: type) -> bool:
+    """Whether a lone positional pattern of this class is matched against the whole subject, as in `case int(size)`."""
+    # Python hands this down through `__base__` alone, so `np.float64` lacks it, though it is a subclass of `float`.
+    base: type | None = cls
+    while base is not None and base not in _MATCHING_THEMSELVES:
+        base = base.__base__
+    return base is not None and not hasattr(cls, "__match_args__")
+
+
+# What `@at_compile_time` does. That belongs to the runtime, which imports the frontend.
+matches_itself.__dict__["is_for_compile_time"] = True
 
 
 def _matched_and_bound(pattern: ast.pattern, subject: ast.expr) -> ast.expr:
@@ -55,6 +70,8 @@ def _test(pattern: ast.pattern, subject: ast.expr, bindings: Bindings) -> ast.ex
             in_order = ast.Attribute(cls, "__match_args__", ast.Load())
             positional_names = (ast.Subscript(in_order, ast.Constant(at), ast.Load()) for at in range(len(positional)))
             parts = [_call(getattr, subject, name) for name in positional_names]
+            if len(parts) == 1:
+                parts = [ast.IfExp(_call(matches_itself, cls), subject, parts[0])]
             parts += [ast.Attribute(subject, name, ast.Load()) for name in names]
             tests = [_test(inner, part, bindings) for inner, part in zip([*positional, *named], parts, strict=True)]
             return _all([_call(isinstance, subject, cls), *tests])
