@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from chickensim.bot.sequences import Turn, checked_index, history_of, moves_of, numbers_in
@@ -206,6 +206,26 @@ class View(Value):
         from chickensim.bot.world import sample_world
 
         return sample_world(self._table, self.seat, greedy)
+
+    def suppose(self, hands: Mapping[int, Iterable[Tile]]) -> World:
+        """Imagine a deal in which some seats hold tiles that I name. This draws from the seat's random stream.
+
+        Args:
+            hands: By seat, the tiles that it is supposed to hold, such as `{1: [Tile(9, 9)]}`. They may be its whole
+                hand or a part of it. As in a list, -1 is the last seat.
+
+        Returns:
+            A world in which those seats hold those tiles. The other unseen tiles are dealt as `sample` deals them.
+
+        Raises:
+            ValueError: The round is over, or the hands contradict what this seat has seen. A tile may be given twice
+                or be known to lie elsewhere, a seat may be given too many, or the history may rule them out.
+            IndexError: There is no such seat.
+            TypeError: An item of a hand is not a `Tile`.
+        """
+        from chickensim.bot.world import suppose_world
+
+        return suppose_world(self._table, self.seat, hands)
 
     # As for a tuple, a copy is the thing itself. So one that is kept counts as the view being kept.
     def __copy__(self) -> View:

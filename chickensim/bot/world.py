@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 
 from chickensim.bot.sequences import moves_of
 from chickensim.bot.view import View, checked_seat, view_of
-from chickensim.core.memory import new_struct
+from chickensim.core.memory import new_struct, scratch
+from chickensim.core.numbering import NO_TILE, ONLY
 from chickensim.core.values import Value, build
 from chickensim.engine.moves import is_legal
 from chickensim.engine.redeal import advance_world, resume_turn
-from chickensim.engine.sampling.sampler import MOST_ATTEMPTS, deal_unseen
+from chickensim.engine.sampling.sampler import MOST_ATTEMPTS, deal_by_evidence, deal_unseen
+from chickensim.engine.sampling.supposing import lay_supposed, restore_supposed
 from chickensim.engine.score import round_score
-from chickensim.engine.stream import derive, next_word
+from chickensim.engine.stream import Stream, derive, next_word
 from chickensim.engine.table import OVER, SEATS, Table, copy_table
 from chickensim.engine.turn import play
-from chickensim.tiles import Move, TileSet
+from chickensim.tiles import Move, Tile, TileSet, tile_set
 
 
 class World(Value):
-    """One way that this round could stand, from `view.sample()`. Playing in it changes nothing at the real table.
+    """One way that this round could stand, from `view.sample()` or `view.suppose(hands)`.
+
+    Playing in it changes nothing at the real table.
 
     >>> def margin_after(view: View, move: Move) -> float:
     ...     world = view.sample()
@@ -171,24 +175,79 @@ def _play_and_advance(table: Table, move: Move) -> None:
 
 
 def sample_world(source: Table, viewer: int, greedy: bool) -> World:
-    if source.step == OVER:
-        raise ValueError("the round is over, so there is nothing to look ahead to")
+    _refuse_if_over(source)
     stream = source.streams[viewer]
     table = new_struct(Table)
     tries = 0
     while True:
         copy_table(table, source)
         deal_unseen(table, source, viewer, stream, MOST_ATTEMPTS, greedy)
-        if viewer == source.seat:
-            table.drew = 0
         # That the round is not blocked is evidence too.
-        if resume_turn(table):
-            break
+        if _resume(table, viewer):
+            return _new_world(table, stream)
         tries += 1
         greedy = greedy and tries < MOST_ATTEMPTS
-    if viewer == source.seat:
-        table.drew = source.drew
 
+
+def suppose_world(source: Table, viewer: int, hands: Mapping[int, Iterable[Tile]]) -> World:
+    _refuse_if_over(source)
+    stream = source.streams[viewer]
+    table, laid = new_struct(Table), scratch(Table, source)
+    copy_table(laid, source)
+    lay_supposed(laid, viewer, _checked_masks(view_of(source, viewer), hands))
+    for _ in range(MOST_ATTEMPTS):
+        copy_table(table, source)
+        try:
+            deal_by_evidence(table, laid, viewer, stream, MOST_ATTEMPTS, False)
+        except ValueError:
+            raise ValueError("this round's opening, draws and passes rule out the supposed hands") from None
+        restore_supposed(table, laid, source.turn_count)
+        if _resume(table, viewer):
+            return _new_world(table, stream)
+    raise ValueError("with the supposed hands, the round would be blocked already")
+
+
+def _checked_masks(view: View, hands: Mapping[int, Iterable[Tile]]) -> list[int]:
+    """By seat, the tiles that are supposed. The viewer's own need no supposing, so they are left out."""
+    masks = [ONLY[NO_TILE]] * view.players
+    given = TileSet()
+    for key, tiles in hands.items():
+        seat = checked_seat(view._table, key)
+        for tile in tiles:
+            if tile in given:
+                raise ValueError(f"{tile} is given twice")
+            if tile not in (view.hand if seat == view.seat else view.unseen):
+                raise ValueError(f"seat {seat} cannot hold {tile}, which is {_whereabouts(view, tile)}")
+            given |= tile_set(tile._mask)
+            masks[seat] |= tile._mask & view.unseen._mask
+        if len(tile_set(masks[seat])) > view.hand_size(seat):
+            raise ValueError(f"too many tiles are given for seat {seat}, which holds {view.hand_size(seat)}")
+    return masks
+
+
+def _whereabouts(view: View, tile: Tile) -> str:
+    if tile in view.hand:
+        return "in my hand"
+    if tile in view.unseen:
+        return "not in my hand"
+    return "on the table" if tile in view.played else "not in the set"
+
+
+def _refuse_if_over(table: Table) -> None:
+    if table.step == OVER:
+        raise ValueError("the round is over, so there is nothing to look ahead to")
+
+
+def _resume(table: Table, viewer: int) -> bool:
+    """`resume_turn`, except that the viewer keeps a tile that it has just drawn."""
+    drew, is_viewers_turn = table.drew, viewer == table.seat
+    goes_on = resume_turn(table)
+    if is_viewers_turn:
+        table.drew = drew
+    return goes_on
+
+
+def _new_world(table: Table, stream: Stream) -> World:
     table.deal = table.game = table.game_key = table.stream_before_answer = 0
     key = next_word(stream)
     for seat in range(SEATS):

@@ -63,7 +63,7 @@ def _gather_seat(evidence: SlotEvidence, table: Table, seat: int, greedy: bool) 
     informative = False
     if seat == table.seat and table.drew:
         size -= 1
-        allowed &= ~_showing_any(table, table.wanted)
+        allowed &= ~showing_any(table, table.wanted)
     evidence.hand_sizes[seat] = size
 
     for turn in range(table.turn_count - 1, -1, -1):
@@ -76,10 +76,12 @@ def _gather_seat(evidence: SlotEvidence, table: Table, seat: int, greedy: bool) 
             evidence.play_slots[evidence.play_count] = evidence.slot_count
             evidence.play_count += 1
             allowed |= rules.whole_set & ONLY[entry.tile]
+            # A play that wanted no number is only supposed, so it has yet to be shown possible.
+            informative |= entry.wanted == 0
             if greedy:
-                allowed &= ~(_showing_any(table, entry.wanted) & rules.heavier[entry.tile])
+                allowed &= ~(showing_any(table, entry.wanted) & rules.heavier[entry.tile])
             continue
-        fitting = _showing_any(table, entry.wanted)
+        fitting = showing_any(table, entry.wanted)
         misfits = entry.drew - played
         if misfits and not played and _kept_drawn_tile(table, turn):
             misfits -= 1
@@ -101,7 +103,7 @@ def _gather_seat(evidence: SlotEvidence, table: Table, seat: int, greedy: bool) 
             dealt -= drew_last
             allowed &= ~DOUBLES_FROM[0]
     _add_slots(evidence, dealt, allowed)
-    if not (size and (greedy or informative or evidence.unseen & ~allowed)):
+    if not (greedy or informative or evidence.unseen & ~allowed):
         evidence.slot_count, evidence.play_count = first_slot, first_play
 
 
@@ -111,7 +113,7 @@ def _add_slots(evidence: SlotEvidence, count: int, allowed: int) -> None:
         evidence.slot_count += 1
 
 
-def _showing_any(table: Table, numbers: int) -> int:
+def showing_any(table: Table, numbers: int) -> int:
     low, high = tiles_fitting(table, numbers)
     return table.rules.whole_set & (low | high)
 

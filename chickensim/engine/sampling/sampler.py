@@ -41,6 +41,11 @@ class DealingPlan(Struct):
 def deal_unseen(target: Table, source: Table, viewer: int, stream: Stream, attempts: int, greedy: bool) -> None:
     """Give `target` other hands and a yard. `greedy` is dropped if `attempts` find no deal that agrees with it."""
     _refuse_if_blocked(source, viewer)
+    deal_by_evidence(target, source, viewer, stream, attempts, greedy)
+
+
+def deal_by_evidence(target: Table, source: Table, viewer: int, stream: Stream, attempts: int, greedy: bool) -> None:
+    """`deal_unseen`, whether or not the round can go on."""
     evidence, plan = scratch(SlotEvidence, source), scratch(DealingPlan, source)
     while True:
         gather(evidence, source, viewer, greedy)
