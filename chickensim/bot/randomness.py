@@ -118,21 +118,30 @@ def _replacements() -> list[tuple[Any, str, Any, Any]]:
     return found
 
 
-@contextlib.contextmanager
-def seat_randomness(namespaces: Iterable[dict[str, Any]]) -> Iterator[None]:
-    """While plain bots play. `namespaces` are their modules' globals, which may hold `from random import choice`."""
+def redirect_draws(namespaces: Iterable[dict[str, Any]]) -> None:
+    """Once a bot is imported. Its modules' globals may hold `from random import choice`, which is replaced for good."""
     by_identity = {id(real): replacement for _, _, real, replacement in _replacements()}
-    swaps = [(vars(owner), name, real, replacement) for owner, name, real, replacement in _replacements()]
     for namespace in namespaces:
-        swaps += [
-            (namespace, name, real, by_identity[id(real)])
-            for name, real in namespace.items()
-            if id(real) in by_identity
-        ]
-    for namespace, name, _, replacement in swaps:
-        namespace[name] = replacement
+        namespace.update({name: by_identity[id(real)] for name, real in namespace.items() if id(real) in by_identity})
+
+
+def seat_randomness() -> contextlib.AbstractContextManager[None]:
+    """While plain bots play."""
+    return _offering([(owner, name, replacement) for owner, name, _, replacement in _replacements()])
+
+
+def real_randomness() -> contextlib.AbstractContextManager[None]:
+    """While a bot is imported, which may be in the middle of play."""
+    return _offering([(owner, name, real) for owner, name, real, _ in _replacements()])
+
+
+@contextlib.contextmanager
+def _offering(functions: list[tuple[Any, str, Any]]) -> Iterator[None]:
+    before = [vars(owner)[name] for owner, name, _ in functions]
+    for owner, name, function in functions:
+        vars(owner)[name] = function
     try:
         yield
     finally:
-        for namespace, name, real, _ in swaps:
-            namespace[name] = real
+        for (owner, name, _), function in zip(functions, before, strict=True):
+            vars(owner)[name] = function

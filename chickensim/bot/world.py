@@ -248,7 +248,7 @@ def _resume(table: Table, viewer: int) -> bool:
 
 
 def _new_world(table: Table, stream: Stream) -> World:
-    table.deal = table.game = table.game_key = table.stream_before_answer = 0
+    table.deal = table.game = table.game_key = table.lane = 0
     key = next_word(stream)
     for seat in range(SEATS):
         table.streams[seat].position = derive(key, seat)

@@ -39,10 +39,9 @@ _CLASS = """\
 class Bot:
     def __init__({parameters}) -> None:
         self.base = {making}
-        self.weights = ({names},)
+{storing}
 
     def choose(self, view: View) -> Move:
-        ({names},) = self.weights
         usual = self.base.choose(view)
 {counting}
 """
@@ -89,21 +88,21 @@ def _chooser(base: Base, amendment: Amendment, first_step: str) -> str:
     bot = base.bot
     settings = [f"{name}={value!r}" for name, value in bot.parameters.items() if value != bot.defaults[name]]
     making = f"base.Bot({', '.join(settings)})"
-    # A class compiles only if one instance can stand for them all, and then anew for each value of a parameter.
-    as_class = base.is_class and not bot.compiled
+    as_class = base.is_class
     indent = "    " * (1 + as_class)
     weights = [f"{_parameter_of(tip)}: float = {float(weight)}" for tip, weight in amendment.items()]
     parameters = "".join(f"\n{indent}{each}," for each in ["self" if as_class else "view: View", *weights])
-    terms = textwrap.indent("\n".join(line for item in amendment.items() for line in _term(*item)), "    ")
+    terms = textwrap.indent(
+        "\n".join(line for item in amendment.items() for line in _term(*item, "self." * as_class)), "    "
+    )
     parts = {
         "parameters": f"{parameters}\n{indent[4:]}",
         "counting": textwrap.indent(first_step + _COUNTING.format(terms=terms), indent),
     }
     if as_class:
-        names = ", ".join(map(_parameter_of, amendment))
-        return _CLASS.format(making=making, names=names, **parts) + _ROUND_OVER * base.hears_of_rounds
-    if base.is_class:
-        return f"BASE = {making}\n\n\n" + _FUNCTION.format(asking="BASE.choose(view)", **parts)
+        # Each weight is a field of its own, so that all their values share one compile.
+        storing = "\n".join(f"        self.{name} = {name}" for name in map(_parameter_of, amendment))
+        return _CLASS.format(making=making, storing=storing, **parts) + _ROUND_OVER * base.hears_of_rounds
     return _FUNCTION.format(asking=f"base.choose({', '.join(['view', *settings])})", **parts)
 
 
@@ -111,8 +110,8 @@ def _parameter_of(tip: Tip) -> str:
     return f"for_{tip.name}"
 
 
-def _term(tip: Tip, weight: int) -> list[str]:
-    name = _parameter_of(tip)
+def _term(tip: Tip, weight: int, owner: str) -> list[str]:
+    name = owner + _parameter_of(tip)
     term = f"total += {name} * {tip.name}(view, move)"
     if not weight:
         return [f"if {name}:", f"    {term}"]

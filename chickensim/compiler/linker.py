@@ -51,6 +51,13 @@ class NativeFunction:
         return result.value
 
 
+def free(address: int) -> None:
+    """Give back a block that compiled code has had from `malloc`. A process may hold more than one C library."""
+    import llvmlite.binding as llvm
+
+    ctypes.CFUNCTYPE(None, ctypes.c_void_p)(llvm.address_of_symbol("free"))(address)
+
+
 def host_cpu() -> str:
     import llvmlite.binding as llvm
 

@@ -10,14 +10,16 @@ from typing import NamedTuple
 REASON_BITS = 14
 # Set in a reason whose exception may no longer be caught by compiled code.
 UNCATCHABLE = 1 << REASON_BITS - 1
+# The status of a seat that Python has taken over without a hand-back. It has this number in every bot.
+LEFT_TO_PYTHON = 1
 
 
 class Obstacle(Exception):
     """Why a whole bot plays as plain Python. `source` counts the bot's files, so a cached one fits a moved file."""
 
-    def __init__(self, source: int, line: int, reason: str, keeps_state: bool = False) -> None:
-        super().__init__(source, line, reason, keeps_state)
-        self.source, self.line, self.reason, self.keeps_state = source, line, reason, keeps_state
+    def __init__(self, source: int, line: int, reason: str) -> None:
+        super().__init__(source, line, reason)
+        self.source, self.line, self.reason = source, line, reason
 
 
 class StatusTable(NamedTuple):

@@ -45,6 +45,7 @@ class RoundRow(Struct):
 class NativeBot(Struct):
     address: Long  # 0 for a bot that plays as plain Python
     parameters: Long  # the address of its parameters
+    hears_of_rounds: Long
 
 
 @layout
@@ -76,7 +77,7 @@ class Batch(Struct):
     kept_tables: Annotated[list[Table], ctypes.POINTER(Table)]
 
     audits: Int  # whether a sample of the compiled bots' choices waits TO_AUDIT
-    tells_of_rounds: Int  # whether each finished round waits with ROUND_OVER, which takes no answer
+    tells_of_rounds: Int  # whether any bot hears of them. If it needs Python, the lane waits with ROUND_OVER
 
     # The lanes that wait, whose answers the caller fills in.
     waiting_count: Int
@@ -114,6 +115,7 @@ def play_batch(batch: Batch) -> int:
     while batch.games_begun < batch.game_count and batch.lanes_used < LANES:
         lane = batch.lanes_used
         batch.lanes_used += 1
+        batch.tables[lane].lane = lane
         _begin_next_game(batch, batch.tables[lane])
         _play_lane(batch, lane)
     if batch.waiting_count:
@@ -127,17 +129,11 @@ def _play_lane(batch: Batch, lane: int) -> None:
     table = batch.tables[lane]
     batch.asked = lane
     while True:
-        batch.last_answer = 0
-        audited_turn = _audited_turn(batch, table)
-        while (table.step == UNDER_WAY) & (table.turn_count < audited_turn):
-            _play_lap(batch, table)
-        if rarely(table.step != OVER):
-            reason = TO_AUDIT if table.step == UNDER_WAY else min(batch.last_answer, TO_CHOOSE)
-            _advance_aside(table)
-            if table.step == CHOICE:
-                _wait_for_python(batch, lane, reason)
-                return
-        if rarely(batch.tells_of_rounds):
+        reason = play_compiled_seats(batch, table)
+        if rarely(table.step == CHOICE):
+            _wait_for_python(batch, lane, reason)
+            return
+        if rarely(batch.tells_of_rounds) and not tell_compiled_seats(batch, table):
             _wait_for_python(batch, lane, ROUND_OVER)
             return
         if not _finish_round(batch, table):
@@ -156,10 +152,31 @@ def _advance_aside(table: Table) -> None:
         take_turn(table)
 
 
-def play_compiled_seats(batch: Batch, table: Table) -> None:
-    """Play until the round is over, or until a choice is left that no compiled bot has made."""
-    while table.step == UNDER_WAY:
+@inlined
+def play_compiled_seats(batch: Batch, table: Table) -> int:
+    """Play until the round is over, or until a choice is left for Python. Returns the reason for that."""
+    batch.last_answer = 0
+    audited_turn = _audited_turn(batch, table)
+    while (table.step == UNDER_WAY) & (table.turn_count < audited_turn):
         _play_lap(batch, table)
+    if rarely(table.step == UNDER_WAY):
+        _advance_aside(table)
+        return TO_AUDIT
+    return min(batch.last_answer, TO_CHOOSE)
+
+
+def tell_compiled_seats(batch: Batch, table: Table) -> bool:
+    """Show a finished round to the bots that hear of rounds. False if any is left for Python to tell."""
+    to_move, all_told = table.seat, True
+    for seat in range(table.rules.players):
+        bot = batch.bots[table.entrants[seat]]
+        if bot.hears_of_rounds:
+            table.seat = seat
+            batch.questions += 1
+            if bot.address == 0 or call_bot(bot.address, table, bot.parameters) < 0:
+                all_told = False
+    table.seat = to_move
+    return all_told
 
 
 @inlined

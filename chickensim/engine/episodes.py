@@ -7,7 +7,7 @@ import ctypes
 from typing import Annotated
 
 from chickensim.core.structs import Int, Long, Struct, layout
-from chickensim.engine.batch import Batch, play_compiled_seats
+from chickensim.engine.batch import TO_AUDIT, Batch, play_compiled_seats, tell_compiled_seats
 from chickensim.engine.deal import begin_game, deal_round
 from chickensim.engine.driver import answer
 from chickensim.engine.score import close_round, round_score
@@ -16,7 +16,7 @@ from chickensim.engine.table import CHOICE, SEATS, Table, prefetch_table
 MOST_SKIPPED_DEALS = 1000
 
 # A lane's states. The caller sets one of the first three, and `play_episodes` takes it to one of the others.
-TO_BEGIN, ANSWERED, TO_CLOSE, LEARNER_TO_MOVE, ENDED, BOT_TO_MOVE, ROUND_OVER, NO_CHOICES = range(8)
+TO_BEGIN, ANSWERED, TO_CLOSE, LEARNER_TO_MOVE, ENDED, BOT_TO_MOVE, BOT_TO_AUDIT, ROUND_OVER, NO_CHOICES = range(9)
 
 
 @layout
@@ -40,7 +40,6 @@ class Episodes(Struct):
     whole_games: Int
     keeps_every_deal: Int
     opponents: Int  # the learner is the entrant after them
-    shows_rounds: Int  # whether a lane stops at ROUND_OVER
     lanes: Annotated[list[LearnerLane], ctypes.POINTER(LearnerLane)]
     tables: Annotated[list[Table], ctypes.POINTER(Table)]
     batch: Batch  # for its bots
@@ -66,13 +65,13 @@ def _play_lane(episodes: Episodes, lane: LearnerLane, table: Table) -> int:
         if state == TO_BEGIN:
             _begin_episode(episodes, lane, table)
         if state != TO_CLOSE:
-            play_compiled_seats(episodes.batch, table)
+            reason = play_compiled_seats(episodes.batch, table)
             if table.step == CHOICE:
                 if table.entrants[table.seat] != episodes.opponents:
-                    return BOT_TO_MOVE
+                    return BOT_TO_AUDIT if reason == TO_AUDIT else BOT_TO_MOVE
                 lane.seat, lane.was_asked, lane.skipped = table.seat, 1, 0
                 return LEARNER_TO_MOVE
-            if episodes.shows_rounds:
+            if episodes.batch.tells_of_rounds and not tell_compiled_seats(episodes.batch, table):
                 return ROUND_OVER
         _pay_margins(lane, table)
         if episodes.whole_games and table.round + 1 < table.rules.round_count:
@@ -92,7 +91,7 @@ def _begin_episode(episodes: Episodes, lane: LearnerLane, table: Table) -> None:
     players, round_count, deal = table.rules.players, table.rules.round_count, lane.next_deal
     lane.next_deal += 1
     lane.was_asked = 0
-    table.game += 1  # so that a `class Bot` is made anew even for a deal that it has played
+    table.game += 1  # so that a bot starts afresh even in a deal that it has played
     begin_game(table, lane.seed, deal)
     # The seed has a part in these, so that episodes that are each given a seed still meet every double and seat.
     table.round = 0 if episodes.whole_games else (lane.seed % round_count + deal) % round_count

@@ -37,7 +37,6 @@ class Mailbox(Struct):
 
     count: Int
     answered: Int
-    lanes: Annotated[list[int], ctypes.c_int32 * SLOTS]
     reasons: Annotated[list[int], ctypes.c_int32 * SLOTS]
     answers: Annotated[list[int], ctypes.c_int32 * SLOTS]
     bot: NativeBot  # for the bot's own process to fill in
@@ -112,7 +111,7 @@ def put_question(route: Route, lane: int, table: Table, seat: int, key: int, rea
     mailbox = route.mailbox
     show(mailbox.tables[route.count], table, seat, key)
     mailbox.tables[route.count].game = route.attempt + table.game
-    mailbox.lanes[route.count] = lane
+    mailbox.tables[route.count].lane = lane
     mailbox.reasons[route.count] = reason
     route.seats[route.count] = seat
     route.count += 1

@@ -49,7 +49,9 @@ def play_out(playouts: Playouts) -> int:
                 world.drew = real.drew
                 for seat in range(real.rules.players):
                     world.streams[seat].position = next_word(playouts.stream)
+            game = table.game + 1  # so that a bot that remembers starts each playout afresh
             copy_table(table, world)
+            table.game = game
             answer(table, playouts.moves[place])
             playouts.is_under_way = 1
         advance(table)

@@ -67,7 +67,7 @@ class Table(Struct):
     deal: Long
     game_key: Long
     totals: Annotated[list[int], ctypes.c_int32 * SEATS]  # before this round
-    stream_before_answer: Long  # so that a compiled bot that fails can be asked the same again
+    lane: Long  # which tells the tables apart that a bot plays at side by side
     history: Annotated[list[TurnEntry], TurnEntry * MOST_TURNS]
 
 

@@ -23,7 +23,7 @@ from chickensim.jobs.schedule import Mixed
 from chickensim.players.batch_asking import BatchAsker
 from chickensim.players.external.mailbox_router import MailboxRouter
 from chickensim.players.native_engine import native_engine
-from chickensim.players.player import Player, playing
+from chickensim.players.player import Player, in_haste, playing, until_no_slip
 from chickensim.players.preparation import players_of
 from chickensim.records.tables import record_of
 from chickensim.workers import heartbeat, logs
@@ -52,6 +52,10 @@ def play_stretch(job: Job, start: int, stop: int) -> Played:
 
 def play_deals(job: Job, start: int, stop: int) -> Played:
     """Play deals on the compiled engine. Raises FaultError at the first fault met, in whichever deal."""
+    return until_no_slip(lambda: _play_deals(job, start, stop))
+
+
+def _play_deals(job: Job, start: int, stop: int) -> Played:
     players = players_of(job)
     native_engine(job.rules)
     began = time.perf_counter()
@@ -144,6 +148,7 @@ def _play(job: Job, players: list[Player], batches: list[Batch], games: NDArray[
         logs.logging_for(lambda: asker.asked().bot.name),
         heartbeat.doing(heartbeat.PLAYING),
         playing(players),
+        in_haste(players),
     ):
         while (status := engine(ctypes.addressof(batch))) == WAITING:
             asker.answer_waiting()

@@ -10,8 +10,8 @@ from chickensim.jobs.job import Job, Played
 from chickensim.jobs.qualifying import QUALIFYING_ROUNDS, qualifying, time_moves
 from chickensim.leagues.matches import Outcome, outcomes_in_order
 from chickensim.leagues.register import Register
-from chickensim.players.audit import Mismatch
 from chickensim.players.preparation import prepare_bot
+from chickensim.players.redo import Mismatch
 from chickensim.roster.prepared import PreparedBot
 from chickensim.store.league_folder import Entry
 from chickensim.text.progress import display, note, portion

@@ -11,7 +11,7 @@ from chickensim.engine.mailbox import SLOTS
 from chickensim.faults.fault import FaultError
 from chickensim.jobs.dispatcher import Dispatcher
 from chickensim.jobs.job import Job, Played
-from chickensim.players.audit import Mismatch
+from chickensim.players.redo import Mismatch
 from chickensim.text.progress import Display, display, shown_on
 from chickensim.workers.pool import Pool
 

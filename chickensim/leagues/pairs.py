@@ -7,7 +7,7 @@ from chickensim.jobs.schedule import Mixed
 from chickensim.leagues.admission import seek_faults, settle
 from chickensim.leagues.matches import outcomes_in_order
 from chickensim.leagues.register import Names, Register
-from chickensim.players.audit import Mismatch
+from chickensim.players.redo import Mismatch
 from chickensim.workers.pool import Pool
 
 

@@ -1,5 +1,6 @@
 """One sitting of `train`: from the checkpoint, if there is one, until the time is up."""
 
+import copy
 import hashlib
 import time
 from dataclasses import asdict, dataclass, field
@@ -69,7 +70,7 @@ class Session:
         opponent = Opponent(rival, rules)
         first = champion.network_for(rules.highest, rules.players) if start == "champion" else None
         self._learner = ActorCritic([Seating(rules, alone)], [opponent] if alone else [], seed, first)
-        self._gauge = Gauge(rules, opponent, seed)
+        self._gauge = Gauge(rules, copy.deepcopy(opponent), seed)
         self.progress, self.best = Progress(), Best(0, self._learner.state.policy.average)
         if saved:
             self._restore(saved)

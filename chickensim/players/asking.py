@@ -49,10 +49,10 @@ def compiled_move(player: Player, table: Table, handed_back: Counter[int] | None
     return None
 
 
-def plain_move(player: Player, table: Table) -> Move:
-    """The legal move that its `choose` makes. Raises Misplay."""
+def plain_move(player: Player, table: Table, is_audit: bool = False) -> Move:
+    """The legal move that its `choose` makes. In an audit, compiled code has just answered this. Raises Misplay."""
     try:
-        answer = player.run_plain(table)
+        answer = player.run_audit(table) if is_audit else player.run_plain(table)
     except BaseException as error:
         raise_misplay(player, error)
     return checked_move(answer, table)
@@ -79,6 +79,8 @@ def tell_round_over(players: Sequence[Player | None], table: Table, roster: Rost
 
 def tell_seat(player: Player, table: Table) -> None:
     """Show a finished round to the player in the seat that `table.seat` names. Raises Misplay."""
+    if player.native and player.run_compiled(table) >= 0:
+        return
     try:
         player.run_round_over(table)
     except BaseException as error:

@@ -12,9 +12,9 @@ from typing import ParamSpec, TypeVar
 
 from chickensim.engine.stream import derive
 from chickensim.engine.table import Table
-from chickensim.errors import ChickensimError
 from chickensim.players.asking import compiled_move
 from chickensim.players.player import Player
+from chickensim.players.redo import Mismatch
 from chickensim.players.trial import MOST_LINES, LineBudget, difference_from_plain
 from chickensim.roster.prepared import PreparedBot
 from chickensim.text.progress import note
@@ -27,17 +27,6 @@ T = TypeVar("T")
 _USUAL_LINES = 200
 
 _distrusted: dict[str, str] = {}  # the difference, by the digest of a bot's source
-
-
-class Mismatch(ChickensimError):
-    """A compiled bot has departed from plain Python, so every round that it played is in doubt."""
-
-    def __init__(self, bot: str, digest: str, difference: str) -> None:
-        super().__init__(bot, digest, difference)
-        self.bot, self.digest, self.difference = bot, digest, difference
-
-    def __str__(self) -> str:
-        return f"{self.bot} failed an audit: {self.difference}. That is a fault in chickensim's compiler."
 
 
 def audited_move(player: Player, table: Table) -> Move | None:
@@ -55,9 +44,10 @@ def audited_move(player: Player, table: Table) -> Move | None:
     return move
 
 
-def distrust(mismatch: Mismatch) -> None:
+def distrust(mismatch: Mismatch, quietly: bool = False) -> None:
     """Tell the user, and have `as_trusted` make that bot plain from now on."""
-    note(f"{mismatch} Its rounds are played again in plain Python.")
+    if not quietly:
+        note(f"{mismatch} Its rounds are played again in plain Python.")
     _distrusted[mismatch.digest] = mismatch.difference
 
 

@@ -20,6 +20,7 @@ from chickensim.faults.fault import (
     place_of,
 )
 from chickensim.players.player import Player
+from chickensim.players.redo import Mismatch, Slip
 from chickensim.roster.roster import Roster
 from chickensim.workers import heartbeat
 
@@ -27,7 +28,7 @@ from chickensim.workers import heartbeat
 def raise_misplay(player: Player, error: BaseException) -> NoReturn:
     """Raise what came out of a call to the player as its Misplay, unless that is none of its code's doing."""
     # The player of a bot in another process has already said what happened there.
-    if player.bot.source.is_external:
+    if player.bot.source.is_external or isinstance(error, Mismatch | Slip):
         raise error
     # Ctrl-C never reaches a supervised process, so there the bot must have raised it.
     if _is_interruption(error) and not heartbeat.current.is_shared:

@@ -6,11 +6,11 @@ from pathlib import Path
 from chickensim.errors import InputError
 from chickensim.faults.fault import Fault, FaultError, advice_on, describe_error, place_of
 from chickensim.limits import MAX_BOT_BYTES
+from chickensim.players.memory.import_state import ImportState
 from chickensim.players.player import Player
 from chickensim.players.python_player import PythonPlayer
 from chickensim.players.trial import MOST_POSITIONS, Parity, check_parity, parity_of
 from chickensim.roster.files_read import files_read
-from chickensim.roster.loader import LoadedBot, load
 from chickensim.roster.parameters import apply_settings, defaults_of
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.source import BotSource, UnfitBot, own_folders, syntax_error
@@ -19,16 +19,13 @@ from chickensim.rules import Rules
 from chickensim.text.progress import note
 from chickensim.workers import heartbeat, logs
 
-HOW_TO_REMEMBER = (
-    "Read the round's past from view.history, or keep it in a `class Bot`, which is made anew for each game."
-)
-
 _SHORT_TRIAL_POSITIONS = 20
 
 
 def prepare_python_bot(spec: BotSpec, rules: Rules, plain: bool, trial: bool) -> tuple[PreparedBot, Player | None]:
     """The bot, and its player if that is as good as a newly loaded one. Raises InputError or FaultError."""
-    loaded = _load(spec.name, spec.source, 0)
+    state = _load(spec.name, spec.source, 0)
+    loaded = state.loaded
     source = dataclasses.replace(spec.source, files={**spec.source.files} or loaded.files)
     try:
         defaults = defaults_of(loaded.strategy, source.shown)
@@ -37,7 +34,7 @@ def prepare_python_bot(spec: BotSpec, rules: Rules, plain: bool, trial: bool) ->
     parameters = apply_settings(defaults, spec.settings, source.shown)
     bot = PreparedBot(spec.name, spec.argument, source, loaded.description, defaults, parameters, compiled=False)
 
-    player, parity = PythonPlayer(bot, loaded), Parity(0)
+    player, parity = PythonPlayer(bot, state), Parity(0)
     if not plain:
         _compile(player, rules)
         if player.native and trial:
@@ -47,10 +44,12 @@ def prepare_python_bot(spec: BotSpec, rules: Rules, plain: bool, trial: bool) ->
         bot = dataclasses.replace(bot, compiled=not why_plain, why_plain=why_plain)
     runs_as_python = trial and bool(parity.handed_back or not bot.compiled)
     if runs_as_python and not spec.source.files:
-        bot = _after_plain_trial(bot, loaded, rules)
+        bot, parity = _after_plain_trial(bot, player.seats.state, rules, parity)
+    if trial and not spec.source.files:
+        _tell_of_module_state(player, parity)
     if sum(map(len, bot.source.files.values())) > MAX_BOT_BYTES:
         raise UnfitBot(f"the files of {bot.name} come to more than {MAX_BOT_BYTES // 2**20} MB, the limit for a bot.")
-    # A trial in Python may have left state behind, which another worker's copy would not have.
+    # A trial in Python may have found files that it reads, with which it must be loaded.
     is_reusable = not runs_as_python and (bot.compiled or not player.compilation)
     return bot, player if is_reusable else None
 
@@ -79,26 +78,38 @@ def _why_not_to_use(player: Player, parity: Parity) -> str:
     return parity.why_handed_back if parity.handed_back > parity.positions else ""
 
 
-def _after_plain_trial(bot: PreparedBot, loaded: LoadedBot, rules: Rules) -> PreparedBot:
-    """The bot with any files that it reads as it plays. It is warned of if it keeps state."""
+def _tell_of_module_state(player: Player, parity: Parity) -> None:
+    if parity.kept or (player.compilation and player.compilation.remembers and not player.is_class):
+        where = f"`{parity.kept}`" if parity.kept else "its module"
+        note(
+            f"Note: what {player.bot.name} keeps in {where} lasts for one game at one seat. Each seat starts each game "
+            "with the bot as its import left it."
+        )
+
+
+def _after_plain_trial(
+    bot: PreparedBot, state: ImportState, rules: Rules, so_far: Parity
+) -> tuple[PreparedBot, Parity]:
+    """The bot with any files that it reads as it plays. It is warned of if it does not repeat itself."""
     source = bot.source
     with files_read(own_folders(source)) as paths, logs.logging_for(lambda: bot.name):
-        difference = check_parity(PythonPlayer(bot, loaded), rules, _SHORT_TRIAL_POSITIONS).difference
-    if difference:
+        parity = check_parity(PythonPlayer(bot, state), rules, _SHORT_TRIAL_POSITIONS)
+    if parity.difference:
         note(
-            f"Warning: {bot.name} keeps state or reads the clock: it gave two answers to one position. So this run "
-            f"cannot be repeated, and its intervals may be wrong. {HOW_TO_REMEMBER}"
+            f"Warning: {bot.name} gave two answers to one position in the same game. It may read the clock, or keep "
+            "something in a file. So this run cannot be repeated, and its intervals may be wrong."
         )
+    parity = dataclasses.replace(so_far, kept=so_far.kept or parity.kept)
     if not paths:
-        return bot
+        return bot, parity
     files = {str(path): Path(path).read_bytes() for path in paths} | dict(source.files)
-    return dataclasses.replace(bot, source=dataclasses.replace(source, files=files, reads_while_playing=True))
+    return dataclasses.replace(bot, source=dataclasses.replace(source, files=files, reads_while_playing=True)), parity
 
 
-def _load(name: str, source: BotSource, index: int) -> LoadedBot:
+def _load(name: str, source: BotSource, index: int) -> ImportState:
     try:
         with heartbeat.doing(heartbeat.IMPORTING, index), logs.logging_for(lambda: name):
-            return load(source)
+            return ImportState(source)
     except InputError as error:
         raise UnfitBot(str(error)) from None
     except SyntaxError as error:

@@ -5,7 +5,7 @@ import contextlib
 import ctypes
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from chickensim.bot import draws
 from chickensim.bot.randomness import seat_randomness
@@ -13,7 +13,10 @@ from chickensim.bot.view import View, view_of
 from chickensim.compiler import Compilation, NativeFunction
 from chickensim.engine.batch import NativeBot
 from chickensim.engine.table import Table, copy_table
+from chickensim.players.redo import Slip
 from chickensim.roster.prepared import PreparedBot
+
+T = TypeVar("T")
 
 
 class Player(abc.ABC):
@@ -29,7 +32,7 @@ class Player(abc.ABC):
     native: NativeFunction | None = None
     obstacle = ""  # "mine.py:12: ...", if it could not be compiled
     sources: Collection[str] = ()  # the file names that its code objects carry
-    namespaces: Sequence[dict[str, Any]] = ()  # the globals of its modules
+    kept = ""  # the name of a variable of its module in which it has been seen to keep something
 
     def __init__(self, bot: PreparedBot) -> None:
         self.bot = bot
@@ -38,8 +41,8 @@ class Player(abc.ABC):
     def native_bot(self) -> NativeBot:
         """What the compiled engine calls it by. The address is 0 if it has no compiled code."""
         if self.native and self.compilation:
-            return NativeBot(self.native.address, self.compilation.parameters_address)
-        return NativeBot()
+            return NativeBot(self.native.address, self.compilation.parameters_address, self.hears_of_rounds)
+        return NativeBot(hears_of_rounds=self.hears_of_rounds)
 
     def run_compiled(self, table: Table) -> int:
         """The code of its move for the seat to move, which may be illegal. It is negative for a hand-back."""
@@ -55,13 +58,24 @@ class Player(abc.ABC):
         """Whatever its `choose` returns for the seat to move."""
         return self._show(self.choose, view_of(table, table.seat))
 
+    def run_audit(self, table: Table) -> object:
+        """The same, for a question that its compiled code has just answered. That code goes on with the game."""
+        return self.run_plain(table)
+
     @abc.abstractmethod
     def run_round_over(self, table: Table) -> None:
         """Call its `round_over` for the seat that `table.seat` names."""
 
     @abc.abstractmethod
     def forget_games(self) -> None:
-        """Have every seat start with a new instance of its class, even in a game that it has played before."""
+        """Have every seat start afresh, even in a game that it has played before."""
+
+    def hurry(self) -> None:  # noqa: B027
+        """From now on, watch less closely what its code changes. See `in_haste`."""
+
+    def has_slipped(self, slow_down: bool) -> bool:
+        """Whether a change has escaped it since it began to hurry."""
+        return False
 
     def close(self) -> None:  # noqa: B027
         """Let go of whatever it holds outside this process."""
@@ -85,7 +99,7 @@ def playing(players: Sequence[Player]) -> Iterator[None]:
 
     A player enters this by itself when it is asked. That takes longer than most moves, so put it around a loop too.
     """
-    with seat_randomness(namespace for player in players for namespace in player.namespaces):
+    with seat_randomness():
         for player in players:
             player.is_playing = True
         try:
@@ -93,6 +107,33 @@ def playing(players: Sequence[Player]) -> Iterator[None]:
         finally:
             for player in players:
                 player.is_playing = False
+
+
+@contextlib.contextmanager
+def in_haste(players: Sequence[Player]) -> Iterator[None]:
+    """Meanwhile, large tables and the like are not searched for changes after each move, but only at the end.
+
+    This goes inside `playing`. Raises Slip, in place of any fault, which the change may have caused.
+    """
+    for player in players:
+        player.hurry()
+    try:
+        yield
+    finally:
+        refuse_slips(players, slow_down=True)
+
+
+def refuse_slips(players: Sequence[Player], slow_down: bool = False) -> None:
+    # Every player is asked, since that also undoes what has slipped.
+    if [player for player in players if player.has_slipped(slow_down)]:
+        raise Slip
+
+
+def until_no_slip(play: Callable[[], T]) -> T:
+    """Play some games, from their start, as often as it takes. Each slip makes a player watch more closely."""
+    while True:
+        with contextlib.suppress(Slip):
+            return play()
 
 
 def freeze(view: View) -> None:

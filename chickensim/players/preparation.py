@@ -71,7 +71,7 @@ def run_beside_the_bot(roster: Roster, task: Callable[..., T], *args: object) ->
 
 
 def _key(entrant: PreparedBot, rules: Rules) -> object:
-    """What a player may be used again for. A memo that it has filled would be wrong for any other entry or rules."""
+    """What a player may be used again for. Each entry has a copy of its own."""
     source, parameters = entrant.source, tuple(entrant.parameters.items())
     return source.digest, source.isolated, entrant.name, parameters, entrant.compiled, rules
 

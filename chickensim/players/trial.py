@@ -11,12 +11,14 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
-from chickensim.compiler import cache, digest
+from chickensim.compiler import cache, digest, is_authors_module
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.table import Table, new_table
-from chickensim.faults.fault import Misplay
-from chickensim.players.asking import compiled_move, plain_move
-from chickensim.players.player import Player, playing
+from chickensim.faults.fault import FaultError, Misplay
+from chickensim.players.asking import compiled_move, plain_move, tell_round_over
+from chickensim.players.player import Player, in_haste, playing, until_no_slip
+from chickensim.players.python_player import PythonPlayer
+from chickensim.players.redo import Mismatch
 from chickensim.rules import Rules
 from chickensim.tiles import Move
 from chickensim.workers import heartbeat
@@ -27,6 +29,7 @@ MOST_LINES = 400_000
 
 _MOST_ROUNDS = 300  # under some rules a choice is rare, or never comes
 _SEED = 20_260_101
+_UNCOUNTED = "chickensim.players."
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Parity:
     difference: str = ""
     handed_back: int = 0  # in how many more the compiled bot left the choice to Python
     why_handed_back: str = ""  # the commonest reason, with its place
+    kept: str = ""  # as in `Player`
 
 
 class _OutOfLines(BaseException):
@@ -65,9 +69,16 @@ class LineBudget:
             sys.settrace(before)
 
     def _trace(self, frame: FrameType, event: str, arg: Any) -> Any:
+        if frame.f_globals.get("__name__", "").startswith(_UNCOUNTED):
+            return None
         self._lines_left -= 1
-        # Not in the code that ends the spending, which must run, nor as a generator is closed, which would print it.
-        if self._lines_left < 0 and event == "line" and frame.f_code.co_filename not in (__file__, contextlib.__file__):
+        # Only in the bot's own code, since ours has a seat's changes to put away. Nor as a generator is closed, which
+        # would print it.
+        if (
+            self._lines_left < 0
+            and event == "line"
+            and is_authors_module(frame.f_globals.get("__name__") or "__main__")
+        ):
             raise _OutOfLines
         return self._trace
 
@@ -84,13 +95,15 @@ def difference_from_plain(
     plain = None
     try:
         with budget.spending() if budget else contextlib.nullcontext():
-            plain = plain_move(player, table)
+            plain = plain_move(player, table, is_audit=True)
         if plain != move:
             difference = f"it plays {move} compiled, but {plain} as plain Python"
         else:
             difference = "it draws at random otherwise than as plain Python" * (stream.position != stream_after)
     except Misplay as misplay:
         difference = f"it plays {move} compiled, but as plain Python it {misplay.what}"
+    except Mismatch as mismatch:
+        difference = mismatch.difference
     stream.position = stream_after
     return "" if budget and budget.is_spent else difference
 
@@ -98,35 +111,57 @@ def difference_from_plain(
 def check_parity(player: Player, rules: Rules, positions: int = MOST_POSITIONS, lines: int = MOST_LINES) -> Parity:
     """Play a bot against itself, and ask it again in plain Python at each choice.
 
-    A bot with no native code is so compared with itself. A fault ends the trial, since the run will report it.
+    A bot with no native code is compared with a twin. A fault ends the trial, since the run will report it.
     """
-    budget, table = LineBudget(lines), new_table(rules)
-    dealt = (each for deal in range(0, _MOST_ROUNDS, len(rules.doubles)) for each in rounds(table, _SEED, deal))
-    compared, difference, handed_back = 0, "", collections.Counter[int]()
+    assert isinstance(player, PythonPlayer)
+
+    def trial() -> Parity:
+        # A plain bot's trial is short, and is there to see what it changes.
+        with in_haste([player] * bool(player.native)):
+            return _play_trial(player, player if player.native else player.for_other_tables(1), rules, positions, lines)
+
     with playing([player]), heartbeat.doing(heartbeat.CHECKING), contextlib.redirect_stdout(None):
-        for seat in itertools.islice((seat for _ in dealt for seat in choices(table)), positions):
+        return until_no_slip(trial)
+
+
+def _play_trial(player: Player, second: Player, rules: Rules, positions: int, lines: int) -> Parity:
+    budget, table = LineBudget(lines), new_table(rules)
+    compared, difference, handed_back = 0, "", collections.Counter[int]()
+    player.forget_games()
+    second.is_playing = True
+    try:
+        for seat in itertools.islice(_choices_of_games(table, rules, [player, second], budget), positions):
             stream_before = table.streams[seat].position
-            compiled = compiled_move(player, table, handed_back)
-            if not (move := compiled or _move_within(budget, player, table)):
+            move = compiled = compiled_move(player, table, handed_back)
+            if not compiled:
+                with budget.spending():
+                    move = plain_move(player, table)
+            if not move or budget.is_spent:
                 break
             if compiled or not player.native:
-                player.forget_games()
-                difference = difference_from_plain(player, table, move, stream_before, budget)
+                difference = difference_from_plain(second, table, move, stream_before, budget)
                 if difference or budget.is_spent:
                     break
                 compared += 1
             answer(table, move._key)
+    except Mismatch as mismatch:
+        difference = mismatch.difference
+    except (Misplay, FaultError):
+        pass
     why = player.why_handed_back(handed_back.most_common()[0][0]) if handed_back else ""
-    return Parity(compared, difference, handed_back.total(), why)
+    return Parity(compared, difference, handed_back.total(), why, player.kept)
 
 
-def _move_within(budget: LineBudget, player: Player, table: Table) -> Move | None:
-    """A plain move by a new instance. None if the bot fails, or the budget runs out."""
-    player.forget_games()
-    with contextlib.suppress(Misplay), budget.spending():
-        move = plain_move(player, table)
-        return None if budget.is_spent else move
-    return None
+def _choices_of_games(table: Table, rules: Rules, players: list[Player], budget: LineBudget) -> Iterator[int]:
+    for deal in range(0, _MOST_ROUNDS, len(rules.doubles)):
+        for _ in rounds(table, _SEED, deal):
+            yield from choices(table)
+            for player in dict.fromkeys(players):
+                # Each is told on a copy, and so draws the same numbers.
+                with budget.spending():
+                    tell_round_over([player], Table.from_buffer_copy(table))
+                if budget.is_spent:
+                    return
 
 
 def parity_of(player: Player, rules: Rules, positions: int = MOST_POSITIONS) -> Parity:

@@ -45,7 +45,7 @@ class Describer:
         self._job = job = Descriptions(address, lanes=np.ctypeslib.as_ctypes(self._lanes), tables=tables)
         self._address = ctypes.addressof(job)
 
-        # Each table's first parameter leads compiled code to the outputs, and the function's own come after it.
+        # Each table's first word leads compiled code to the outputs, and the function's parameters come after it.
         self._parameters = np.full((len(tables), 1 + len(names)), self._address, np.int64)
         self.arguments = dict(zip(names, self._parameters.T[1:], strict=True))
         job.parameters, job.bytes_per_row = self._parameters.ctypes.data, self._parameters.strides[0]
@@ -98,7 +98,7 @@ class Describer:
 def _compiled(features: Features, words: int) -> tuple[list[str], Compilation]:
     """The names of the function's parameters after the world, and its code."""
     _, *names = inspect.signature(features).parameters
-    parameters = dict.fromkeys(["descriptions_address", *names], 0)
+    parameters = dict.fromkeys(names, 0)
     compilation = Compilation(features, parameters, words, lambda: note("Compiling the features..."), "describe")
     if compilation.obstacle:
         note(f"{features.__name__} runs as plain Python, which is slower: {compilation.obstacle}")

@@ -19,7 +19,6 @@ from chickensim.engine.episodes import ANSWERED, ENDED, TO_BEGIN
 from chickensim.engine.table import OVER
 from chickensim.errors import InputError, shown
 from chickensim.jobs.seeds import seed_or_random
-from chickensim.players.asking import ask, compiled_move
 from chickensim.records.tables import record_of
 from chickensim.rl import spaces
 from chickensim.rl.encoding import Encoding, Observer
@@ -30,6 +29,7 @@ from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.tiles import Move
 
+_MOST_ASKED_UNAUDITED = 2**16
 _ATTACHED = ("_lane", "_table", "_observer", "_cells", "_mask", "_moves", "_streams", "_observed", "_views")
 
 
@@ -97,6 +97,7 @@ class ChickenFoot(AECEnv):
         self._lane.seed = seed_or_random(None)
         self._codes: list[int] = encoding.codes.tolist()
         self._bots: dict[Bot, Opponent] = {}
+        self._bots_asked = 0
         self._was_reset = self._has_moved_on = False
 
     def _attach(self) -> None:
@@ -111,15 +112,14 @@ class ChickenFoot(AECEnv):
 
     def __getstate__(self) -> tuple[dict[str, Any], dict[str, int]]:
         fields = {name: value for name, value in vars(self).items() if name not in _ATTACHED}
-        # Pickle refuses a lambda as a key, and a compiled function has no memory to lose.
-        fields["_bots"] = {bot: each for bot, each in self._bots.items() if not (callable(bot) and each.player.native)}
+        # Pickle refuses a lambda as a key, and a function that remembers nothing can be loaded again.
+        fields["_bots"] = {bot: each for bot, each in self._bots.items() if not callable(bot) or each.questions}
         return fields, {agent: view._stream.position for agent, view in self._views.items()}
 
     def __setstate__(self, state: tuple[dict[str, Any], dict[str, int]]) -> None:
         fields, draws = state
         self.__dict__.update(fields)
         self._attach()
-        self._lanes.bring_along(self._bots.values())
         for agent, position in draws.items():
             self.view(agent)._stream.position = position
 
@@ -191,9 +191,10 @@ class ChickenFoot(AECEnv):
                 raise InputError(f"{opponent.name} has a round_over, which ask cannot call. Seat it in rl.vector.")
             self._bots[bot] = opponent
         self._keep_draws()
-        player = self._bots[bot].player
-        # `ask` also signals to a supervisor. There is none here, and that takes longer than most compiled moves.
-        return self.action_of(compiled_move(player, self._table) or ask(player, self._table))
+        self._bots_asked += 1
+        # The first few questions are audited, and then ever fewer.
+        is_audited = self._bots_asked.bit_count() == 1 or self._bots_asked % _MOST_ASKED_UNAUDITED == 0
+        return self.action_of(self._bots[bot].move(self._table, is_audited))
 
     def reset(self, seed: int | None = None, options: object = None) -> None:
         if seed is not None:

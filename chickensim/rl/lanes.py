@@ -1,7 +1,7 @@
 """Python's side of `engine.episodes`: the tables behind both environments and behind `train`."""
 
 import ctypes
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from chickensim.engine.codes import encode_rules, mask_words
 from chickensim.engine.episodes import Episodes, LearnerLane, play_episodes
 from chickensim.engine.table import Table, bytes_in_use
 from chickensim.errors import InputError, shown
-from chickensim.players.asking import ask, tell_round_over
+from chickensim.players.asking import tell_round_over
 from chickensim.players.player import playing
 from chickensim.rl.opponents import Opponent
 from chickensim.rules import Rules
@@ -31,6 +31,8 @@ def is_whole_game(episode: object) -> bool:
 class Lanes:
     """A table for each of `rules`, at which the opponents play. With none, the learner has every seat.
 
+    An opponent knows its tables by their numbers, so no two of these may share one.
+
     `rows` holds each `engine.episodes.LearnerLane`. The caller sets a lane's state there, and then calls `play`.
     """
 
@@ -43,18 +45,20 @@ class Lanes:
     ) -> None:
         self.words, self.most_numbers = max(map(mask_words, rules)), max(each.highest for each in rules) + 1
         self.tables: Any = (Table * len(rules))()
-        for table, table_rules in zip(self.tables, rules, strict=True):
-            table.rules = encode_rules(table_rules)
+        for lane, (table, table_rules) in enumerate(zip(self.tables, rules, strict=True)):
+            table.rules, table.lane = encode_rules(table_rules), lane
         self.lanes: Any = (LearnerLane * len(rules))()
         self.rows = np.frombuffer(memoryview(self.lanes), np.dtype(LearnerLane))
         self.rows["state"], self.rows["alone"] = episodes.ENDED, bool(opponents)
 
         self._opponents, self._arguments = opponents, (rules, opponents, whole_games, keeps_every_deal)
-        shows_rounds = any(opponent.player.hears_of_rounds for opponent in opponents)
-        self._episodes = Episodes(
-            len(rules), whole_games, keeps_every_deal, len(opponents), shows_rounds, self.lanes, self.tables
-        )
-        self._episodes.batch.bots[: len(opponents)] = [opponent.player.native_bot for opponent in opponents]
+        for opponent in opponents:
+            opponent.sit_at(len(rules))
+        self._episodes = Episodes(len(rules), whole_games, keeps_every_deal, len(opponents), self.lanes, self.tables)
+        batch = self._episodes.batch
+        batch.bots[: len(opponents)] = [opponent.player.native_bot for opponent in opponents]
+        batch.audits = any(opponent.player.native for opponent in opponents)
+        batch.tells_of_rounds = any(opponent.player.hears_of_rounds for opponent in opponents)
         self._address = ctypes.addressof(self._episodes)
         self._play = native_function(play_episodes, Episodes, self.words, lambda: note("Compiling the engine..."))
 
@@ -62,23 +66,15 @@ class Lanes:
         """A copy is made anew, and then given the contents of the tables and the lanes."""
         # Most of a table is room for a history, which is not yet in use.
         tables = [ctypes.string_at(ctypes.addressof(table), bytes_in_use(table)) for table in self.tables]
-        return Lanes, self._arguments, (tables, bytes(self.lanes), ctypes.addressof(self.tables))
+        return Lanes, self._arguments, (tables, bytes(self.lanes))
 
-    def __setstate__(self, state: tuple[list[bytes], bytes, int]) -> None:
-        tables, lanes, address = state
+    def __setstate__(self, state: tuple[list[bytes], bytes]) -> None:
+        tables, lanes = state
         for table, content in zip(self.tables, tables, strict=True):
             rules = table.rules
             ctypes.memmove(ctypes.addressof(table), content, len(content))
             table.rules = rules
         ctypes.memmove(self.lanes, lanes, len(lanes))
-        self._moved_by = ctypes.addressof(self.tables) - address
-        self.bring_along(self._opponents)
-
-    def bring_along(self, opponents: Iterable[Opponent]) -> None:
-        """In a copy: have the copies of bots that played at the original's tables go on at these."""
-        for opponent in opponents:
-            if opponent.remembering:
-                opponent.remembering.move_tables(self._moved_by)
 
     def play(self) -> None:
         """Play until the learner is to move in each lane, or its episode has ENDED. Raises FaultError."""
@@ -92,8 +88,9 @@ class Lanes:
                     return
 
     def _serve(self, lane: LearnerLane, table: Table) -> None:
-        if lane.state == episodes.BOT_TO_MOVE:
-            lane.answer = ask(self._opponents[table.entrants[table.seat]].player, table)._key
+        if lane.state in (episodes.BOT_TO_MOVE, episodes.BOT_TO_AUDIT):
+            opponent = self._opponents[table.entrants[table.seat]]
+            lane.answer = opponent.move(table, lane.state == episodes.BOT_TO_AUDIT)._key
             lane.state = episodes.ANSWERED
         elif lane.state == episodes.ROUND_OVER:
             # The learner is the entrant after the opponents.

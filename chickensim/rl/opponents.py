@@ -2,48 +2,89 @@
 
 import copy
 
-from chickensim.errors import InputError
-from chickensim.players.audit import as_trusted
-from chickensim.players.player import Player
+from chickensim.engine.codes import encode_rules
+from chickensim.engine.table import OVER, Table
+from chickensim.errors import ChickensimError
+from chickensim.faults.fault import Misplay
+from chickensim.players.asking import ask, compiled_move, tell_seat
+from chickensim.players.audit import as_trusted, audited_move, distrust
+from chickensim.players.blame import raise_fault
+from chickensim.players.memory.seats import Question, table_of
+from chickensim.players.player import Player, playing
 from chickensim.players.preparation import new_player, prepare_bot
 from chickensim.players.python_player import PythonPlayer
+from chickensim.players.redo import Mismatch
 from chickensim.roster.loader import keeping_random_states
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import Rules
 from chickensim.text.progress import note
+from chickensim.tiles import Move
+from chickensim.workers.logs import unheard
 
 
 class Opponent:
-    """A player with its own copy of the bot's modules, which can be copied and pickled with all that it remembers."""
+    """A player that can be copied and pickled with all that it remembers, unless it is a program.
+
+    A copy is asked again all that its original has been asked in the games under way.
+    """
 
     def __init__(self, bot: PreparedBot, rules: Rules) -> None:
-        self.name, self._rules = bot.name, rules
+        self.name, self._rules, self._lanes = bot.name, rules, 1
         with keeping_random_states():
             self.player: Player = new_player(bot, rules)
 
-    @property
-    def remembering(self) -> PythonPlayer | None:
-        """Its player, if that has a memory to copy. A compiled bot has none, and a program's is out of reach."""
-        return self.player if isinstance(self.player, PythonPlayer) and not self.player.native else None
+    def sit_at(self, lanes: int) -> None:
+        """Make room for its memories of so many tables."""
+        if lanes > self._lanes and isinstance(self.player, PythonPlayer):
+            self.player, self._lanes = self.player.for_other_tables(lanes), lanes
 
-    def __getstate__(self) -> tuple[PreparedBot, Rules, bytes]:
-        if not (player := self.remembering):
-            return self.player.bot, self._rules, b""
+    def move(self, table: Table, is_audited: bool = False) -> Move:
+        """Raises FaultError, or ChickensimError if it fails an audit, since past steps cannot be taken back."""
+        player = self.player
         try:
-            return self.player.bot, self._rules, player.memory()
-        except Exception as error:
-            raise InputError(f"what {self.name} keeps from move to move cannot be copied: {error}") from error
+            # `ask` also signals to a supervisor. There is none here, and that takes longer than most compiled moves.
+            return (audited_move if is_audited else compiled_move)(player, table) or ask(player, table)
+        except Mismatch as mismatch:
+            distrust(mismatch, quietly=True)
+            advice = "Its moves so far are in doubt. In an environment that you make now, it plays as plain Python."
+            raise ChickensimError(f"{mismatch} {advice}") from None
 
-    def __setstate__(self, state: tuple[PreparedBot, Rules, bytes]) -> None:
-        bot, rules, memory = state
+    @property
+    def questions(self) -> list[Question]:
+        return self.player.seats.questions() if isinstance(self.player, PythonPlayer) else []
+
+    def __getstate__(self) -> tuple[PreparedBot, Rules, int, list[Question]]:
+        return self.player.bot, self._rules, self._lanes, self.questions
+
+    def __setstate__(self, state: tuple[PreparedBot, Rules, int, list[Question]]) -> None:
+        bot, rules, lanes, questions = state
         Opponent.__init__(self, bot, rules)
-        if memory and self.remembering:
-            self.remembering.recall(memory)
+        self.sit_at(lanes)
+        self._ask_again(questions)
 
     def __deepcopy__(self, memo: dict[int, object]) -> "Opponent":
-        # One that remembers nothing can serve both environments, which spares loading it again.
-        return self if self.player.native else copy.copy(self)
+        """The two share one loaded bot, which spares importing it again."""
+        if not isinstance(self.player, PythonPlayer):
+            return copy.copy(self)
+        other = object.__new__(Opponent)
+        vars(other).update(vars(self), player=self.player.for_other_tables(self._lanes))
+        other._ask_again(self.questions)
+        return other
+
+    def _ask_again(self, questions: list[Question]) -> None:
+        if not questions:
+            return
+        with playing([self.player]), unheard():
+            for table in map(table_of, questions):
+                table.rules = encode_rules(self._rules)
+                if table.step != OVER:
+                    self.move(table)
+                    continue
+                try:
+                    tell_seat(self.player, table)
+                except Misplay as misplay:
+                    raise_fault(self.player, table, misplay, None)
 
     @classmethod
     def of(cls, spec: BotSpec, rules: Rules) -> "Opponent":

@@ -9,13 +9,15 @@ import itertools
 import linecache
 import operator
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from chickensim.roster.shipped import SHIPPED_PACKAGE
 from chickensim.roster.source import BotSource, compile_source, read_source
+
+Notice = Callable[[ModuleType | type], None]
 
 PRIVATE_PREFIX = "_chickensim_bot"
 _NEVER_SIBLINGS = {*sys.stdlib_module_names, "chickensim", "numpy"}
@@ -36,10 +38,13 @@ _left_to_right_sum.__dict__["builtin"] = sum
 
 
 class Importer:
-    """Serves one bot's imports: of its siblings, and of shipped bots, whose files are then kept with it too."""
+    """Serves one bot's imports: of its siblings, and of shipped bots, whose files are then kept with it too.
 
-    def __init__(self, folder: Path, shipped: Path, source: BotSource) -> None:
-        self.folder, self.shipped, self.source = folder, shipped, source
+    `notice` is called with each module or class that an import brings, before the bot gets hold of it.
+    """
+
+    def __init__(self, folder: Path, shipped: Path, source: BotSource, notice: Notice) -> None:
+        self.folder, self.shipped, self.source, self._notice = folder, shipped, source, notice
         self.namespaces: list[dict[str, Any]] = []
         self.sources: set[str] = set()
         self.files: dict[str, bytes] = {}
@@ -89,6 +94,7 @@ class Importer:
         self.namespaces.append(vars(module))
         vars(module)["__builtins__"] = self.builtins
         exec(code, vars(module))
+        self._notice(module)
 
     def _shown(self, path: Path) -> str:
         """The same whether the file is the original or a copy."""
@@ -112,12 +118,20 @@ class Importer:
     ) -> Any:
         """Python's `__import__`, except that the shipped modules are this bot's private copies."""
         if level or name.partition(".")[0] != "chickensim":
-            return builtins.__import__(name, globals, locals, fromlist, level)
+            return self._noticed(builtins.__import__(name, globals, locals, fromlist, level), fromlist)
         is_shipped = f"{name}.".startswith(f"{SHIPPED_PACKAGE}.")
         module = builtins.__import__(self.private_name(name) if is_shipped else name, fromlist=fromlist)
+        self._noticed(module, fromlist)
         # `import chickensim.bots.heaviest` binds only the name `chickensim`, so that must lead to the copies.
         vars(self._chickensim).update(vars(sys.modules["chickensim"]), bots=sys.modules[self.shipped_package])
         return module if fromlist and name != "chickensim" else self._chickensim
+
+    def _noticed(self, module: ModuleType, names: Iterable[str] | None) -> ModuleType:
+        for value in [module, *(vars(module).get(name) for name in names or ())]:
+            # One of the bot's own may not have run to its end yet.
+            if isinstance(value, ModuleType | type) and not value.__name__.startswith(PRIVATE_PREFIX):
+                self._notice(value)
+        return module
 
     def private_name(self, shipped_module: str) -> str:
         """The name under which this bot's copy of a shipped module is imported."""

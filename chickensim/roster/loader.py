@@ -22,6 +22,7 @@ from chickensim.roster.functions import unpickled
 from chickensim.roster.importer import (
     PRIVATE_PREFIX,
     Importer,
+    Notice,
     remember_source,
 )
 from chickensim.roster.parameters import is_bot_class
@@ -42,7 +43,7 @@ class LoadedBot:
     folder: Path | None = None  # where it must play, if it reads files from a saved copy as it does so
 
 
-def load(source: BotSource) -> LoadedBot:
+def load(source: BotSource, notice: Notice = lambda imported: None) -> LoadedBot:
     """Run a bot's file, from its saved copy if the original has changed. What its code raises passes through."""
     if source.is_external:
         raise InputError(f"{source.shown} runs in a process of its own, and this command cannot take such a bot.")
@@ -50,12 +51,12 @@ def load(source: BotSource) -> LoadedBot:
     random.seed(0)
     np.random.seed(0)
     if source.pickled:
-        return _load_function(source)
+        return _load_function(source, notice)
     if not source.files or (not source.reads_while_playing and not changed_files(source)):
         try:
             # Also undoes a bot's own change of folder, which would mislead the next.
             with contextlib.chdir(source.working_folder if Path(source.working_folder).is_dir() else "."):
-                loaded = _load_files(source, Path)
+                loaded = _load_files(source, Path, notice)
         except Exception:
             # It loaded before, so what surrounds its files must have changed.
             if not source.files:
@@ -63,7 +64,7 @@ def load(source: BotSource) -> LoadedBot:
         else:
             if not source.files or loaded.files.items() <= source.files.items():
                 return loaded
-    return _load_from_copy(source)
+    return _load_from_copy(source, notice)
 
 
 @functools.cache
@@ -71,7 +72,7 @@ def _copies() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="chickensim-bots-")
 
 
-def _load_from_copy(source: BotSource) -> LoadedBot:
+def _load_from_copy(source: BotSource, notice: Notice) -> LoadedBot:
     """Rebuild the files in a scratch folder, in the same places relative to each other and to the working folder."""
     root = Path(_copies().name).resolve() / source.digest[:16]
 
@@ -87,7 +88,7 @@ def _load_from_copy(source: BotSource) -> LoadedBot:
         for folder in {source.working_folder, *(str(Path(path).parent) for path in source.files)}:
             _link_the_rest(Path(folder), copy_of(folder))
     with contextlib.chdir(copy_of(source.working_folder)):
-        loaded = _load_files(source, copy_of)
+        loaded = _load_files(source, copy_of, notice)
     for path, content in loaded.files.items():
         if not Path(path).is_relative_to(root) and source.files.get(path) != content:
             raise InputError(
@@ -117,12 +118,12 @@ def _link_the_rest(original: Path, copy: Path) -> None:
                 (copy / entry.name).symlink_to(entry)
 
 
-def _load_files(source: BotSource, place_of: Callable[[str], Path]) -> LoadedBot:
+def _load_files(source: BotSource, place_of: Callable[[str], Path], notice: Notice) -> LoadedBot:
     main, shipped = place_of(source.path), place_of(source.shipped_folder)
     if source.shipped:
         shipped = _folder_of_shipped_files(source)
         main = shipped / Path(source.path).relative_to(source.shipped_folder) if is_shipped(source) else main
-    importer = Importer(main.parent, shipped, source)
+    importer = Importer(main.parent, shipped, source, notice)
     with files_read([main.parent, importer.shipped]) as paths:
         module = importer.import_main(main)
     _forget_modules_from(paths)
@@ -149,13 +150,13 @@ def _forget_modules_from(paths: Iterable[Path]) -> None:
             del sys.modules[name]
 
 
-def _load_function(source: BotSource) -> LoadedBot:
+def _load_function(source: BotSource, notice: Notice) -> LoadedBot:
     for name, content in source.files.items():
         remember_source(name, content.decode())
     # Its files are known already. A bot file that loads it, as the coach's do, must not be seen to read them.
     with unnoticed():
         shipped = _folder_of_shipped_files(source)
-        importer = Importer(shipped, shipped, source)
+        importer = Importer(shipped, shipped, source, notice)
         strategy = unpickled(source, importer)
     functions = [member for _, member in inspect.getmembers(strategy)] if is_bot_class(strategy) else [strategy]
     namespaces = list(

@@ -10,7 +10,8 @@ from chickensim.faults.fault import Fault, FaultError
 from chickensim.jobs.dispatcher import Dispatcher
 from chickensim.jobs.entrants import prepare_bots
 from chickensim.jobs.job import Job, Played, deals_left
-from chickensim.players.audit import Mismatch, as_trusted, distrust
+from chickensim.players.audit import as_trusted, distrust
+from chickensim.players.redo import Mismatch
 from chickensim.roster.prepared import PreparedBot
 from chickensim.store.checkpoints import Checkpoints, uninterrupted
 from chickensim.store.parquet import MOST_ROWS, KeptRounds

@@ -16,10 +16,10 @@ from chickensim.faults.fault import FaultError, SlowBotError
 from chickensim.jobs.dispatcher import deals_in_order
 from chickensim.jobs.entrants import require_isolation
 from chickensim.jobs.qualifying import QUALIFYING_ROUNDS, qualifying, time_moves
-from chickensim.players.audit import Mismatch
 from chickensim.players.external.confinement import require_confinement
 from chickensim.players.preparation import prepare_bot, run_beside_the_bot
 from chickensim.players.python_player import compiler_failure
+from chickensim.players.redo import Mismatch
 from chickensim.roster.parameters import spell
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
+import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +14,6 @@ from chickensim.bot.view import view_of
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.table import Table
 from chickensim.players.asking import ask, compiled_move, tell_round_over
-from chickensim.players.loading import HOW_TO_REMEMBER
 from chickensim.players.player import Player, playing
 from chickensim.players.preparation import new_player, player_of, players_of
 from chickensim.players.supervised_table import supervised_table
@@ -31,6 +31,7 @@ _SECONDS_A_PASS = 1.0
 _KEPT_POSITIONS = 300
 
 _TEN_YEARS = 3e8
+_OTHER_CAUSES = "It has randomness of its own, or keeps something outside its process"
 
 
 @dataclass
@@ -49,10 +50,7 @@ class Agreement:
 
 
 def obstacle_to_compiling(roster: Roster) -> str:
-    player = player_of(dataclasses.replace(roster.entrants[0], compiled=True), roster.rules)
-    if player.compilation and player.compilation.keeps_state and not player.is_class:
-        return f"{player.obstacle}\n{HOW_TO_REMEMBER}"
-    return player.obstacle
+    return player_of(dataclasses.replace(roster.entrants[0], compiled=True), roster.rules).obstacle
 
 
 def play_alone(roster: Roster, keep_positions: bool) -> SelfPlay:
@@ -76,6 +74,7 @@ def compare_with_plain(roster: Roster, positions: Sequence[bytes]) -> Agreement:
     """The trial that a tournament makes, and then these positions, with no budget but of time."""
     (player,) = players_of(roster)
     parity = parity_of(player, roster.rules)
+    player.forget_games()
     compared, deadline = 0, perf_counter() + _SECONDS_A_PASS
     with playing([player]), unheard(), heartbeat.doing(heartbeat.PLAYING):
         for saved in itertools.takewhile(lambda _: perf_counter() < deadline, positions):
@@ -86,54 +85,51 @@ def compare_with_plain(roster: Roster, positions: Sequence[bytes]) -> Agreement:
                 if difference := difference_from_plain(player, table, move, stream_before, None):
                     return Agreement(compared, _at(roster, saved, difference))
                 compared += 1
+            else:
+                # So that a bot which remembers has this move behind it.
+                ask(player, table, roster)
     share = parity.handed_back / max(parity.positions + parity.handed_back, 1)
     return Agreement(parity.positions + compared, parity.difference, share, parity.why_handed_back)
 
 
 def compare_with_itself(roster: Roster, positions: Sequence[bytes]) -> Agreement:
-    """Ask in the order of play, then each position twice running, then a newly loaded copy in other orders.
+    """Play the games of these positions again, twice with one newly loaded copy and then with two others.
 
-    Every question has the same random stream as the first time, and another time on the clock. An instance of a class
-    needs its game's past, so a class is only ever asked in the order of play.
+    Every question has the same random stream as the first time, and another time on the clock.
     """
     clocks, chance = Clocks(), random.Random(0)
 
-    def answers(player: Player, order: Sequence[int]) -> Iterator[tuple[int, Move]]:
+    def answers(player: Player) -> Iterator[Move]:
         table = supervised_table(roster)
-        in_play = _choices_of_games(roster, table, player)
         with playing([player]):
-            for index in range(len(set(order))) if player.is_class else order:
+            for _ in _choices_of_games(roster, table, player):
                 clocks.ahead = chance.uniform(0, _TEN_YEARS)
-                if not player.is_class:
-                    supervised_table(roster, positions[index])
-                elif next(in_play, None) is None:
-                    return
                 move = ask(player, table, roster)
-                yield index, move
+                yield move
                 answer(table, move._key)
+
+    def first_answers(player: Player, count: int, deadline: float = math.inf) -> list[Move]:
+        moves: list[Move] = []
+        with contextlib.closing(answers(player)) as in_order:  # type: ignore[type-var]
+            for move in itertools.islice(in_order, count):
+                moves.append(move)
+                if perf_counter() > deadline and len(moves) > 1:
+                    break
+        return moves
 
     def newly_loaded() -> Player:
         clocks.ahead = chance.uniform(0, _TEN_YEARS)
         return new_player(roster.entrants[0], roster.rules)
 
     with clocks.installed(), unheard():
-        player, first = newly_loaded(), []
-        deadline = perf_counter() + _SECONDS_A_PASS / 2
-        with contextlib.closing(answers(player, range(len(positions)))) as in_order:  # type: ignore[type-var]
-            for _, move in in_order:
-                first.append(move)
-                if perf_counter() > deadline and len(first) > 1:
-                    break
-        indices = range(len(first))
-        passes = [(player, sorted([*indices, *indices])), (newly_loaded(), indices[::-1])]
-        passes.append((newly_loaded(), chance.sample(indices, len(indices))))
-        for asked, order in passes:
-            for index, move in list(answers(asked, order)):
-                if move != first[index]:
-                    cause = "It reads the clock" if clocks.were_read else "It keeps state, or has randomness of its own"
-                    advice = f"Draw on view.random(). {HOW_TO_REMEMBER}"
-                    what = f"it played {first[index]} and later {move} in one position. {cause}.\n{advice}"
-                    return Agreement(len(first), _at(roster, positions[index], what))
+        player = newly_loaded()
+        first = first_answers(player, len(positions), perf_counter() + _SECONDS_A_PASS / 2)
+        for asked in (player, newly_loaded(), newly_loaded()):
+            for saved, before, move in zip(positions, first, first_answers(asked, len(first)), strict=False):
+                if move != before:
+                    cause = "It reads the clock" if clocks.were_read else _OTHER_CAUSES
+                    what = f"it played {before} and later {move} in one position. {cause}.\nDraw on view.random()."
+                    return Agreement(len(first), _at(roster, saved, what))
     return Agreement(len(first))
 
 

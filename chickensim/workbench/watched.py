@@ -42,6 +42,8 @@ class _WatchedGame:
 
     def __init__(self, roster: Roster, deal: int) -> None:
         self.roster, self.players = roster, players_of(roster)
+        for player in self.players:
+            player.forget_games()
         self.table = supervised_table(roster)
         self.rounds = rounds(self.table, roster.seed, deal)
 
@@ -49,7 +51,7 @@ class _WatchedGame:
         with playing(self.players):
             with unheard():
                 while next(self.rounds) < round:
-                    self._play_round(differs and any(player.is_class for player in self.players), None)
+                    self._play_round(differs, None)
             return self._play_round(differs, before_choice)
 
     def _play_round(self, differs: bool, before_choice: Callable[[Record], None] | None) -> Watched:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from tables import choices, copy_of
 
 from chickensim.bot import draws
-from chickensim.bot.randomness import seat_randomness
+from chickensim.bot.randomness import redirect_draws, seat_randomness
 from chickensim.bot.view import view_of
 from chickensim.compiler import Compilation
 from chickensim.rules import load_rules
@@ -80,6 +80,7 @@ def module_from(source, **names):
     vars(module).update(names)
     with warnings.catch_warnings(action="ignore"):
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+    redirect_draws([vars(module)])
     return module
 
 
@@ -119,12 +120,12 @@ def choose(view, case=0, a=0, b=0, x=0.0, expected=0):
         view = view_of(plain, plain.seat)
         draws.set_asked_table(plain)
         try:
-            with seat_randomness([vars(self.module)]), warnings.catch_warnings(action="ignore"):
+            with seat_randomness(), warnings.catch_warnings(action="ignore"):
                 expected, error = self.module.run(view, case, a, b, x), None
         except Exception as raised:
             expected, error = -1, raised
-        parameters = (ctypes.c_int64 * 5)(case, a, b, 0, expected)
-        ctypes.c_double.from_buffer(parameters, 3 * 8).value = x
+        parameters = (ctypes.c_int64 * 6)(self.compilation._parameters[0], case, a, b, 0, expected)
+        ctypes.c_double.from_buffer(parameters, 4 * 8).value = x
         code = self.compilation.native(ctypes.addressof(table), ctypes.addressof(parameters))
         if code < 0 and bytes(table) == bytes(position):
             return Outcome("raises" if error else "handed back", self.compilation.why_handed_back(code))

@@ -77,7 +77,7 @@ def test_a_line_costs_only_the_moves_that_reach_it(line):
 def test_a_bot_that_would_hand_back_every_move_is_plain_and_is_told_the_line(body):
     source = f"def choose(view):\n    {body}\n    return view.moves[0]"
     compilation = compiled(bot(source).choose)
-    assert (compilation.native, compilation.keeps_state) == (None, False)
+    assert compilation.native is None
     assert compilation.obstacle.endswith(f".py:{marked_line(source)}: print() works only in plain Python")
 
 
@@ -88,121 +88,6 @@ def test_logging_compiles_only_while_it_is_switched_off():
     assert compiled(module.choose).native
     module.log = logging.Logger("mine", logging.DEBUG)
     assert "logging is switched on" in compiled(module.choose).obstacle
-
-
-LASTING = """
-MEMO, ROWS, GRID, COUNT = {}, [[1], [2]], np.zeros((2, 2)), 0
-LAZY = collections.defaultdict(int)
-class Tally:
-    calls = 0
-    def __init__(self, rows):
-        self.rows = rows
-    def note(self):
-        self.rows.append(1)  # here?
-TALLY = Tally([])
-def grow(rows=[]):
-    rows += [1]  # here?
-@contextlib.contextmanager
-def borrowed(rows):
-    rows.append(1)  # here?
-    yield rows
-@contextlib.contextmanager
-def lent():
-    yield ROWS
-class Noting:
-    def __enter__(self):
-        return ROWS
-    def __exit__(self, *details):
-        pass
-@functools.singledispatch
-def spoil(thing):
-    pass
-@spoil.register(list)
-def spoil_rows(rows):
-    rows.clear()  # here?
-Both = collections.namedtuple("Both", "left right")
-class Holder(typing.TypedDict):
-    rows: list
-PROXY = types.MappingProxyType({"rows": ROWS})
-"""
-CHANGES = [
-    "global COUNT; COUNT += 1",
-    "MEMO[1] = 2",
-    "ROWS[0].append(1)",
-    "for _, row in enumerate(ROWS): row.clear()",
-    "box = {}; box['rows'] = ROWS; box.get('rows').pop()",
-    "copy.copy(ROWS)[0].append(1)",
-    "max(ROWS, key=len).sort()",
-    "list(map(lambda row: row.pop(), ROWS))",
-    "random.shuffle(ROWS)",
-    "heapq.heappush(ROWS[0], 1)",
-    "row = GRID[0]; row += 1",
-    "np.asarray(GRID).T[0, 0] = 1",
-    "np.add(GRID, 1, out=GRID)",
-    "LAZY[view.seat]",
-    "Tally.calls += 1",
-    "TALLY.rows = []",
-    "setattr(TALLY, 'rows', [])",
-    "TALLY.note()",
-    "Tally(ROWS).note()",
-    "grow()",
-    "functools.partial(grow, ROWS)()",
-    "view.sample().play_out(lambda view: MEMO.clear())",
-    "import csv; csv.writer(ROWS)",
-    "with borrowed(ROWS): pass",
-    "with lent() as rows: rows.pop()",
-    "with Noting() as rows: rows.pop()",
-    "spoil(ROWS)",
-    "Both._make(ROWS).left.pop()",
-    "Holder(rows=ROWS)['rows'].pop()",
-    "PROXY['rows'].pop()",
-    "typing.cast(list, ROWS).pop()",
-    "np.split(GRID, 2)[0].fill(1)",
-    "np.swapaxes(GRID, 0, 1).fill(1)",
-    "np.einsum('ii->i', GRID).fill(1)",
-    "np.put_along_axis(GRID, np.zeros((2, 1), int), 1, 1)",
-    "np.random.default_rng(1).shuffle(ROWS)",
-    "np.nan_to_num(GRID, copy=False)",
-    "random.Random(1).shuffle(ROWS)",
-    "random.shuffle(x=ROWS)",
-    "GRID.astype(float, copy=False).fill(1)",
-    "np.clip(GRID, 0, 1, GRID)",
-    "np.eye(2).dot(np.eye(2), GRID)",
-    "np.fliplr(GRID)[0] = 1",
-    "np.median(GRID, overwrite_input=True)",
-]
-HARMLESS = [
-    "rows = list(ROWS); rows.append([3])",
-    "rows = [row[:] for row in ROWS]; rows[0].append(1)",
-    "copy.deepcopy(ROWS)[0].append(1)",
-    "grid = GRID * 2; grid += GRID; cell = GRID[0, 1]; cell += 1",
-    "for place, row in enumerate(ROWS): place += len(row)",
-    "Tally([]).note()",
-    "with borrowed([]): pass",
-    "np.append(GRID, 1).fill(1)",
-    "np.clip(GRID, GRID, GRID); max(ROWS, ROWS, ROWS); np.random.default_rng(1).shuffle(list(ROWS))",
-    "if COUNT: MEMO[1] = 2",
-]
-
-
-def with_rare_line(line):
-    """It follows a hand-back, so that only Python ever runs it."""
-    rare = f"    if view.total(0) == 83:\n        print()\n        {line}\n"
-    return f"{LASTING}def choose(view):\n{rare}    return view.moves[0]"
-
-
-@pytest.mark.parametrize("line", CHANGES)
-def test_a_bot_that_may_change_what_lasts_is_plain(line):
-    source = with_rare_line(line)
-    compilation = compiled(bot(source).choose)
-    assert (compilation.native, compilation.keeps_state) == (None, True)
-    blamed = (IMPORTS + source.strip()).split("\n")[int(compilation.obstacle.split(":")[1]) - 1]
-    assert line in blamed or "# here?" in blamed
-
-
-@pytest.mark.parametrize("line", HARMLESS)
-def test_changing_a_copy_is_no_state(line):
-    assert compiled(bot(with_rare_line(line)).choose).obstacle == ""
 
 
 CLASS = """
@@ -223,11 +108,6 @@ def test_an_instances_numbers_are_data():
     assert [ask(each, table) for each in compilations] == [each.choose(view)._key for each in instances]
     instances[0].bonuses[1] = 1
     assert ask(compiled(instances[0].choose), table) == view.moves[1]._key
-
-
-def test_an_instance_that_learns_between_rounds_is_plain():
-    module = bot(CLASS + "        def round_over(self, view):\n            self.bonuses[1] = 1")
-    assert compiled(module.Bot().choose).keeps_state
 
 
 def test_worlds_are_freed_as_a_search_goes_on_and_those_that_are_kept_stay_whole():

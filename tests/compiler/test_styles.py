@@ -89,7 +89,7 @@ def assert_same_move(module, compilation, table, may_hand_back):
         assert bytes(table) == before
         return False
     draws.set_asked_table(plain)
-    with seat_randomness([vars(module)]):
+    with seat_randomness():
         assert module.choose(view_of(plain, plain.seat))._key == code
     assert bytes(table) == bytes(plain)
     return True

@@ -21,7 +21,7 @@ import numpy as np
 from chickensim.compiler.frontend.dataclass_methods import is_generated
 from chickensim.compiler.frontend.origin import is_authored, module_of
 from chickensim.compiler.frontend.source import MISSING, definition_of, fields_of, imported_by, resolve_name, text_of
-from chickensim.compiler.frontend.wrappers import functions_behind, is_dispatcher
+from chickensim.compiler.frontend.wrappers import functions_behind, is_cached_function, is_dispatcher
 from chickensim.core.values import Value
 
 LOG_LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "warning": logging.WARNING, "error": logging.ERROR}
@@ -42,7 +42,7 @@ def unwrapped(value: Any) -> Any:
 
 
 class Capture:
-    """A walk from `choose` through everything that it can reach.
+    """A walk from `choose`, or from a class that has one, through everything that it can reach.
 
     `instance_fields` are the plain numbers of the instance whose method `choose` is. They are passed in as parameters,
     so the digest leaves them out.
@@ -55,7 +55,6 @@ class Capture:
         self.instance_fields = {name: value for name, value in own.items() if is_plain_number(value)}
         self.functions: list[FunctionType] = []
         self.classes: list[type] = []
-        self.instances: list[object] = []
         self.sources: list[str] = []
         self.strings: set[str] = set()
         self.size = 0  # how many values it reaches, counting each item of a container, and an array as one
@@ -63,13 +62,16 @@ class Capture:
         self._hash = hashlib.sha256()
         self._seen: dict[int, tuple[int, object]] = {}
         self._worklist: collections.deque[object] = collections.deque([self.choose])
-        self._names = {"round_over"}  # all that the code spells, any of which may be an attribute
+        self.names = {"choose", "round_over"}  # all that the code spells, any of which may be an attribute
         self._namespaces: list[dict[str, Any]] = []  # the members of modules and classes that nothing names as yet
         while self._worklist:
             while self._worklist:
                 self._read(self._worklist.popleft())
             self._follow_names()
         self.digest = self._hash.hexdigest()
+
+    def reaches(self, value: object) -> bool:
+        return id(value) in self._seen
 
     def _add_to_digest(self, *facts: object) -> None:
         self._hash.update(repr(facts).encode(errors="backslashreplace"))
@@ -84,11 +86,11 @@ class Capture:
         With no types to go by, any name may be an attribute of anything. A member that is never named cannot be
         reached.
         """
-        self._names |= self.strings
-        if "getattr" in self._names:
-            self._names.update(name for cls in self.classes for name in vars(cls))
+        self.names |= self.strings
+        if "getattr" in self.names:
+            self.names.update(name for cls in self.classes for name in vars(cls))
         for namespace in self._namespaces:
-            self._follow({name: namespace.pop(name) for name in list(namespace) if name in self._names})
+            self._follow({name: namespace.pop(name) for name in list(namespace) if name in self.names})
 
     def _read(self, value: Any) -> None:
         value = unwrapped(value)
@@ -118,7 +120,7 @@ class Capture:
             members = vars(value).items()
             self._namespaces.append({name: each for name, each in members if _leads_to_bots(each)})
         elif isinstance(value, np.ndarray):
-            self._add_to_digest(value.dtype.str, value.shape, value.strides)
+            self._add_to_digest(value.dtype.str, value.shape, value.strides, value.flags.writeable, value.flags.owndata)
             self._hash.update(b"" if value.dtype.hasobject else value.tobytes())
         elif isinstance(value, logging.Logger) or value is logging:
             logger = logging.root if value is logging else value
@@ -128,7 +130,6 @@ class Capture:
 
     def _read_parts(self, value: Any) -> None:
         if is_authored(type(value)) or type(value) is SimpleNamespace:
-            self.instances.append(value)
             fields = fields_of(value)
             if value is self.instance:
                 fields |= {name: type(number) for name, number in self.instance_fields.items()}
@@ -138,6 +139,8 @@ class Capture:
         elif callable(value) or isinstance(value, ModuleType):
             named = getattr(value, "replaces", value)
             self._add_to_digest(module_of(named), getattr(named, "__qualname__", getattr(named, "__name__", "")))
+        if is_cached_function(value):
+            self._add_to_digest(value.cache_parameters(), value.cache_info().currsize > 0)
         parts = parts_of(value)
         self._add_to_digest(len(parts))
         self._worklist.extend(parts)
@@ -150,12 +153,12 @@ class Capture:
         if code.co_filename not in self.sources:
             self.sources.append(code.co_filename)
             self._hash.update(text_of(function).encode(errors="backslashreplace"))
-        codes = list(_codes_in(code))
+        codes = list(codes_in(code))
         self._add_to_digest(self.sources.index(code.co_filename), function.__qualname__, code.co_firstlineno)
         # Only their columns tell two lambdas on one line apart.
         self._add_to_digest(list(code.co_positions()) if code.co_name == "<lambda>" else "")
         names = dict.fromkeys([*code.co_freevars, *(name for each in codes for name in each.co_names)])
-        self._names.update(names)
+        self.names.update(names)
         self.strings.update(name for each in codes for name in _strings_in(each.co_consts))
         outside = {name: resolve_name(function, name) for name in names}
         self._follow({name: value for name, value in outside.items() if value is not MISSING})
@@ -193,14 +196,10 @@ def is_plain_number(value: object) -> bool:
     return type(value) in (bool, float) or (type(value) is int and -(2**63) <= value < 2**63)
 
 
-def mapping_behind(proxy: MappingProxyType[Any, Any]) -> Any:
-    return gc.get_referents(proxy)[0]
-
-
 def parts_of(value: Any) -> list[Any]:
     """What a container holds, or the functions and arguments that a wrapper does."""
     if isinstance(value, MappingProxyType):
-        return [mapping_behind(value), *parts_of(mapping_behind(value))]
+        return gc.get_referents(value)
     if isinstance(value, dict):
         return [*value, *value.values(), getattr(value, "default_factory", None)]
     if isinstance(value, _COLLECTIONS):
@@ -221,11 +220,11 @@ def parts_of(value: Any) -> list[Any]:
     return [] if owner is None or isinstance(owner, ModuleType) else [owner]
 
 
-def _codes_in(code: CodeType) -> Iterator[CodeType]:
+def codes_in(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _codes_in(constant)
+            yield from codes_in(constant)
 
 
 def _strings_in(constants: tuple[object, ...]) -> Iterator[str]:

@@ -6,7 +6,7 @@ import sys
 from types import FunctionType, ModuleType
 
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
-_RUNTIME = ("chickensim.compiler.runtime.", "chickensim.bot.draws.")
+_RUNTIME = ("chickensim.compiler.runtime.", "chickensim.compiler.seat_memory.", "chickensim.bot.draws.")
 _ENGINE = ("chickensim.tiles.", "chickensim.core.", "chickensim.engine.", "chickensim.bot.")
 # The shipped bots and the learners' features are compiled with every check, as a user's own code is.
 _AUTHORED = ("chickensim.bots.", "chickensim.rl.observations.", "chickensim.learning.features.")
@@ -35,6 +35,10 @@ def origin_of(value: object) -> Origin:
 
 def is_authored(value: object) -> bool:
     return origin_of(value) is Origin.AUTHOR
+
+
+def is_authors_module(name: str) -> bool:
+    return _origin_of_module(name) is Origin.AUTHOR
 
 
 @functools.cache

@@ -4,7 +4,7 @@ import ast
 import builtins
 import functools
 import linecache
-from types import CodeType, FunctionType
+from types import CellType, CodeType, FunctionType
 from typing import Any
 
 Definition = ast.FunctionDef | ast.Lambda
@@ -59,13 +59,18 @@ def resolve_name(function: FunctionType, name: str) -> Any:
     """What a name that is not local stands for, or MISSING."""
     code = function.__code__
     if name in code.co_freevars and function.__closure__:
-        try:
-            return function.__closure__[code.co_freevars.index(name)].cell_contents
-        except ValueError:
-            return MISSING
+        return contents_of(function.__closure__[code.co_freevars.index(name)])
     if name in function.__globals__:
         return function.__globals__[name]
     return getattr(function, "__builtins__", vars(builtins)).get(name, MISSING)
+
+
+def contents_of(cell: CellType) -> Any:
+    """MISSING if it is empty."""
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return MISSING
 
 
 def imported_by(function: FunctionType, statement: ast.Import | ast.ImportFrom) -> dict[str, Any]:

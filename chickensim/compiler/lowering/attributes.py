@@ -15,7 +15,7 @@ from chickensim.compiler.frontend.capture import LOG_LEVELS
 from chickensim.compiler.frontend.origin import is_authored
 from chickensim.compiler.frontend.source import MISSING, class_member, fields_of
 from chickensim.compiler.frontend.wrappers import is_cached_function
-from chickensim.compiler.lowering import engine, memory
+from chickensim.compiler.lowering import engine, memory, outside_variables
 from chickensim.compiler.lowering.builder import Builder, aggregate
 from chickensim.compiler.lowering.classes import describe, find_member, own_class, python_class
 from chickensim.compiler.lowering.constants import constant, is_plain_instance
@@ -33,9 +33,10 @@ from chickensim.compiler.lowering.types import (
     StructPointer,
     fields_in,
     known,
+    members_of,
 )
 from chickensim.compiler.runtime import strings, tuples
-from chickensim.compiler.runtime.primitives import Method, Super
+from chickensim.compiler.runtime.primitives import Method, Storage, Super
 from chickensim.rules import CHOICES, Rules
 
 # The libraries whose numbers and strings never change.
@@ -57,7 +58,9 @@ def _get(builder: Builder, owner: Operand, name: str) -> Operand:
     if cls is Super:
         after, receiver = fields_in(owner)
         return builder.split(receiver, lambda each: _inherited(builder, each, name, after.type.value))
-    if isinstance(kind, Const) and (found := _of_known(builder, kind.value, name)):
+    if isinstance(kind, Const) and (
+        found := _variable(builder, kind.value, name) or _of_known(builder, kind.value, name)
+    ):
         return found
     if name == "__class__":
         return known(python_class(kind))
@@ -72,15 +75,21 @@ def _get(builder: Builder, owner: Operand, name: str) -> Operand:
     def from_class() -> Operand:
         if member is MISSING or isinstance(member, MemberDescriptorType):
             raise Unsupported(f"{describe(kind)} has no compiled attribute '{name}'")
-        return _bound(builder, member, owner)
+        return _variable(builder, cls, name) or _bound(builder, member, owner)
 
     if isinstance(kind, Record):
         return _of_record(builder, owner, name, from_class)
     if isinstance(kind, Const) and name in fields_of(kind.value):
         if not is_plain_instance(kind.value):
             raise Unsupported(f"the attributes of {describe(kind)} do not compile")
-        return _of_frozen(builder, kind.value, name)
+        return _of_constant(builder, kind.value, name)
     return from_class()
+
+
+def _variable(builder: Builder, owner: object, name: str) -> Operand | None:
+    """An attribute of the author's module, function or class, if some line assigns it."""
+    cell = outside_variables.cell_of(builder, outside_variables.holder_of_attribute(owner, name), name)
+    return outside_variables.read_cell(builder, cell, name) if cell else None
 
 
 def _check_visible(builder: Builder, owner: Operand, name: str) -> None:
@@ -106,17 +115,18 @@ def _of_record(builder: Builder, record: Operand, name: str, otherwise: Callable
     return builder.if_else(memory.has_field(builder, record, name), read, otherwise)
 
 
-def _of_frozen(builder: Builder, instance: object, name: str) -> Operand:
+def _of_constant(builder: Builder, instance: object, name: str) -> Operand:
     """A field of an instance from the top of the file. It is a constant, unless it is one of the bot's parameters."""
     value = fields_of(instance)[name]
     if instance is builder.program.capture.instance and name in builder.program.parameter_indices:
         return parameter(builder, builder.program.parameter_indices[name], type(value))
-    return constant(builder, value)
+    return constant(builder, value, (Const(instance), name) if type(value) is Storage else None)
 
 
 def parameter(builder: Builder, index: int, cls: type) -> Operand:
-    """One of the numbers that are handed to the bot as it plays, each in a word of its own."""
-    address = builder.emit(f"getelementptr inbounds i64, ptr {memory.read_context(builder, 'parameters')}, i64 {index}")
+    """One of the numbers that are handed to the bot as it plays, each in a word of its own, after one address."""
+    words = memory.read_context(builder, "parameters")
+    address = builder.emit(f"getelementptr inbounds i64, ptr {words}, i64 {1 + index}")
     part = "double" if cls is float else "i64"
     name = builder.emit(f"load {part}, ptr {address}, !invariant.load {builder.program.metadata('!{}')}")
     return Operand(Scalar(cls), (builder.emit(f"icmp ne i64 {name}, 0") if cls is bool else name,))
@@ -137,6 +147,8 @@ def _of_known(builder: Builder, value: Any, name: str) -> Operand | None:
         return constant(builder, found)
     if isinstance(value, type | FunctionType) and name == "__name__":
         return known(value.__name__)
+    if isinstance(value, FunctionType) and is_authored(value) and name in vars(value):
+        return constant(builder, vars(value)[name])
     if isinstance(value, np.finfo | np.iinfo) and name in ("eps", "max", "min", "tiny"):
         return known(getattr(value, name))
     if isinstance(value, np.ufunc) and name in ("at", "outer", "reduce", "accumulate", "reduceat"):
@@ -171,7 +183,9 @@ def _inherited(builder: Builder, receiver: Operand, name: str, after: type) -> O
         return known(strings.do_nothing)
     if member is MISSING:
         raise Unsupported(f"super() has no compiled attribute '{name}'")
-    return _bound(builder, member, receiver)
+    bases = own_class(receiver.type).__mro__
+    holder = next((base for base in bases[bases.index(after) + 1 :] if name in vars(base)), None)
+    return outside_variables.read(builder, holder, name, lambda: _bound(builder, member, receiver))
 
 
 def _bound(builder: Builder, member: Any, owner: Operand, cls: type | None = None) -> Operand:
@@ -216,6 +230,8 @@ def set_attribute(builder: Builder, owner: Operand, name: str, value: Operand) -
         cls = own_class(each.type)
         if isinstance(each.type, StructPointer):
             engine.struct_field(builder, each, name).store(value)
+        elif (holder := _holder_to_assign(each, name, value)) is not None:
+            outside_variables.assign(builder, holder, name, escaping(builder, value))
         elif class_member(cls, "__setattr__") is not object.__setattr__ and cls.__name__ != "SimpleNamespace":
             raise Unsupported(f"setting an attribute of {describe(each.type)} does not compile")
         else:
@@ -223,6 +239,17 @@ def set_attribute(builder: Builder, owner: Operand, name: str, value: Operand) -
         return NONE
 
     return builder.split(owner, assign)
+
+
+def _holder_to_assign(owner: Operand, name: str, value: Operand) -> outside_variables.Holder | None:
+    """Of a class, only plain data that it has from the start is a variable. Anything else may act when it is read."""
+    target = getattr(owner.type, "value", None)
+    holder = outside_variables.holder_of_attribute(target, name)
+    if not isinstance(holder, type):
+        return holder
+    classes = [type(vars(holder)[name]), *map(python_class, members_of(value.type))]
+    is_data = not any(hasattr(cls, "__get__") or cls is Method for cls in classes)
+    return holder if is_data and holder is target and type(holder).__setattr__ is type.__setattr__ else None
 
 
 def set_field(builder: Builder, owner: Operand, name: str, value: Operand) -> None:
@@ -233,7 +260,8 @@ def set_field(builder: Builder, owner: Operand, name: str, value: Operand) -> No
         call_runtime(builder, member.fset, owner, value)
         return
     if isinstance(owner.type, Const) and is_plain_instance(owner.type.value):
-        memory.refuse_change()
+        memory.note_write(builder, owner.type)
+        return
     is_slot = isinstance(member, MemberDescriptorType)
     has_room = is_slot or (cls.__dictoffset__ and not hasattr(type(member), "__set__"))
     if not (isinstance(owner.type, Record) and has_room) or (builder.is_authored and not memory.tracks_presence(cls)):

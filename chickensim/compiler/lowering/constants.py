@@ -2,12 +2,12 @@
 
 An object that is named is a `Const`, so its fields and methods are known while compiling. The objects within a large
 container would make too many types that way, so they become records in the program's data, with one type among them.
+So does an object that the bot changes, which is said to be thawed.
 """
 
 import collections
 import enum
-import functools
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from types import BuiltinMethodType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
@@ -15,9 +15,10 @@ import numpy as np
 
 from chickensim.compiler.frontend.capture import unwrapped
 from chickensim.compiler.frontend.origin import Origin, is_authored, origin_of
-from chickensim.compiler.frontend.source import fields_of
+from chickensim.compiler.frontend.source import MISSING, fields_of
 from chickensim.compiler.lowering import memory
 from chickensim.compiler.lowering.builder import Builder, aggregate, typed, zero
+from chickensim.compiler.lowering.program import Static
 from chickensim.compiler.lowering.types import (
     NUMBERS,
     Buffer,
@@ -26,15 +27,17 @@ from chickensim.compiler.lowering.types import (
     Opaque,
     Operand,
     Record,
+    Type,
     known,
     ranked,
     widened,
 )
 from chickensim.compiler.runtime import mirrors
 from chickensim.compiler.runtime.arrays import Array
-from chickensim.compiler.runtime.primitives import Method, Storage
+from chickensim.compiler.runtime.primitives import Cell, Method, Storage
 from chickensim.compiler.runtime.ranges import Range
-from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, array_kind
+from chickensim.compiler.runtime.shapes import BY_ROWS, STATIC, TRANSPOSED, UNSURE, array_kind
+from chickensim.compiler.status import Obstacle
 from chickensim.core.bits import MOST_WORDS
 from chickensim.core.values import Value
 from chickensim.tiles import Move, Tile, TileSet
@@ -47,7 +50,8 @@ _CONTAINERS = (list, dict, set, frozenset, collections.Counter, collections.defa
 def constant(builder: Builder, value: Any, group: Hashable = None) -> Operand:
     """A Python object as a compiled value.
 
-    `group` is the allocation site that an object shares with its neighbours in a large container.
+    `group` is the allocation site that an object shares with its neighbours in a large container. For a container's
+    storage, it is the type of that container and the name of its field.
     """
     if type(value) in NUMBERS or type(value) is str or value is None:
         return known(value)
@@ -63,8 +67,8 @@ def original_of(builder: Builder, mirror: object) -> Any:
     return builder.program.memo.get(("original", id(mirror)))
 
 
-def _new_constant(builder: Builder, value: Any, group: Hashable) -> Operand:
-    cls = type(value)
+def _new_constant(builder: Builder, value: Any, group: Any) -> Operand:
+    cls, is_thawed = type(value), id(value) in builder.program.thawed
     if cls is tuple and len(value) > LONGEST_FIXED_TUPLE:
         return constant(builder, mirrors.mirror_of(value), group)
     if cls is tuple or (isinstance(value, tuple) and hasattr(cls, "_fields") and not hasattr(value, "__dict__")):
@@ -84,15 +88,17 @@ def _new_constant(builder: Builder, value: Any, group: Hashable) -> Operand:
     if cls is np.ndarray:
         return _array(builder, value)
     if cls is Storage:
-        return _items(builder, value, group)
+        return _items(builder, value, Items(*group))
     # A dict, say, is built again as the runtime's Dict, in plain Python. That one's fields become the data.
     if cls in _CONTAINERS or mirrors.is_wrapper(value):
         mirror = mirrors.mirror_of(value)
         if mirror is None:
             return Operand(Opaque(cls))
         builder.program.memo["original", id(mirror)] = value
-        return _instance(builder, mirror, group, value) if group and cls in _CONTAINERS else constant(builder, mirror)
-    if group and is_plain_instance(value) and value is not builder.program.capture.instance:
+        if cls in _CONTAINERS and (group or is_thawed):
+            return _instance(builder, mirror, group or id(value), value)
+        return constant(builder, mirror)
+    if is_plain_instance(value) and (is_thawed or (group and value is not builder.program.capture.instance)):
         return _instance(builder, value, group, value)
     return known(unwrapped(value))
 
@@ -109,71 +115,90 @@ def has_only_fields(cls: type) -> bool:
     return cls is SimpleNamespace or (is_own[0] and bases_fit)
 
 
-def _new_global(builder: Builder) -> str:
-    name = f"@constant{len(builder.program.globals)}"
-    builder.program.globals[name] = ""
-    return name
+def static_cell(builder: Builder, key: Hashable, content: object = MISSING) -> Operand:
+    """A cell in the image, with what it holds when a game begins."""
+    if ("cell", key) not in builder.program.memo:
+        cell = Cell()
+        if content is not MISSING:
+            cell.content = content
+        builder.program.memo["cell", key] = _instance(builder, cell, None, cell)
+    return builder.program.memo["cell", key]
+
+
+def _static(builder: Builder, kind: Type, definition: Callable[[], tuple[str, str]], alignment: int = 16) -> Operand:
+    name = f"@static{len(builder.program.statics)}"
+    builder.program.statics[name] = Static(kind, definition, alignment)
+    return Operand(kind, (name,))
 
 
 def data_line(name: str, content: bytes) -> str:
+    return f"{name} = private unnamed_addr constant {' '.join(_as_data(content))}, align 64"
+
+
+def _as_data(content: bytes) -> tuple[str, str]:
     escaped = "\\" + content.hex("\\") if content else ""
-    return f'{name} = private unnamed_addr constant [{len(content)} x i8] c"{escaped}", align 64'
+    return f"[{len(content)} x i8]", f'c"{escaped}"'
 
 
 def _array(builder: Builder, array: np.ndarray) -> Operand:
-    """An array whose elements are constant data. It keeps NumPy's strides, since the order of a sum depends on them."""
-    cls = array.dtype.type
+    """An array whose elements are in the program's data. It keeps NumPy's strides, which decide the order of a sum."""
+    cls, program = array.dtype.type, builder.program
     if cls not in NUMBERS or not array.ndim or not array.dtype.isnative:
         return Operand(Opaque(np.ndarray))
-    name = _new_global(builder)
+    site = id(array) if id(np.ndarray) in program.thawed else STATIC
     order = BY_ROWS if array.flags.c_contiguous else TRANSPOSED if array.flags.f_contiguous else UNSURE
-    builder.program.globals[name] = data_line(name, array.tobytes("F" if order == TRANSPOSED else "C"))
-    kind = array_kind(cls, array.ndim, order != TRANSPOSED, order, True)
+    arrays = program.memo.setdefault("arrays", [])
+    arrays.append(array)
+
+    def definition() -> tuple[str, str]:
+        if Buffer(cls, site) in program.written:
+            if sum(np.may_share_memory(array, other) for other in arrays) > 1 or order == UNSURE:
+                raise Obstacle(0, 0, "it changes an array that shares its memory with another. Keep only the whole one")
+            if not array.flags.writeable:
+                raise Obstacle(0, 0, "it changes an array that is read-only")
+        return _as_data(array.tobytes("F" if order == TRANSPOSED else "C"))
+
+    kind = array_kind(cls, array.ndim, order != TRANSPOSED, order, site)
     steps = [] if kind.is_dense else [stride // array.itemsize for stride in array.strides]
     shape, strides = aggregate(tuple, map(known, array.shape)), aggregate(tuple, map(known, steps))
-    return aggregate(Array, [known(kind), Operand(Buffer(cls), (name,)), shape, strides])
+    return aggregate(Array, [known(kind), _static(builder, Buffer(cls, site), definition, 64), shape, strides])
 
 
-def _items(builder: Builder, storage: Storage, group: Hashable) -> Operand:
-    kind = Items(group or id(storage), True)
+def _items(builder: Builder, storage: Storage, kind: Items) -> Operand:
     # The items of a short list each keep a type of their own. Those of a long one form a group, with one type.
-    inner = ("within", kind) if group or len(storage) > _MOST_NAMED_ITEMS else None
+    inner = ("within", kind) if isinstance(kind.owner, Record) or len(storage) > _MOST_NAMED_ITEMS else None
     items = [None if item is Storage.EMPTY else constant(builder, item, inner) for item in storage]
-    variable, name = builder.program.inferred[kind], _new_global(builder)
+    variable = builder.program.inferred[kind]
     for item_type in dict.fromkeys(item.type for item in items if item):
         variable.widen(widened(item_type))
 
-    # The type of the items may still grow, and the layout with it, so this is written last of all.
-    def line() -> str:
+    def definition() -> tuple[str, str]:
         layout = memory.item_layout(variable.type)
         rows = (
             f"{{{', '.join(typed(builder.convert(item, variable.type)))}}}" if item else "zeroinitializer"
             for item in items
         )
-        return f"{name} = private constant [{len(items)} x {layout}] [{', '.join(f'{layout} {row}' for row in rows)}]"
+        return f"[{len(items)} x {layout}]", f"[{', '.join(f'{layout} {row}' for row in rows)}]"
 
-    builder.program.globals[name] = line
-    return Operand(kind, (name,))
+    return _static(builder, kind, definition)
 
 
 def _instance(builder: Builder, instance: object, group: Hashable, original: object) -> Operand:
-    """An instance as a frozen record in the program's data."""
-    kind, name = Record(type(instance), group, True), _new_global(builder)
-    record = Operand(kind, (name,))
+    """An instance as a record in the program's data. If it is in no group, nor are the values in its fields."""
+    kind, fields = Record(type(instance), group or id(instance), True), dict[str, Operand]()
+    record = _static(builder, kind, lambda: _record_definition(builder, kind, fields))
     # Before its fields, which may lead back to it.
     builder.program.memo["constant", id(original)] = record, original
-    fields = {label: constant(builder, value, (kind, label)) for label, value in fields_of(instance).items()}
-    for label, value in fields.items():
-        memory.widen_field(builder, kind, label, value.type)
-    builder.program.globals[name] = functools.partial(_instance_line, builder, record, fields)
+    for label, value in fields_of(instance).items():
+        fields[label] = constant(builder, value, (kind, label) if group else None)
+        memory.widen_field(builder, kind, label, fields[label].type)
     return record
 
 
-def _instance_line(builder: Builder, record: Operand, fields: dict[str, Operand]) -> str:
-    layout = builder.program.layout(record.type)
+def _record_definition(builder: Builder, kind: Record, fields: dict[str, Operand]) -> tuple[str, str]:
+    layout = builder.program.layout(kind)
     contents: dict[Any, str] = {(memory.presence_label(label), "i1", 0): "true" for label in fields}
     for label, value in fields.items():
-        kind, names = builder.convert(value, builder.program.inferred[record.type, label].type)
-        contents |= {(label, *index): name for index, name in zip(ranked(kind.parts), names, strict=True)}
-    row = ", ".join(f"{key[1]} {contents.get(key) or zero(key[1])}" for key in layout.fields)
-    return f"{record.parts[0]} = private constant {layout.name} {{{row}}}"
+        stored, names = builder.convert(value, builder.program.inferred[kind, label].type)
+        contents |= {(label, *index): name for index, name in zip(ranked(stored.parts), names, strict=True)}
+    return layout.name, f"{{{', '.join(f'{key[1]} {contents.get(key) or zero(key[1])}' for key in layout.fields)}}}"

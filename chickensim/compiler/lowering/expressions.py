@@ -115,6 +115,9 @@ def _evaluate(builder: Builder, node: ast.expr) -> Operand:
             value = imported_by(builder.routine.function, node.statement).get(node.name, MISSING)
             if value is MISSING:
                 raise Unsupported(f"{node.name} cannot be imported")
+            assigned = {key[1] for key in builder.program.thawed if isinstance(key, tuple)}
+            if any(alias.name in assigned for alias in node.statement.names):
+                raise Unsupported("a variable that the bot assigns is imported inside a function")
             return constant(builder, value)
     raise Unsupported(f"this kind of expression ({type(node).__name__}) does not compile")
 

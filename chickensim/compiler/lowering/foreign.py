@@ -23,7 +23,7 @@ from chickensim.compiler.lowering.types import FLOATS, INT, NUMBERS, Const, Oper
 from chickensim.compiler.runtime import foreign, lists
 from chickensim.compiler.runtime.arrays import Array
 from chickensim.compiler.runtime.registry import LIBRARY
-from chickensim.compiler.runtime.shapes import BY_ROWS, TRANSPOSED, UNSURE, array_kind, derived_order
+from chickensim.compiler.runtime.shapes import BY_ROWS, IN_ARENA, TRANSPOSED, UNSURE, array_kind, derived_order
 from chickensim.compiler.runtime.tuples import Tuple
 
 # All that these modules offer is pure.
@@ -89,7 +89,7 @@ def _result(builder: Builder, reply: Operand, result_type: ResultType, indices: 
     if result_type.cls is int:
         return call_runtime(builder, foreign.integer_in, reply, known(next(indices)))
     index, *_ = itertools.islice(indices, 1 + 2 * result_type.ndim)
-    kind = array_kind(result_type.element, result_type.ndim, False, result_type.order, False)
+    kind = array_kind(result_type.element, result_type.ndim, False, result_type.order, IN_ARENA)
     array = call_runtime(builder, foreign.array_in, reply, known(index), known(kind))
     if result_type.cls is np.ndarray:
         return array

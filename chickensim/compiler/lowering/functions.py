@@ -27,7 +27,7 @@ from chickensim.compiler.lowering.types import (
     widened,
 )
 from chickensim.compiler.runtime import lists, tuples
-from chickensim.compiler.status import REASON_BITS, Obstacle
+from chickensim.compiler.status import REASON_BITS
 
 # Where a generator stands. A positive number is one of its yields.
 AT_START, FINISHED, RUNNING = 0, -1, -2
@@ -226,22 +226,11 @@ def _as_argument(builder: Builder, routine: Routine, parameter: ast.arg, value: 
 
 
 def _specialize(builder: Builder, routine: Routine, types: tuple[Type, ...]) -> Specialization:
-    try:
-        # Try the specialization that all callers share first. Reading its result has this function run again if it
-        # later turns out to need a context.
-        callee = builder.program.specialization(routine, types, None)
-        callee.result.read(builder.specialization)
-        return (
-            builder.program.specialization(routine, types, builder.allocation_site())
-            if callee.needs_context
-            else callee
-        )
-    except Obstacle as obstacle:
-        # An obstacle from within the runtime has no line. It gets that of the author's call.
-        if obstacle.line or not builder.is_authored:
-            raise
-        source, line = list(builder.program.locations)[builder.location() >> REASON_BITS]
-        raise Obstacle(source, line, obstacle.reason, obstacle.keeps_state) from None
+    # Try the specialization that all callers share first. Reading its result has this function run again if it later
+    # turns out to need a context.
+    callee = builder.program.specialization(routine, types, None)
+    callee.result.read(builder.specialization)
+    return builder.program.specialization(routine, types, builder.allocation_site()) if callee.needs_context else callee
 
 
 def returned_parts(callee: Specialization) -> tuple[str, ...]:
@@ -312,7 +301,7 @@ def start(builder: Builder, generator: Operand, escapes: bool) -> Operand:
     # recursive generator would then contain itself, and goes to the arena instead.
     escapes |= is_nested and outer in reachable(callee, lambda each: each.inner_frames)
     if escapes:
-        frame = memory.allocate(builder, memory.size_of(builder, layout.name))
+        frame = memory.allocate(builder, memory.size_of(builder, layout.name), layout.name)
     elif is_nested:
         outer.inner_frames.add(callee)
         own = builder.program.layout(outer)

@@ -4,17 +4,15 @@ import ast
 import ctypes
 from typing import Any
 
-from chickensim.bot import draws
 from chickensim.compiler import callback
 from chickensim.compiler.c_math import PREFIX as C_MATH
 from chickensim.compiler.frontend.source import fields_of
 from chickensim.compiler.lowering import engine, memory, numbers, operators
-from chickensim.compiler.lowering.attributes import parameter
 from chickensim.compiler.lowering.builder import Builder, aggregate, typed
 from chickensim.compiler.lowering.calls import intrinsic, known_value
 from chickensim.compiler.lowering.classes import SomeIterator, describe, own_class
-from chickensim.compiler.lowering.constants import constant, is_plain_instance
-from chickensim.compiler.lowering.functions import Keywords, routine_of
+from chickensim.compiler.lowering.constants import is_plain_instance
+from chickensim.compiler.lowering.functions import routine_of
 from chickensim.compiler.lowering.program import Routine, Unsupported, assume
 from chickensim.compiler.lowering.subscripts import ssa_index
 from chickensim.compiler.lowering.types import (
@@ -40,9 +38,9 @@ from chickensim.compiler.lowering.types import (
     scalar_class,
 )
 from chickensim.compiler.runtime import primitives
+from chickensim.compiler.runtime.shapes import IN_ARENA
 from chickensim.core import bits, structs, values
 from chickensim.core import memory as struct_memory
-from chickensim.engine.table import Table
 
 # The syntax that a key may use if the moves are to be ranked by it beforehand. None of it can raise, draw at random or
 # read a variable.
@@ -51,7 +49,6 @@ _HARMLESS = (
     ast.UnaryOp, ast.unaryop, ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Load,
 )  # fmt: skip
 _EXACT_IN_LLVM = ("sqrt", "floor", "ceil", "rint", "trunc", "fabs", "copysign")
-_MOVE_CELL_BYTES = 256
 
 
 def _integer(name: str) -> Operand:
@@ -126,7 +123,7 @@ def _new_struct(builder: Builder, cls: Operand) -> Operand:
 
 @intrinsic(struct_memory.struct_at)
 def _struct_at(builder: Builder, cls: Operand, address: Operand) -> Operand:
-    return Operand(StructPointer(cls.type.value), (builder.emit(f"inttoptr {typed(address)[0]} to ptr"),))
+    return Operand(StructPointer(cls.type.value), (builder.emit(f"inttoptr i64 {ssa_index(builder, address)} to ptr"),))
 
 
 @intrinsic(struct_memory.scratch)
@@ -145,31 +142,7 @@ def _lasting(builder: Builder, cls: Operand, owner: Operand) -> Operand:
     return Operand(StructPointer(cls.type.value), (name,))
 
 
-# The move that is being asked for
-
-
-@intrinsic(draws.asked_table)
-def _asked_table(builder: Builder) -> Operand:
-    return Operand(StructPointer(Table), (memory.read_context(builder, "table"),))
-
-
-@intrinsic(primitives.the_bot)
-def _the_bot(builder: Builder) -> Operand:
-    return constant(builder, builder.program.capture.choose)
-
-
-@intrinsic(primitives.the_parameters)
-def _the_parameters(builder: Builder) -> Operand:
-    classes = builder.program.parameter_classes
-    return aggregate(Keywords(tuple(classes)), [parameter(builder, *pair) for pair in enumerate(classes.values())])
-
-
-@intrinsic(primitives.move_cell)
-def _move_cell(builder: Builder, owner: Operand) -> Operand:
-    offset = _MOVE_CELL_BYTES * builder.program.move_cells[owner.type]
-    builder.program.move_cell_bytes = _MOVE_CELL_BYTES * len(builder.program.move_cells)
-    address = builder.emit(f"getelementptr i8, ptr {memory.read_context(builder, 'cells')}, i64 {offset}")
-    return Operand(Record(primitives.MoveCell, owner.type, False), (address,))
+# Hand-backs
 
 
 @intrinsic(primitives.hand_back)
@@ -181,11 +154,6 @@ def _hand_back(builder: Builder, reason: Operand) -> Operand:
 def _assume(builder: Builder, name: Operand) -> Operand:
     assume(known_value(name.type))
     return NONE
-
-
-@intrinsic(primitives.refuse_change)
-def _refuse_change(builder: Builder) -> Operand:
-    memory.refuse_change()
 
 
 # Questions about types
@@ -233,9 +201,7 @@ def _reads_only_its_argument(builder: Builder, function: Operand) -> Operand:
 
 @intrinsic(primitives.new_storage)
 def _new_storage(builder: Builder, owner: Operand, name: Operand, count: Operand) -> Operand:
-    if not isinstance(owner.type, Record) or owner.type.is_frozen:
-        memory.refuse_change()
-    return memory.new_items(builder, Items((owner.type, name.type), False), ssa_index(builder, count))
+    return memory.new_items(builder, Items(owner.type, f"_{name.type.value}"), ssa_index(builder, count))
 
 
 @intrinsic(primitives.new_buffer)
@@ -245,11 +211,13 @@ def _new_buffer(builder: Builder, cls: Operand, count: Operand) -> Operand:
 
 @intrinsic(primitives.buffer_at)
 def _buffer_at(builder: Builder, address: Operand, cls: Operand) -> Operand:
-    return Operand(Buffer(known_value(cls.type)), (builder.emit(f"inttoptr i64 {ssa_index(builder, address)} to ptr"),))
+    pointer = builder.emit(f"inttoptr i64 {ssa_index(builder, address)} to ptr")
+    return Operand(Buffer(known_value(cls.type), IN_ARENA), (pointer,))
 
 
 @intrinsic(primitives.copy_elements)
 def _copy_elements(builder: Builder, target: Operand, source: Operand, count: Operand) -> Operand:
+    memory.note_write(builder, target.type)
     size = memory.size_of(builder, memory.element_layout(target.type.cls), ssa_index(builder, count))
     builder.emit_void(
         f"call void @llvm.memmove.p0.p0.i64(ptr {target.parts[0]}, ptr {source.parts[0]}, i64 {size}, i1 false)"
@@ -275,9 +243,9 @@ def _address_of(builder: Builder, value: Operand) -> Operand:
 @intrinsic(primitives.identity_hash)
 def _identity_hash(builder: Builder, value: Operand) -> Operand:
     def of(each: Operand) -> Operand:
-        if not isinstance(each.type, Record) or each.type.is_frozen:
+        if not isinstance(each.type, Record) or each.type.is_static:
             return known(0)
-        return _integer(builder.emit(f"lshr i64 {_address_of(builder, each).parts[0]}, 5"))
+        return _integer(builder.emit(f"lshr i64 {memory.lasting_hash(builder, each.parts[0])}, 5"))
 
     return builder.split(value, of)
 
@@ -285,7 +253,7 @@ def _identity_hash(builder: Builder, value: Operand) -> Operand:
 @intrinsic(primitives.blank_like)
 def _blank_like(builder: Builder, instance: Operand) -> Operand:
     def of(each: Operand) -> Operand:
-        if isinstance(each.type, Record) and not each.type.is_frozen:
+        if isinstance(each.type, Record) and not each.type.is_static:
             return memory.new_record(builder, each.type)
         if not isinstance(each.type, Record) and not is_plain_instance(getattr(each.type, "value", None)):
             raise Unsupported(f"a copy of {describe(each.type)} does not compile")
@@ -373,6 +341,7 @@ def _run_numpy_loop(builder: Builder, symbol: Operand, buffers: Operand, sizes: 
             )
         return f"ptr {room}"
 
+    memory.note_write(builder, buffers.type.fields[-1])
     name = f'@"{known_value(symbol.type)}"'
     builder.program.globals[name] = f"{name} = external global [2 x ptr]"
     tables = [table([ssa_index(builder, each) for each in fields_in(counts)], "i64") for counts in (sizes, steps)]

@@ -1,27 +1,42 @@
-"""Objects in the arena, which lasts for one move. There are no reference counts, and no collector.
+"""Objects in the arena, which lasts for one move. There are no reference counts.
 
 Allocating moves a pointer, `top`, upwards, so a lower address is an older object. Each call of the author's functions,
 and each iteration of their loops, is a region. All that a region has allocated is freed as it closes, by moving `top`
 back. It is kept if a value that outlives the region points there, or if the region has stored a pointer in an older
 object, which a write barrier notices.
+
+In a bot that remembers, each object has a header too. After the move, `runtime.collector` rescues those that it keeps.
 """
 
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 import numpy as np
 
 from chickensim.compiler.frontend.origin import is_authored
 from chickensim.compiler.lowering.builder import Block, Builder, typed
 from chickensim.compiler.lowering.program import Layout
-from chickensim.compiler.lowering.types import BOOL, POINTER, Buffer, Items, Operand, Record, Scalar, Type, widened
+from chickensim.compiler.lowering.statics import pointer_map
+from chickensim.compiler.lowering.types import (
+    BOOL,
+    POINTER,
+    Buffer,
+    Const,
+    Items,
+    Operand,
+    Record,
+    Scalar,
+    Type,
+    widened,
+)
+from chickensim.compiler.runtime.collector import ALIGNMENT, HEADER_BYTES, TAG, Header
 from chickensim.compiler.runtime.primitives import Cell, MoveCell
-from chickensim.compiler.status import Obstacle
+from chickensim.compiler.runtime.shapes import IN_ARENA, STATIC
 
 OUT_OF_ROOM = "it needs more memory for one move than compiled code is given"
-CHANGES_A_CONSTANT = "it changes a value that lasts from move to move"
-# Every function is passed a pointer to these six pointers. The first three are the state of the arena.
-CONTEXT_FIELDS = ("top", "limit", "oldest_written", "table", "parameters", "cells")
+# Every function is passed a pointer to these pointers. The first three are the state of the arena, and the last is
+# where the code of a hand-back is to be stored.
+CONTEXT_FIELDS = ("top", "limit", "oldest_written", "table", "parameters", "cells", "state")
 _MOST_ITEMS = 2**31
 
 
@@ -50,20 +65,50 @@ def size_of(builder: Builder, llvm_type: str, count: str = "1") -> str:
     return builder.emit(f"ptrtoint ptr {builder.emit(f'getelementptr {llvm_type}, ptr null, i64 {count}')} to i64")
 
 
-def allocate(builder: Builder, size: str) -> str:
-    """The address of so many fresh bytes. If the arena is full, the entry asks for the move again in a larger one."""
+def allocate(builder: Builder, size: str, element: str | None = None) -> str:
+    """The address of so many fresh bytes. If the arena is full, the entry asks for the move again in a larger one.
+
+    `element` is the LLVM type of what will fill them, unless that is a struct of the engine's.
+    """
     builder.allocations += 1
+    header, alignment = (HEADER_BYTES, ALIGNMENT) if builder.program.remembers else (0, 32)
     start = read_context(builder, "top")
-    rounded = builder.emit(f"and i64 {builder.emit(f'add i64 {size}, 31')}, -32")
+    rounded = builder.emit(f"and i64 {builder.emit(f'add i64 {size}, {header + alignment - 1}')}, -{alignment}")
     end = builder.emit(f"getelementptr i8, ptr {start}, i64 {rounded}")
     builder.guard(builder.emit(f"icmp ult ptr {end}, {read_context(builder, 'limit')}"), OUT_OF_ROOM)
     write_context(builder, "top", end)
-    return start
+    return _after_header(builder, start, size, element) if header else start
+
+
+def _after_header(builder: Builder, start: str, size: str, element: str | None) -> str:
+    number = builder.emit(f"ptrtoint ptr {start} to i64")
+    words = {"tag": builder.emit(f"xor i64 {number}, {TAG}"), "size": size, "hash": number}
+    address = builder.emit(f"getelementptr i8, ptr {start}, i64 {HEADER_BYTES}")
+    if element:
+        words["pointer_map"] = builder.emit(f"ptrtoint ptr {pointer_map(builder.program, element)} to i64")
+        # The collector must not take what is left over here for a pointer or a header.
+        _clear(builder, address, size)
+    for field, offset in Header.offsets.items():
+        place = builder.emit(f"getelementptr i8, ptr {start}, i64 {offset}")
+        builder.emit_void(f"store i64 {words.get(field, 0)}, ptr {place}, {alias_tag(builder, f'Header.{field}')}")
+    return address
+
+
+def _clear(builder: Builder, address: str, size: str) -> None:
+    builder.emit_void(f"call void @llvm.memset.p0.i64(ptr {address}, i8 0, i64 {size}, i1 false)")
 
 
 def allocate_many(builder: Builder, llvm_type: str, count: str) -> str:
     builder.guard(builder.emit(f"icmp ult i64 {count}, {_MOST_ITEMS}"), OUT_OF_ROOM)
-    return allocate(builder, size_of(builder, llvm_type, count))
+    return allocate(builder, size_of(builder, llvm_type, count), llvm_type)
+
+
+def lasting_hash(builder: Builder, address: str) -> str:
+    """A record's address, or what that was when it was made if the collector can move it."""
+    if not builder.program.remembers:
+        return builder.emit(f"ptrtoint ptr {address} to i64")
+    place = builder.emit(f"getelementptr i8, ptr {address}, i64 {Header.offsets['hash'] - HEADER_BYTES}")
+    return builder.emit(f"load i64, ptr {place}, {alias_tag(builder, 'Header.hash')}")
 
 
 def write_barrier(builder: Builder, address: str) -> None:
@@ -71,9 +116,18 @@ def write_barrier(builder: Builder, address: str) -> None:
 
     Only the lowest such address is kept. An address of null keeps every open region from being freed.
     """
+    if builder.program.remembers:
+        # The image and the seat's heap are older than all of the arena, even if they lie above it.
+        is_above = builder.emit(f"icmp ugt ptr {address}, {read_context(builder, 'limit')}")
+        address = builder.emit(f"select i1 {is_above}, ptr null, ptr {address}")
     oldest = read_context(builder, "oldest_written")
     is_older = builder.emit(f"icmp ult ptr {address}, {oldest}")
     write_context(builder, "oldest_written", builder.emit(f"select i1 {is_older}, ptr {address}, ptr {oldest}"))
+
+
+def fence(builder: Builder) -> None:
+    """No access may move past this point on the word of its alias tag."""
+    builder.emit_void('fence syncscope("singlethread") seq_cst')
 
 
 class Region(NamedTuple):
@@ -111,8 +165,8 @@ def close_region(builder: Builder, region: Region, survivors: Iterable[Operand])
     for part in dict.fromkeys(part for value in survivors for part in typed(value) if part.startswith(POINTER)):
         after, before = builder.emit(f"icmp uge {part}, {region.start}"), builder.emit(f"icmp ule {part}, {limit}")
         is_needed = builder.emit(f"or i1 {is_needed}, {builder.emit(f'and i1 {after}, {before}')}")
-    # The memory will hold other types, so no access may move past this point on the word of its alias tag.
-    builder.emit_void('fence syncscope("singlethread") seq_cst')
+    # The memory will hold other types.
+    fence(builder)
     write_context(builder, "top", builder.emit(f"select i1 {is_needed}, ptr {top}, ptr {region.start}"))
     abandon_region(builder, region)
 
@@ -122,8 +176,18 @@ def abandon_region(builder: Builder, region: Region) -> None:
     write_barrier(builder, region.outer_oldest_written)
 
 
-def refuse_change() -> NoReturn:
-    raise Obstacle(0, 0, CHANGES_A_CONSTANT, keeps_state=True)
+def note_write(builder: Builder, kind: Type) -> None:
+    """Every store goes through here. That is how the compiler learns which objects from the top of the file change."""
+    program = builder.program
+    program.written.add(kind)
+    if isinstance(kind, Items):
+        note_write(builder, kind.owner)
+    elif isinstance(kind, Const):
+        program.thaw(program.memo.get(("original", id(kind.value)), kind.value))
+    elif isinstance(kind, Buffer) and kind.site == STATIC:
+        program.thaw(np.ndarray)
+    elif isinstance(kind, Record) and kind.is_static:
+        program.needs_memory()
 
 
 # Fields, of records and of generators' frames
@@ -159,10 +223,10 @@ def presence_label(name: str) -> str:
 
 
 def new_record(builder: Builder, kind: Record) -> Operand:
-    size = size_of(builder, builder.program.layout(kind).name)
-    address = allocate(builder, size)
+    layout = builder.program.layout(kind).name
+    address = allocate(builder, size := size_of(builder, layout), layout)
     if tracks_presence(kind.cls):
-        builder.emit_void(f"call void @llvm.memset.p0.i64(ptr {address}, i8 0, i64 {size}, i1 false)")
+        _clear(builder, address, size)
     return Operand(kind, (address,))
 
 
@@ -194,8 +258,7 @@ def read_field(builder: Builder, record: Operand, name: str, kind: Type) -> Oper
 
 def write_field(builder: Builder, record: Operand, name: str, value: Operand) -> None:
     kind, (address,) = record
-    if kind.is_frozen:
-        refuse_change()
+    note_write(builder, kind)
     widen_field(builder, kind, name, value.type)
     value = builder.convert(value, field_type(builder, kind, name))
     layout = builder.program.layout(kind)
@@ -235,8 +298,7 @@ def read_item(builder: Builder, items: Operand, index: str) -> Operand:
 
 
 def write_item(builder: Builder, items: Operand, index: str, value: Operand) -> None:
-    if items.type.is_frozen:
-        refuse_change()
+    note_write(builder, items.type)
     variable = builder.program.inferred[items.type]
     variable.widen(widened(value.type))
     kind, names = builder.convert(value, variable.read(builder.specialization))
@@ -256,11 +318,12 @@ def element_address(builder: Builder, buffer: Operand, index: str) -> str:
 
 
 def new_buffer(builder: Builder, cls: type, count: str) -> Operand:
-    """It starts on a line of the cache, so that no vector straddles two."""
-    top = builder.emit(f"ptrtoint ptr {read_context(builder, 'top')} to i64")
-    # `top` is always a multiple of 32, so this pads it to one of 64.
-    allocate(builder, builder.emit(f"and i64 {top}, 32"))
-    return Operand(Buffer(cls), (allocate_many(builder, element_layout(cls), count),))
+    """It starts on a line of the cache, so that no vector straddles two, unless it has a header."""
+    if not builder.program.remembers:
+        top = builder.emit(f"ptrtoint ptr {read_context(builder, 'top')} to i64")
+        # `top` is a multiple of 32, so this pads it to one of 64.
+        allocate(builder, builder.emit(f"and i64 {top}, 32"))
+    return Operand(Buffer(cls, IN_ARENA), (allocate_many(builder, element_layout(cls), count),))
 
 
 def read_element(builder: Builder, buffer: Operand, index: str) -> Operand:
@@ -275,6 +338,7 @@ def read_element(builder: Builder, buffer: Operand, index: str) -> Operand:
 
 def write_element(builder: Builder, buffer: Operand, index: str, value: Operand) -> None:
     """The value is of the buffer's own class."""
+    note_write(builder, buffer.type)
     stored, (part,), (name,) = element_layout(buffer.type.cls), value.type.parts, value.parts
     if stored != part:
         name = builder.emit(f"{'zext' if part == 'i1' else 'trunc'} {part} {name} to {stored}")

@@ -3,6 +3,7 @@
 import re
 import sys
 import warnings
+from collections.abc import Hashable
 from types import FunctionType
 from typing import NamedTuple
 
@@ -11,11 +12,12 @@ import numpy as np
 from chickensim.compiler.frontend.capture import Capture
 from chickensim.compiler.frontend.origin import Origin
 from chickensim.compiler.frontend.scopes import scope_of
-from chickensim.compiler.lowering import intrinsics, strings  # noqa: F401 (importing them defines them)
+from chickensim.compiler.lowering import entry_intrinsics, intrinsics, strings  # noqa: F401 (to define them)
 from chickensim.compiler.lowering.functions import returned_layout
 from chickensim.compiler.lowering.memory import CONTEXT_FIELDS, OUT_OF_ROOM
 from chickensim.compiler.lowering.program import Program, Routine, Specialization, reachable
 from chickensim.compiler.lowering.statements import lower_function
+from chickensim.compiler.lowering.statics import data_of_statics
 from chickensim.compiler.lowering.types import Aggregate, Type
 from chickensim.compiler.runtime import entry
 from chickensim.compiler.runtime.arrays import Array
@@ -31,6 +33,7 @@ MOST_ARENA_BYTES = 2**28
 
 _MOST_INLINED_LINES = 1500
 _MOST_INLINED_LINES_OF_AUTHOR = 6000
+_MOST_ATTEMPTS = 12
 _INTERPRETER_DEPTH = 30_000
 # LLVM would leave half of a CPU's widest vectors unused.
 _ATTRIBUTES = 'nounwind "prefer-vector-width"="512"'
@@ -39,23 +42,24 @@ _ATTRIBUTES = 'nounwind "prefer-vector-width"="512"'
 class Module(NamedTuple):
     text: str
     statuses: StatusTable
+    remembers: bool
 
 
 def lower(capture: Capture, parameter_classes: dict[str, type], words: int, start: str) -> Module:
     """`start` names the function of `runtime.entry` that calls the captured one. Raises Obstacle."""
-    program = Program(capture, parameter_classes, words, lower_function)
-    root = _infer_types(program, getattr(entry, start))
+    program, root = _thaw_and_infer(capture, parameter_classes, words, getattr(entry, start))
     too_deep, out_of_room = (program.reasons[reason, None] for reason in ("its calls go too deep", OUT_OF_ROOM))
     statuses = StatusTable(
         [location or (0, 0) for location in program.locations], [reason for reason, _ in program.reasons]
     )
-    if root.result.type is None:
-        source, line, reason = statuses.explain(root.certain_failure)
+    specializations = list(reachable(root))
+    choosing = next((each for each in specializations if each.routine.function is entry.choose), root)
+    if choosing.result.type is None:
+        source, line, reason = statuses.explain(choosing.certain_failure)
         raise Obstacle(source, line, reason or "it never returns a move")
     if len(program.reasons) > UNCATCHABLE:
         raise Obstacle(0, 0, "it is too large to compile")
 
-    specializations = list(reachable(root))
     recursive = {
         specialization
         for specialization in specializations
@@ -69,18 +73,34 @@ def lower(capture: Capture, parameter_classes: dict[str, type], words: int, star
         for specialization in specializations
     ]
     # Tables of text come last, since writing the other data can add to them.
+    data = data_of_statics(program)
     tables = [name for name in program.globals if name.startswith(strings.PREFIX)]
-    data = _data(program, [name for name in program.globals if name not in tables])
+    data += _data(program, [name for name in program.globals if name not in tables])
     strings.complete_table(program)
     data += _data(program, tables)
     layouts = [layout.definition() for layout in program.layouts.values()]
     metadata = [f"!{number} = {content}" for content, number in program.metadata_nodes.items()]
     code = "\n".join([*functions, _entry(program, root, out_of_room)])
-    return Module("\n".join([*layouts, *data, code, *_declarations(code), *metadata]), statuses)
+    return Module("\n".join([*layouts, *data, code, *_declarations(code), *metadata]), statuses, program.remembers)
 
 
 def _data(program: Program, names: list[str]) -> list[str]:
     return [line() if callable(line) else line for line in map(program.globals.__getitem__, names)]
+
+
+def _thaw_and_infer(
+    capture: Capture, parameter_classes: dict[str, type], words: int, start: FunctionType
+) -> tuple[Program, Specialization]:
+    """Lower the bot again and again, until it writes to nothing that it has taken for a constant."""
+    needs_memory = isinstance(capture.choose, type) or hasattr(capture.instance, "round_over")
+    thawed: dict[Hashable, object] = {id(capture): capture} if needs_memory else {}
+    for _ in range(_MOST_ATTEMPTS):
+        program = Program(capture, parameter_classes, words, thawed, lower_function)
+        root = _infer_types(program, start)
+        if not program.to_thaw:
+            return program, root
+        thawed = thawed | program.to_thaw
+    raise Obstacle(0, 0, "what it remembers is too tangled to compile")
 
 
 def _infer_types(program: Program, start: FunctionType) -> Specialization:
@@ -172,7 +192,8 @@ def _declarations(code: str) -> list[str]:
 def _entry(program: Program, root: Specialization, out_of_room: int) -> str:
     """In numba's calling convention. A move that runs out of room is asked again, in a larger arena.
 
-    The first arena lies on the stack, since `malloc` and `free` would be a large part of a short move.
+    The first arena lies on the stack, since `malloc` and `free` would be a large part of a short move. The image
+    is in one place, so threads take turns at a bot that remembers.
     """
 
     def set_context(field: str, pointer: str) -> str:
@@ -181,9 +202,13 @@ def _entry(program: Program, root: Specialization, out_of_room: int) -> str:
 
     layout = returned_layout(root)
     code = f"extractvalue {layout} %returned, 1" if root.result.type.parts else f"add i64 0, {root.result.type.value}"  # type: ignore[union-attr]
+    lock = "atomicrmw xchg ptr @is_running, i8 1 acquire" if program.remembers else "add i8 0, 0"
+    unlock = "store atomic i8 0, ptr @is_running release, align 1" * program.remembers
     return f"""
 @arena_bytes = internal global i64 {FIRST_ARENA_BYTES}
+@is_running = internal global i8 0
 declare ptr @malloc(i64)
+declare ptr @realloc(ptr, i64)
 declare void @free(ptr)
 
 define i32 @{ENTRY}(ptr %result, ptr %exception, ptr %table, i64 %parameters_word) {_ATTRIBUTES} {{
@@ -197,7 +222,12 @@ start:
   %streams = getelementptr i8, ptr %table, i64 {Table.offsets["streams"]}
   %stream = getelementptr i64, ptr %streams, i32 %seat
   %position = load i64, ptr %stream
-  br label %prepare
+  {set_context("state", "%result")}
+  br label %wait
+wait:
+  %was_running = {lock}
+  %is_free = icmp eq i8 %was_running, 0
+  br i1 %is_free, label %prepare, label %wait
 prepare:
   %size = load i64, ptr @arena_bytes
   %has_grown = {f"icmp ugt i64 %size, {FIRST_ARENA_BYTES}" if root.allocates else "and i1 false, false"}
@@ -228,6 +258,7 @@ run:
 answer:
   %code = {code}
   store i64 %code, ptr %result
+  {unlock}
   ret i32 0
 undo:
   store i64 %position, ptr %stream
@@ -243,5 +274,8 @@ grow:
 hand_back:
   %negative = sub i64 0, %status
   store i64 %negative, ptr %result
+  %state = load ptr, ptr %state_address
+  store i64 %negative, ptr %state
+  {unlock}
   ret i32 0
 }}"""

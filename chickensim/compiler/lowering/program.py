@@ -6,14 +6,14 @@ import collections
 import dataclasses
 from collections.abc import Callable, Hashable, Iterator
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from chickensim.compiler import assumptions
 from chickensim.compiler.frontend.capture import Capture
 from chickensim.compiler.frontend.origin import Origin
 from chickensim.compiler.frontend.scopes import Scope
 from chickensim.compiler.lowering.types import Type, ranked, union_of
-from chickensim.compiler.status import Obstacle
+from chickensim.compiler.status import LEFT_TO_PYTHON, Obstacle
 
 # Types only grow, but a recursion can nest them ever deeper. This bounds the search for a fixed point.
 _MOST_RUNS = 40_000
@@ -115,6 +115,14 @@ class Specialization:
         self.has_scratch = False
 
 
+class Static(NamedTuple):
+    """An object from the top of the bot's file. `definition` gives its LLVM type and content, once types are final."""
+
+    kind: Type
+    definition: Callable[[], tuple[str, str]]
+    alignment: int = 16
+
+
 class Numbering(dict[Any, int]):
     """Gives each new key the next number."""
 
@@ -124,16 +132,25 @@ class Numbering(dict[Any, int]):
 
 
 class Program:
-    """The tables that all the functions of one bot share."""
+    """The tables that all the functions of one bot share, in one attempt at lowering it.
+
+    `thawed` holds what earlier attempts have found the bot to change, which is then no constant. An object goes by its
+    id, and a variable by its holder's id and its name.
+    """
 
     def __init__(
         self,
         capture: Capture,
         parameter_classes: dict[str, type],
         words: int,
+        thawed: dict[Hashable, object],
         lower: Callable[[Program, Specialization], None],
     ) -> None:
         self.capture, self.words, self._lower = capture, words, lower
+        self.thawed, self.to_thaw = thawed, dict[Hashable, object]()
+        self.remembers = bool(thawed)
+        self.statics: dict[str, Static] = {}
+        self.written: set[Type] = set()  # the types of the records, items and buffers that some line writes to
         self.specializations: dict[Hashable, Specialization] = {}
         self.inferred: collections.defaultdict[Hashable, TypeVariable] = collections.defaultdict(TypeVariable)
         self.layouts: dict[Hashable, Layout] = {}
@@ -152,7 +169,18 @@ class Program:
         self.string_methods: list[Callable[[str], Any]] = []
         self.locations = Numbering({None: 0})  # (source, line)
         self.reasons = Numbering({("", None): 0})  # (words, the exception that Python would raise)
+        self.reasons["plain Python has taken over this game", None] = LEFT_TO_PYTHON
         self._runs = 0
+
+    def thaw(self, changed: object, key: Hashable = None) -> None:
+        """Ask for another attempt, in which this is no constant. Meanwhile, the change is left out of the code."""
+        if (key := key or id(changed)) not in self.thawed:
+            self.to_thaw[key] = changed
+
+    def needs_memory(self) -> None:
+        """Ask for another attempt, unless this one already gives each seat a memory."""
+        if not self.remembers:
+            self.thaw(self.capture)
 
     def layout(self, owner: Hashable) -> Layout:
         if owner not in self.layouts:

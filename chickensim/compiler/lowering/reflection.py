@@ -8,7 +8,7 @@ from typing import Any
 
 from chickensim.compiler.frontend.origin import is_authored
 from chickensim.compiler.frontend.source import MISSING, class_member, fields_of, resolve_name
-from chickensim.compiler.lowering import memory, numbers, operators
+from chickensim.compiler.lowering import memory, numbers, operators, outside_variables
 from chickensim.compiler.lowering.attributes import get_attribute, set_attribute, set_field
 from chickensim.compiler.lowering.builder import Builder, aggregate
 from chickensim.compiler.lowering.calls import intrinsic, known_value
@@ -143,6 +143,9 @@ def _hasattr(builder: Builder, owner: Operand, name: Operand) -> Operand:
         if isinstance(kind, Record) and memory.tracks_presence(kind.cls):
             is_in_class = member is not MISSING and type(member).__name__ != "member_descriptor"
             return known(True) if is_in_class else memory.has_field(builder, each, text)
+        holder = outside_variables.holder_of_attribute(getattr(kind, "value", None), text)
+        if cell := outside_variables.cell_of(builder, holder, text):
+            return memory.has_field(builder, cell, "content")
         if isinstance(kind, Const) and own_class(kind) is python_class(kind):
             return known(
                 text in fields_of(kind.value)

@@ -142,27 +142,27 @@ class Pointer(Type):
 
 
 class Record(Pointer):
-    """A mutable instance in the arena. It is frozen if it comes from the top of the bot's file.
+    """A mutable instance in the arena. It is static if it comes from the top of the bot's file.
 
     All the instances that are made at one allocation site are of one type, and so have the same types in their fields.
     """
 
-    def __init__(self, cls: type, site: Hashable, is_frozen: bool) -> None:
-        self.cls, self.site, self.is_frozen = cls, site, is_frozen
+    def __init__(self, cls: type, site: Hashable, is_static: bool) -> None:
+        self.cls, self.site, self.is_static = cls, site, is_static
 
 
 class Items(Pointer):
-    """The block of memory that holds a container's items."""
+    """The block of memory that holds a container's items, by the container's type and its field for them."""
 
-    def __init__(self, site: Hashable, is_frozen: bool) -> None:
-        self.site, self.is_frozen = site, is_frozen
+    def __init__(self, owner: Type, field: str) -> None:
+        self.owner, self.field = owner, field
 
 
 class Buffer(Pointer):
-    """The memory of a NumPy array."""
+    """The memory of a NumPy array. `site` is as in its `ArrayKind`."""
 
-    def __init__(self, cls: type) -> None:
-        self.cls = cls
+    def __init__(self, cls: type, site: int) -> None:
+        self.cls, self.site = cls, site
 
 
 class Generator(Pointer):

@@ -3,7 +3,7 @@
 from chickensim.compiler.frontend.desugar import FunctionExpr
 from chickensim.compiler.frontend.origin import Origin
 from chickensim.compiler.frontend.source import MISSING, resolve_name
-from chickensim.compiler.lowering import memory
+from chickensim.compiler.lowering import memory, outside_variables
 from chickensim.compiler.lowering.builder import Builder, aggregate
 from chickensim.compiler.lowering.constants import constant
 from chickensim.compiler.lowering.functions import escaping
@@ -15,18 +15,12 @@ from chickensim.compiler.runtime.primitives import Cell
 def read_variable(builder: Builder, name: str) -> Operand:
     routine = builder.routine
     if routine.scope.owner_of(name) is None:
-        value = resolve_name(routine.function, name)
-        if value is MISSING:
-            raise Unsupported(f"the name '{name}' is not defined")
-        return constant(builder, value)
+        holder = outside_variables.holder_of_name(routine.function, name)
+        return outside_variables.read(builder, holder, name, lambda: _outside_constant(builder, name))
     unassigned = f"'{name}' is read before it is assigned"
     value = builder.variables.get(name, UNBOUND)
     if name in routine.scope.cells:
-        kind = memory.field_type(builder, value.type, "content")
-        if kind is None:
-            raise Unsupported(unassigned)
-        builder.guard(memory.has_field(builder, value, "content").parts[0], unassigned)
-        return memory.read_field(builder, value, "content", kind)
+        return outside_variables.read_cell(builder, value, name)
     bound = [member for member in members_of(value.type) if member is not UNBOUND.type]
     if not bound:
         raise Unsupported(unassigned)
@@ -36,12 +30,19 @@ def read_variable(builder: Builder, name: str) -> Operand:
     return builder.narrow(value, bound)
 
 
+def _outside_constant(builder: Builder, name: str) -> Operand:
+    value = resolve_name(builder.routine.function, name)
+    if value is MISSING:
+        raise Unsupported(f"the name '{name}' is not defined")
+    return constant(builder, value)
+
+
 def assign_variable(builder: Builder, name: str, value: Operand) -> Operand:
     """The result is the value as the variable has it."""
     scope, value = builder.routine.scope, escaping(builder, value)
     if scope.owner_of(name) is None:
-        memory.refuse_change()
-    if name in scope.cells:
+        outside_variables.assign(builder, outside_variables.holder_of_name(builder.routine.function, name), name, value)
+    elif name in scope.cells:
         memory.write_field(builder, builder.variables[name], "content", value)
     else:
         builder.bind(name, value)

@@ -15,7 +15,6 @@ from chickensim.compiler.runtime.primitives import (
     hand_back,
     new_buffer,
     offset_buffer,
-    refuse_change,
     split_unions,
     wrapping,
 )
@@ -96,7 +95,7 @@ class Array(ArrayMethods):
 
     def _view(self, offset: int, shape: Any, strides: Any, order: Static) -> Any:
         """It is dense if `strides` is empty."""
-        kind = array_kind(self._kind.cls, len(shape), not len(strides), order, self._kind.is_frozen)
+        kind = array_kind(self._kind.cls, len(shape), not len(strides), order, self._kind.site)
         return build(Array, kind, offset_buffer(self._data, offset), shape, strides)
 
     def _row(self, index: int) -> Any:
@@ -107,8 +106,6 @@ class Array(ArrayMethods):
 
     def _fill_from(self, source: Any) -> None:
         """From a number, or from an array that does not overlap this one and can be broadcast to it."""
-        if self._kind.is_frozen:
-            refuse_change()
         has_rows = isinstance(source, Array) and source.ndim == self.ndim
         if isinstance(source, Array) and (source.ndim > self.ndim or (has_rows and len(source) not in (1, len(self)))):
             hand_back("the shapes of two arrays do not match")
@@ -164,8 +161,6 @@ class Array(ArrayMethods):
 
     @split_unions
     def __setitem__(self, index: Any, value: Any) -> None:
-        if self._kind.is_frozen:
-            refuse_change()
         source = np.array(value) if isinstance(value, list | tuple) else value
         offset, shape, strides = indexing.selection(indexing.parts_of(index, self.ndim), self.shape, self._steps)
         if isinstance(offset, Array):
@@ -234,7 +229,7 @@ def new_array(shape: Any, cls: Any, order: Static) -> Any:
     for length in shape:
         if length < 0:
             raise ValueError
-    kind = array_kind(cls, len(shape), True, order, False)
+    kind = array_kind(cls, len(shape), True, order, shapes.IN_ARENA)
     return build(Array, kind, new_buffer(kind.cls, size_of(shape)), shape, ())
 
 

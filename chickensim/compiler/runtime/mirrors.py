@@ -4,6 +4,7 @@ import collections
 import enum
 import functools
 import operator
+import sys
 from types import FunctionType
 from typing import Any
 
@@ -59,7 +60,8 @@ def _table(value: Any) -> Any:
         members = Set() if isinstance(value, set) else FrozenSet()
         for member in value:
             members._add(member)
-        members._is_in_pythons_order = False
+        # How Python's own table came about is unknown, unless it is still as it was made.
+        members._is_in_pythons_order = not value and sys.getsizeof(value) == sys.getsizeof(set())
         return members
     entries = DefaultDict(value.default_factory) if hasattr(value, "default_factory") else Dict()
     entries = Counter() if type(value) is collections.Counter else entries

@@ -89,21 +89,64 @@ def assume(name: str) -> None:
     """Hand back from here, unless the check of this name in `compiler.assumptions` passes. It costs nothing in play."""
 
 
-def refuse_change() -> NoReturn:
-    """Make the whole bot plain, since it changes a constant."""
-    raise NotImplementedError
-
-
 def the_bot() -> Any:
-    """The function that chooses."""
+    """The function that chooses, or the class that has such a method."""
 
 
 def the_parameters() -> Any:
     """Its parameters, as `**kwargs`."""
 
 
-def move_cell(owner: object) -> Any:
-    """The MoveCell that belongs to a known object."""
+def the_address() -> Any:
+    """The word before its parameters."""
+
+
+def remembers() -> Any:
+    """Whether each seat has a memory. This is known while compiling."""
+
+
+def the_image() -> Any:
+    """The address of the header of the image, which holds the objects from the top of the file that can change."""
+
+
+def the_first_image() -> Any:
+    """That of a constant copy, as it is when a game begins."""
+
+
+def set_parameter_fields() -> None:
+    """If the bot's instance is in the image, give it the numbers that are handed over as parameters."""
+
+
+def context(field: str) -> Any:
+    """One of the addresses that every function is passed."""
+
+
+def set_context(field: str, address: int) -> None:
+    """Replace one of them."""
+
+
+def allocate(size: int) -> Any:
+    """The address of so many bytes in the arena, for one of the engine's structs."""
+
+
+def c_realloc(block: int, size: int) -> Any:
+    """C's `realloc`."""
+
+
+def c_free(block: int) -> None:
+    """C's `free`."""
+
+
+def fence() -> None:
+    """Keep each access on its own side of this point, since the same memory is seen as other types beyond it."""
+
+
+def cell_for(owner: object) -> Any:
+    """The cell of a known object. It starts each game empty in a bot that remembers, and each move in any other."""
+
+
+def note_cache_key(cache: object, key: object) -> None:
+    """Give the bot a memory if this cache is asked for equal numbers of different classes, such as 7 and 7.0."""
 
 
 def is_fixed(value: object) -> Any:
@@ -136,7 +179,10 @@ def reads_only_its_argument(function: object) -> Any:
 
 
 def new_storage(owner: object, name: str, count: int) -> Any:
-    """All the storage that one type of owner has under one name holds the same type of item."""
+    """All the storage that one type of owner has under one name holds the same type of item.
+
+    The owner keeps it in the field of that name, with an underscore in front.
+    """
     return Storage([Storage.EMPTY] * count)
 
 

@@ -28,7 +28,7 @@ LONGEST_SUM = 8192  # beyond this, NumPy may work through a buffer at a time
 
 
 def _line(data: Any, count: int, step: int, cls: Any) -> Any:
-    return build(Array, shapes.array_kind(cls, 1, False, BY_ROWS, True), data, (count,), (step,))
+    return build(Array, shapes.array_kind(cls, 1, False, BY_ROWS, shapes.STATIC), data, (count,), (step,))
 
 
 @split_unions

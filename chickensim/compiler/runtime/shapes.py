@@ -16,6 +16,8 @@ from chickensim.compiler.runtime.sequences import each, indices_below
 BY_ROWS, TRANSPOSED, UNSURE = callback.BY_ROWS, "transposed", "unsure"
 # NumPy may write a result over a temporary operand of so many elements, which then keeps its layout.
 LEAST_REUSED = 2**15
+# The arrays from the top of a bot's file share a site, and so their code, unless the bot changes one of them.
+IN_ARENA, STATIC = range(2)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -24,18 +26,18 @@ class ArrayKind:
     ndim: int
     is_dense: bool  # its elements lie row after row with no gaps, so it needs no strides
     order: str
-    is_frozen: bool
+    site: int  # IN_ARENA, STATIC, or the id of an array from the top of the file
 
 
 _shared_kind = functools.cache(ArrayKind)
 
 
 @at_compile_time
-def array_kind(cls: type, ndim: int, is_dense: bool, order: str, is_frozen: bool) -> ArrayKind:
+def array_kind(cls: type, ndim: int, is_dense: bool, order: str, site: int) -> ArrayKind:
     if ndim < 1:
         raise ValueError("an array with no dimensions does not compile")
     order = BY_ROWS if ndim == 1 and order == TRANSPOSED else order
-    return _shared_kind(element_class(cls), ndim, is_dense, order, is_frozen)
+    return _shared_kind(element_class(cls), ndim, is_dense, order, site)
 
 
 @at_compile_time

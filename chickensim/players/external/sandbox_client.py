@@ -16,11 +16,11 @@ from chickensim.engine.codes import mask_words
 from chickensim.errors import InputError
 from chickensim.faults.attribution import place_in_stack
 from chickensim.faults.fault import Fault, FaultError, Misplay
-from chickensim.players.audit import Mismatch
 from chickensim.players.external.bot_folder import BotFolder
 from chickensim.players.external.bot_process import BotProcess
 from chickensim.players.external.sandbox_protocol import (
     ANSWER,
+    ANSWER_IN_HASTE,
     CALL,
     LENGTH,
     NO_NEWS,
@@ -32,6 +32,7 @@ from chickensim.players.external.sandbox_protocol import (
 from chickensim.players.external.seat_process import SeatProcess
 from chickensim.players.native_engine import native_answering
 from chickensim.players.python_player import compiler_failure
+from chickensim.players.redo import Mismatch, Slip
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
 from chickensim.roster.shipped import shipped_folder
@@ -60,6 +61,7 @@ _GARBLED = "sent its worker something that is no reply"
 _NOTHING_TO_SAY = Reply()
 
 _caches: dict[str, bytes] = {}  # what each bot has compiled, by `_cache_key`
+_have_slipped: set[str] = set()  # the digests of the bots that are never again asked in haste
 
 
 def prepare_isolated(spec: BotSpec, rules: Rules, plain: bool, trial: bool) -> PreparedBot:
@@ -99,6 +101,7 @@ class SandboxClient(SeatProcess):
     def __init__(self, bot: BotSpec | PreparedBot, rules: Rules) -> None:
         self._bot, self._rules = bot, rules
         self._received = bytearray()
+        self._is_hasty = False
         # So that the spawner finds it in the cache.
         native_answering(rules)
         files = files_by_name(bot.source)
@@ -194,7 +197,9 @@ class SandboxClient(SeatProcess):
         return FaultError(Fault(self._bot.name, f"{lost.what}, while it was {doing}", place))
 
     def ask(self, count: int) -> None:
-        self.bot_process.send(ANSWER)
+        # Only a batch can start again, and it is the one that asks many questions at once.
+        self._is_hasty = count > 1 and self._bot.source.digest not in _have_slipped
+        self.bot_process.send(ANSWER_IN_HASTE if self._is_hasty else ANSWER)
 
     def await_answers(self, count: int) -> dict[str, int]:
         process, answered, since = self.bot_process, 0, self.bot_process.own_seconds
@@ -210,6 +215,9 @@ class SandboxClient(SeatProcess):
             raise Misplay(lost.what, self._place_of(lost, index), index) from None
         if reply.error == "mismatch" and isinstance(self._bot, PreparedBot) and self._bot.compiled:
             raise Mismatch(self._bot.name, self._bot.source.digest, reply.what)
+        if reply.error == "slip" and self._is_hasty:
+            _have_slipped.add(self._bot.source.digest)
+            raise Slip
         if reply.error:
             raise Misplay(reply.what, reply.place, self._reached(count))
         self._charge(count - answered, count - 1)

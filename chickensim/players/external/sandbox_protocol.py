@@ -2,7 +2,7 @@
 
 Into the sandbox go the bot's own files, and two kinds of request. CALL is followed by a pickle of a function's name
 and its arguments. ANSWER says that there are questions in the `Mailbox`, where `engine.mailbox.show` has put only what
-the bot's seat can see.
+the bot's seat can see. ANSWER_IN_HASTE says so too, and that the worker is ready to hear of a slip.
 
 Out of it come the answers in that mailbox, the heartbeat, what the bot prints, and a `Reply` to each request. The bot
 can write all of those as it likes. So a reply is plain data of a declared type and a bounded size, and is never run.
@@ -19,7 +19,7 @@ from chickensim.engine.mailbox import Mailbox
 from chickensim.roster.parameters import ParameterValue
 from chickensim.workers import heartbeat
 
-ANSWER, CALL = b"a", b"c"
+ANSWER, ANSWER_IN_HASTE, CALL = b"a", b"h", b"c"
 LENGTH = struct.Struct("<I")  # which comes before each reply
 NO_NEWS = LENGTH.pack(0)  # the usual reply to ANSWER: the answers are in the mailbox, and there is no more to say
 
@@ -32,7 +32,7 @@ class SharedMemory(Struct):
 
 @dataclass
 class Reply:
-    error: Literal["", "fault", "unfit", "refusal", "mismatch"] = ""
+    error: Literal["", "fault", "unfit", "refusal", "mismatch", "slip"] = ""
     what: str = ""  # the error in words
     place: str = ""
     result: Any = None  # of a CALL, which the worker holds against the type that it expects

@@ -27,14 +27,15 @@ from chickensim.compiler import NativeFunction, cache
 from chickensim.engine.batch import ROUND_OVER, TO_AUDIT
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.mailbox import Mailbox
-from chickensim.engine.table import Table, copy_table, table_from
+from chickensim.engine.table import table_from
 from chickensim.errors import ChickensimError
 from chickensim.faults.fault import FaultError, Misplay, describe_error
 from chickensim.faults.line_tracer import Tracer
 from chickensim.players.asking import plain_move, tell_seat
-from chickensim.players.audit import Mismatch, audited_move
+from chickensim.players.audit import audited_move
 from chickensim.players.external.sandbox_protocol import (
-    ANSWER,
+    ANSWER_IN_HASTE,
+    CALL,
     NO_NEWS,
     Preparation,
     Reply,
@@ -45,7 +46,8 @@ from chickensim.players.external.sandbox_protocol import (
 from chickensim.players.external.spawner import SHARED_FILE
 from chickensim.players.loading import load_player, prepare_python_bot
 from chickensim.players.native_engine import native_answering, native_engine
-from chickensim.players.player import Player, playing
+from chickensim.players.player import Player, in_haste, playing
+from chickensim.players.redo import Mismatch, Slip
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.source import UnfitBot
 from chickensim.roster.spec import BotSpec
@@ -103,7 +105,6 @@ class SandboxServer(Display):
         codes = encode_rules(rules)
         for table in self._tables:
             table.rules, table.deal = codes, -1
-        self._by_lane = collections.defaultdict[int, Table](Table)
         self._notes: list[str] = []
         self._for_good = contextlib.ExitStack()
 
@@ -125,18 +126,21 @@ class SandboxServer(Display):
         except BaseException as error:
             return Reply("fault", describe_error(error))
 
-    def answer(self) -> Reply | None:
+    def answer(self, is_hasty: bool) -> Reply | None:
         """Answer the mailbox: in compiled code as far as that goes, and otherwise in Python. None if all went well."""
         mailbox, player = self._mailbox, self.player
         handed_back = []
         try:
-            while True:
-                if player.native and (code := self._answer_compiled(ctypes.addressof(mailbox))):
-                    handed_back.append(code)
-                if (index := mailbox.answered) == mailbox.count:
-                    break
-                self._answer_in_python(index)
-                mailbox.answered = index + 1
+            with in_haste([player] * is_hasty):
+                while True:
+                    if player.native and (code := self._answer_compiled(ctypes.addressof(mailbox))):
+                        handed_back.append(code)
+                    if (index := mailbox.answered) == mailbox.count:
+                        break
+                    self._answer_in_python(index)
+                    mailbox.answered = index + 1
+        except Slip:
+            return Reply("slip")
         except Mismatch as mismatch:
             return Reply("mismatch", mismatch.difference)
         except Misplay as misplay:
@@ -146,9 +150,6 @@ class SandboxServer(Display):
     def _answer_in_python(self, index: int) -> None:
         mailbox, player = self._mailbox, self.player
         table, reason = self._tables[index], mailbox.reasons[index]
-        if player.is_class:
-            # A player knows the instance of a seat by the address of its table.
-            copy_table(table := self._by_lane[mailbox.lanes[index]], self._tables[index])
         if reason == ROUND_OVER:
             tell_seat(player, table)
         else:
@@ -177,7 +178,7 @@ def _serve(rules: Rules, answer_compiled: NativeFunction) -> None:
     _server = SandboxServer(rules, answer_compiled, shared.mailbox)
     with shown_on(_server):
         while kind := os.read(asking, 1):
-            reply = _server.answer() if kind == ANSWER else _server.call(*pickle.load(requests))
+            reply = _server.call(*pickle.load(requests)) if kind == CALL else _server.answer(kind == ANSWER_IN_HASTE)
             if reply is None:
                 os.write(answering, NO_NEWS)
             else:

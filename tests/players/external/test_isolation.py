@@ -17,7 +17,7 @@ from chickensim.engine.moves import move_codes
 from chickensim.engine.table import Table, new_table
 from chickensim.faults.fault import FaultError
 from chickensim.jobs.batch import play_deals
-from chickensim.players.audit import Mismatch
+from chickensim.players.redo import Mismatch
 from chickensim.report import findings
 from chickensim.report.advice import RunAdvice
 from chickensim.rules import load_rules

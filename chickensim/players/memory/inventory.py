@@ -1,0 +1,165 @@
+"""Lists all the parts of a bot that can change, by following every reference from its modules."""
+
+import collections
+import dis
+import functools
+import gc
+import io
+import random
+import types
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from chickensim.compiler import codes_in, is_authored, is_cached_function, unwrapped
+from chickensim.players.memory.caches import SharedCache, is_plain_value
+from chickensim.players.memory.parts import Attributes, Elements, Entries, Items, Part, Sealed, Unwatchable
+
+_ATOMS = {bool, int, float, str, bytes, type(None)}
+_STORES = {dis.opmap[f"{verb}_{noun}"] for verb in ("STORE", "DELETE") for noun in ("GLOBAL", "ATTR")}
+_STORE_IN_CELL = dis.opmap["STORE_DEREF"]
+# These hold references that never change.
+_FIXED: tuple[type, ...] = (
+    *(tuple, frozenset, property, staticmethod, classmethod, functools.partial, functools.cached_property),
+    *(types.MethodType, types.BuiltinMethodType, types.MethodWrapperType, types.MappingProxyType),
+    *(type({}.keys()), type({}.values()), type({}.items())),
+)
+_UNORDERED_OR_LINKED = (set, collections.deque, collections.OrderedDict)
+# The functions of `random` and `np.random` are methods of these, which no bot owns.
+_SHARED_GENERATORS = (vars(random)["_inst"], vars(np.random.mtrand)["_rand"])
+_MODULES_OF_CONTAINERS = ("collections", "queue", "weakref")
+
+
+class Inventory:
+    """A walk that stops at the library's modules, classes and functions, which are not the bot's."""
+
+    def __init__(self, watch_result: Callable[[object], None]) -> None:
+        self.objects: dict[int, object] = {}  # all that it has met, but for the sealed ones
+        self.mentioned: set[str] = set()  # the names that its functions spell
+        self.assigned: set[str] = set()  # those of them that they assign, as globals or attributes
+        self._sealed: dict[int, Sealed] = {}
+        self._watch_result = watch_result
+        self._namespaces: set[int] = set()
+        self._fields: set[int] = set()  # the dicts that hold the attributes of functions and instances
+
+    def add(self, roots: Iterable[object], namespaces: Iterable[dict[str, Any]] = ()) -> list[Part]:
+        """The parts that these lead to, and that it has not met before. The nearest come first."""
+        parts: list[Part] = []
+        waiting = collections.deque[tuple[Any, Part | None, str]]()
+        waiting += ((root, None, "") for root in [*map(self._namespace, namespaces), *roots])
+        while waiting:
+            value, holder, name = waiting.popleft()
+            if id(value) not in self.objects and id(value) not in self._sealed:
+                self.objects[id(value)] = value
+                found, fixed = self._look_at(unwrapped(value))
+                waiting += ((each, None, name) for each in fixed if type(each) not in _ATOMS)
+                for part in found:
+                    part.name = name
+                    waiting += self._held_by(part)
+                    if isinstance(part, Sealed):
+                        self._sealed[id(self.objects.pop(id(value)))] = part
+                parts += found
+            if id(value) in self._sealed:
+                self._sealed[id(value)].holders.append(holder)
+        return [part for part in parts if not self._is_left_over(part)]
+
+    def is_likely_to_change(self, part: Part) -> bool:
+        """A guess. Variables and attributes are likely to only if some function assigns one of their names."""
+        if isinstance(part, Attributes) or id(part.target) in self._namespaces or id(part.target) in self._fields:
+            return not self.assigned.isdisjoint(part.original)
+        return not isinstance(part, SharedCache)
+
+    def _held_by(self, part: Part) -> Iterator[tuple[Any, Part | None, str]]:
+        if isinstance(part, Items):
+            yield from ((item, part, part.name) for item in part.original if type(item) not in _ATOMS)
+        elif isinstance(part, Entries):
+            is_namespace = id(part.target) in self._namespaces or isinstance(part.target, type)
+            for key, value in part.original.items():
+                if type(key) not in _ATOMS:
+                    yield key, None, part.name
+                if type(value) not in _ATOMS and not (is_namespace and _is_pythons_own(key, value)):
+                    yield value, part, key if is_namespace else part.name
+
+    def _look_at(self, value: Any) -> tuple[list[Part], Iterable[Any]]:
+        """An object's parts, and what else it refers to."""
+        if type(value) in (dict, list):
+            return [Entries(value) if type(value) is dict else Items(value)], ()
+        if isinstance(value, types.ModuleType):
+            return [], [self._namespace(vars(value))] if is_authored(value) else ()
+        if isinstance(value, types.FunctionType):
+            return [], self._within_function(value) if is_authored(value) else [vars(value).get("__wrapped__")]
+        if isinstance(value, type):
+            return ([Attributes(value)], value.__bases__) if is_authored(value) else ([], ())
+        if isinstance(value, types.CellType):
+            return [Attributes(value, ["cell_contents"])], ()
+        if is_cached_function(value) and is_authored(value.__wrapped__):
+            return [SharedCache(value, self._watch_result)], [value.__wrapped__]
+        if isinstance(value, _FIXED) and not is_authored(type(value)):
+            return [], gc.get_referents(value)
+        if type(value) is np.ndarray and type(value.base) is np.ndarray:
+            return [], [value.base]
+        if type(value) is np.ndarray and value.flags.forc and not value.dtype.hasobject:
+            return [Elements(value)] if value.flags.writeable else [], ()
+        is_open = is_authored(type(value)) or isinstance(value, dict | list | types.SimpleNamespace)
+        if not is_open or isinstance(value, _UNORDERED_OR_LINKED):
+            return _of_library(value)
+        if type(value).__dictoffset__:
+            self._fields.add(id(vars(value)))
+        return _within_instance(value)
+
+    def _namespace(self, namespace: dict[str, Any]) -> dict[str, Any]:
+        # Python would add this at the first warning. As a seat's change, it would have the warning come in each game.
+        namespace.setdefault("__warningregistry__", {})
+        self._namespaces.add(id(namespace))
+        return namespace
+
+    def _within_function(self, function: types.FunctionType) -> list[Any]:
+        for code in codes_in(function.__code__):
+            self.mentioned.update(code.co_names, (each for each in code.co_consts if isinstance(each, str)))
+            if not _STORES.isdisjoint(code.co_code[::2]):
+                self.assigned.update(each.argval for each in dis.get_instructions(code) if each.opcode in _STORES)
+            if code.co_freevars and _STORE_IN_CELL in code.co_code[::2]:
+                self.assigned.add("cell_contents")
+        namespace = self._namespace(function.__globals__)
+        self._fields.add(id(vars(function)))
+        return [namespace, function.__closure__, function.__defaults__, function.__kwdefaults__, vars(function)]
+
+    def _is_left_over(self, part: Part) -> bool:
+        """Whether it is an iterator that only the top of the file has used, such as the reader of a table."""
+        return (
+            isinstance(part, Unwatchable)
+            and part.name not in self.mentioned
+            and all(holder and id(holder.target) in self._namespaces for holder in part.holders)
+        )
+
+
+def _is_pythons_own(name: object, value: object) -> bool:
+    """Whether an entry of a module or a class is Python's own bookkeeping, such as `__builtins__`."""
+    is_special = isinstance(name, str) and name.startswith(("__", "_abc_")) and name.endswith(("__", "_impl"))
+    return is_special and not isinstance(value, (types.FunctionType, *_FIXED)) and not is_cached_function(value)
+
+
+def _within_instance(instance: Any) -> tuple[list[Part], Iterable[Any]]:
+    members = (item for base in type(instance).__mro__ for item in vars(base).items())
+    slots = [name for name, member in members if isinstance(member, types.MemberDescriptorType) and name != "__dict__"]
+    parts: list[Part] = [Attributes(instance, slots)] if slots else []
+    if isinstance(instance, dict | list):
+        parts.append(Entries(instance) if isinstance(instance, dict) else Items(instance))
+    fields = vars(instance) if type(instance).__dictoffset__ else None
+    return parts, [type(instance), fields, *(tuple.__iter__(instance) if isinstance(instance, tuple) else ())]
+
+
+def _of_library(value: Any) -> tuple[list[Part], Iterable[Any]]:
+    """An instance of a library's class. One that cannot be pickled, such as a lock, belongs to the world outside."""
+    is_file = isinstance(value, io.IOBase) and not isinstance(value, io.StringIO | io.BytesIO)
+    is_spent = isinstance(value, types.GeneratorType) and value.gi_frame is None
+    if is_file or is_spent or is_plain_value(value) or any(value is each for each in _SHARED_GENERATORS):
+        return [], ()
+    if hasattr(type(value), "__next__"):
+        return [Unwatchable(value)], ()
+    if (sealed := Sealed(value)).original:
+        return [sealed], ()
+    if isinstance(value, _UNORDERED_OR_LINKED):
+        return [Unwatchable(value)], ()
+    return _within_instance(value) if type(value).__module__ in _MODULES_OF_CONTAINERS else ([], ())
