@@ -11,6 +11,7 @@ from experiments.benchmark import cluster_cost
 from experiments.benchmark.commands import CHICKENSIM, EXPERIMENTS, Workshop
 from experiments.benchmark.isolation import isolation
 from experiments.benchmark.learning import learning
+from experiments.benchmark.memory import memory
 from experiments.benchmark.rows import Row, ratios
 
 HEURISTICS = ("blocker", "double_guard", "doubles_first", "heaviest", "kitchen_table", "long_suit", "variety")
@@ -65,11 +66,9 @@ def speed(shop: Workshop, repeats: int) -> Iterator[Row]:
         rates.append(shop.tourney(shop.kinds, _ROUNDS).rate)
         return rates[-1]
 
-    # A bot that changes a global does not compile.
+    # `id` does not compile, so every move would be handed back.
     source = (shop.folder / shop.kinds[0]).read_text()
-    (shop.folder / "uncompiled.py").write_text(
-        source.replace("    return", "    global asked\n    asked = True\n    return")
-    )
+    (shop.folder / "uncompiled.py").write_text(source.replace("    return", "    id(view)\n    return"))
 
     def one_plain() -> float:
         finished = shop.tourney(["uncompiled.py", *shop.kinds[1:]], _ROUNDS // 20)
@@ -161,6 +160,7 @@ PARTS = {
     "speed": speed,
     "waits": waits,
     "scale": scale,
+    "memory": memory,
     "learning": learning,
     "isolation": isolation,
     "long-run": long_run,

@@ -1,4 +1,5 @@
 """Single-observer IS-MCTS (Cowling, Powley and Whitehouse 2012)."""
+
 from __future__ import annotations
 
 import math

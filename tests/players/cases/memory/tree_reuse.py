@@ -1,4 +1,5 @@
 """IS-MCTS that keeps its subtree between moves."""
+
 from ismcts import Node, search
 
 from chickensim import Move, View
@@ -13,7 +14,7 @@ class Bot:
     def choose(self, view: View) -> Move:
         root = self.root
         if root is not None:
-            for turn in view.history[self.seen:]:
+            for turn in view.history[self.seen :]:
                 if turn.move is not None and (turn.seat, turn.move) in root.children:
                     root = root.children[(turn.seat, turn.move)]
         if root is None or root is self.root:
