@@ -51,16 +51,16 @@ def records_by_definition(job, games):
     return records
 
 
-def assert_plays_by_definition(bot, deals=6, rules="double-six", players=3):
+def assert_plays_by_definition(bot, deals=6, rules="double-six", players=3, trial=True):
     """It holds two seats at some tables. Gives the job in which it was free to compile, and what that played."""
     expected = None
     for plain in (True, False):
-        job = job_for([bot, "heaviest"], "records", "games", rules=rules, players=players, plain=plain)
+        job = job_for([bot, "heaviest"], "records", "games", rules=rules, players=players, plain=plain, trial=trial)
         played = play_deals(job, 0, deals)
         if expected is None:
             with seat_randomness(), np.errstate():
                 expected = [record.turns for record in records_by_definition(job, played.details["games"])]
         assert [record.turns for record in played.details["records"]] == expected, "plain" if plain else "compiled"
     # A trial that finds a difference makes the bot plain, which would hide it.
-    assert "plain Python" not in job.entrants[0].why_plain.replace("only in plain Python", "")
+    assert "as plain Python" not in job.entrants[0].why_plain
     return job, played

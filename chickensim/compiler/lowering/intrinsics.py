@@ -2,6 +2,7 @@
 
 import ast
 import ctypes
+from collections.abc import Sequence
 from typing import Any
 
 from chickensim.compiler import callback
@@ -217,17 +218,20 @@ def _buffer_at(builder: Builder, address: Operand, cls: Operand) -> Operand:
 
 @intrinsic(primitives.copy_elements)
 def _copy_elements(builder: Builder, target: Operand, source: Operand, count: Operand) -> Operand:
-    memory.note_write(builder, target.type)
-    size = memory.size_of(builder, memory.element_layout(target.type.cls), ssa_index(builder, count))
-    builder.emit_void(
-        f"call void @llvm.memmove.p0.p0.i64(ptr {target.parts[0]}, ptr {source.parts[0]}, i64 {size}, i1 false)"
-    )
-    return NONE
+    def copy(target: Operand, source: Operand) -> Operand:
+        memory.note_write(builder, target.type)
+        size = memory.size_of(builder, memory.element_layout(target.type.cls), ssa_index(builder, count))
+        arguments = f"ptr {target.parts[0]}, ptr {source.parts[0]}, i64 {size}, i1 false"
+        builder.emit_void(f"call void @llvm.memmove.p0.p0.i64({arguments})")
+        return NONE
+
+    return builder.split_all([target, source], copy)
 
 
 @intrinsic(primitives.offset_buffer)
 def _offset_buffer(builder: Builder, buffer: Operand, count: Operand) -> Operand:
-    return Operand(buffer.type, (memory.element_address(builder, buffer, ssa_index(builder, count)),))
+    index = ssa_index(builder, count)
+    return builder.split(buffer, lambda each: Operand(each.type, (memory.element_address(builder, each, index),)))
 
 
 @intrinsic(primitives.address_of)
@@ -333,6 +337,14 @@ def _mask_hash(builder: Builder, mask: Operand) -> Operand:
 
 @intrinsic(primitives.run_numpy_loop)
 def _run_numpy_loop(builder: Builder, symbol: Operand, buffers: Operand, sizes: Operand, steps: Operand) -> Operand:
+    return builder.split_all(fields_in(buffers), lambda *each: _call_numpy_loop(builder, symbol, each, sizes, steps))
+
+
+def _call_numpy_loop(
+    builder: Builder, symbol: Operand, buffers: Sequence[Operand], sizes: Operand, steps: Operand
+) -> Operand:
+    """The last of the buffers takes the result."""
+
     def table(items: list[str], part: str) -> str:
         room = builder.emit(f"alloca [{len(items)} x {part}]", builder.entry)
         for index, item in enumerate(items):
@@ -341,13 +353,14 @@ def _run_numpy_loop(builder: Builder, symbol: Operand, buffers: Operand, sizes: 
             )
         return f"ptr {room}"
 
-    memory.note_write(builder, buffers.type.fields[-1])
+    memory.note_write(builder, buffers[-1].type)
     name = f'@"{known_value(symbol.type)}"'
     builder.program.globals[name] = f"{name} = external global [2 x ptr]"
     tables = [table([ssa_index(builder, each) for each in fields_in(counts)], "i64") for counts in (sizes, steps)]
     loop = builder.emit(f"load ptr, ptr {name}")
     data = builder.emit(f"load ptr, ptr {builder.emit(f'getelementptr ptr, ptr {name}, i64 1')}")
-    builder.emit_void(f"call void {loop}({table(list(buffers.parts), 'ptr')}, {', '.join(tables)}, ptr {data})")
+    pointers = table([buffer.parts[0] for buffer in buffers], "ptr")
+    builder.emit_void(f"call void {loop}({pointers}, {', '.join(tables)}, ptr {data})")
     return NONE
 
 
