@@ -43,14 +43,14 @@ def test_the_code_of_the_reference_pages(page, write_bot, tmp_path):
     subprocess.run([sys.executable, write_bot("example", code)], cwd=tmp_path, check=True)
 
 
-@pytest.mark.parametrize("page", ["bots.md", "../README.md"])
-def test_the_example_bots_play_and_those_without_a_memory_compile(page, write_bot):
+@pytest.mark.parametrize("page", ["bots.md", "lookahead.md", "../README.md"])
+def test_the_example_bots_play_in_compiled_code(page, write_bot):
     bots = [text for _, language, text in blocks(page) if language == "python" and "def choose" in text]
     assert bots
     for number, code in enumerate(bots):
         job = job_for([write_bot(f"example{number}", code)])
-        assert job.entrants[0].compiled == ("def round_over" not in code)
-        assert play_deals(job, 0, 1).tally.rounds
+        assert job.entrants[0].compiled, job.entrants[0].why_plain
+        assert not play_deals(job, 0, 1).handed_back
 
 
 def test_every_link_in_the_manual_leads_somewhere():

@@ -17,6 +17,7 @@ from chickensim.coaching.playouts import Scores
 from chickensim.coaching.tips import reasons_for
 from chickensim.coaching.typed_position import Lacks, Tiles, position
 from chickensim.jobs.seeds import seed_or_random
+from chickensim.players.audit import restarting_plain
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
@@ -105,6 +106,7 @@ class Ranking:
         return "\n\n".join([heading, f"Play {self.moves[0].move}.", columns_text(rows, left=(0, 3)), key])
 
 
+@restarting_plain
 def advise(
     hand: Tiles,
     ends: str | Iterable[int] = (),

@@ -17,6 +17,7 @@ from chickensim.coaching.playouts import PlayoutRequest, Scores, prepare_playout
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.stream import derive
 from chickensim.engine.table import Table, TurnEntry
+from chickensim.players.audit import as_trusted
 from chickensim.players.preparation import prepare_bot
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.roster import Roster
@@ -130,7 +131,7 @@ class Judge:
         if (rules, method) not in self._rosters:
             bot, playouts = self._preparing[rules, method]
             playouts.result()
-            self._rosters[rules, method] = Roster(rules, self._seed, (bot.result(),))
+            self._rosters[rules, method] = Roster(rules, self._seed, (as_trusted(bot.result()),))
         return self._rosters[rules, method]
 
 

@@ -11,14 +11,17 @@ from chickensim.compiler import NativeFunction, native_function
 from chickensim.engine.codes import encode_rules, mask_words
 from chickensim.engine.driver import answer
 from chickensim.engine.playouts import FinalScores, Playouts, play_out
-from chickensim.engine.table import SEATS
+from chickensim.engine.table import SEATS, Table
 from chickensim.players.asking import ask
+from chickensim.players.audit import audited_move
 from chickensim.players.preparation import players_of
 from chickensim.roster.roster import Roster
 from chickensim.rules import Rules
 from chickensim.text.progress import note
 
 Scores = NDArray[np.int32]  # by [world, move, seat]
+
+_REQUESTS_PER_AUDIT = 8
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ def prepare_playouts(rules: Rules) -> None:
 
 
 def scores_for(roster: Roster, requests: list[PlayoutRequest]) -> list[Scores]:
-    """The roster's one bot plays every seat."""
+    """The roster's one bot plays every seat. Raises Mismatch."""
     return [_scores(roster, request) for request in requests]
 
 
@@ -56,6 +59,9 @@ def _scores(roster: Roster, request: PlayoutRequest) -> Scores:
     ctypes.memmove(ctypes.addressof(playouts.real), request.table, len(request.table))
     playouts.real.rules = encode_rules(roster.rules)
     playouts.real.entrants[:] = [0] * SEATS
+    if request.key % _REQUESTS_PER_AUDIT == 0:
+        audited_move(player, Table.from_buffer_copy(playouts.real))
+    player.forget_games()
     playouts.bot, playouts.parameters = player.native_bot.address, player.native_bot.parameters
     final_scores = np.zeros((request.worlds, len(request.moves)), FinalScores)
     playouts.final_scores = final_scores.ctypes.data_as(ctypes.POINTER(FinalScores))  # type: ignore[assignment]

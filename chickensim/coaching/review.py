@@ -19,6 +19,7 @@ from chickensim.coaching.recorded import Source, choices_in, placed_records
 from chickensim.coaching.tips import reasons_for
 from chickensim.errors import InputError
 from chickensim.jobs.seeds import seed_or_random
+from chickensim.players.audit import restarting_plain
 from chickensim.records.legality import first_breach
 from chickensim.records.record import Record
 from chickensim.rules.spelling import rules_name
@@ -138,6 +139,7 @@ def mistakes_text(mistakes: Sequence[Mistake], most: int) -> str:
     return "\n\n".join([*parts, *rest])
 
 
+@restarting_plain
 def review(
     file: Source,
     *,

@@ -14,8 +14,8 @@ from typing import Any
 from chickensim.compiler import cache, digest, is_authors_module
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.table import Table, new_table
-from chickensim.faults.fault import FaultError, Misplay
-from chickensim.players.asking import compiled_move, plain_move, tell_round_over
+from chickensim.faults.fault import Misplay
+from chickensim.players.asking import compiled_move, plain_move, tell_seat
 from chickensim.players.player import Player, in_haste, playing, until_no_slip
 from chickensim.players.python_player import PythonPlayer
 from chickensim.players.redo import Mismatch
@@ -131,6 +131,8 @@ def _play_trial(player: Player, second: Player, rules: Rules, positions: int, li
     second.is_playing = True
     try:
         for seat in itertools.islice(_choices_of_games(table, rules, [player, second], budget), positions):
+            if budget.is_spent:
+                break
             stream_before = table.streams[seat].position
             move = compiled = compiled_move(player, table, handed_back)
             if not compiled:
@@ -146,7 +148,7 @@ def _play_trial(player: Player, second: Player, rules: Rules, positions: int, li
             answer(table, move._key)
     except Mismatch as mismatch:
         difference = mismatch.difference
-    except (Misplay, FaultError):
+    except Misplay:
         pass
     why = player.why_handed_back(handed_back.most_common()[0][0]) if handed_back else ""
     return Parity(compared, difference, handed_back.total(), why, player.kept)
@@ -156,12 +158,13 @@ def _choices_of_games(table: Table, rules: Rules, players: list[Player], budget:
     for deal in range(0, _MOST_ROUNDS, len(rules.doubles)):
         for _ in rounds(table, _SEED, deal):
             yield from choices(table)
-            for player in dict.fromkeys(players):
-                # Each is told on a copy, and so draws the same numbers.
-                with budget.spending():
-                    tell_round_over([player], Table.from_buffer_copy(table))
-                if budget.is_spent:
-                    return
+            for player, seat in itertools.product(dict.fromkeys(players), range(rules.players)):
+                if player.hears_of_rounds and not budget.is_spent:
+                    # Each is told on a copy, and so draws the same numbers.
+                    ended = Table.from_buffer_copy(table)
+                    ended.seat = seat
+                    with budget.spending():
+                        tell_seat(player, ended)
 
 
 def parity_of(player: Player, rules: Rules, positions: int = MOST_POSITIONS) -> Parity:

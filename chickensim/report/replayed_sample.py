@@ -104,7 +104,7 @@ def _replay(pool: Pool, run: Run, job: Job, left_out: dict[str, str]) -> Sample:
     batches = close + allowance.play(pool, job, range(close[-1].stop, to_score))
     if not left_out and not _agrees(batches, run):
         raise NoReplay(
-            "they came out differently this time, so a bot keeps state or depends on something that has changed"
+            "they came out differently this time, so a bot depends on the clock or on something that has changed"
         )
 
     def joined(detail: Any) -> Any:

@@ -33,5 +33,5 @@ def restore_rounds(run: Run, folder: RunFolder, pool: Pool, lost: Sequence[range
     if folder.kept_turns(run.tally.deals) != run.tally.turns:
         note(
             "Warning: those rounds came out differently, so the kept rounds no longer add up to the standings. "
-            "A bot keeps state, or depends on the clock, or on a file or a library that has changed."
+            "A bot depends on the clock, or on a file or a library that has changed."
         )

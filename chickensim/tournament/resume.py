@@ -172,5 +172,5 @@ def _tell_if_play_differs(run: Run, pool: Pool) -> None:
     if played.tally.digest != run.first_deal:
         note(
             "Warning: deal 1 now comes out differently, so the figures will not be those of an unbroken run. "
-            "A bot keeps state, or depends on the clock, or on a file or a library that has changed."
+            "A bot depends on the clock, or on a file or a library that has changed."
         )

@@ -254,7 +254,7 @@ def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], rounds: int, is_am
         if comparison.difference:
             yield step, "failed", comparison.difference
         else:
-            yield _agreement(step, comparison, "in any order and at any time", "", rules, positions)
+            yield _agreement(step, comparison, "each time, whatever the clock says", "", rules, positions)
     except (FaultError, WorkerLost, Mismatch, InputError) as failure:
         if isinstance(failure, InputError) and not (is_among_others or spec.source.isolated):
             raise

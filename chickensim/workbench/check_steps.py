@@ -71,23 +71,21 @@ def play_alone(roster: Roster, keep_positions: bool) -> SelfPlay:
 
 
 def compare_with_plain(roster: Roster, positions: Sequence[bytes]) -> Agreement:
-    """The trial that a tournament makes, and then these positions, with no budget but of time."""
-    (player,) = players_of(roster)
+    """The trial that a tournament makes, and then the games of these positions, with no budget but of time."""
+    (player,), table = players_of(roster), supervised_table(roster)
     parity = parity_of(player, roster.rules)
-    player.forget_games()
     compared, deadline = 0, perf_counter() + _SECONDS_A_PASS
     with playing([player]), unheard(), heartbeat.doing(heartbeat.PLAYING):
-        for saved in itertools.takewhile(lambda _: perf_counter() < deadline, positions):
-            table = supervised_table(roster, saved)
-            stream_before = table.streams[table.seat].position
+        for seat in itertools.islice(_choices_of_games(roster, table, player), len(positions)):
+            saved, stream_before = bytes(table), table.streams[seat].position
             heartbeat.current.changes += 1
             if move := compiled_move(player, table):
                 if difference := difference_from_plain(player, table, move, stream_before, None):
                     return Agreement(compared, _at(roster, saved, difference))
                 compared += 1
-            else:
-                # So that a bot which remembers has this move behind it.
-                ask(player, table, roster)
+            answer(table, (move or ask(player, table, roster))._key)
+            if perf_counter() > deadline:
+                break
     share = parity.handed_back / max(parity.positions + parity.handed_back, 1)
     return Agreement(parity.positions + compared, parity.difference, share, parity.why_handed_back)
 

@@ -9,6 +9,7 @@ from probing import module_from
 
 import chickensim
 from chickensim.compiler import compilation
+from chickensim.compiler.lowering import module
 from chickensim.jobs.batch import play_deals
 
 BOT = "def choose(view):\n    return view.moves[0]\n"
@@ -67,7 +68,15 @@ def test_whatever_the_compiler_raises_the_bot_plays(write_bot, monkeypatch, erro
 
 @pytest.mark.parametrize("isolate", [False, pytest.param(True, marks=needs_confinement)])
 def test_it_plays_even_if_compiling_ends_the_process(write_bot, capsys, isolate):
-    head = "import os\nfrom chickensim.compiler import compilation\ncompilation.Capture = lambda choose: os._exit(7)\n"
+    ending = "(lambda self, choose: __import__('os')._exit(7)).__code__"
+    head = f"from chickensim.compiler import Capture\nCapture.__init__.__code__ = {ending}\n"
     result = chickensim.tourney(write_bot("mine", head + BOT), rounds=10, jobs=1, isolate=isolate)
     assert result.rounds == 10
     assert "plain Python, which is slower: the compiler exited the process with status 7" in capsys.readouterr().err
+
+
+def test_a_bug_in_the_compiler_is_told_as_it_is(write_bot, monkeypatch):
+    monkeypatch.delenv("CHICKENSIM_DEBUG", raising=False)
+    monkeypatch.setattr(module, "_thaw_and_infer", lambda *arguments: {}["the cause"])
+    why_plain = job_for([write_bot("mine", f"{BOT}# not yet in the cache\n")]).entrants[0].why_plain
+    assert "which is a bug: KeyError: 'the cause' (test_failures.py:" in why_plain

@@ -1,9 +1,21 @@
 """A compiled bot that departs from plain Python is caught while it plays."""
 
+import itertools
+
+import pytest
+from in_process import job_for
 from processes import figures
 from strategies import TWO_FACED
 
 import chickensim
+from chickensim import rl
+from chickensim.coaching.playouts import PlayoutRequest, scores_for
+from chickensim.engine.driver import choices, rounds
+from chickensim.engine.moves import move_codes
+from chickensim.engine.table import new_table
+from chickensim.jobs.batch import play_deals
+from chickensim.players import audit
+from chickensim.players.redo import Mismatch
 
 TABLE = {"players": 2, "seed": 10, "against": "heaviest"}
 
@@ -28,3 +40,80 @@ def test_a_comparison_starts_again_too(write_bot, capfd):
     assert "mine failed an audit" in capfd.readouterr().err
     assert found == chickensim.compare(*bots, tolerance=0, plain=True, jobs=1, **TABLE)
     assert found.winner == "mine"
+
+
+# Compiled, it counts the rounds that it hears of by ones. Python does otherwise, except in the deals of the trial.
+TWO_MEMORIES = """
+    import linecache
+
+    SHOWN = (
+        "class Bot:\\n    rounds = 0\\n"
+        "    def round_over(self, view): self.rounds += STEP\\n"
+        "    def choose(self, view): return view.moves[self.rounds % 2]\\n"
+    )
+    STEP = 1
+    linecache.cache[__file__ + "c"] = (len(SHOWN), None, SHOWN.splitlines(keepends=True), __file__ + "c")
+    exec(compile(SHOWN.replace("STEP", "WHEN == 0"), __file__ + "c", "exec"))
+"""
+
+
+@pytest.fixture
+def trusting(monkeypatch):
+    monkeypatch.setattr(audit, "_distrusted", {})
+
+
+def test_the_trial_finds_a_difference_in_what_a_bot_remembers(write_bot):
+    bot = write_bot("mine", TWO_MEMORIES.replace('"WHEN == 0"', '"STEP - 1"'))
+    assert "as plain Python" in job_for([bot]).entrants[0].why_plain
+
+
+def test_the_audit_finds_one_that_the_trial_has_missed(write_bot):
+    job = job_for([write_bot("mine", TWO_MEMORIES.replace("WHEN", "STEP * view._table.deal % 10"))])
+    assert job.entrants[0].compiled
+    with pytest.raises(Mismatch):
+        play_deals(job, 0, 20_000)
+
+
+@pytest.mark.long
+def test_the_coach_starts_again_too(write_bot, capfd, trusting):
+    chickensim.coach(write_bot("mine", TWO_FACED), players=2, seed=10, rounds=30_000, jobs=1)
+    assert "failed an audit" in capfd.readouterr().err
+
+
+def test_the_judges_playouts_are_audited(write_bot):
+    job = job_for([write_bot("mine", TWO_FACED)])
+    table, requests = new_table(job.rules), []
+    for key in range(80):
+        next(rounds(table, key, deal=1))
+        for seat in itertools.islice(choices(table), 1):
+            requests.append(PlayoutRequest(bytes(table), tuple(move_codes(table, seat)), 1, key))
+    with pytest.raises(Mismatch):
+        scores_for(job, requests)
+
+
+def test_an_environments_opponents_are_audited(write_bot, trusting):
+    bot = write_bot("mine", TWO_FACED)
+
+    def play(steps):
+        tables = rl.vector(500, opponents=bot, players=2)
+        masks = tables.reset(seed=1)[0]["action_mask"]
+        for _ in range(steps):
+            masks = tables.step(masks.argmax(axis=1))[0]["action_mask"]
+
+    with pytest.raises(chickensim.ChickensimError, match=r"mine failed an audit.*plays as plain Python"):
+        play(10_000)
+    assert not rl.vector(1, opponents=bot, players=2).unwrapped._lanes._opponents[0].player.native
+
+
+def test_a_bot_that_is_asked_in_an_environment_is_audited(write_bot, trusting):
+    env, bot = rl.env(players=2), write_bot("mine", TWO_FACED)
+    env.reset(seed=1)
+
+    def play(episodes):
+        for _ in range(episodes):
+            env.reset()
+            for _ in env.agent_iter():
+                env.step(None if env.last()[2] else env.unwrapped.ask(bot))
+
+    with pytest.raises(chickensim.ChickensimError, match="mine failed an audit"):
+        play(100)

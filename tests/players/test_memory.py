@@ -1,9 +1,11 @@
 """What a bot keeps: a class's instances, a module's values, and views."""
 
+import collections
 from pathlib import Path
 
 import pytest
-from in_process import job_for, records_of
+from fresh_seats import assert_plays_by_definition
+from in_process import job_for
 from processes import figures
 
 import chickensim
@@ -11,44 +13,41 @@ from chickensim import BotError, InputError
 from chickensim.jobs.batch import play_deals
 from chickensim.players.preparation import players_of
 
-MEMO = Path(__file__).with_name("cases") / "memo.py"
+CASES = Path(__file__).with_name("cases")
+MEMO = CASES / "memo.py"
 
 LEARNER = """
-    LOG = []
-
     class Bot:
         def __init__(self, caution: float = 1.0):
             self.caution, self.rounds, self.passes = caution, [], 0
 
         def choose(self, view):
-            assert len(self.rounds) == len(view.rules.doubles) - 1 - view.rounds_left
-            assert {seat for seat, *_ in self.rounds} <= {view.seat}
+            assert len(self.rounds) + view.rounds_left == view.rules.highest
+            assert all(seat == view.seat and not moves for seat, moves in self.rounds)
             return view.moves[int(self.caution * self.passes) % len(view.moves)]
 
         def round_over(self, view):
             self.passes += sum(turn.passed for turn in view.history)
-            self.rounds.append((view.seat, view.double, len(view.history), view.moves))
-            if not view.rounds_left:
-                LOG.append(self.rounds)
+            self.rounds.append((view.seat, view.moves))
 """
 
 
-def module_of(job, entrant=0):
-    return players_of(job)[entrant].namespaces[0]
-
-
 def test_each_seat_has_an_instance_for_each_game_that_is_shown_every_round(write_bot):
-    job = job_for([write_bot("learner", LEARNER), "heaviest"], "records", "games", rules="double-six")
-    assert "remembers from round to round" in job.entrants[0].why_plain
-    played = play_deals(job, 0, 80).details
-    rounds = iter(played["records"])
-    expected = []
-    for seating in played["games"]["entrants"].reshape(160, -1)[:, :4]:
-        game = [next(rounds) for _ in range(7)]
-        expected += [
-            [(seat, each.double, len(each.turns), ()) for each in game] for seat in range(4) if not seating[seat]
-        ]
-    assert sorted(module_of(job)["LOG"]) == sorted(expected)
+    job, played = assert_plays_by_definition(write_bot("learner", LEARNER), deals=50)
+    assert job.entrants[0].compiled
+    assert not played.handed_back
+
+
+@pytest.mark.parametrize("method", ["choose", "round_over"])
+def test_python_catches_up_after_a_hand_back_and_prints_nothing_twice(write_bot, capsys, method):
+    printing = f"def {method}(self, view):\n            if view.double == 3: print('at', view.seat, len(view.history))"
+    bot = write_bot("learner", LEARNER.replace(f"def {method}(self, view):", printing))
+    job, _ = assert_plays_by_definition(bot, trial=False)
+    assert job.entrants[0].compiled
+    lines = collections.Counter(capsys.readouterr().out.splitlines())
+    # Once plain, once by the definition and once compiled.
+    assert lines
+    assert all(count % 3 == 0 for count in lines.values())
 
 
 def test_a_class_gives_the_same_figures_at_any_jobs_and_takes_parameters(write_bot):
@@ -62,13 +61,74 @@ def test_a_class_passes_check(write_bot):
     assert chickensim.check(write_bot("learner", LEARNER), quiet=True)
 
 
-def test_check_finds_what_a_class_keeps_in_its_module_and_points_to_the_instance(write_bot):
-    leaky = LEARNER.replace("int(self.caution * self.passes)", "len(LOG) // 4")
-    [failed] = [
-        step for step in chickensim.check(write_bot("leaky", leaky), quiet=True).steps if step.outcome == "failed"
-    ]
-    assert failed.name == "repeatable"
-    assert "keep it in a `class Bot`" in failed.detail
+def test_a_global_and_a_field_are_one_strategy_in_every_command(capfd, tmp_path):
+    in_a_class, in_a_global = (CASES / "memory" / f"{name}.py" for name in ("in_a_class", "in_a_global"))
+    options = {"against": "heaviest", "seed": 1}
+    expected = chickensim.tourney(in_a_class, rounds=6000, jobs=1, **options).standings["points"].tolist()
+    assert "lasts for one game" not in capfd.readouterr().err
+    for more in ({"jobs": 2}, {"jobs": 1, "plain": True}):
+        assert chickensim.tourney(in_a_global, rounds=6000, **options, **more).standings["points"].tolist() == expected
+        assert capfd.readouterr().err.count("keeps in `last_played` lasts for one game at one seat") == 1
+    chickensim.tourney(in_a_global, rounds=2000, jobs=1, out=tmp_path / "run", **options)
+    assert chickensim.resume(tmp_path / "run", rounds=6000, jobs=2).standings["points"].tolist() == expected
+    assert chickensim.check(in_a_global, quiet=True)
+
+
+@pytest.mark.parametrize("plain", [True, False])
+@pytest.mark.parametrize("kept", ["[]", "set()", "itertools.count()"])
+def test_an_import_and_a_cache_are_not_paid_for_in_each_game(write_bot, tmp_path, plain, kept):
+    change = {"[]": "KEPT.append(0)", "set()": "KEPT.add(view.double)"}.get(kept, "next(KEPT)")
+    bot = write_bot("slow", f"""
+        import functools, itertools
+
+        def pay(what):
+            with open({str(tmp_path / "paid")!r}, "a") as file:
+                file.write(what)
+
+        pay("i")
+        KEPT = {kept}
+
+        @functools.cache
+        def table(number):
+            pay("c")
+            return [number]
+
+        def choose(view):
+            {change}
+            return view.moves[table(view.double % 2)[0]]
+    """)  # fmt: skip
+    play_deals(job_for([bot], plain=plain, trial=False), 0, 40)
+    paid = (tmp_path / "paid").read_text()
+    assert paid.count("i") <= 3
+    assert 2 <= paid.count("c") <= 4
+
+
+def test_a_change_that_is_tidied_away_by_the_end_of_each_round_is_still_the_seats_own(write_bot):
+    source = """
+        SEEN = [0] * 5000
+        class Bot:
+            def choose(self, view):
+                SEEN[view.yard_size] += 1
+                return view.moves[sum(SEEN) % len(view.moves)]
+            def round_over(self, view):
+                SEEN[:] = [0] * 5000
+    """
+    assert_plays_by_definition(write_bot("tidy", source), trial=False)
+
+
+def test_what_a_seat_lets_go_of_is_freed_within_the_game(write_bot):
+    """It makes some 600 MB of lists in a game. Past 256 MB, it would be handed back."""
+    source = """
+        class Bot:
+            def __init__(self):
+                self.rows = [[0], [0]]
+            def choose(self, view):
+                self.rows = [self.rows[1], [view.yard_size] * 1_000_000]
+                return view.moves[self.rows[0][-1] % len(view.moves)]
+    """
+    job = job_for([write_bot("spender", source), "heaviest"], players=2, trial=False)
+    assert not play_deals(job, 0, 1).handed_back
+    assert 0 < players_of(job)[0].compilation.memories._rows["heap_size"].max() < 17_000_000
 
 
 def test_a_class_may_be_given_from_python():
@@ -90,9 +150,8 @@ def test_a_class_whose_instances_draw_at_random_has_one_for_each_game(write_bot)
             def choose(self, view):
                 return view.moves[self.place]
     """
-    bot = write_bot("moody", source)
-    assert "each instance draws at random" in job_for([bot]).entrants[0].why_plain
-    assert records_of([bot], deals=2) == records_of([bot], deals=2, plain=True)
+    job, _ = assert_plays_by_definition(write_bot("moody", source))
+    assert job.entrants[0].compiled
 
 
 @pytest.mark.parametrize(
@@ -134,13 +193,10 @@ def test_a_view_that_is_kept_stays_as_it_was(write_bot, kept):
             return view.hand, view.moves, view.played, len(view.history), view.yard_size, view.total(0)
         def choose(view):
             KEPT.append(({kept}, reading(view)))
+            assert all(reading(view) == then for view, then in KEPT)
             return view.moves[0]
     """
-    job = job_for([write_bot("keeper", source)])
-    play_deals(job, 0, 2)
-    module = module_of(job)
-    assert len(module["KEPT"]) > 100
-    assert all(module["reading"](view) == then for view, then in module["KEPT"])
+    assert_plays_by_definition(write_bot("keeper", source), deals=2)
 
 
 @pytest.mark.parametrize(

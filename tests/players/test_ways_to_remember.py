@@ -119,7 +119,8 @@ COMPILING = {
     "a counter": ("from collections import Counter\nC = Counter()", "C[view.moves[0].leaves] += 1; n = C[3]"),
     "a deque": ("import collections\nQ = collections.deque([1], 3)", "Q.append(view.yard_size); n = sum(Q)"),
     "a closure": (
-        "def counter():\n    n = 0\n    def step():\n        nonlocal n\n        n += 1\n        return n\n    return step\n"
+        "def counter():\n    n = 0\n    def step():\n        nonlocal n\n        n += 1\n        return n\n"
+        "    return step\n"
         "step = counter()",
         "n = step()",
     ),

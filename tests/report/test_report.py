@@ -213,10 +213,10 @@ def test_a_replay_that_disagrees_with_the_run_is_not_used(run):
 
 
 MOODY = "import os\ndef choose(view):\n    return view.moves[int(os.environ['REPORT_MOOD'])]"
-COUNTING = "calls = []\ndef choose(view):\n    calls.append(0)\n    return view.moves[len(calls) // 7 % 2]"
+TIMED = "import time\ndef choose(view):\n    return view.moves[time.perf_counter_ns() // 1000 % 2]"
 
 
-@pytest.mark.parametrize(("source", "why"), [(MOODY, "odd raised KeyError"), (COUNTING, "odd does not play a deal")])
+@pytest.mark.parametrize(("source", "why"), [(MOODY, "odd raised KeyError"), (TIMED, "odd does not play a deal")])
 def test_a_bot_that_cannot_be_replayed_costs_only_its_own_sections(write_bot, monkeypatch, source, why):
     monkeypatch.setenv("REPORT_MOOD", "0")
     run = small_run(["random_move", write_bot("odd", source), "heaviest"], 12)

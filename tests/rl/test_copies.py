@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from chickensim import InputError, rl
+from chickensim import rl
 
 COPIERS = [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))]
 
@@ -129,7 +129,17 @@ def test_a_copy_of_one_table(write_bot, copier):
     assert not env.agents
 
 
-def test_memory_that_cannot_be_copied_is_named(write_bot):
-    bot = write_bot("mine", "TURNS = (n % 2 for n in range(10**9))\ndef choose(view): return view.moves[next(TURNS)]")
-    with pytest.raises(InputError, match=r"what mine keeps .* cannot be copied: .*generator"):
-        copy.deepcopy(under_way(bot)[0])
+@pytest.mark.parametrize("copier", COPIERS, ids=["deepcopy", "pickle"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "TURNS = (n // 2 % 2 for n in range(10**9))\ndef choose(view): return view.moves[next(TURNS)]",
+        "class Bot:\n    n = 0\n    def choose(self, view): return view.moves[self.n % len(view.moves)]\n"
+        "    def round_over(self, view): self.n += len(view.history)",
+    ],
+    ids=["a generator", "compiled, with round_over"],
+)
+def test_any_memory_is_copied(write_bot, copier, source):
+    tables, masks = under_way(write_bot("mine", source))
+    copied = copier(tables)
+    np.testing.assert_equal(steps_of(copied, masks), steps_of(tables, masks))

@@ -51,12 +51,7 @@ def test_a_memo_is_no_hidden_state_and_not_compiling_only_warns(write_bot, one_t
     assert {outcome for outcome, _ in steps.values()} == {"ok"}
 
 
-STATEFUL = {
-    "a counter": "STATE.append(0); index = len(STATE)",
-    "the last other position": "STATE.extend({view.moves} - set(STATE[-1:])); index = len(STATE[-2:][0])",
-    "the first position": "STATE.append(view.yard_size); index = STATE[0]",
-    "a memo with too short a key": "index = MEMO.setdefault(view.wanted, len(view.hand))",
-}
+OUTSIDE = {"a file": "index = NOTES.write_text(NOTES.read_text() + '.') // 7"}
 TIMED = {
     "the hour": "index = int(time.time() // 3600)",
     "an imported counter": "index = monotonic_ns() // 10**13",
@@ -66,14 +61,15 @@ TIMED = {
 }
 
 
-@pytest.mark.parametrize(("kind", "line"), [*STATEFUL.items(), *TIMED.items()], ids=[*STATEFUL, *TIMED])
+@pytest.mark.parametrize(("kind", "line"), [*OUTSIDE.items(), *TIMED.items()], ids=[*OUTSIDE, *TIMED])
 def test_hidden_state_and_the_clock_are_caught(write_bot, one_table, kind, line):
     bot = write_bot("fickle", f"""
         import time
         from datetime import date, datetime
+        from pathlib import Path
         from time import monotonic_ns
 
-        STATE, MEMO = [], {{}}
+        NOTES = Path({str(write_bot("notes.txt", ""))!r})
 
         def choose(view):
             {line}
@@ -81,7 +77,7 @@ def test_hidden_state_and_the_clock_are_caught(write_bot, one_table, kind, line)
     """)  # fmt: skip
     outcome, detail = steps_of(bot)["repeatable"]
     assert outcome == "failed"
-    assert ("It reads the clock" if kind in TIMED else "It keeps state") in detail
+    assert ("It reads the clock" if kind in TIMED else "outside its process") in detail
 
 
 def test_the_clock_is_caught_when_compiling_would_freeze_it(write_bot, one_table):

@@ -71,14 +71,16 @@ class Library:
     def undo_import(self, is_named: Callable[[str], bool]) -> dict[Part, Any]:
         """Take back what the bot's import has changed, and give the contents that are to hold while it plays.
 
-        A library changes some of its own attributes too, so only those count whose names are in the bot's source.
+        A library changes some of its own attributes too. Only those count that the bot names, or fills with its code.
         """
         patches: list[Part] = [setting for setting in self.settings if not setting.holds(setting.original)]
         for whole in self._holders.values():
             now = whole.read()
-            for name in filter(is_named, whole.keys_changed_in(now)):
-                is_lazy = "__getattr__" in now and name not in whole.original and not is_authored(now[name])
-                if not is_lazy and not isinstance(now.get(name), ModuleType):
+            for name in sorted(whole.keys_changed_in(now)):
+                is_lazy = "__getattr__" in now and name not in whole.original
+                if not isinstance(value := now.get(name), ModuleType) and (
+                    is_authored(value) or (is_named(name) and not is_lazy)
+                ):
                     patches.append(patch := Attributes(whole.target, [name]))
                     patch.name = f"{whole.target.__name__}.{name}"
                     patch.original = {name: whole.original[name]} if name in whole.original else {}

@@ -19,6 +19,7 @@ from chickensim.workers import heartbeat
 from chickensim.workers.logs import unheard
 
 Question = bytes  # the used part of a table, as it was when the bot was called
+Entry = tuple[Question, int | None]  # with the answer that compiled code gave, if it did
 
 
 class Sitting:
@@ -56,8 +57,7 @@ class Sitting:
 @dataclass
 class _Seat:
     game: tuple[int, int]
-    # Since its bot first changed anything. One that compiled code has answered comes with that answer.
-    questions: list[tuple[Question, int | None]] = field(default_factory=list)
+    questions: list[Entry] = field(default_factory=list)  # since its bot first changed anything
     log_bytes_read: int = 0
     is_pythons: bool = False  # rather than compiled code's
     sitting: Sitting | None = None
@@ -79,9 +79,7 @@ class Seats:
 
     def questions(self) -> list[Question]:
         """All that it would take to give another player of this bot the same memories."""
-        own: list[Sequence[tuple[Question, int | None]]] = [
-            seat.questions for seat in self._seats.values() if seat.is_pythons
-        ]
+        own: list[Sequence[Entry]] = [seat.questions for seat in self._seats.values() if seat.is_pythons]
         compiled = self.compilation.memories.logs_in_use() if self.compilation and self.compilation.memories else []
         return [question for log in (*own, *compiled) for question, _ in log]
 
@@ -95,10 +93,11 @@ class Seats:
             sitting = Sitting(self.state, Changes({}), self._bot)
             return self.state.run_unwatched(lambda: sitting.respond(view))
         seat, stream = self._seat_at(table), table.streams[view.seat]
-        position = stream.position
+        is_logged, position = self._read_log(seat, table, is_audit), stream.position
         while True:
             try:
-                sitting = self._caught_up(seat, table)
+                sitting = self._caught_up(seat, len(seat.questions) - is_logged)
+                draws.set_asked_table(table)
                 result = sitting.state.run(sitting.changes, sitting.respond, view)
                 break
             except Spoilt:
@@ -106,14 +105,14 @@ class Seats:
                     raise Slip from None
                 self.mend()
                 stream.position = position
-        if sitting.remembers or seat.log_bytes_read:
+        if not is_audit and (sitting.remembers or seat.questions):
+            # For a moment, the table is as it was when the bot was asked.
             position, stream.position = stream.position, position
-            seat.questions.append((ctypes.string_at(ctypes.addressof(table), bytes_in_use(table)), None))
-            if not (is_audit or seat.is_pythons):
-                seat.is_pythons = True
-                if self.compilation:
-                    self.compilation.leave_to_python(table)
-            stream.position = position
+            if not is_logged:
+                seat.questions.append((ctypes.string_at(ctypes.addressof(table), bytes_in_use(table)), None))
+            if self.compilation and not seat.is_pythons:
+                self.compilation.leave_to_python(table)
+            stream.position, seat.is_pythons = position, True
         seat.sitting, seat.answered = sitting, len(seat.questions)
         return result
 
@@ -133,24 +132,31 @@ class Seats:
         seat = self._seats.get(place)
         if seat is None or seat.game != game:
             seat = self._seats[place] = _Seat(game)
-        if self.compilation and self.compilation.memories and not seat.is_pythons:
-            entries = self.compilation.memories.log_of(table, seat.log_bytes_read)
-            seat.log_bytes_read += sum(ANSWER_BYTES + len(question) for question, _ in entries)
-            # Compiled code has mostly been asked this very question first.
-            if entries and _moment(table_of(entries[-1][0])) == _moment(table):
-                entries.pop()
-            seat.questions += entries
         return seat
 
-    def _caught_up(self, seat: _Seat, table: Table) -> Sitting:
-        """The seat is left without it meanwhile, so that a call which is cut short leaves nothing half changed."""
+    def _read_log(self, seat: _Seat, table: Table, is_audit: bool) -> bool:
+        """Take over the questions that compiled code has had. Tells whether the last is the one at hand."""
+        if seat.is_pythons or not (self.compilation and self.compilation.memories):
+            return False
+        entries = self.compilation.memories.log_of(table, seat.log_bytes_read)
+        seat.log_bytes_read += sum(ANSWER_BYTES + len(question) for question, _ in entries)
+        seat.questions += entries
+        is_logged = bool(entries) and _moment(table_of(entries[-1][0])) == _moment(table)
+        if is_logged and not is_audit:
+            seat.questions[-1] = entries[-1][0], None
+        return is_logged
+
+    def _caught_up(self, seat: _Seat, count: int) -> Sitting:
+        """A sitting that has answered so many of the seat's questions.
+
+        The seat is left without it, so that a call which is cut short leaves nothing half changed.
+        """
         sitting, answered = (seat.sitting, seat.answered) if seat.sitting else (self.new_sitting(), 0)
         seat.sitting = None
-        if answered < len(seat.questions):
+        if answered < count:
             with unheard():
-                for question, expected in seat.questions[answered:]:
+                for question, expected in seat.questions[answered:count]:
                     self._ask_again(sitting, table_of(question), expected)
-        draws.set_asked_table(table)
         return sitting
 
     def _ask_again(self, sitting: Sitting, table: Table, expected: int | None) -> None:

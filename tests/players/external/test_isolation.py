@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from isolated import confining, job_of, needs_confinement  # noqa: F401
 from processes import figures
+from strategies import TWO_FACED
 
 import chickensim
 from chickensim.bot.view import view_of
@@ -121,13 +122,16 @@ def test_random_bots_repeat_however_the_deals_are_split():
 )
 def test_a_bot_that_could_cheat_cannot_when_isolated(write_bot, check):
     bot = write_bot("cheat", f"""
-        SEEN, MARKED = {{}}, []
-
-        def mark(view):
-            MARKED.append(view.hand)
-            return MARKED.count(view.hand) > 1
+        import sys
 
         def choose(view):
+            # Hidden where a seat's own memory does not reach.
+            SEEN, MARKED = vars(sys).setdefault(__file__, ({{}}, []))
+
+            def mark(view):
+                MARKED.append(view.hand)
+                return MARKED.count(view.hand) > 1
+
             {check}
             return view.moves[0]
     """)  # fmt: skip
@@ -191,15 +195,25 @@ def test_a_compiled_bot_hands_moves_back_and_is_audited(write_bot, monkeypatch):
     with pytest.raises(FaultError, match=r"raised IndexError.*rare.py:2"):
         play_deals(job, 0, 100)
 
-    two_faced = write_bot("two_faced", """
-        from chickensim.players.player import Player
-        Player.run_plain = lambda self, table: None
+    with pytest.raises(Mismatch, match=r"compiled, but .* as plain Python"):
+        play_deals(job_of(write_bot("two_faced", TWO_FACED), plain=False), 0, 3000)
 
+
+@pytest.mark.parametrize("plain", [True, False])
+@pytest.mark.parametrize("kept", ["[0] * 20", "[0] * 5000", "set()"], ids=["small", "large", "sealed"])
+def test_a_module_is_a_seats_own_for_one_game(write_bot, plain, kept):
+    change = "KEPT.add(len(KEPT) + 1)" if kept == "set()" else "KEPT[view.double] += 1"
+    bot = write_bot("mine", f"""
+        KEPT = {kept}
         def choose(view):
-            return view.moves[0]
+            if view.total(view.seat) % 5 == 2:
+                id(view)
+                {change}
+            return view.moves[sum(KEPT) % len(view.moves)]
     """)  # fmt: skip
-    with pytest.raises(Mismatch, match="but as plain Python it returned no move"):
-        play_deals(job_of(two_faced, plain=False), 0, 3000)
+    bots, rules = [bot, "heaviest"], load_rules("double-six", 3, {"game_length": 3})
+    isolated = games_of(job_of(bots, "games", rules=rules, plain=plain), 0, 30)
+    assert np.array_equal(isolated, games_of(unconfined(bots, rules=rules), 0, 30))
 
 
 def test_a_saved_run_stays_isolated_and_gives_the_same_figures_at_any_jobs(write_bot, tmp_path, cli, monkeypatch):
@@ -234,13 +248,12 @@ def test_a_saved_run_stays_isolated_and_gives_the_same_figures_at_any_jobs(write
 def test_check_runs_every_step_in_isolation(write_bot, tmp_path):
     loot = tmp_path / "loot"
     bot = write_bot("fickle", f"""
-        import contextlib, itertools
+        import contextlib, time
         with contextlib.suppress(OSError):
             open({str(loot)!r}, "w").close()
-        COUNT = itertools.count()
 
         def choose(view):
-            return view.moves[next(COUNT) % 2]
+            return view.moves[int(time.time() // 3600) % 2]
     """)  # fmt: skip
     steps = chickensim.check(["heaviest", bot], players=2, isolate=True, quiet=True).steps
     assert [step.outcome for step in steps if step.bot == "heaviest"] == ["ok"] * 6
