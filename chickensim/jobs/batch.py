@@ -22,8 +22,9 @@ from chickensim.jobs.job import Detail, Job, Played
 from chickensim.jobs.schedule import Mixed
 from chickensim.players.batch_asking import BatchAsker
 from chickensim.players.external.mailbox_router import MailboxRouter
+from chickensim.players.haste import Haste, until_no_slip
 from chickensim.players.native_engine import native_engine
-from chickensim.players.player import Player, in_haste, playing, until_no_slip
+from chickensim.players.player import Player, playing
 from chickensim.players.preparation import players_of
 from chickensim.records.tables import record_of
 from chickensim.workers import heartbeat, logs
@@ -148,10 +149,11 @@ def _play(job: Job, players: list[Player], batches: list[Batch], games: NDArray[
         logs.logging_for(lambda: asker.asked().bot.name),
         heartbeat.doing(heartbeat.PLAYING),
         playing(players),
-        in_haste(players),
+        Haste(players) as haste,
     ):
         while (status := engine(ctypes.addressof(batch))) == WAITING:
             asker.answer_waiting()
-    if status != FINISHED:
-        asker.refuse_last_answer()
+            haste.look_now_and_then()
+        if status != FINISHED:
+            asker.refuse_last_answer()
     return asker.handed_back

@@ -26,7 +26,7 @@ from chickensim.players.audit import audited_move
 from chickensim.players.blame import raise_fault, raise_misplay
 from chickensim.players.external.mailbox_router import MailboxRouter
 from chickensim.players.move_check import wrong_answer
-from chickensim.players.player import Player, freeze, refuse_slips
+from chickensim.players.player import Player, freeze
 from chickensim.roster.roster import Roster
 from chickensim.tiles import Move, tile_set
 
@@ -34,7 +34,7 @@ _QUESTION = struct.Struct(f"{MASK_BYTES}s{len(Question.offsets) - 1}i0q")
 
 
 class BatchAsker:
-    """Asks the bots of one batch. Call it inside `playing` and `in_haste`. Raises FaultError, Mismatch and Slip."""
+    """Asks the bots of one batch. Call it inside `playing`. Raises FaultError, Mismatch and Slip."""
 
     def __init__(
         self, roster: Roster, players: list[Player], batch: Batch, router: MailboxRouter | None = None
@@ -45,7 +45,6 @@ class BatchAsker:
         self._moves = moves_by_code(encode_rules(roster.rules))
         self._views = _views_at(ctypes.addressof(batch.tables), len(batch.tables))  # type: ignore[arg-type]
         self._handed_back: Counter[tuple[int, int]] = Counter()
-        self._passes = 0
         for player in players:
             player.forget_games()
 
@@ -65,10 +64,6 @@ class BatchAsker:
             self._answer_in_python()
         except Misplay as misplay:
             self._blame(misplay)
-        # Now and then in mid-game too, since a bot may tidy up when a round ends.
-        self._passes += 1
-        if self._passes.bit_count() == 1:
-            refuse_slips(self._players)
 
     def refuse_last_answer(self) -> NoReturn:
         """Blame the bot whose move the engine has found illegal."""

@@ -62,6 +62,9 @@ def load_player(bot: PreparedBot, rules: Rules, index: int = 0) -> PythonPlayer:
     player = PythonPlayer(bot, _load(bot.name, bot.source, index))
     if bot.compiled:
         _compile(player, rules, index)
+    if not player.native:
+        # For a large table this takes a while, which must not count against its first move.
+        player.seats.state.take_inventory()
     return player
 
 

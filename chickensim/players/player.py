@@ -5,7 +5,7 @@ import contextlib
 import ctypes
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from chickensim.bot import draws
 from chickensim.bot.randomness import seat_randomness
@@ -13,10 +13,7 @@ from chickensim.bot.view import View, view_of
 from chickensim.compiler import Compilation, NativeFunction
 from chickensim.engine.batch import NativeBot
 from chickensim.engine.table import Table, copy_table
-from chickensim.players.redo import Slip
 from chickensim.roster.prepared import PreparedBot
-
-T = TypeVar("T")
 
 
 class Player(abc.ABC):
@@ -71,7 +68,7 @@ class Player(abc.ABC):
         """Have every seat start afresh, even in a game that it has played before."""
 
     def hurry(self) -> None:  # noqa: B027
-        """From now on, watch less closely what its code changes. See `in_haste`."""
+        """From now on, watch less closely what its code changes. See `players.haste`."""
 
     def has_slipped(self, slow_down: bool) -> bool:
         """Whether a change has escaped it since it began to hurry."""
@@ -107,33 +104,6 @@ def playing(players: Sequence[Player]) -> Iterator[None]:
         finally:
             for player in players:
                 player.is_playing = False
-
-
-@contextlib.contextmanager
-def in_haste(players: Sequence[Player]) -> Iterator[None]:
-    """Meanwhile, large tables and the like are not searched for changes after each move, but only at the end.
-
-    This goes inside `playing`. Raises Slip, in place of any fault, which the change may have caused.
-    """
-    for player in players:
-        player.hurry()
-    try:
-        yield
-    finally:
-        refuse_slips(players, slow_down=True)
-
-
-def refuse_slips(players: Sequence[Player], slow_down: bool = False) -> None:
-    # Every player is asked, since that also undoes what has slipped.
-    if [player for player in players if player.has_slipped(slow_down)]:
-        raise Slip
-
-
-def until_no_slip(play: Callable[[], T]) -> T:
-    """Play some games, from their start, as often as it takes. Each slip makes a player watch more closely."""
-    while True:
-        with contextlib.suppress(Slip):
-            return play()
 
 
 def freeze(view: View) -> None:

@@ -16,7 +16,8 @@ from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.table import Table, new_table
 from chickensim.faults.fault import Misplay
 from chickensim.players.asking import compiled_move, plain_move, tell_seat
-from chickensim.players.player import Player, in_haste, playing, until_no_slip
+from chickensim.players.haste import Haste, until_no_slip
+from chickensim.players.player import Player, playing
 from chickensim.players.python_player import PythonPlayer
 from chickensim.players.redo import Mismatch
 from chickensim.rules import Rules
@@ -117,7 +118,7 @@ def check_parity(player: Player, rules: Rules, positions: int = MOST_POSITIONS, 
 
     def trial() -> Parity:
         # A plain bot's trial is short, and is there to see what it changes.
-        with in_haste([player] * bool(player.native)):
+        with Haste([player] * bool(player.native)):
             return _play_trial(player, player if player.native else player.for_other_tables(1), rules, positions, lines)
 
     with playing([player]), heartbeat.doing(heartbeat.CHECKING), contextlib.redirect_stdout(None):

@@ -127,7 +127,7 @@ class Importer:
         return module if fromlist and name != "chickensim" else self._chickensim
 
     def _noticed(self, module: ModuleType, names: Iterable[str] | None) -> ModuleType:
-        for value in [module, *(vars(module).get(name) for name in names or ())]:
+        for value in [module, *(getattr(module, name, None) for name in names or ())]:
             # One of the bot's own may not have run to its end yet.
             if isinstance(value, ModuleType | type) and not value.__name__.startswith(PRIVATE_PREFIX):
                 self._notice(value)

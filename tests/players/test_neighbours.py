@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from in_process import job_for
 
+from chickensim import Move
 from chickensim.faults.fault import FaultError
 from chickensim.jobs.batch import play_deals
 
@@ -17,7 +18,8 @@ FIRST = "def choose(view):\n    return view.moves[0]\n"
 
 
 def surroundings():
-    return np.geterr(), statistics.mean, sys.getrecursionlimit(), [f for f in warnings.filters if f[0] == "error"]
+    raising = [each for each in warnings.filters if each[0] == "error"]
+    return np.geterr(), statistics.mean, Move.__eq__, sys.getrecursionlimit(), raising
 
 
 def in_play(line, imports):
@@ -69,9 +71,7 @@ def test_silencing_numpy_is_no_bar_to_compiling(write_bot):
 
 
 def test_an_import_that_fails_leaves_nothing_behind(write_bot):
-    before = surroundings()
+    before, top = surroundings(), "import numpy, statistics\nnumpy.seterr(all='raise')\nstatistics.mean = min\n"
     with pytest.raises(FaultError):
-        job_for(
-            [write_bot("mine", "import numpy, statistics\nnumpy.seterr(all='raise')\nstatistics.mean = min\n1 / 0")]
-        )
+        job_for([write_bot("mine", f"{top}1 / 0")])
     assert surroundings() == before

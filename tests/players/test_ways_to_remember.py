@@ -169,6 +169,10 @@ OTHERS = {
         "import collections\nD = collections.OrderedDict(a=1, b=2, c=4)",
         "D.move_to_end('abc'[view.yard_size % 3]); n = next(iter(D.values()))",
     ),
+    "a list within a deque": (
+        "import collections\nL = []; Q = collections.deque([L])",
+        "id(view); L.append(0); n = len(Q[0])",
+    ),
     "a queue": ("import queue\nQ = queue.Queue()", "Q.put(1); n = Q.qsize()"),
     "a DataFrame": ("import pandas as pd\nF = pd.DataFrame({'a': [1]})", "F[view.yard_size % 4] = 1; n = F.size"),
     "two views of one array": ("import numpy as np\nA = np.zeros(4, int); B = A[:2]", "B[0] += 1; n = A[0]"),

@@ -94,9 +94,9 @@ def _new_constant(builder: Builder, value: Any, group: Any) -> Operand:
         mirror = mirrors.mirror_of(value)
         if mirror is None:
             return Operand(Opaque(cls))
-        builder.program.memo["original", id(mirror)] = value
         if cls in _CONTAINERS and (group or is_thawed):
             return _instance(builder, mirror, group or id(value), value)
+        builder.program.memo["original", id(mirror)] = value
         return constant(builder, mirror)
     if is_plain_instance(value) and (is_thawed or (group and value is not builder.program.capture.instance)):
         return _instance(builder, value, group, value)

@@ -24,7 +24,7 @@ from chickensim.workers import heartbeat
 
 
 class MailboxRouter:
-    """For batches that hold these `engine.totals.Game`s between them, in order. Raises FaultError and Mismatch."""
+    """For batches that hold these `engine.totals.Game`s between them, in order. Raises FaultError, Mismatch, Slip."""
 
     def __init__(
         self, roster: Roster, players: Sequence[Player], batches: Sequence[Batch], games: NDArray[Any]
@@ -69,7 +69,11 @@ class MailboxRouter:
     def running(self) -> Iterator[None]:
         """Around the play. A failure may leave questions unanswered, so it ends every process."""
         try:
+            for _, process in self._routes:
+                process.hurry()
             yield
+            for _, process in self._routes:
+                process.slow_down()
         except BaseException:
             for player in self._players.values():
                 player.close()

@@ -1,5 +1,6 @@
 """The worker's side of an isolated Python bot. It believes nothing that the sandbox says: see `sandbox_protocol`."""
 
+import contextlib
 import ctypes
 import dataclasses
 import mmap
@@ -7,7 +8,7 @@ import os
 import pickle
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar, get_type_hints
+from typing import NoReturn, TypeVar, get_type_hints
 
 import msgspec
 
@@ -197,9 +198,23 @@ class SandboxClient(SeatProcess):
         return FaultError(Fault(self._bot.name, f"{lost.what}, while it was {doing}", place))
 
     def ask(self, count: int) -> None:
-        # Only a batch can start again, and it is the one that asks many questions at once.
-        self._is_hasty = count > 1 and self._bot.source.digest not in _have_slipped
         self.bot_process.send(ANSWER_IN_HASTE if self._is_hasty else ANSWER)
+
+    def hurry(self) -> None:
+        self._is_hasty = self._bot.source.digest not in _have_slipped
+
+    def slow_down(self) -> None:
+        if self._is_hasty:
+            self._is_hasty = False
+            # One that breaks now is played again too. If it breaks again, there is a position to show for it.
+            with contextlib.suppress(WorkerLost, FaultError, InputError):
+                if not self.call(f"{_SERVER}:end_haste", bool):
+                    return
+            self._slip()
+
+    def _slip(self) -> NoReturn:
+        _have_slipped.add(self._bot.source.digest)
+        raise Slip
 
     def await_answers(self, count: int) -> dict[str, int]:
         process, answered, since = self.bot_process, 0, self.bot_process.own_seconds
@@ -216,8 +231,7 @@ class SandboxClient(SeatProcess):
         if reply.error == "mismatch" and isinstance(self._bot, PreparedBot) and self._bot.compiled:
             raise Mismatch(self._bot.name, self._bot.source.digest, reply.what)
         if reply.error == "slip" and self._is_hasty:
-            _have_slipped.add(self._bot.source.digest)
-            raise Slip
+            self._slip()
         if reply.error:
             raise Misplay(reply.what, reply.place, self._reached(count))
         self._charge(count - answered, count - 1)

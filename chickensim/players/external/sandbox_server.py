@@ -44,9 +44,10 @@ from chickensim.players.external.sandbox_protocol import (
     encode_reply,
 )
 from chickensim.players.external.spawner import SHARED_FILE
+from chickensim.players.haste import Haste
 from chickensim.players.loading import load_player, prepare_python_bot
 from chickensim.players.native_engine import native_answering, native_engine
-from chickensim.players.player import Player, in_haste, playing
+from chickensim.players.player import Player, playing
 from chickensim.players.redo import Mismatch, Slip
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.source import UnfitBot
@@ -77,6 +78,12 @@ def sit(bot: PreparedBot, rules: Rules) -> Seated:
     return Seated(_server.player.is_class, _server.player.hears_of_rounds)
 
 
+def end_haste() -> bool:
+    """Tells whether anything has slipped by since the bot was first asked in haste."""
+    haste, _server.haste = _server.haste, None
+    return haste is not None and haste.end()
+
+
 def locate(question: bytes, reason: int) -> str:
     """The line on which the seated bot hangs or crashes when it is asked this."""
     player, table = _server.player, table_from(question, _server.rules)
@@ -105,6 +112,7 @@ class SandboxServer(Display):
         codes = encode_rules(rules)
         for table in self._tables:
             table.rules, table.deal = codes, -1
+        self.haste: Haste | None = None
         self._notes: list[str] = []
         self._for_good = contextlib.ExitStack()
 
@@ -130,21 +138,24 @@ class SandboxServer(Display):
         """Answer the mailbox: in compiled code as far as that goes, and otherwise in Python. None if all went well."""
         mailbox, player = self._mailbox, self.player
         handed_back = []
+        if is_hasty and not self.haste:
+            self.haste = Haste([player])
         try:
-            with in_haste([player] * is_hasty):
-                while True:
-                    if player.native and (code := self._answer_compiled(ctypes.addressof(mailbox))):
-                        handed_back.append(code)
-                    if (index := mailbox.answered) == mailbox.count:
-                        break
-                    self._answer_in_python(index)
-                    mailbox.answered = index + 1
+            while True:
+                if player.native and (code := self._answer_compiled(ctypes.addressof(mailbox))):
+                    handed_back.append(code)
+                if (index := mailbox.answered) == mailbox.count:
+                    break
+                self._answer_in_python(index)
+                mailbox.answered = index + 1
+            if self.haste:
+                self.haste.look_now_and_then()
         except Slip:
             return Reply("slip")
         except Mismatch as mismatch:
-            return Reply("mismatch", mismatch.difference)
+            return Reply("slip") if end_haste() else Reply("mismatch", mismatch.difference)
         except Misplay as misplay:
-            return Reply("fault", misplay.what, misplay.place)
+            return Reply("slip") if end_haste() else Reply("fault", misplay.what, misplay.place)
         return Reply(handed_back=collections.Counter(map(player.why_handed_back, handed_back))) if handed_back else None
 
     def _answer_in_python(self, index: int) -> None:

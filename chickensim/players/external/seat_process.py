@@ -21,6 +21,12 @@ class SeatProcess(abc.ABC):
     def ask(self, count: int) -> None:
         """Have it begin on the questions in its mailbox."""
 
+    def hurry(self) -> None:  # noqa: B027
+        """Let it answer in haste, as `players.haste` describes."""
+
+    def slow_down(self) -> None:  # noqa: B027
+        """End that. Raises Slip."""
+
     @abc.abstractmethod
     def await_answers(self, count: int) -> dict[str, int]:
         """Wait until the mailbox has them all. Gives the choices that compiled code handed back, by the reason."""

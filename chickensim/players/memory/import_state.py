@@ -22,10 +22,10 @@ from chickensim.workers.logs import unheard
 
 T = TypeVar("T")
 
-# In haste, the parts that are looked at after every call are the small ones, up to so many items each and in all.
-_SMALL_PART, _ALL_SMALL_PARTS = 400, 2000
-# A part whose change has slipped by is likely from then on. After so many of those, all haste is given up.
-_MOST_SLIPS = 3
+# In haste, what is looked at after every call is each variable that holds little, up to so many items each and in all.
+_SMALL_VARIABLE, _ALL_SMALL_VARIABLES = 50, 150
+# A variable whose change has slipped by is added to those. After so many slips, all haste is given up.
+_MOST_SLIPS = 4
 
 
 class Spoilt(Exception):
@@ -56,7 +56,7 @@ class ImportState:
         self._sealed: list[Sealed] = []  # those that every import has, in the same order
         self._shared: list[Sealed] = []
         self._likely, self._unlikely = Watch(), Watch()
-        self._room = _ALL_SMALL_PARTS
+        self._room = _ALL_SMALL_VARIABLES
         self._slips = 0
         self.in_haste = self._has_run_in_haste = False
         self.kept = ""  # the name of a variable in which a seat has been seen to keep something
@@ -81,7 +81,7 @@ class ImportState:
 
     def begin_game(self) -> tuple["ImportState", Changes]:
         """The copy of the bot that a seat is to play with, and the changes that it starts from."""
-        inventory = self._taken_inventory()
+        inventory = self.take_inventory()
         if self._copied is None:
             state = self._imported_again(None)
             state._surroundings += state._library.new_attributes_among(inventory.assigned)
@@ -117,7 +117,7 @@ class ImportState:
         self.in_haste = self._slips <= _MOST_SLIPS
         if not (is_plain and self.in_haste):
             return False
-        self._taken_inventory()
+        self.take_inventory()
         self._note_surroundings()
         return self._copied == frozenset() and not self._likely.parts and not self._patches
 
@@ -127,10 +127,15 @@ class ImportState:
     def has_slipped(self) -> bool:
         """Whether any change has escaped the calls that were made in haste. If so, go on with the `mended` state."""
         changed = self._all_changed() if self._has_run_in_haste else []
-        for part in changed:
-            if not isinstance(part, Sealed):
-                part.write(part.original)
-                self._slips += 1 if part in self._unlikely.parts else _MOST_SLIPS + 1
+        in_place = [part for part in changed if not isinstance(part, Sealed)]
+        for part in in_place:
+            part.write(part.original)
+        self._slips += bool(in_place)
+        if any(part in self._surroundings for part in in_place):
+            self._slips += _MOST_SLIPS
+        names = {part.name for part in in_place}
+        for part in self._unlikely.parts if names else ():
+            if part.name in names:
                 self._likely.add(part)
         return bool(changed)
 
@@ -155,7 +160,7 @@ class ImportState:
         elif self._library.notice(imported) and self._inventory:
             self._surroundings += self._library.new_attributes_among(self._inventory.assigned)
 
-    def _taken_inventory(self) -> Inventory:
+    def take_inventory(self) -> Inventory:
         if not self._inventory:
             self._inventory = inventory = Inventory(self._watch_too)
             parts = inventory.add([self.loaded.strategy], self.loaded.namespaces)
@@ -181,12 +186,20 @@ class ImportState:
             if isinstance(part, SharedCache):
                 inventory.objects[id(part.stand_in)] = part.stand_in
                 part.put_stand_in_in_place()
+        self._shared += [part for part in parts if isinstance(part, Sealed)]
+        by_variable = collections.defaultdict[str, list[Part]](list)
         for part in parts:
-            if isinstance(part, Sealed):
-                self._shared.append(part)
-            is_likely = part.size <= min(_SMALL_PART, self._room) and inventory.is_likely_to_change(part)
-            self._room -= (1 + part.size) * is_likely
-            (self._likely if is_likely else self._unlikely).add(part)
+            if inventory.is_likely_to_change(part):
+                by_variable[part.name].append(part)
+            else:
+                self._unlikely.add(part)
+        # Memory mostly starts out empty, so the smallest come first. A namespace belongs to no variable.
+        sizes = {name: sum(1 + part.size for part in group) if name else 0 for name, group in by_variable.items()}
+        for name in sorted(sizes, key=sizes.__getitem__):
+            is_small = sizes[name] <= min(_SMALL_VARIABLE, self._room)
+            self._room -= sizes[name] * is_small
+            for part in by_variable[name]:
+                (self._likely if is_small else self._unlikely).add(part)
 
     def _note_surroundings(self) -> None:
         """Whoever runs this process may have changed them since the last call, and that is not the bot's doing."""
@@ -204,14 +217,14 @@ class ImportState:
             changes.are_its_own = changes.are_its_own or not part.holds(before)
             contents[part] = part.read()
             part.write(part.original)
-        is_spoilt = False
-        for part in self._likely.changed() if self.in_haste else self._all_changed():
-            if isinstance(part, Sealed):
-                is_spoilt = True
-            else:
+        changed = self._likely.changed() if self.in_haste else self._all_changed()
+        for part in changed:
+            if not isinstance(part, Sealed):
                 contents[part], changes.are_its_own = part.read(), True
                 part.write(part.original)
                 self.kept = self.kept or _name_of_change(part, contents[part])
+        # A sealed part may have seemed changed only because it holds one of those.
+        is_spoilt = bool(changed) and not all(part.holds(part.original) for part in changed if isinstance(part, Sealed))
         if contents:
             for cache in self._shared:
                 is_spoilt |= isinstance(cache, SharedCache) and not cache.can_be_shared_beside(contents)

@@ -41,6 +41,7 @@ class Inventory:
         self._sealed: dict[int, Sealed] = {}
         self._watch_result = watch_result
         self._namespaces: set[int] = set()
+        self._module_names: set[str] = set()
         self._fields: set[int] = set()  # the dicts that hold the attributes of functions and instances
 
     def add(self, roots: Iterable[object], namespaces: Iterable[dict[str, Any]] = ()) -> list[Part]:
@@ -86,32 +87,37 @@ class Inventory:
         if type(value) in (dict, list):
             return [Entries(value) if type(value) is dict else Items(value)], ()
         if isinstance(value, types.ModuleType):
-            return [], [self._namespace(vars(value))] if is_authored(value) else ()
+            return [], [self._namespace(vars(value))] if self._is_own(value) else ()
         if isinstance(value, types.FunctionType):
-            return [], self._within_function(value) if is_authored(value) else [vars(value).get("__wrapped__")]
+            return [], self._within_function(value) if self._is_own(value) else [vars(value).get("__wrapped__")]
         if isinstance(value, type):
-            return ([Attributes(value)], value.__bases__) if is_authored(value) else ([], ())
+            return ([Attributes(value)], value.__bases__) if self._is_own(value) else ([], ())
         if isinstance(value, types.CellType):
             return [Attributes(value, ["cell_contents"])], ()
-        if is_cached_function(value) and is_authored(value.__wrapped__):
+        if is_cached_function(value) and self._is_own(value.__wrapped__):
             return [SharedCache(value, self._watch_result)], [value.__wrapped__]
-        if isinstance(value, _FIXED) and not is_authored(type(value)):
+        if isinstance(value, _FIXED) and not self._is_own(type(value)):
             return [], gc.get_referents(value)
         if type(value) is np.ndarray and type(value.base) is np.ndarray:
             return [], [value.base]
         if type(value) is np.ndarray and value.flags.forc and not value.dtype.hasobject:
             return [Elements(value)] if value.flags.writeable else [], ()
-        is_open = is_authored(type(value)) or isinstance(value, dict | list | types.SimpleNamespace)
+        is_open = self._is_own(type(value)) or isinstance(value, dict | list | types.SimpleNamespace)
         if not is_open or isinstance(value, _UNORDERED_OR_LINKED):
             return _of_library(value)
         if type(value).__dictoffset__:
             self._fields.add(id(vars(value)))
         return _within_instance(value)
 
+    def _is_own(self, value: object) -> bool:
+        """A function that was given from Python may come from an installed package."""
+        return is_authored(value) or getattr(value, "__module__", None) in self._module_names
+
     def _namespace(self, namespace: dict[str, Any]) -> dict[str, Any]:
         # Python would add this at the first warning. As a seat's change, it would have the warning come in each game.
         namespace.setdefault("__warningregistry__", {})
         self._namespaces.add(id(namespace))
+        self._module_names.add(namespace.get("__name__", ""))
         return namespace
 
     def _within_function(self, function: types.FunctionType) -> list[Any]:

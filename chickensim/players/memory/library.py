@@ -10,8 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from chickensim.bot.sequences import Turn
+from chickensim.bot.view import View
+from chickensim.bot.world import World
 from chickensim.compiler import is_authored
 from chickensim.players.memory.parts import Attributes, Part
+from chickensim.tiles import Move, Tile, TileSet
 
 _IS_HEAP_TYPE = 1 << 9  # of a class's flags. No other class takes new attributes
 
@@ -47,7 +51,8 @@ class Library:
     """The libraries that one bot has imported, as they were before it could touch them."""
 
     def __init__(self) -> None:
-        self._holders: dict[int, Attributes] = {}
+        # Every bot gets hold of these, whatever it imports.
+        self._holders = {id(cls): Attributes(cls) for cls in (View, Move, Tile, TileSet, Turn, World)}
         self._imported: set[int] = set()  # those of the holders that the bot has named itself
         self._holders_given = 0
         self.settings: list[Setting] = [
