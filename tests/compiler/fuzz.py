@@ -1,7 +1,7 @@
 """Compares random programs compiled and plain, on fresh seeds, until its time is up. `make fuzz` runs this.
 
-A seed decides a whole batch: its programs, their arguments, the positions and the width of mask. Each batch runs in a
-process of its own, so a crash is reported like any other difference.
+A seed decides a whole batch: its programs, their arguments, the positions and the width of mask. A third of the batches
+are whole bots that remember. Each runs in a process of its own, so a crash is reported like any other difference.
 """
 
 import collections
@@ -20,6 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import click
 from programs import run_batch, words_of
+from remembering_programs import run_bots
 
 _LONGEST_BATCH = 900  # seconds
 
@@ -36,7 +37,8 @@ def main(minutes, jobs, repeat):
 
 
 def run_one(seed):
-    counts, differences = run_batch(seed)
+    # Three seeds in every nine, so that bots which remember meet each width of mask too.
+    counts, differences = (run_bots if seed % 9 < 3 else run_batch)(seed)
     print(*differences, json.dumps(counts), sep="\n")
     return bool(differences)
 

@@ -20,7 +20,7 @@ THEMES = (
     *(("UQ", 30), ("VM", 8), ("HG", 8), ("XUQ", 10)),
 )
 # By the words in a mask, the highest numbers of the sets that need so many.
-_HIGHEST = {1: (7, 9), 2: (10, 12, 14), 3: (15, 18)}
+HIGHEST = {1: (7, 9), 2: (10, 12, 14), 3: (15, 18)}
 _CONTAINER_KINDS = {"items": "L", "seen": "S", "table": "D", "vector": "V", "once": "I", "box": "O", "later": "L"}
 
 PRELUDE = """
@@ -300,7 +300,7 @@ def run_batch(seed, share=1.0):
     kinds, count = THEMES[seed % len(THEMES)]
     writer, count = Writer(seed, kinds), round(count * share)
     programs = [writer.program(f"case{case}") for case in range(count)]
-    rules = {"highest": random.Random(seed).choice(_HIGHEST[words_of(seed)])}
+    rules = {"highest": random.Random(seed).choice(HIGHEST[words_of(seed)])}
     tables = positions(round(24 * share), rules, first_seed=seed)
     probe = Probe(PRELUDE + "\n".join(programs), len(programs), words_of(seed))
     counts, differences = collections.Counter(programs=count), {}
