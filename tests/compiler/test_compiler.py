@@ -11,11 +11,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from in_process import job_for, records_of
+from probing import module_from
 from processes import figures
 
 import chickensim
 from chickensim import Tile, TileSet
-from chickensim.compiler import cache, native
+from chickensim.compiler import Capture, cache, native
 from chickensim.engine.batch import play_batch
 from chickensim.players.native_engine import prepare_engine
 from chickensim.players.preparation import player_of
@@ -201,3 +202,16 @@ def test_moves_that_are_ranked_beforehand_follow_the_rules_in_force(write_bot, c
     for rules in ("texas", "trains", {"blank": 25}, "texas", {"highest": 18}):
         assert job_for([bot], rules=rules).entrants[0].why_plain == ""
         assert records_of([bot], rules=rules) == records_of([bot], rules=rules, plain=True)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import functools\n@functools.cache\ndef place(n):\n    return n\nchoose = lambda view: view.moves[place(0)]\n",
+        "class Bot:\n    def choose(self, view):\n        return view.moves[0]\nchoose = Bot().choose\n",
+    ],
+    ids=["cached function", "method"],
+)
+def test_each_import_of_a_bot_finds_the_same_code(source):
+    first, second = (Capture(module_from(source).choose).digest for _ in range(2))
+    assert first == second

@@ -136,6 +136,8 @@ class Capture:
             self._follow(fields | {"__class__": type(value)})
         elif isinstance(value, _IDENTIFIED_BY_REPR) or module_of(type(value)) in ("operator", "_operator"):
             self._add_to_digest(repr(value))
+        elif isinstance(value, MethodType) or is_cached_function(value):
+            pass  # It is known by its function. The name of its module differs with each import of the bot.
         elif callable(value) or isinstance(value, ModuleType):
             named = getattr(value, "replaces", value)
             self._add_to_digest(module_of(named), getattr(named, "__qualname__", getattr(named, "__name__", "")))
