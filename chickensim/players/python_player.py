@@ -80,10 +80,11 @@ class PythonPlayer(Player):
         self.seats.forget()
 
     def hurry(self) -> None:
-        loaded = self.seats.state.loaded
-        if self.seats.state.hurry(not self.native) and not self.is_class and not loaded.folder:
-            parameters = self.bot.parameters
-            self.choose = functools.partial(loaded.strategy, **parameters) if parameters else loaded.strategy
+        state, parameters = self.seats.state, self.bot.parameters
+        state.hurry()
+        if not (self.native or self.is_class or state.loaded.folder):
+            choose = functools.partial(state.loaded.strategy, **parameters) if parameters else state.loaded.strategy
+            self.choose = state.short_cut(choose) or self.seats.answer
 
     def has_slipped(self, slow_down: bool) -> bool:
         state = self.seats.state

@@ -214,3 +214,13 @@ def test_compiled_look_ahead_is_plain_look_ahead():
     bots, rules = ["search/rollout:worlds=2", "heaviest"], {"highest": 6, "hand": 5, "arms": 3}
     assert job_for(bots, rules=rules).entrants[0].why_plain == ""
     assert records_of(bots, rules=rules, players=2) == records_of(bots, rules=rules, players=2, plain=True)
+
+
+def test_another_seat_can_sample_while_one_chooses_after_drawing_several_tiles():
+    rules = load_rules({"hand": 3, "arms": 2, "toes": 1, "draw": "until-playable"}, 2)
+    found = [copy_of(table) for seed in range(100) for table in choices(rules, seed, 10) if table.drew > 1]
+    assert len(found) > 20
+    for table in found:
+        real = view_of(table, table.seat)
+        world = view_of(table, 1 - table.seat).sample()
+        assert len(world.view(1 - table.seat).history) >= len(real.history)

@@ -64,6 +64,7 @@ def _gather_seat(evidence: SlotEvidence, table: Table, seat: int, greedy: bool) 
     if seat == table.seat and table.drew:
         size -= 1
         allowed &= ~showing_any(table, table.wanted)
+        _add_slots(evidence, table.drew - 1, allowed)
     evidence.hand_sizes[seat] = size
 
     for turn in range(table.turn_count - 1, -1, -1):

@@ -102,7 +102,7 @@ class SandboxClient(SeatProcess):
     def __init__(self, bot: BotSpec | PreparedBot, rules: Rules) -> None:
         self._bot, self._rules = bot, rules
         self._received = bytearray()
-        self._is_hasty = False
+        self._is_hasty, self._needs_python = False, not (isinstance(bot, PreparedBot) and bot.compiled)
         # So that the spawner finds it in the cache.
         native_answering(rules)
         files = files_by_name(bot.source)
@@ -201,7 +201,8 @@ class SandboxClient(SeatProcess):
         self.bot_process.send(ANSWER_IN_HASTE if self._is_hasty else ANSWER)
 
     def hurry(self) -> None:
-        self._is_hasty = self._bot.source.digest not in _have_slipped
+        # Ending it takes a round trip, which is not worth it for a bot that plays in compiled code.
+        self._is_hasty = self._needs_python and self._bot.source.digest not in _have_slipped
 
     def slow_down(self) -> None:
         if self._is_hasty:
@@ -235,6 +236,7 @@ class SandboxClient(SeatProcess):
         if reply.error:
             raise Misplay(reply.what, reply.place, self._reached(count))
         self._charge(count - answered, count - 1)
+        self._needs_python |= bool(reply.handed_back)
         return reply.handed_back
 
     def _reached(self, count: int) -> int:

@@ -14,6 +14,7 @@ from chickensim.players.memory.caches import SharedCache
 from chickensim.players.memory.inventory import Inventory
 from chickensim.players.memory.library import Library, Setting
 from chickensim.players.memory.parts import Entries, Part, Sealed, Unwatchable, Watch, with_substitutes
+from chickensim.players.redo import Slip
 from chickensim.roster.files_read import unnoticed
 from chickensim.roster.loader import LoadedBot, keeping_random_states, load
 from chickensim.roster.source import BotSource
@@ -112,14 +113,24 @@ class ImportState:
         finally:
             _write(before)
 
-    def hurry(self, is_plain: bool) -> bool:
-        """Be in haste from now on. For a plain bot, tell whether its code may simply be called, without `run`."""
+    def hurry(self) -> None:
         self.in_haste = self._slips <= _MOST_SLIPS
-        if not (is_plain and self.in_haste):
-            return False
+
+    def short_cut(self, choose: Callable[[Any], T]) -> Callable[[Any], T] | None:
+        """In haste, a quicker way than `run` to call a function that has never changed anything. It raises Slip."""
         self.take_inventory()
+        if self._slips or self._copied != frozenset() or self._patches:
+            return None
         self._note_surroundings()
-        return self._copied == frozenset() and not self._likely.parts and not self._patches
+        is_unchanged = self._likely.is_unchanged
+
+        def choose_and_look(view: Any) -> T:
+            move = choose(view)
+            if is_unchanged():
+                return move
+            raise Slip
+
+        return choose_and_look if self._likely.parts else choose
 
     def slow_down(self) -> None:
         self.in_haste = self._has_run_in_haste = False

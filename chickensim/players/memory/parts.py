@@ -205,9 +205,13 @@ class Watch:
         if not views:
             self._without_views.append(part)
 
+    def is_unchanged(self) -> bool:
+        if not all(map(operator.is_, itertools.chain.from_iterable(self._views), self._items)):
+            return False
+        return not self._without_views or all(part.holds(part.original) for part in self._without_views)
+
     def changed(self) -> list[Part]:
-        is_same = all(map(operator.is_, itertools.chain.from_iterable(self._views), self._items))
-        return [part for part in (self._without_views if is_same else self.parts) if not part.holds(part.original)]
+        return [] if self.is_unchanged() else [part for part in self.parts if not part.holds(part.original)]
 
 
 def with_substitutes(content: Any, by_id: Mapping[int, Any]) -> Any:
