@@ -59,6 +59,9 @@ class Player(abc.ABC):
         """The same, for a question that its compiled code has just answered. That code goes on with the game."""
         return self.run_plain(table)
 
+    def forget_audits(self) -> None:  # noqa: B027
+        """One was cut short. Its code may have caught that, and then remembered something wrong."""
+
     @abc.abstractmethod
     def run_round_over(self, table: Table) -> None:
         """Call its `round_over` for the seat that `table.seat` names."""

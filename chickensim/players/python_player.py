@@ -69,6 +69,9 @@ class PythonPlayer(Player):
     def run_audit(self, table: Table) -> object:
         return self._show(functools.partial(self.seats.answer, is_audit=bool(self.native)), view_of(table, table.seat))
 
+    def forget_audits(self) -> None:
+        self.seats.forget_audits()
+
     def run_round_over(self, table: Table) -> None:
         # The view is of a copy in which no tile fits, so that it offers no moves.
         ended = Table()

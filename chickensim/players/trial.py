@@ -70,16 +70,13 @@ class LineBudget:
             sys.settrace(before)
 
     def _trace(self, frame: FrameType, event: str, arg: Any) -> Any:
-        if frame.f_globals.get("__name__", "").startswith(_UNCOUNTED):
+        module = frame.f_globals.get("__name__") or "__main__"
+        if module.startswith(_UNCOUNTED):
             return None
         self._lines_left -= 1
         # Only in the bot's own code, since ours has a seat's changes to put away. Nor as a generator is closed, which
         # would print it.
-        if (
-            self._lines_left < 0
-            and event == "line"
-            and is_authors_module(frame.f_globals.get("__name__") or "__main__")
-        ):
+        if self._lines_left < 0 and event == "line" and is_authors_module(module):
             raise _OutOfLines
         return self._trace
 
@@ -106,7 +103,10 @@ def difference_from_plain(
     except Mismatch as mismatch:
         difference = mismatch.difference
     stream.position = stream_after
-    return "" if budget and budget.is_spent else difference
+    if budget and budget.is_spent:
+        player.forget_audits()
+        return ""
+    return difference
 
 
 def check_parity(player: Player, rules: Rules, positions: int = MOST_POSITIONS, lines: int = MOST_LINES) -> Parity:

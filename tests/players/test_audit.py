@@ -9,12 +9,15 @@ from strategies import TWO_FACED
 
 import chickensim
 from chickensim import rl
+from chickensim.bot.view import view_of
 from chickensim.coaching.playouts import PlayoutRequest, scores_for
-from chickensim.engine.driver import choices, rounds
+from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.moves import move_codes
 from chickensim.engine.table import new_table
 from chickensim.jobs.batch import play_deals
 from chickensim.players import audit
+from chickensim.players.asking import ask
+from chickensim.players.preparation import players_of
 from chickensim.players.redo import Mismatch
 
 TABLE = {"players": 2, "seed": 10, "against": "heaviest"}
@@ -78,6 +81,27 @@ def test_the_audit_finds_one_that_the_trial_has_missed(write_bot):
 def test_the_coach_starts_again_too(write_bot, capfd, trusting):
     chickensim.coach(write_bot("mine", TWO_FACED), players=2, seed=10, rounds=30_000, jobs=1)
     assert "failed an audit" in capfd.readouterr().err
+
+
+def test_an_audit_that_a_bot_catches_leaves_no_mark_on_its_memory(write_bot):
+    job = job_for([write_bot("mine", """
+        class Bot:
+            last = 0
+            def choose(self, view):
+                try:
+                    self.last += 2 * sum(range(view.yard_size)) + sum(0 for _ in range(1000))
+                except:
+                    self.last += 1
+                if view.rounds_left == 0:
+                    id(view)
+                return view.moves[self.last % 2]
+    """)], trial=False)  # fmt: skip
+    (player,), table = players_of(job), new_table(job.rules)
+    for _ in rounds(table, 1, deal=0):
+        for seat in choices(table):
+            move = audit.audited_move(player, table) or ask(player, table)
+            assert move == view_of(table, seat).moves[0]
+            answer(table, move._key)
 
 
 def test_the_judges_playouts_are_audited(write_bot):

@@ -77,6 +77,9 @@ class Seats:
         if self.compilation and self.compilation.memories:
             self.compilation.memories.forget()
 
+    def forget_audits(self) -> None:
+        self._seats = {place: seat for place, seat in self._seats.items() if seat.is_pythons}
+
     def questions(self) -> list[Question]:
         """All that it would take to give another player of this bot the same memories."""
         own: list[Sequence[Entry]] = [seat.questions for seat in self._seats.values() if seat.is_pythons]
