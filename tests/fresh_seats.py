@@ -4,7 +4,7 @@ import numpy as np
 from in_process import job_for
 
 from chickensim.bot import draws
-from chickensim.bot.randomness import real_randomness, redirect_draws, seat_randomness
+from chickensim.bot.randomness import import_randomness, redirect_draws, seat_randomness
 from chickensim.bot.view import view_of
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.table import Table, new_table
@@ -16,7 +16,7 @@ from chickensim.roster.parameters import is_bot_class
 
 class FreshSeat:
     def __init__(self, bot):
-        with real_randomness():
+        with import_randomness():
             self.loaded = load(bot.source)
         redirect_draws(self.loaded.namespaces)
         self.parameters, self.instance = bot.parameters, None

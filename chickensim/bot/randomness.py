@@ -130,9 +130,18 @@ def seat_randomness() -> contextlib.AbstractContextManager[None]:
     return _offering([(owner, name, replacement) for owner, name, _, replacement in _replacements()])
 
 
-def real_randomness() -> contextlib.AbstractContextManager[None]:
-    """While a bot is imported, which may be in the middle of play."""
-    return _offering([(owner, name, real) for owner, name, real, _ in _replacements()])
+@contextlib.contextmanager
+def import_randomness() -> Iterator[None]:
+    """While a bot's file is imported, which may be in the middle of play. It draws the same in every process."""
+    with _offering([(owner, name, real) for owner, name, real, _ in _replacements()]):
+        python_state, numpy_state = random.getstate(), np.random.get_state()
+        random.seed(0)
+        np.random.seed(0)
+        try:
+            yield
+        finally:
+            random.setstate(python_state)
+            np.random.set_state(numpy_state)
 
 
 @contextlib.contextmanager

@@ -149,11 +149,10 @@ def _play(job: Job, players: list[Player], batches: list[Batch], games: NDArray[
         logs.logging_for(lambda: asker.asked().bot.name),
         heartbeat.doing(heartbeat.PLAYING),
         playing(players),
-        Haste(players) as haste,
+        Haste(players),
     ):
         while (status := engine(ctypes.addressof(batch))) == WAITING:
             asker.answer_waiting()
-            haste.look_now_and_then()
         if status != FINISHED:
             asker.refuse_last_answer()
     return asker.handed_back

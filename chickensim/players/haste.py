@@ -20,12 +20,12 @@ class Haste:
     """
 
     def __init__(self, players: Sequence[Player]) -> None:
-        self._players, self._passes = players, 0
+        self._players = players
         for player in players:
             player.hurry()
 
-    def __enter__(self) -> "Haste":
-        return self
+    def __enter__(self) -> None:
+        pass
 
     def __exit__(self, *exception: object) -> None:
         if self.end():
@@ -33,17 +33,8 @@ class Haste:
 
     def end(self) -> bool:
         """Tells whether anything has slipped by."""
-        return self._has_slipped(slow_down=True)
-
-    def look_now_and_then(self) -> None:
-        """Call this after each pass over the tables, since a bot may tidy up when its games end. Raises Slip."""
-        self._passes += 1
-        if self._passes.bit_count() == 1 and self._has_slipped(slow_down=False):
-            raise Slip
-
-    def _has_slipped(self, slow_down: bool) -> bool:
         # Every player is asked, since that also undoes what has slipped.
-        return sum(player.has_slipped(slow_down) for player in self._players) > 0
+        return sum(player.slow_down() for player in self._players) > 0
 
 
 def until_no_slip(play: Callable[[], T]) -> T:

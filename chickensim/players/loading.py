@@ -6,7 +6,7 @@ from pathlib import Path
 from chickensim.errors import InputError
 from chickensim.faults.fault import Fault, FaultError, advice_on, describe_error, place_of
 from chickensim.limits import MAX_BOT_BYTES
-from chickensim.players.memory.import_state import ImportState
+from chickensim.players.memory.import_state import ImportState, remark_on
 from chickensim.players.player import Player
 from chickensim.players.python_player import PythonPlayer
 from chickensim.players.trial import MOST_POSITIONS, Parity, check_parity, parity_of
@@ -82,12 +82,10 @@ def _why_not_to_use(player: Player, parity: Parity) -> str:
 
 
 def _tell_of_module_state(player: Player, parity: Parity) -> None:
-    if parity.kept or (player.compilation and player.compilation.remembers and not player.is_class):
-        where = f"`{parity.kept}`" if parity.kept else "its module"
-        note(
-            f"Note: what {player.bot.name} keeps in {where} lasts for one game at one seat. Each seat starts each game "
-            "with the bot as its import left it."
-        )
+    # A change that is rare may not have come up in the trial, although the compiler has seen it.
+    remembers = player.compilation and player.compilation.remembers and not player.is_class
+    if parity.remark or remembers:
+        note(f"{player.bot.name} has a memory in its module. {parity.remark or remark_on('its variables')}")
 
 
 def _after_plain_trial(
@@ -102,7 +100,7 @@ def _after_plain_trial(
             f"Warning: {bot.name} gave two answers to one position in the same game. It may read the clock, or keep "
             "something in a file. So this run cannot be repeated, and its intervals may be wrong."
         )
-    parity = dataclasses.replace(so_far, kept=so_far.kept or parity.kept)
+    parity = dataclasses.replace(so_far, remark=so_far.remark or parity.remark)
     if not paths:
         return bot, parity
     files = {str(path): Path(path).read_bytes() for path in paths} | dict(source.files)

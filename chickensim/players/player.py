@@ -29,7 +29,6 @@ class Player(abc.ABC):
     native: NativeFunction | None = None
     obstacle = ""  # "mine.py:12: ...", if it could not be compiled
     sources: Collection[str] = ()  # the file names that its code objects carry
-    kept = ""  # the name of a variable of its module in which it has been seen to keep something
 
     def __init__(self, bot: PreparedBot) -> None:
         self.bot = bot
@@ -73,8 +72,8 @@ class Player(abc.ABC):
     def hurry(self) -> None:  # noqa: B027
         """From now on, watch less closely what its code changes. See `players.haste`."""
 
-    def has_slipped(self, slow_down: bool) -> bool:
-        """Whether a change has escaped it since it began to hurry."""
+    def slow_down(self) -> bool:
+        """End that, and tell whether a change has slipped by meanwhile."""
         return False
 
     def close(self) -> None:  # noqa: B027

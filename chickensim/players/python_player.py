@@ -34,10 +34,6 @@ class PythonPlayer(Player):
         self.hears_of_rounds = self.is_class and hasattr(state.loaded.strategy, "round_over")
         self._to_compile: Any = None
 
-    @property
-    def kept(self) -> str:  # type: ignore[override]
-        return self.seats.state.kept
-
     def find_what_to_compile(self, rules: Rules) -> None:
         """The first step of compiling, and the only one that runs the bot's code: of a class, it makes an instance."""
         if bar := self.seats.state.bar_to_compiling:
@@ -84,18 +80,17 @@ class PythonPlayer(Player):
 
     def hurry(self) -> None:
         state, parameters = self.seats.state, self.bot.parameters
-        state.hurry()
+        # Python is then there only to check compiled code or to catch up with it, and must not be what is in doubt.
+        if self.native and self.compilation and self.compilation.remembers:
+            return
+        state.watcher.hurry()
         if not (self.native or self.is_class or state.loaded.folder):
             choose = functools.partial(state.loaded.strategy, **parameters) if parameters else state.loaded.strategy
             self.choose = state.short_cut(choose) or self.seats.answer
 
-    def has_slipped(self, slow_down: bool) -> bool:
-        state = self.seats.state
-        has_slipped = state.has_slipped()
-        if has_slipped or slow_down:
-            state.slow_down()
-            self.choose = self.seats.answer
-        if has_slipped:
+    def slow_down(self) -> bool:
+        self.choose = self.seats.answer
+        if has_slipped := self.seats.state.watcher.slow_down():
             self.seats.mend()
         return has_slipped
 

@@ -16,7 +16,6 @@ from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.table import Table, new_table
 from chickensim.faults.fault import Misplay
 from chickensim.players.asking import compiled_move, plain_move, tell_seat
-from chickensim.players.haste import Haste, until_no_slip
 from chickensim.players.player import Player, playing
 from chickensim.players.python_player import PythonPlayer
 from chickensim.players.redo import Mismatch
@@ -41,7 +40,7 @@ class Parity:
     difference: str = ""
     handed_back: int = 0  # in how many more the compiled bot left the choice to Python
     why_handed_back: str = ""  # the commonest reason, with its place
-    kept: str = ""  # as in `Player`
+    remark: str = ""  # on what it keeps in its module
 
 
 class _OutOfLines(BaseException):
@@ -115,21 +114,16 @@ def check_parity(player: Player, rules: Rules, positions: int = MOST_POSITIONS, 
     A bot with no native code is compared with a twin. A fault ends the trial, since the run will report it.
     """
     assert isinstance(player, PythonPlayer)
-
-    def trial() -> Parity:
-        # A plain bot's trial is short, and is there to see what it changes.
-        with Haste([player] * bool(player.native)):
-            return _play_trial(player, player if player.native else player.for_other_tables(1), rules, positions, lines)
-
-    with playing([player]), heartbeat.doing(heartbeat.CHECKING), contextlib.redirect_stdout(None):
-        return until_no_slip(trial)
+    second = player if player.native else player.for_other_tables(1)
+    with playing([player, second]), heartbeat.doing(heartbeat.CHECKING), contextlib.redirect_stdout(None):
+        parity = _play_trial(player, second, rules, positions, lines)
+    return dataclasses.replace(parity, remark=player.seats.state.remark)
 
 
 def _play_trial(player: Player, second: Player, rules: Rules, positions: int, lines: int) -> Parity:
     budget, table = LineBudget(lines), new_table(rules)
     compared, difference, handed_back = 0, "", collections.Counter[int]()
     player.forget_games()
-    second.is_playing = True
     try:
         for seat in itertools.islice(_choices_of_games(table, rules, [player, second], budget), positions):
             if budget.is_spent:
@@ -152,7 +146,7 @@ def _play_trial(player: Player, second: Player, rules: Rules, positions: int, li
     except Misplay:
         pass
     why = player.why_handed_back(handed_back.most_common()[0][0]) if handed_back else ""
-    return Parity(compared, difference, handed_back.total(), why, player.kept)
+    return Parity(compared, difference, handed_back.total(), why)
 
 
 def _choices_of_games(table: Table, rules: Rules, players: list[Player], budget: LineBudget) -> Iterator[int]:

@@ -1,6 +1,7 @@
 """A bot's own import system. Its file and its siblings become private modules, so no two bots' names can clash."""
 
 import builtins
+import contextlib
 import functools
 import importlib
 import importlib.machinery
@@ -14,6 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from chickensim.bot.randomness import import_randomness, redirect_draws
 from chickensim.roster.shipped import SHIPPED_PACKAGE
 from chickensim.roster.source import BotSource, compile_source, read_source
 
@@ -46,6 +48,7 @@ class Importer:
     def __init__(self, folder: Path, shipped: Path, source: BotSource, notice: Notice) -> None:
         self.folder, self.shipped, self.source, self._notice = folder, shipped, source, notice
         self.namespaces: list[dict[str, Any]] = []
+        self._is_late = False  # whether an import now comes from a function, in play or while it is compiled
         self.sources: set[str] = set()
         self.files: dict[str, bytes] = {}
         self.builtins = {**vars(builtins), "__import__": self._import}
@@ -77,6 +80,7 @@ class Importer:
         module.__file__, module.__package__ = str(path), self.package
         sys.modules[module.__name__] = module
         self.exec_module(module)
+        self._is_late = True
         return module
 
     def create_module(self, spec: object) -> None:
@@ -93,7 +97,14 @@ class Importer:
         self.sources.add(shown)
         self.namespaces.append(vars(module))
         vars(module)["__builtins__"] = self.builtins
-        exec(code, vars(module))
+        with import_randomness() if self._is_late else contextlib.nullcontext():
+            is_late, self._is_late = self._is_late, False
+            try:
+                exec(code, vars(module))
+            finally:
+                self._is_late = is_late
+        if is_late:
+            redirect_draws(self.namespaces)
         self._notice(module)
 
     def _shown(self, path: Path) -> str:

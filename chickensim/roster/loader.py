@@ -1,5 +1,6 @@
 """Runs a bot's file, or unpickles its function, and notes the files that it reads."""
 
+import collections
 import contextlib
 import functools
 import inspect
@@ -141,13 +142,17 @@ def _load_files(source: BotSource, place_of: Callable[[str], Path], notice: Noti
 
 
 def _forget_modules_from(paths: Iterable[Path]) -> None:
-    """Unload a user's modules that came through `sys.path`, so that the next bot is seen to read them too."""
+    """Unload a user's modules that came through `sys.path`, so that the next bot reads them too, and has its own."""
     files = {str(path) for path in paths}
+    by_package = collections.defaultdict[str, list[tuple[str, str]]](list)
     for name, module in sys.modules.copy().items():
-        file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
-        # Not a package, which may be a library under development that cannot be imported twice.
-        if file and not name.startswith(PRIVATE_PREFIX) and not module.__package__ and os.path.abspath(file) in files:  # noqa: PTH100
-            del sys.modules[name]
+        if isinstance(module, ModuleType) and (file := vars(module).get("__file__")):
+            by_package[name.partition(".")[0]].append((name, os.path.abspath(file)))  # noqa: PTH100
+    for package, modules in by_package.items():
+        # Only if all of it is new Python. A library under development may have parts that cannot be imported twice.
+        if not package.startswith(PRIVATE_PREFIX) and all(file in files for _, file in modules):
+            for name, _ in modules:
+                del sys.modules[name]
 
 
 def _load_function(source: BotSource, notice: Notice) -> LoadedBot:

@@ -1,6 +1,8 @@
 """What a bot keeps: a class's instances, a module's values, and views."""
 
 import collections
+import gc
+import sys
 from pathlib import Path
 
 import pytest
@@ -101,6 +103,18 @@ def test_an_import_and_a_cache_are_not_paid_for_in_each_game(write_bot, tmp_path
     paid = (tmp_path / "paid").read_text()
     assert paid.count("i") <= 3
     assert 2 <= paid.count("c") <= 4
+
+
+def test_the_copies_that_are_imported_for_each_game_are_let_go():
+    job = job_for([CASES / "memory" / "top_generator.py"], plain=True, trial=False, rules="double-six")
+
+    def loaded_after(deals):
+        play_deals(job, 0, deals)
+        players_of(job)[0].forget_games()
+        gc.collect()
+        return sum(name.endswith(".top_generator") for name in sys.modules)
+
+    assert loaded_after(1) == loaded_after(10)
 
 
 def test_a_change_that_is_tidied_away_by_the_end_of_each_round_is_still_the_seats_own(write_bot):

@@ -65,6 +65,23 @@ def test_a_bots_own_settings_hold_for_it(write_bot, top, line, plain):
         play_deals(job_for([bot], plain=plain), 0, 1)
 
 
+@pytest.mark.parametrize("plain", [True, False])
+def test_two_bots_have_their_own_copies_of_a_users_package(write_bot, tmp_path, monkeypatch, plain):
+    (tmp_path / "lib" / "in_common").mkdir(parents=True)
+    (tmp_path / "lib" / "in_common" / "__init__.py").write_text("")
+    (tmp_path / "lib" / "in_common" / "core.py").write_text(
+        "PLACES = []\ndef choose(view): return view.moves[PLACES[-1]]"
+    )
+    monkeypatch.syspath_prepend(tmp_path / "lib")
+
+    def digest(source):
+        bots = [write_bot(f"at{place + 1}", source.format(place)) for place in (0, -1)]
+        return play_deals(job_for(bots, plain=plain), 0, 2).tally.digest
+
+    shared = "from in_common import core\ncore.PLACES.append({})\ndef choose(view): return core.choose(view)"
+    assert digest(shared) == digest("def choose(view): return view.moves[{}]")
+
+
 def test_silencing_numpy_is_no_bar_to_compiling(write_bot):
     top = "import numpy, warnings\nnumpy.seterr(all='ignore')\nwarnings.filterwarnings('ignore', 'nothing real')\n"
     assert job_for([write_bot("mine", top + FIRST)]).entrants[0].compiled

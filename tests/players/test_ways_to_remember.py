@@ -173,6 +173,35 @@ OTHERS = {
         "import collections\nL = []; Q = collections.deque([L])",
         "id(view); L.append(0); n = len(Q[0])",
     ),
+    "a flag beside some weights": (
+        "class Brain:\n    def __init__(self): self.weights, self.plan = [0.5] * 500, 0\nB = Brain()",
+        "id(view); n = B.plan; B.plan = int(view.total(view.seat) % 11 == 5 and not n)",
+    ),
+    "a flag within a large table": (
+        "T = [0] * 500",
+        "id(view); n = T[7]; T[7] = int(view.total(view.seat) % 3 == 1 and not n)",
+    ),
+    "a large defaultdict that is read, and at times changed": (
+        "import collections\nQ = collections.defaultdict(int, dict.fromkeys(range(100, 30_100), 1))",
+        "n = Q[view.yard_size] + len(Q) + Q[100] + next(reversed(Q))\n"
+        "if view.total(view.seat) % 11 == 5: Q[100] += 1; Q.pop(101 + view.yard_size, 0)",
+    ),
+    "a cached node that is hashed by its key": (
+        "import functools\nclass Node:\n    visits = 0\n    def __hash__(self): return 1\n"
+        "@functools.cache\ndef node(key):\n    return Node()",
+        "id(view); node(view.double).visits += 1; n = node(view.double).visits",
+    ),
+    "a deep recursion through a cache": (
+        "import functools\n@functools.cache\ndef depth(k):\n    return k and 1 + depth(k - 1)",
+        "n = depth(400 + view.double)",
+    ),
+    "a thread's own": ("import threading\nL = threading.local()", "L.n = getattr(L, 'n', 0) + 1; n = L.n"),
+    "a library's container that holds a lambda": (
+        "import collections\nU = collections.UserList([lambda: 0])",
+        "U.append(0); n = len(U)",
+    ),
+    "an attribute that is deleted and set again": ("class C:\n    a, b = 1, 2", "n = C.a; del C.a; C.a = n"),
+    "a sibling that draws as it is imported late": ("", "import drawn; n = drawn.KEYS[view.yard_size]"),
     "a queue": ("import queue\nQ = queue.Queue()", "Q.put(1); n = Q.qsize()"),
     "a DataFrame": ("import pandas as pd\nF = pd.DataFrame({'a': [1]})", "F[view.yard_size % 4] = 1; n = F.size"),
     "two views of one array": ("import numpy as np\nA = np.zeros(4, int); B = A[:2]", "B[0] += 1; n = A[0]"),
@@ -189,6 +218,7 @@ OTHERS = {
 
 def bot_of(write_bot, top, body):
     write_bot("helper", "N = 0\ndef read():\n    return N // 2")
+    write_bot("drawn", "import random\nKEYS = [random.randrange(99) for _ in range(99)]")
     ending = "return view.moves[n % len(view.moves)]"
     return write_bot("mine", f"{top}\ndef choose(view):\n{textwrap.indent(body, '    ')}\n    {ending}\n")
 

@@ -32,12 +32,15 @@ from chickensim.compiler.lowering.types import (
 from chickensim.compiler.runtime.collector import ALIGNMENT, HEADER_BYTES, TAG, Header
 from chickensim.compiler.runtime.primitives import Cell, MoveCell
 from chickensim.compiler.runtime.shapes import IN_ARENA, STATIC
+from chickensim.compiler.status import Obstacle
 
 OUT_OF_ROOM = "it needs more memory for one move than compiled code is given"
 # Every function is passed a pointer to these pointers. The first three are the state of the arena, and the last is
 # where the code of a hand-back is to be stored.
 CONTEXT_FIELDS = ("top", "limit", "oldest_written", "table", "parameters", "cells", "state")
 _MOST_ITEMS = 2**31
+# All of a thawed container is copied at each move. Past this size, Python is the faster.
+_MOST_THAWED_ITEMS = 20_000
 
 
 def alias_tag(builder: Builder, kind: str) -> str:
@@ -183,7 +186,11 @@ def note_write(builder: Builder, kind: Type) -> None:
     if isinstance(kind, Items):
         note_write(builder, kind.owner)
     elif isinstance(kind, Const):
-        program.thaw(program.memo.get(("original", id(kind.value)), kind.value))
+        changed = program.memo.get(("original", id(kind.value)), kind.value)
+        if changed is not kind.value and len(changed) > _MOST_THAWED_ITEMS:
+            size = f"more than {_MOST_THAWED_ITEMS:,} items"
+            raise Obstacle(0, 0, f"it changes a {type(changed).__name__} that starts with {size}")
+        program.thaw(changed)
     elif isinstance(kind, Buffer) and kind.site == STATIC:
         program.thaw(np.ndarray)
     elif isinstance(kind, Record) and kind.is_static:

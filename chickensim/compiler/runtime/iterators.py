@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from chickensim.compiler.runtime.primitives import ABSENT, hand_back, is_fixed, is_iterator
+from chickensim.compiler.frontend.origin import is_authored
+from chickensim.compiler.runtime.primitives import ABSENT, at_compile_time, hand_back, is_fixed, is_iterator, is_known
 from chickensim.compiler.runtime.registry import implements
 from chickensim.compiler.runtime.sequences import by_next, each, same
 
@@ -25,8 +26,15 @@ def iterate(items: Any, /) -> Any:
     return items if is_iterator(items) else (item for item in items)
 
 
+@at_compile_time
+def _is_authors(cls: type) -> bool:
+    return is_authored(cls)
+
+
 @implements(next)
 def following(iterator: Any, default: Any = ABSENT, /) -> Any:
+    if is_known(iterator) and not _is_authors(type(iterator)):
+        hand_back("an iterator that was made before the game does not compile")
     for item in iterator if is_iterator(iterator) else by_next(iterator):
         return item
     if default is ABSENT:

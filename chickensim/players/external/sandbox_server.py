@@ -148,8 +148,6 @@ class SandboxServer(Display):
                     break
                 self._answer_in_python(index)
                 mailbox.answered = index + 1
-            if self.haste:
-                self.haste.look_now_and_then()
         except Slip:
             return Reply("slip")
         except Mismatch as mismatch:

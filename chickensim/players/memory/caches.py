@@ -1,16 +1,20 @@
 """Lets all seats share a `functools.cache`, for as long as no move can depend on who has filled it."""
 
+import dataclasses
+import enum
 import functools
 import numbers
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from chickensim.bot.draws import seat_stream
-from chickensim.compiler import Capture
+from chickensim.compiler import Capture, is_authored
 from chickensim.players.memory.parts import Entries, Part, Sealed, with_substitutes
 
-# Each result that can change is watched from then on, which costs a little at every move.
-_MOST_WATCHED_RESULTS = 1000
+# Each result that can change is watched from then on, and so is never freed.
+_MOST_WATCHED_RESULTS = 50_000
+_FRAMES_A_MISS = 2
 
 
 class SharedCache(Sealed):
@@ -24,7 +28,7 @@ class SharedCache(Sealed):
         self._is_filled = wrapper.cache_info().currsize > 0
         self._is_shareable, self._is_bypassed = True, False
         self._watch, self._watched_results = watch, 0
-        self._number_classes: dict[object, type] = {}  # by the place or the name of an argument
+        self._are_whole: dict[object, bool] = {}  # by the place or the name of an argument
         super().__init__(wrapper)
         # It tells 7 from 7.0, so that the second of those is a miss too.
         self.stand_in = functools.lru_cache(wrapper.cache_parameters()["maxsize"], typed=True)(self._on_miss)
@@ -61,7 +65,12 @@ class SharedCache(Sealed):
     def _on_miss(self, *arguments: Any, **named: Any) -> Any:
         stream = seat_stream()
         position = stream.position
-        result = (self.target if self._is_filled else self.target.__wrapped__)(*arguments, **named)
+        # A recursion may go as deep as it would without this function in between.
+        sys.setrecursionlimit(sys.getrecursionlimit() + _FRAMES_A_MISS)
+        try:
+            result = (self.target if self._is_filled else self.target.__wrapped__)(*arguments, **named)
+        finally:
+            sys.setrecursionlimit(sys.getrecursionlimit() - _FRAMES_A_MISS)
         if not is_plain_value(result):
             self._watched_results += 1
             self._watch(result)
@@ -77,11 +86,17 @@ class SharedCache(Sealed):
         """An untyped cache answers 7.0 with its result for 7, if some seat has asked for that first."""
         if not isinstance(value, numbers.Number) or self.target.cache_parameters()["typed"]:
             return False
-        return self._number_classes.setdefault(place, type(value)) is not type(value)
+        is_whole = isinstance(value, numbers.Integral)
+        return self._are_whole.setdefault(place, is_whole) != is_whole
 
 
 def is_plain_value(value: object) -> bool:
-    """Whether it is hashed by what it holds, which Python asks only of things that never change."""
+    """Whether it can never change. A library's object cannot if it is hashed by what it holds."""
+    cls: Any = type(value)
     if isinstance(value, tuple | frozenset):
         return all(map(is_plain_value, value))
-    return value is None or type(value).__hash__ not in (None, object.__hash__)
+    if hasattr(cls, "__dataclass_fields__") and is_authored(cls):
+        fields = (getattr(value, field.name) for field in dataclasses.fields(cls))
+        return cls.__dataclass_params__.frozen and all(map(is_plain_value, fields))
+    is_hashed_by_value = cls.__hash__ not in (None, object.__hash__)
+    return value is None or isinstance(value, enum.Enum) or (is_hashed_by_value and not is_authored(cls))

@@ -6,6 +6,7 @@ import functools
 import gc
 import io
 import random
+import threading
 import types
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -14,10 +15,12 @@ import numpy as np
 
 from chickensim.compiler import codes_in, is_authored, is_cached_function, unwrapped
 from chickensim.players.memory.caches import SharedCache, is_plain_value
-from chickensim.players.memory.parts import Attributes, Elements, Entries, Items, Part, Sealed, Unwatchable
+from chickensim.players.memory.parts import Attributes, Elements, Entries, Growth, Items, Part, Sealed, Unwatchable
 
 _ATOMS = {bool, int, float, str, bytes, type(None)}
 _STORES = {dis.opmap[f"{verb}_{noun}"] for verb in ("STORE", "DELETE") for noun in ("GLOBAL", "ATTR")}
+_ITEM_STORES = {dis.opmap[name] for name in ("STORE_SUBSCR", "DELETE_SUBSCR", "STORE_SLICE") if name in dis.opmap}
+_REMOVALS = {"pop", "popleft", "popitem", "heappop", "remove", "discard", "clear", "fill"}
 _STORE_IN_CELL = dis.opmap["STORE_DEREF"]
 # These hold references that never change.
 _FIXED: tuple[type, ...] = (
@@ -28,7 +31,9 @@ _FIXED: tuple[type, ...] = (
 _UNORDERED_OR_LINKED = (set, collections.deque, collections.OrderedDict)
 # The functions of `random` and `np.random` are methods of these, which no bot owns.
 _SHARED_GENERATORS = (vars(random)["_inst"], vars(np.random.mtrand)["_rand"])
-_MODULES_OF_CONTAINERS = ("collections", "queue", "weakref")
+# What these packages make belongs to the process, and to no seat.
+_SYSTEM = ("asyncio", "concurrent", "ctypes", "logging", "multiprocessing", "socket", "ssl", "subprocess", "threading")
+_LARGE_DICT = 1000
 
 
 class Inventory:
@@ -38,6 +43,7 @@ class Inventory:
         self.objects: dict[int, object] = {}  # all that it has met, but for the sealed ones
         self.mentioned: set[str] = set()  # the names that its functions spell
         self.assigned: set[str] = set()  # those of them that they assign, as globals or attributes
+        self.written_into: set[str] = set()  # those on a line that stores an item or takes one out
         self._sealed: dict[int, Sealed] = {}
         self._watch_result = watch_result
         self._namespaces: set[int] = set()
@@ -65,7 +71,7 @@ class Inventory:
                 self._sealed[id(value)].holders.append(holder)
         return [part for part in parts if not self._is_left_over(part)]
 
-    def is_likely_to_change(self, part: Part) -> bool:
+    def may_well_change(self, part: Part) -> bool:
         """A guess. Variables and attributes are likely to only if some function assigns one of their names."""
         if isinstance(part, Attributes) or id(part.target) in self._namespaces or id(part.target) in self._fields:
             return not self.assigned.isdisjoint(part.original)
@@ -85,11 +91,11 @@ class Inventory:
     def _look_at(self, value: Any) -> tuple[list[Part], Iterable[Any]]:
         """An object's parts, and what else it refers to."""
         if type(value) in (dict, list):
-            return [Entries(value) if type(value) is dict else Items(value)], ()
+            return _parts_of_container(value), ()
         if isinstance(value, types.ModuleType):
             return [], [self._namespace(vars(value))] if self._is_own(value) else ()
         if isinstance(value, types.FunctionType):
-            return [], self._within_function(value) if self._is_own(value) else [vars(value).get("__wrapped__")]
+            return [], self._within_function(value) if self._is_own(value) else _within_wrapper(value)
         if isinstance(value, type):
             return ([Attributes(value)], value.__bases__) if self._is_own(value) else ([], ())
         if isinstance(value, types.CellType):
@@ -123,13 +129,22 @@ class Inventory:
     def _within_function(self, function: types.FunctionType) -> list[Any]:
         for code in codes_in(function.__code__):
             self.mentioned.update(code.co_names, (each for each in code.co_consts if isinstance(each, str)))
-            if not _STORES.isdisjoint(code.co_code[::2]):
-                self.assigned.update(each.argval for each in dis.get_instructions(code) if each.opcode in _STORES)
+            # Most functions have none of these, and going through the instructions is slow.
+            if _STORES.union(_ITEM_STORES).intersection(code.co_code[::2]) or _REMOVALS.intersection(code.co_names):
+                self._note_writes([*dis.get_instructions(code)])
             if code.co_freevars and _STORE_IN_CELL in code.co_code[::2]:
                 self.assigned.add("cell_contents")
         namespace = self._namespace(function.__globals__)
         self._fields.add(id(vars(function)))
         return [namespace, function.__closure__, function.__defaults__, function.__kwdefaults__, vars(function)]
+
+    def _note_writes(self, instructions: list[dis.Instruction]) -> None:
+        self.assigned.update(each.argval for each in instructions if each.opcode in _STORES)
+        lines = [(each, each.positions and each.positions.lineno) for each in instructions]
+        named = [(each.argval, line) for each, line in lines if each.opcode in dis.hasname]
+        writing = {line for each, line in lines if each.opcode in _ITEM_STORES}
+        writing |= {line for name, line in named if name in _REMOVALS}
+        self.written_into.update(name for name, line in named if line in writing)
 
     def _is_left_over(self, part: Part) -> bool:
         """Whether it is an iterator that only the top of the file has used, such as the reader of a table."""
@@ -146,26 +161,44 @@ def _is_pythons_own(name: object, value: object) -> bool:
     return is_special and not isinstance(value, (types.FunctionType, *_FIXED)) and not is_cached_function(value)
 
 
+def _parts_of_container(container: dict[Any, Any] | list[Any]) -> list[Part]:
+    if isinstance(container, list):
+        return [Items(container)]
+    return [Growth(container), Entries(container)] if len(container) > _LARGE_DICT else [Entries(container)]
+
+
 def _within_instance(instance: Any) -> tuple[list[Part], Iterable[Any]]:
     members = (item for base in type(instance).__mro__ for item in vars(base).items())
     slots = [name for name, member in members if isinstance(member, types.MemberDescriptorType) and name != "__dict__"]
     parts: list[Part] = [Attributes(instance, slots)] if slots else []
     if isinstance(instance, dict | list):
-        parts.append(Entries(instance) if isinstance(instance, dict) else Items(instance))
+        parts += _parts_of_container(instance)
     fields = vars(instance) if type(instance).__dictoffset__ else None
     return parts, [type(instance), fields, *(tuple.__iter__(instance) if isinstance(instance, tuple) else ())]
 
 
+def _within_wrapper(function: types.FunctionType) -> list[Any]:
+    """What a library's function holds, if a decorator has made it of one of the author's. That may be a memo."""
+    wrapped = vars(function).get("__wrapped__")
+    return [wrapped, function.__closure__] if is_authored(wrapped) else []
+
+
 def _of_library(value: Any) -> tuple[list[Part], Iterable[Any]]:
-    """An instance of a library's class. One that cannot be pickled, such as a lock, belongs to the world outside."""
+    """An instance of a library's class."""
     is_file = isinstance(value, io.IOBase) and not isinstance(value, io.StringIO | io.BytesIO)
     is_spent = isinstance(value, types.GeneratorType) and value.gi_frame is None
-    if is_file or is_spent or is_plain_value(value) or any(value is each for each in _SHARED_GENERATORS):
+    is_systems = type(value).__module__.partition(".")[0] in _SYSTEM or any(
+        value is each for each in _SHARED_GENERATORS
+    )
+    if is_file or is_spent or is_systems or is_plain_value(value):
         return [], ()
     if hasattr(type(value), "__next__"):
         return [Unwatchable(value)], ()
     if (sealed := Sealed(value)).original:
         return [sealed], ()
+    # It cannot be pickled. Perhaps that is only because it holds a lambda.
     if isinstance(value, _UNORDERED_OR_LINKED):
-        return [Unwatchable(value)], ()
-    return _within_instance(value) if type(value).__module__ in _MODULES_OF_CONTAINERS else ([], ())
+        return [Unwatchable(value)], gc.get_referents(value)
+    if isinstance(value, np.ndarray):
+        return [Unwatchable(value)], value.ravel().tolist()
+    return ([], [vars(value)]) if isinstance(value, threading.local) else _within_instance(value)

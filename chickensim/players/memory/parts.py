@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 _ABSENT = object()
-_END = (object(),)
 
 
 class Part(abc.ABC):
@@ -34,7 +33,7 @@ class Part(abc.ABC):
         return bool(self.read() == content)
 
     def views(self) -> tuple[Iterable[Any], ...]:
-        """Iterables that always show its content, if it has such. `Watch` goes through many at the speed of C."""
+        """Iterables that always show its content, if it has such. Many can be compared at the speed of C."""
         return ()
 
     @property
@@ -80,6 +79,29 @@ class Entries(Part):
     def keys_changed_in(self, content: dict[Any, Any]) -> set[Any]:
         keys = content.keys() | self.original.keys()
         return {key for key in keys if content.get(key, _ABSENT) is not self.original.get(key, _ABSENT)}
+
+
+class Growth(Part):
+    """The entries that have been added to a large dict, as a `defaultdict` gains them by being read.
+
+    These are taken out before the dict's own part is looked at, so that no seat needs a copy of the whole.
+    """
+
+    def __init__(self, target: dict[Any, Any]) -> None:
+        self._length = len(target)
+        super().__init__(target)
+
+    def read(self) -> list[tuple[Any, Any]]:
+        added = max(len(self.target) - self._length, 0)
+        return [*itertools.islice(reversed(dict.items(self.target)), added)]
+
+    def write(self, content: list[tuple[Any, Any]]) -> None:
+        for _ in range(len(self.target) - self._length):
+            dict.popitem(self.target)
+        dict.update(self.target, reversed(content))
+
+    def holds(self, content: list[tuple[Any, Any]]) -> bool:
+        return _are_identical([*itertools.chain(*self.read())], [*itertools.chain(*content)])
 
 
 class Attributes(Entries):
@@ -183,35 +205,6 @@ class Unwatchable(Sealed):
 
     def holds(self, content: bytes) -> bool:
         return False
-
-
-class Watch:
-    """Finds those of many parts that have changed. It is quick when none has."""
-
-    def __init__(self) -> None:
-        self.parts: list[Part] = []
-        self._views: list[Iterable[Any]] = []
-        self._items: list[Any] = []
-        self._without_views: list[Part] = []
-
-    def add(self, part: Part) -> None:
-        """It must hold its original content."""
-        self.parts.append(part)
-        views = part.views()
-        for view in views:
-            # An end after each, so that an item cannot pass unseen from one to the next.
-            self._views += view, _END
-            self._items += *view, *_END
-        if not views:
-            self._without_views.append(part)
-
-    def is_unchanged(self) -> bool:
-        if not all(map(operator.is_, itertools.chain.from_iterable(self._views), self._items)):
-            return False
-        return not self._without_views or all(part.holds(part.original) for part in self._without_views)
-
-    def changed(self) -> list[Part]:
-        return [] if self.is_unchanged() else [part for part in self.parts if not part.holds(part.original)]
 
 
 def with_substitutes(content: Any, by_id: Mapping[int, Any]) -> Any:

@@ -104,7 +104,7 @@ class Seats:
                 result = sitting.state.run(sitting.changes, sitting.respond, view)
                 break
             except Spoilt:
-                if self.state.in_haste:
+                if self.state.watcher.in_haste:
                     raise Slip from None
                 self.mend()
                 stream.position = position
