@@ -90,7 +90,7 @@ class PythonPlayer(Player):
 
     def slow_down(self) -> bool:
         self.choose = self.seats.answer
-        if has_slipped := self.seats.state.watcher.slow_down():
+        if has_slipped := self.seats.state.slow_down():
             self.seats.mend()
         return has_slipped
 

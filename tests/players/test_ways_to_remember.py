@@ -202,6 +202,10 @@ OTHERS = {
     ),
     "an attribute that is deleted and set again": ("class C:\n    a, b = 1, 2", "n = C.a; del C.a; C.a = n"),
     "a sibling that draws as it is imported late": ("", "import drawn; n = drawn.KEYS[view.yard_size]"),
+    "a cached function that changes something": (
+        "import functools\nL = []\n@functools.cache\ndef once():\n    L.append(0)",
+        "id(view); once(); n = len(L)",
+    ),
     "a queue": ("import queue\nQ = queue.Queue()", "Q.put(1); n = Q.qsize()"),
     "a DataFrame": ("import pandas as pd\nF = pd.DataFrame({'a': [1]})", "F[view.yard_size % 4] = 1; n = F.size"),
     "two views of one array": ("import numpy as np\nA = np.zeros(4, int); B = A[:2]", "B[0] += 1; n = A[0]"),

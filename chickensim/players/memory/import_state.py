@@ -127,6 +127,12 @@ class ImportState:
 
         return choose_and_look if watcher.has_data else choose
 
+    def slow_down(self) -> bool:
+        """End the watcher's haste, and tell whether a change has slipped by. If so, go on with the `mended` state."""
+        slipped = self.watcher.slow_down()
+        self._spoil_caches(slipped)
+        return bool(slipped)
+
     def mended(self) -> "ImportState":
         """This state, or else a new one in which each seat has a copy of the sealed parts that have changed here."""
         spoilt = [part for part in self._shared if not part.holds(part.original)]
@@ -193,13 +199,15 @@ class ImportState:
                 self._kept = self._kept or _name_of_change(part, contents[part])
         # A sealed part may have seemed changed only because it holds one of those.
         is_spoilt = bool(changed) and not all(part.holds(part.original) for part in changed if isinstance(part, Sealed))
-        if contents:
-            for cache in self._shared:
-                is_spoilt |= isinstance(cache, SharedCache) and not cache.can_be_shared_beside(contents)
-        if is_spoilt:
+        if self._spoil_caches(contents) or is_spoilt:
             raise Spoilt
         if self.watcher.in_haste:
             self.watcher.look_now_and_then()
+
+    def _spoil_caches(self, contents: dict[Part, Any]) -> bool:
+        """Stop sharing each cache whose function can reach one of these changes. Tells whether any is now spoilt."""
+        caches = [part for part in self._shared if isinstance(part, SharedCache)] if contents else []
+        return sum(not cache.can_be_shared_beside(contents) for cache in caches) > 0
 
 
 def remark_on(place: str) -> str:

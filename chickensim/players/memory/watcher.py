@@ -75,12 +75,12 @@ class Watcher:
         self.in_haste = self._may_hurry
         self.note_surroundings()
 
-    def slow_down(self) -> bool:
-        """End the haste, and tell whether any change has slipped by. It is undone, unless its part is sealed."""
+    def slow_down(self) -> dict[Part, Any]:
+        """End the haste, and give the contents of the parts that have slipped. All but sealed ones are put back."""
         changed, self.in_haste = self._all_changed() if self.in_haste else [], False
         if not changed:
-            return False
-        self.slips += 1
+            return {}
+        slipped, self.slips = {part: part.read() for part in changed}, self.slips + 1
         # A setting of the process belongs to no variable, so it takes a look at everything.
         self._may_hurry = self.slips <= _MOST_SLIPS and set(changed).isdisjoint(self.surroundings)
         names, likely = set(), set(self._likely.parts)
@@ -92,7 +92,7 @@ class Watcher:
         for part in self._unlikely.parts:
             if part.name in names:
                 self._likely.add(part)
-        return True
+        return slipped
 
     def _all_changed(self) -> list[Part]:
         outside = [part for part in self.surroundings if not part.holds(part.original)]
