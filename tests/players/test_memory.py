@@ -77,11 +77,11 @@ def test_a_global_and_a_field_are_one_strategy_in_every_command(capfd, tmp_path)
 
 
 @pytest.mark.parametrize("plain", [True, False])
-@pytest.mark.parametrize("kept", ["[]", "set()", "itertools.count()"])
+@pytest.mark.parametrize("kept", ["[]", "set()", "iter(range(10**6))"])
 def test_an_import_and_a_cache_are_not_paid_for_in_each_game(write_bot, tmp_path, plain, kept):
     change = {"[]": "KEPT.append(0)", "set()": "KEPT.add(view.double)"}.get(kept, "next(KEPT)")
     bot = write_bot("slow", f"""
-        import functools, itertools
+        import functools
 
         def pay(what):
             with open({str(tmp_path / "paid")!r}, "a") as file:

@@ -116,6 +116,7 @@ def test_a_search_keeps_its_tree_in_compiled_code():
 # The top of a file, and then the body of a `choose` that works out a number `n`.
 COMPILING = {
     "a set, in Python's order": ("SEEN = set()", "SEEN.add(len(view.history) * 5); n = list(SEEN)[0]"),
+    "a set that starts with members, sorted": ("S = {1, 2}", "S.add(view.yard_size); n = sum(sorted(S)[-2:])"),
     "a counter": ("from collections import Counter\nC = Counter()", "C[view.moves[0].leaves] += 1; n = C[3]"),
     "a deque": ("import collections\nQ = collections.deque([1], 3)", "Q.append(view.yard_size); n = sum(Q)"),
     "a closure": (
