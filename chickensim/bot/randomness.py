@@ -133,15 +133,21 @@ def seat_randomness() -> contextlib.AbstractContextManager[None]:
 @contextlib.contextmanager
 def import_randomness() -> Iterator[None]:
     """While a bot's file is imported, which may be in the middle of play. It draws the same in every process."""
-    with _offering([(owner, name, real) for owner, name, real, _ in _replacements()]):
-        python_state, numpy_state = random.getstate(), np.random.get_state()
+    with _offering([(owner, name, real) for owner, name, real, _ in _replacements()]), keeping_random_states():
         random.seed(0)
         np.random.seed(0)
-        try:
-            yield
-        finally:
-            random.setstate(python_state)
-            np.random.set_state(numpy_state)
+        yield
+
+
+@contextlib.contextmanager
+def keeping_random_states() -> Iterator[None]:
+    """Loading a bot seeds `random` and `np.random`. Put this around it in the user's own process."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
 
 
 @contextlib.contextmanager

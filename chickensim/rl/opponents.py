@@ -2,6 +2,7 @@
 
 import copy
 
+from chickensim.bot.randomness import keeping_random_states
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.table import OVER, Table
 from chickensim.errors import ChickensimError
@@ -14,7 +15,6 @@ from chickensim.players.player import Player, playing
 from chickensim.players.preparation import new_player, prepare_bot
 from chickensim.players.python_player import PythonPlayer
 from chickensim.players.redo import Mismatch
-from chickensim.roster.loader import keeping_random_states
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import Rules

@@ -9,7 +9,7 @@ import random
 import sys
 import tempfile
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from types import ModuleType
@@ -178,14 +178,3 @@ def _load_function(source: BotSource, notice: Notice) -> LoadedBot:
 
 def _first_line(docstring: object) -> str:
     return docstring.strip().partition("\n")[0].strip() if isinstance(docstring, str) else ""
-
-
-@contextlib.contextmanager
-def keeping_random_states() -> Iterator[None]:
-    """Loading a bot seeds `random` and `np.random`. Put this around it in the user's own process."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()
-    try:
-        yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
+from chickensim.bot.randomness import keeping_random_states
 from chickensim.coaching.differences import Difference, costliest_texts
 from chickensim.errors import InputError
 from chickensim.faults.attribution import result_of
@@ -18,7 +19,6 @@ from chickensim.limits import MAX_ROUNDS
 from chickensim.players.preparation import prepare_bot
 from chickensim.records.record import Record
 from chickensim.report.viewer_file import ViewerFile
-from chickensim.roster.loader import keeping_random_states
 from chickensim.roster.roster import Roster
 from chickensim.roster.spec import Bots, BotSpec, parse_bots
 from chickensim.rules import Rules, load_rules

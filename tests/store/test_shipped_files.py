@@ -14,8 +14,9 @@ from isolated import needs_confinement
 
 import chickensim
 from chickensim import InputError
+from chickensim.bot.randomness import keeping_random_states
 from chickensim.bots import champion, long_suit
-from chickensim.roster.loader import keeping_random_states, load
+from chickensim.roster.loader import load
 from chickensim.roster.shipped import SHIPPED_FILES, module_of, shipped_folder
 from chickensim.roster.spec import parse_bots
 

@@ -163,8 +163,7 @@ class ImportState:
             self._sealed = [part for part in parts if isinstance(part, Sealed)]
             numbered = enumerate(self._sealed)
             copied = {at: part for at, part in numbered if isinstance(part, Unwatchable) or at in (self._copied or ())}
-            unwatchable = [part.name for part in self._sealed if isinstance(part, Unwatchable)]
-            self._kept = self._kept or "".join(unwatchable[:1])
+            self._kept = self._kept or next((part.name for part in self._sealed if isinstance(part, Unwatchable)), "")
             if self._copied is not None and _can_be_copied(copied.values(), inventory):
                 self._copied = frozenset(copied)
                 self._watch([part for part in parts if part not in copied.values()], inventory)
