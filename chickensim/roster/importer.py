@@ -57,6 +57,7 @@ class Importer:
             self.builtins["sum"] = _left_to_right_sum
         self.package, self.shipped_package = self._new_package(folder), self._new_package(shipped)
         self._chickensim = ModuleType("chickensim")  # the package as this bot sees it
+        self._importlib = ModuleType("importlib")  # likewise
         if _Finder not in sys.meta_path:
             sys.meta_path.insert(0, _Finder)
 
@@ -122,7 +123,15 @@ class Importer:
         if level == 0 and top not in _NEVER_SIBLINGS and self._is_sibling(top, globals or {}):
             module = builtins.__import__(f"{self.package}.{name}", fromlist=fromlist)
             return module if fromlist else sys.modules[f"{self.package}.{top}"]
-        return self.import_shipped(name, globals, locals, fromlist, level)
+        module = self.import_shipped(name, globals, locals, fromlist, level)
+        if module is importlib:
+            vars(self._importlib).update(vars(importlib), import_module=self._import_module)
+            return self._importlib
+        return module
+
+    def _import_module(self, name: str, package: str | None = None) -> Any:
+        """`importlib.import_module`, which would otherwise go round this importer."""
+        return self._import(importlib.util.resolve_name(name, package), fromlist=["__name__"])
 
     def import_shipped(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0

@@ -81,7 +81,10 @@ def test_a_global_and_a_field_are_one_strategy_in_every_command(capfd, tmp_path)
 def test_an_import_and_a_cache_are_not_paid_for_in_each_game(write_bot, tmp_path, plain, kept):
     change = {"[]": "KEPT.append(0)", "set()": "KEPT.add(view.double)"}.get(kept, "next(KEPT)")
     bot = write_bot("slow", f"""
-        import functools
+        import functools, json, re, struct
+
+        # None of these can be pickled, and none remembers anything.
+        TOOLS = [functools.cmp_to_key(max), json.JSONDecoder(), re.match("a", "a"), struct.Struct("i")]
 
         def pay(what):
             with open({str(tmp_path / "paid")!r}, "a") as file:

@@ -207,6 +207,20 @@ OTHERS = {
         "import functools\nL = []\n@functools.cache\ndef once():\n    L.append(0)",
         "id(view); once(); n = len(L)",
     ),
+    "a sibling that is imported by name": (
+        "import importlib",
+        "helper = importlib.import_module('helper'); helper.N += 1; n = helper.N",
+    ),
+    "a database in memory": (
+        "import sqlite3\nDB = sqlite3.connect(':memory:'); DB.execute('create table t (a)')",
+        "DB.execute('insert into t values (1)'); [n] = DB.execute('select count(*) from t').fetchone()",
+    ),
+    "a view of bytes": ("V = memoryview(bytearray(1))", "V[0] = (V[0] + 1) % 7; n = V[0]"),
+    "a hash": ("import hashlib\nH = hashlib.md5()", "H.update(b'a'); n = H.digest()[0]"),
+    "the counts of a cache": (
+        "import functools\n@functools.cache\ndef twice(k):\n    return 2 * k",
+        "twice(view.yard_size); n = twice.cache_info().hits",
+    ),
     "a queue": ("import queue\nQ = queue.Queue()", "Q.put(1); n = Q.qsize()"),
     "a DataFrame": ("import pandas as pd\nF = pd.DataFrame({'a': [1]})", "F[view.yard_size % 4] = 1; n = F.size"),
     "two views of one array": ("import numpy as np\nA = np.zeros(4, int); B = A[:2]", "B[0] += 1; n = A[0]"),

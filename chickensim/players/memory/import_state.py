@@ -161,8 +161,10 @@ class ImportState:
             parts = inventory.add([self.loaded.strategy], self.loaded.namespaces)
             self.watcher.surroundings += self._library.new_attributes_among(inventory.assigned)
             self._sealed = [part for part in parts if isinstance(part, Sealed)]
+            # The counts of a shared cache would tell of the other seats.
+            unshared = (Unwatchable, SharedCache) if "cache_info" in inventory.mentioned else Unwatchable
             numbered = enumerate(self._sealed)
-            copied = {at: part for at, part in numbered if isinstance(part, Unwatchable) or at in (self._copied or ())}
+            copied = {at: part for at, part in numbered if isinstance(part, unshared) or at in (self._copied or ())}
             self._kept = self._kept or next((part.name for part in self._sealed if isinstance(part, Unwatchable)), "")
             if self._copied is not None and _can_be_copied(copied.values(), inventory):
                 self._copied = frozenset(copied)

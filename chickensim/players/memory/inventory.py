@@ -5,6 +5,7 @@ import dis
 import functools
 import gc
 import io
+import pickle
 import random
 import threading
 import types
@@ -33,6 +34,11 @@ _UNORDERED_OR_LINKED = (set, collections.deque, collections.OrderedDict)
 _SHARED_GENERATORS = (vars(random)["_inst"], vars(np.random.mtrand)["_rand"])
 # What these packages make belongs to the process, and to no seat.
 _SYSTEM = ("asyncio", "concurrent", "ctypes", "logging", "multiprocessing", "socket", "ssl", "subprocess", "threading")
+# The compiled objects of these cannot be looked into, but are known to keep nothing from one call to the next.
+_FORGETFUL = (
+    *("builtins", "functools", "re", "weakref", "_abc", "_json", "_struct", "_thread"),
+    *("jaxlib", "llvmlite", "numba", "numpy", "onnxruntime"),
+)
 _LARGE_DICT = 1000
 
 
@@ -104,6 +110,8 @@ class Inventory:
             return [SharedCache(value, self._watch_result)], [value.__wrapped__]
         if isinstance(value, _FIXED) and not self._is_own(type(value)):
             return [], gc.get_referents(value)
+        if isinstance(value, memoryview):
+            return [], gc.get_referents(*gc.get_referents(value))  # unlike `obj`, this allows for a released one
         if type(value) is np.ndarray and type(value.base) is np.ndarray:
             return [], [value.base]
         if type(value) is np.ndarray and value.flags.forc and not value.dtype.hasobject:
@@ -187,9 +195,8 @@ def _of_library(value: Any) -> tuple[list[Part], Iterable[Any]]:
     """An instance of a library's class."""
     is_file = isinstance(value, io.IOBase) and not isinstance(value, io.StringIO | io.BytesIO)
     is_spent = isinstance(value, types.GeneratorType) and value.gi_frame is None
-    is_systems = type(value).__module__.partition(".")[0] in _SYSTEM or any(
-        value is each for each in _SHARED_GENERATORS
-    )
+    package = type(value).__module__.partition(".")[0]
+    is_systems = package in _SYSTEM or any(value is each for each in _SHARED_GENERATORS)
     if is_file or is_spent or is_systems or is_plain_value(value):
         return [], ()
     if hasattr(type(value), "__next__"):
@@ -201,4 +208,15 @@ def _of_library(value: Any) -> tuple[list[Part], Iterable[Any]]:
         return [Unwatchable(value)], gc.get_referents(value)
     if isinstance(value, np.ndarray):
         return [Unwatchable(value)], value.ravel().tolist()
-    return ([], [vars(value)]) if isinstance(value, threading.local) else _within_instance(value)
+    if isinstance(value, threading.local):
+        return [], [vars(value)]
+    return ([Unwatchable(value)], ()) if package not in _FORGETFUL and _is_opaque(value) else _within_instance(value)
+
+
+def _is_opaque(value: object) -> bool:
+    """Whether it holds more than its attributes, as a connection to a database does."""
+    try:
+        value.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+    except Exception:
+        return True
+    return False
