@@ -132,11 +132,16 @@ def seat_randomness() -> contextlib.AbstractContextManager[None]:
 
 @contextlib.contextmanager
 def import_randomness() -> Iterator[None]:
-    """While a bot's file is imported, which may be in the middle of play. It draws the same in every process."""
+    """While a bot's file is imported, which may be in the middle of play."""
     with _offering([(owner, name, real) for owner, name, real, _ in _replacements()]), keeping_random_states():
-        random.seed(0)
-        np.random.seed(0)
+        seed_for_import()
         yield
+
+
+def seed_for_import() -> None:
+    """Make even what a bot's file draws at random as it is imported the same in every process."""
+    random.seed(0)
+    np.random.seed(0)
 
 
 @contextlib.contextmanager

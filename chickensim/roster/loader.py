@@ -5,7 +5,6 @@ import contextlib
 import functools
 import inspect
 import os
-import random
 import sys
 import tempfile
 import weakref
@@ -15,8 +14,7 @@ from pathlib import Path, PureWindowsPath
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
+from chickensim.bot.randomness import seed_for_import
 from chickensim.errors import InputError
 from chickensim.roster.files_read import files_read, unnoticed
 from chickensim.roster.functions import unpickled
@@ -48,9 +46,7 @@ def load(source: BotSource, notice: Notice = lambda imported: None) -> LoadedBot
     """Run a bot's file, from its saved copy if the original has changed. What its code raises passes through."""
     if source.is_external:
         raise InputError(f"{source.shown} runs in a process of its own, and this command cannot take such a bot.")
-    # So that even what a file draws at random as it is imported is the same in every process.
-    random.seed(0)
-    np.random.seed(0)
+    seed_for_import()
     if source.pickled:
         return _load_function(source, notice)
     if not source.files or (not source.reads_while_playing and not changed_files(source)):
