@@ -1,22 +1,17 @@
-"""Dense layers that give the same result compiled and plain: `rl.load_dense` and `rl.run_dense`.
-
-Every sum is taken in float32 and in one fixed order, which `@` does not promise.
-"""
+"""Networks of dense layers, which play the same compiled and plain: `rl.load_dense` and `rl.run_dense`."""
 
 import math
 import os
 import zipfile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from chickensim import InputError
-
-_ZERO = np.float32(0)
+from chickensim import InputError, dense_layer, quantize
 
 
 class Layer(NamedTuple):
-    weights: np.ndarray  # a row for each input
+    weights: Any  # a matrix with a row for each input, or that quantized
     bias: np.ndarray
 
 
@@ -27,16 +22,17 @@ class Dense(NamedTuple):
     uses_tanh: bool
 
 
-def load_dense(path: str | os.PathLike[str], activation: str = "relu") -> Dense:
+def load_dense(path: str | os.PathLike[str], activation: str = "relu", quantized: bool = False) -> Dense:
     """Load a network of dense layers for `run_dense`. Call this at the top of a bot's file.
 
     Args:
         path: An `.npz` file that holds `weights_0`, of shape (inputs, outputs), and `bias_0`, then `weights_1` and
             `bias_1` and so on.
         activation: The function that follows each layer but the last, which is `"relu"` or `"tanh"`.
+        quantized: Whether to round the weights to 16-bit integers, as `chickensim.quantize` does.
 
     Returns:
-        The network, with its weights as float32.
+        The network.
 
     Raises:
         InputError: The file cannot be read, its arrays are not such layers, or the activation is unknown.
@@ -57,6 +53,8 @@ def load_dense(path: str | os.PathLike[str], activation: str = "relu") -> Dense:
                 f"the shapes in {path} do not fit at layer {index}: {shapes}. "
                 "Weights have a row for each input, so PyTorch's need transposing."
             )
+    if quantized:
+        layers = tuple(Layer(quantize(weights), bias) for weights, bias in layers)
     return Dense(layers, activation == "tanh")
 
 
@@ -76,48 +74,25 @@ def load_weights(path: str | os.PathLike[str]) -> dict[str, np.ndarray]:
 
 
 def run_dense(network: Dense, inputs: np.ndarray) -> np.ndarray:
-    """Run a network on one vector. This compiles with the bot that calls it, and gives the same result plain.
+    """Run a network. This compiles with the bot that calls it, and gives the same result plain.
 
     Args:
         network: A network from `load_dense`.
-        inputs: A vector with a number for each input of the first layer, such as `rl.observe(view)`.
+        inputs: A vector with a number for each input of the first layer, such as `rl.observe(view)`, or a
+            matrix of such rows.
 
     Returns:
         The outputs of the last layer, as float32.
 
     Raises:
-        ValueError: The vector has the wrong length.
+        ValueError: A vector has the wrong length.
     """
     values = inputs.astype(np.float32)
     for index in range(len(network.layers)):
-        if index > 0 and network.uses_tanh:
-            for unit in range(len(values)):
-                values[unit] = math.tanh(np.float64(values[unit]))
-        elif index > 0:
-            rectify(values)
-        sums = network.layers[index].bias.copy()
-        add_product(sums, values, network.layers[index].weights)
-        values = sums
+        layer, is_hidden = network.layers[index], index < len(network.layers) - 1
+        values = dense_layer(values, layer.weights, layer.bias, is_hidden and not network.uses_tanh)
+        if is_hidden and network.uses_tanh:
+            units = values.ravel()
+            for unit in range(len(units)):
+                units[unit] = math.tanh(np.float64(units[unit]))
     return values
-
-
-def add_product(sums: np.ndarray, inputs: np.ndarray, weights: np.ndarray) -> None:
-    """sums += inputs @ weights"""
-    count, width = weights.shape
-    if len(inputs) != count or len(sums) != width:
-        raise ValueError(f"this layer takes {count} inputs, not {len(inputs)}")
-    # Four inputs at a time, since each pass must load and store every sum.
-    for at in range(0, count - 3, 4):
-        a, b, c, d = inputs[at], inputs[at + 1], inputs[at + 2], inputs[at + 3]
-        for unit in range(width):
-            first = a * weights[at, unit] + b * weights[at + 1, unit]
-            sums[unit] += first + (c * weights[at + 2, unit] + d * weights[at + 3, unit])
-    for at in range(count - count % 4, count):
-        for unit in range(width):
-            sums[unit] += inputs[at] * weights[at, unit]
-
-
-def rectify(values: np.ndarray) -> None:
-    """ReLU, in place."""
-    for unit in range(len(values)):
-        values[unit] = max(values[unit], _ZERO)

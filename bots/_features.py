@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chickensim import TileSet, View
-from chickensim.bots._evidence import holding_chances, plausible_counts, read_history
+from chickensim import Tile, TileSet, View
+from chickensim.bots._evidence import holding_chances, read_history
 
 # Under house rules a value may lie far beyond any that training met.
 _CEILING = np.float32(5)
@@ -32,7 +32,7 @@ def describe(view: View, every_number: bool = False) -> Features:
     numbers = np.arange(view.rules.highest + 1) if every_number else _numbers_in_play(view)
     return Features(
         _describe_table(view, fitting),
-        _describe_numbers(view, numbers, evidence.may_double, evidence.lightest, chances, fitting, fitting_twice),
+        _describe_numbers(view, numbers, evidence.may_double, evidence.plausible, chances, fitting, fitting_twice),
         _describe_moves(view, chances, fitting, fitting_twice),
     )
 
@@ -53,10 +53,10 @@ def fitting_tiles(view: View) -> tuple[TileSet, TileSet]:
     """The tiles off the table that fit an end, and those that fit two different ends, whatever foot is under way."""
     fitting, fitting_twice = view.hand - view.hand, view.hand - view.hand
     for number in range(view.rules.highest + 1):
-        if view.ends(number):
-            showing = (view.hand | view.unseen).showing(number)
-            fitting_twice |= fitting & showing
-            fitting |= showing
+        # No tile shows -1. An `if` would be a branch that the CPU cannot foresee.
+        showing = (view.hand | view.unseen).showing(number if view.ends(number) else -1)
+        fitting_twice |= fitting & showing
+        fitting |= showing
     return fitting, fitting_twice
 
 
@@ -136,13 +136,10 @@ def _describe_table(view: View, fitting: TileSet) -> np.ndarray:
     held_share = 1 - view.yard_size / len(unseen)
     drawable = min(max(view.yard_size - view.rules.reserve, 0), 45)
 
-    open_numbers = blocking_mine = blocking_unseen = blocking_now = 0
+    open_numbers, blocking = 0, TileSet()
     for number in range(view.rules.highest + 1):
-        blocking, is_open = count_spare_toes(view, number) < 0, view.ends(number) > 0
-        open_numbers += is_open
-        blocking_mine += blocking * len(hand.doubles.showing(number))
-        blocking_unseen += blocking * len(unseen.doubles.showing(number))
-        blocking_now += blocking * is_open * len(unseen.doubles.showing(number))
+        open_numbers += view.ends(number) > 0
+        blocking |= (hand | unseen).showing(number if count_spare_toes(view, number) < 0 else -1).doubles
 
     values = TableFeatures(
         is_duel=1.0 * (players == 2),
@@ -174,9 +171,9 @@ def _describe_table(view: View, fitting: TileSet) -> np.ndarray:
         my_stranded_double_points=view.points(hand.doubles - fitting) * scale / 20,
         their_fitting_double_points=view.points(unseen.doubles & fitting) * held_share * scale / 20,
         their_stranded_double_points=view.points(unseen.doubles - fitting) * held_share * scale / 20,
-        my_blocking_doubles=1.0 * blocking_mine,
-        unseen_blocking_doubles=1.0 * blocking_unseen,
-        unseen_blocking_doubles_that_fit=1.0 * blocking_now,
+        my_blocking_doubles=1.0 * len(hand & blocking),
+        unseen_blocking_doubles=1.0 * len(unseen & blocking),
+        unseen_blocking_doubles_that_fit=1.0 * len(unseen & blocking & fitting),
     )
     rows = np.empty((1, TABLE_FEATURES), np.float32)
     store(rows, 0, values)
@@ -232,7 +229,7 @@ def _describe_numbers(
     view: View,
     numbers: np.ndarray,
     may_double: np.ndarray,
-    lightest: np.ndarray,
+    plausible: list[TileSet],
     chances: np.ndarray,
     fitting: TileSet,
     fitting_twice: TileSet,
@@ -240,7 +237,6 @@ def _describe_numbers(
     after, before = (view.seat + 1) % view.players, (view.seat - 1) % view.players
     scale = set_scale(view)
     hand, hidden = view.hand, view.unseen
-    plausible = plausible_counts(view, lightest)
     rows = np.empty((view.rules.highest + 1, NUMBER_FEATURES), np.float32)
     for place in range(len(numbers)):
         number = int(numbers[place])
@@ -249,11 +245,12 @@ def _describe_numbers(
         double_to_come, spare_toes = len(my_double | unseen_double), count_spare_toes(view, number)
         ends = view.ends(number)
         leading_here = fitting_twice if ends else fitting
-        held, plausibly_held, double_places = 0.0, 0.0, 0
+        double_points = view.points(Tile(number, number))
+        held = plausibly_held = double_places = 0.0
         for seat in range(view.players):
             held += chances[seat, number]
-            plausibly_held += chances[seat, number] * plausible[seat, number]
-            double_places += may_double[seat, number] * (seat != view.seat)
+            plausibly_held += chances[seat, number] * len(plausible[seat].showing(number))
+            double_places += float(may_double[seat, number]) * (seat != view.seat)
         values = NumberFeatures(
             pips=number * scale / 9,
             ends=min(ends, 4) / 2,
@@ -273,14 +270,14 @@ def _describe_numbers(
             their_plausible_tiles=plausibly_held / 3,
             next_has_none=1 / (1 + _odds_of_holding(view, chances[after, number], number)),
             next_tiles=len(unseen) * chances[after, number] / 2,
-            next_plausible_tiles=plausible[after, number] * chances[after, number] / 2,
-            next_has_none_plausible=1.0 * (plausible[after, number] == 0),
+            next_plausible_tiles=len(plausible[after].showing(number)) * chances[after, number] / 2,
+            next_has_none_plausible=1.0 * (len(plausible[after].showing(number)) == 0),
             previous_has_none=1 / (1 + _odds_of_holding(view, chances[before, number], number)),
-            previous_plausible_tiles=plausible[before, number] * chances[before, number] / 2,
+            previous_plausible_tiles=len(plausible[before].showing(number)) * chances[before, number] / 2,
             my_double=1.0 * len(my_double),
-            my_double_points=view.points(my_double) * scale / 20,
+            my_double_points=len(my_double) * double_points * scale / 20,
             unseen_double=1.0 * len(unseen_double),
-            their_double_points=view.points(unseen_double) * held * scale / 20,
+            their_double_points=len(unseen_double) * double_points * held * scale / 20,
             they_hold_double=len(unseen_double) * held,
             next_holds_double=len(unseen_double) * chances[after, number],
             they_drew_double=len(unseen_double) * double_places / (double_places + view.yard_size + 0.5),
@@ -332,8 +329,8 @@ def _describe_moves(view: View, chances: np.ndarray, fitting: TileSet, fitting_t
     for row, move in enumerate(view.moves):
         covers, leaves = move.covers, move.leaves
         rest = view.hand.without(move.tile)
-        closes = view.toes_left == 0 and view.ends(covers) == 1
-        opens = not move.tile.is_double and view.ends(leaves) == 0
+        closes = (view.toes_left == 0) & (view.ends(covers) == 1)
+        opens = (covers != leaves) & (view.ends(leaves) == 0)
         toes = view.rules.toes if move.tile.is_double else max(view.toes_left - 1, 0)
 
         on_cover = (rest | unseen).showing(covers)

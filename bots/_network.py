@@ -4,12 +4,12 @@ The bots that users have trained import `load_network` and `best_move`, so those
 """
 
 import os
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from chickensim import InputError, Move, View
-from chickensim.bots._dense import add_product, load_weights, rectify
+from chickensim import InputError, Move, View, dense_layer, quantize
+from chickensim.bots._dense import load_weights
 from chickensim.bots._features import MOVE_FEATURES, NUMBER_FEATURES, TABLE_FEATURES, Features, describe
 
 FORMAT = 1  # of a file of weights, and so of the features that they read
@@ -18,18 +18,17 @@ NARROW = 32
 
 
 class Network(NamedTuple):
-    """The policy network's weights. Each matrix has a row for each input, and the first four feed the wide layer."""
+    """The policy network's weights. Each matrix has a row for each input, and the first two feed the wide layer."""
 
-    table: np.ndarray
-    covered: np.ndarray
-    left: np.ndarray
-    move: np.ndarray
+    table: Any  # this, `move` and `narrow` are arrays, unless the network is `quantized`
+    move: Any  # for the features of the number covered, of the number left, and of the move
     wide_bias: np.ndarray
-    narrow: np.ndarray
+    narrow: Any
     narrow_bias: np.ndarray
     rating: np.ndarray
 
 
+# The arrays in a file, which keeps the three parts of `Network.move` apart.
 SHAPES = {
     "table": (TABLE_FEATURES, WIDE),
     "covered": (NUMBER_FEATURES, WIDE),
@@ -40,6 +39,7 @@ SHAPES = {
     "narrow_bias": (1, NARROW),
     "rating": (NARROW, 1),
 }
+_LEFT, _MOVE, _INPUTS = NUMBER_FEATURES, 2 * NUMBER_FEATURES, 2 * NUMBER_FEATURES + MOVE_FEATURES
 
 
 def load_network(path: str | os.PathLike[str]) -> Network:
@@ -49,7 +49,19 @@ def load_network(path: str | os.PathLike[str]) -> Network:
         raise InputError(f"{path} is from a later chickensim. Upgrade this one to play it.")
     if {name: array.shape for name, array in arrays.items()} != SHAPES:
         raise InputError(f"{path} does not hold the weights of a bot from `chickensim train`.")
-    return Network(**arrays)
+    move = np.vstack([arrays.pop(part) for part in ("covered", "left", "move")])
+    return Network(**arrays, move=move)
+
+
+def arrays_of(network: Network) -> dict[str, np.ndarray]:
+    """What the network's file holds."""
+    covered, left, move = np.split(network.move, [_LEFT, _MOVE])
+    return network._asdict() | {"covered": covered, "left": left, "move": move}
+
+
+def quantized(network: Network) -> Network:
+    """The same network in 16-bit integers. It is faster, and may choose otherwise between moves that it rates alike."""
+    return network._replace(table=quantize(network.table), move=quantize(network.move), narrow=quantize(network.narrow))
 
 
 def best_move(network: Network, view: View) -> Move:
@@ -59,22 +71,18 @@ def best_move(network: Network, view: View) -> Move:
 
 def rate_moves(network: Network, view: View, features: Features) -> np.ndarray:
     """The policy's logit for each of `view.moves`: the logarithm of its probability, up to a constant."""
-    shared = network.wide_bias[0].copy()
-    add_product(shared, features.table[0], network.table)
-    # Moves that cover the same number share that much of their sums too.
-    by_cover, covered = np.empty((len(features.numbers), WIDE), np.float32), 0
-    ratings = np.zeros(len(view.moves), np.float32)
+    inputs = np.empty((len(view.moves), _INPUTS), np.float32)
     for row, move in enumerate(view.moves):
-        if not covered >> move.covers & 1:
-            covered |= 1 << move.covers
-            by_cover[move.covers] = shared
-            add_product(by_cover[move.covers], features.numbers[move.covers], network.covered)
-        wide, narrow = by_cover[move.covers].copy(), network.narrow_bias[0].copy()
-        add_product(wide, features.numbers[move.leaves], network.left)
-        add_product(wide, features.moves[row], network.move)
-        rectify(wide)
-        add_product(narrow, wide, network.narrow)
-        rectify(narrow)
+        inputs[row, :_LEFT] = features.numbers[move.covers]
+        inputs[row, _LEFT:_MOVE] = features.numbers[move.leaves]
+        inputs[row, _MOVE:] = features.moves[row]
+    shared = dense_layer(features.table[0], network.table, network.wide_bias[0])
+    wide = dense_layer(inputs, network.move, shared, relu=True)
+    narrow = dense_layer(wide, network.narrow, network.narrow_bias[0], relu=True)
+    ratings = np.empty(len(narrow), np.float32)
+    for row in range(len(narrow)):
+        rating = np.float32(0)
         for unit in range(NARROW):
-            ratings[row] += narrow[unit] * network.rating[unit, 0]
+            rating += narrow[row, unit] * network.rating[unit, 0]
+        ratings[row] = rating
     return ratings

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
+    from chickensim.bot.layers import dense_layer as dense_layer
+    from chickensim.bot.layers import quantize as quantize
     from chickensim.bot.sequences import Turn as Turn
     from chickensim.bot.view import View as View
     from chickensim.bot.world import World as World
@@ -58,13 +60,15 @@ _HOMES = {
     "check": "workbench.check",
     "coach": "coaching.coach",
     "compare": "workbench.compare",
-    "experiment": "study",
     "dataset": "learning.dataset",
+    "dense_layer": "bot.layers",
+    "experiment": "study",
     "load": "tournament.resume",
     "league": "leagues.api",
     "new": "workbench.new",
     "play": "workbench.play",
     "position": "coaching.typed_position",
+    "quantize": "bot.layers",
     "replay": "workbench.replay",
     "resume": "tournament.resume",
     "review": "coaching.review",

@@ -18,7 +18,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 
 # Each of these is followed on the page by the classes that it returns.
 GROUPS = {
-    "Writing a bot": ["View", "Move", "Tile", "TileSet", "Turn", "World", "Rules"],
+    "Writing a bot": ["View", "Move", "Tile", "TileSet", "Turn", "World", "Rules", "dense_layer", "quantize"],
     "Checking and watching": ["new", "check", "position", "watch", "replay"],
     "Improving a bot": ["coach", "compare", "tune"],
     "Tournaments": ["tourney", "load", "resume", "Result"],

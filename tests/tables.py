@@ -47,6 +47,7 @@ def readings(view):
     """Everything that a view offers, but for its randomness. A name that is added to View is read too."""
     seats = range(view.players)
     arguments = {"hand_size": seats, "total": seats, "ends": range(-1, 20), "points": [view.hand, Tile(0, 0)]}
+    arguments["heavier"] = view.hand
     found = {name: getattr(view, name) for name in public_names(View) - {"random", "choice", "sample", "suppose"}}
     found |= {name: list(map(found[name], values)) for name, values in arguments.items()}
     found["history"] = [{name: getattr(turn, name) for name in public_names(Turn)} for turn in view.history]

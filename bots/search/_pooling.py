@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chickensim.bots._dense import add_product, load_weights, rectify
+from chickensim import dense_layer
+from chickensim.bots._dense import load_weights
 
 WIDEST = 128
 POOLING = 0.25
-
-_ZERO = np.float32(0)
 
 
 class Pooling(NamedTuple):
@@ -45,38 +44,21 @@ def load_pooling(name: str) -> Pooling:
 def rate_groups(network: Pooling, groups: Groups, output: int) -> np.ndarray:
     """One of the network's outputs, for each group."""
     count, width = len(groups.contexts), len(network.deep)
-    shared = _add_product(np.zeros((count, width), np.float32), groups.contexts, network.item_context)
-    first, deep = np.empty((len(groups.items), width), np.float32), np.empty((len(groups.items), width), np.float32)
-    for item in range(len(groups.items)):
-        owner = groups.owners[item]
-        for unit in range(width):
-            first[item, unit] = shared[owner, unit]
-            deep[item, unit] = network.deep_bias[0, unit]
-    _add_product(deep, _rectify(_add_product(first, groups.items, network.item)), network.deep)
+    shared = dense_layer(groups.contexts, network.item_context, np.zeros(width, np.float32))
+    first = dense_layer(groups.items, network.item, shared[groups.owners], relu=True)
+    deep = dense_layer(first, network.deep, network.deep_bias[0], relu=True)
 
     sums = np.zeros((count, width), np.float32)
     for item in range(len(groups.items)):
         owner = groups.owners[item]
         for unit in range(width):
-            sums[owner, unit] += np.float32(POOLING) * max(deep[item, unit], _ZERO)
+            sums[owner, unit] += np.float32(POOLING) * deep[item, unit]
 
-    pooled = _add_product(np.zeros((count, len(network.last)), np.float32), groups.contexts, network.pooled_context)
-    _rectify(_add_product(pooled, sums, network.pooled))
-    last = _rectify(_add_product(np.zeros((count, width), np.float32), pooled, network.last))
+    context = dense_layer(groups.contexts, network.pooled_context, np.zeros(len(network.last), np.float32))
+    pooled = dense_layer(sums, network.pooled, context, relu=True)
+    last = dense_layer(pooled, network.last, np.zeros(width, np.float32), relu=True)
     ratings = np.zeros(count, np.float32)
     for group in range(count):
         for unit in range(width):
             ratings[group] += last[group, unit] * network.output[unit, output]
     return ratings
-
-
-def _add_product(sums: np.ndarray, inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    for row in range(len(sums)):
-        add_product(sums[row], inputs[row], weights)
-    return sums
-
-
-def _rectify(values: np.ndarray) -> np.ndarray:
-    for row in range(len(values)):
-        rectify(values[row])
-    return values

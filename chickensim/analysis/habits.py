@@ -36,7 +36,7 @@ class RoundCounts:
             self._count(seat, _PASSES, tile == NO_TILE)
             if tile != NO_TILE:
                 hands[seat] |= ONLY[tile]
-                low, high = tiles_fitting(table, entry.wanted)
+                low, high = tiles_fitting(table.rules, entry.wanted)
                 self._count_choice(seat, tile, hands[seat] & (low | high))
                 if next_drew is not None:
                     self._count(seat, _MAKES_NEXT_DRAW, next_drew > 0)

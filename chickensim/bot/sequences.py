@@ -9,9 +9,9 @@ from chickensim.core.bits import count_bits, drop_lowest, lowest_bit, pick
 from chickensim.core.numbering import CODES_PER_TILE, NO_TILE, PIPS, move_code
 from chickensim.core.values import Value, build, compiled_as
 from chickensim.engine.codes import RuleCodes
-from chickensim.engine.moves import legal_moves, move_codes
+from chickensim.engine.moves import legal_moves, move_codes, showing_any
 from chickensim.engine.table import Table
-from chickensim.tiles import Move, Tile, tile_at
+from chickensim.tiles import Move, Tile, TileSet, tile_at, tile_set
 
 
 class Walk(Value):
@@ -162,6 +162,11 @@ class Turn(Value):
     def wanted(self) -> tuple[int, ...]:
         """The numbers that a tile could have covered in that turn, in rising order."""
         return numbers_in(self._wanted)
+
+    @property
+    def fitting(self) -> TileSet:
+        """Every tile of the set that shows one of the numbers in `wanted`, wherever it lay."""
+        return tile_set(showing_any(self._rules, self._wanted))
 
     @property
     def passed(self) -> bool:

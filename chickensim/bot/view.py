@@ -167,6 +167,22 @@ class View(Value):
             return self._table.rules.tile_points[tiles._index]
         return mask_points(self._table.rules, mask_of_set(tiles))
 
+    def heavier(self, tile: Tile) -> TileSet:
+        """Pick out the tiles that score more than one under these rules.
+
+        Args:
+            tile: The tile to compare with.
+
+        Returns:
+            Every such tile of the set, wherever it lies.
+
+        Raises:
+            TypeError: The argument is not a `Tile`. For a move, pass `move.tile`.
+        """
+        if not isinstance(tile, Tile):
+            raise TypeError("heavier takes a tile. For a move, use move.tile.")
+        return tile_set(self._table.rules.whole_set & self._table.rules.heavier[tile._index])
+
     def random(self) -> float:
         """Draw a number from this seat's own random stream, which the run's seed governs.
 

@@ -22,8 +22,8 @@ FIRST_STUCK = CHOICES["blocked"].index("first-stuck")
 
 MOST_ROUNDS = 2 * NUMBERS
 
-# Enough for the most that the rules let a tile score.
-POINT_DIGITS = (MOST_POINTS + NUMBERS).bit_length()
+# Enough binary digits for the most that any rules let a tile score, and for the most that a preset does.
+POINT_DIGITS, USUAL_DIGITS = (MOST_POINTS + NUMBERS).bit_length(), 6
 
 # Knowing the range, the compiler drops the checks in `hand.showing(move.leaves)` and the like.
 Number = Annotated[int, ctypes.c_uint8, range(NUMBERS)]
@@ -68,6 +68,7 @@ class RuleCodes(Struct):
     number: Int  # from 1, and different for any other rules in this process
     tile_count: Int
     round_count: Int
+    most_points: Int  # of any one tile
     whole_set: Mask
     # The tiles whose points have each binary digit set.
     point_digits: Annotated[list[int], masks(POINT_DIGITS)]
@@ -114,6 +115,7 @@ def _encoded(rules: Rules) -> RuleCodes:
             facts = MoveFacts(covers, leaves, high, low, codes.tile_points[tile], move_code(tile, covers))
             codes.moves[2 * tile + side] = facts
     points = codes.tile_points[:]
+    codes.most_points = max(points)
     scoring_more = {least: sum((each > least) << tile for tile, each in enumerate(points)) for least in set(points)}
     for tile in range(TILES):
         codes.heavier[tile] = scoring_more[points[tile]]

@@ -13,22 +13,29 @@ from chickensim.core.numbering import (
     SMALL_NUMBERS,
     move_code,
 )
+from chickensim.engine.codes import RuleCodes
 from chickensim.engine.table import Table
 
 
 def update_wanted(table: Table) -> None:
     """The foot rule: while a double is owed tiles, only its number may be covered. Otherwise any open end may."""
     table.wanted = pick(table.toes_left > 0, 1 << table.foot, table.open_numbers)
-    table.fit_low, table.fit_high = tiles_fitting(table, table.wanted)
+    table.fit_low, table.fit_high = tiles_fitting(table.rules, table.wanted)
 
 
-def tiles_fitting(table: Table, numbers: int) -> tuple[int, int]:
+def tiles_fitting(rules: RuleCodes, numbers: int) -> tuple[int, int]:
     """The tiles that show one of the numbers on their low half, and on their high half. A double counts as low."""
     small, large = numbers % (1 << SMALL_NUMBERS), numbers >> SMALL_NUMBERS
     low, high = LOW_IN_SMALL[small], HIGH_IN_SMALL[small]
-    if rarely(table.rules.highest >= SMALL_NUMBERS):
+    if rarely(rules.highest >= SMALL_NUMBERS):
         low, high = low | LOW_IN_LARGE[large], high | HIGH_IN_LARGE[large]
     return low, high
+
+
+def showing_any(rules: RuleCodes, numbers: int) -> int:
+    """The tiles of the set that show one of the numbers."""
+    low, high = tiles_fitting(rules, numbers)
+    return rules.whole_set & (low | high)
 
 
 def legal_moves(table: Table, seat: int) -> tuple[int, int]:

@@ -1,9 +1,9 @@
 """The end of a round."""
 
-from chickensim.core.bits import count_bits
+from chickensim.core.bits import count_bits, rarely
 from chickensim.core.numbering import HIGH, LOW
 from chickensim.core.values import inlined
-from chickensim.engine.codes import POINT_DIGITS, RuleCodes
+from chickensim.engine.codes import POINT_DIGITS, USUAL_DIGITS, RuleCodes
 from chickensim.engine.table import Table
 
 
@@ -11,8 +11,11 @@ from chickensim.engine.table import Table
 def mask_points(rules: RuleCodes, tiles: int) -> int:
     # Digit by digit rather than tile by tile, since a loop over a hand ends where the CPU cannot foresee.
     points = 0
-    for digit in range(POINT_DIGITS):
+    for digit in range(USUAL_DIGITS):
         points += count_bits(tiles & rules.point_digits[digit]) << digit
+    if rarely(rules.most_points >> USUAL_DIGITS > 0):
+        for digit in range(USUAL_DIGITS, POINT_DIGITS):
+            points += count_bits(tiles & rules.point_digits[digit]) << digit
     return points
 
 

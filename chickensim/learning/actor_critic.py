@@ -44,8 +44,6 @@ _ENTROPY_BONUS = 0.01
 _FRESH_ENTROPY_BONUS = 0.05  # on top of that, for a policy that starts from nothing
 _STEPS_TO_HALVE_IT = 500
 
-_FIRST_LAYER = ("table", "covered", "left", "move")
-
 
 class Seating(NamedTuple):
     """A kind of table to learn at. The learner has one seat if it is `alone` among the opponents, and else all."""
@@ -160,7 +158,7 @@ def lambda_returns(experience: Experience, values: np.ndarray, trace: float) -> 
 def weights_of(network: Network) -> Weights:
     """A bot's network as `rate` takes it."""
     return {
-        "wide": np.vstack([getattr(network, name) for name in _FIRST_LAYER]),
+        "wide": np.vstack([network.table, network.move]),
         "wide_bias": network.wide_bias[0],
         "narrow": network.narrow,
         "narrow_bias": network.narrow_bias[0],
@@ -169,9 +167,9 @@ def weights_of(network: Network) -> Weights:
 
 
 def network_of(policy: Weights) -> Network:
-    parts = np.split(policy["wide"], np.cumsum([SHAPES[name][0] for name in _FIRST_LAYER[:-1]]))
-    arrays = {**policy, **dict(zip(_FIRST_LAYER, parts, strict=True))}
-    return Network(**{name: arrays[name].reshape(shape) for name, shape in SHAPES.items()})
+    table, move = np.split(policy["wide"], SHAPES["table"][:1])
+    others = {name: weights.reshape(SHAPES[name]) for name, weights in policy.items() if name != "wide"}
+    return Network(table, move, **others)
 
 
 def _usual_choices(seating: Seating) -> float:

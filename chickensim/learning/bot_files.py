@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chickensim.bots._network import FORMAT, Network
+from chickensim.bots._network import FORMAT, Network, arrays_of
 from chickensim.errors import InputError
 from chickensim.learning.checkpoint import npz_bytes, write_file
 from chickensim.learning.output_path import output_path
@@ -50,6 +50,6 @@ class BotFiles(NamedTuple):
 
     def write_bot(self, network: Network, table: str) -> None:
         """Write the weights, and the bot too unless it is there, since its owner may have edited it."""
-        write_file(self.weights, npz_bytes({"format": np.array(FORMAT), **network._asdict()}))
+        write_file(self.weights, npz_bytes({"format": np.array(FORMAT), **arrays_of(network)}))
         if not self.bot.exists():
             write_file(self.bot, _SOURCE.format(table=docstring_text(table)).encode())

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from chickensim.bots import _generalist
-from chickensim.bots._network import Network, load_network
+from chickensim.bots._network import Network, arrays_of, load_network
 from chickensim.errors import ChickensimError
 from chickensim.learning.checkpoint import DamagedCheckpoint, npz_bytes, read_checkpoint, save_checkpoint, write_file
 from experiments.training.configs import CONFIGS
@@ -35,7 +35,8 @@ def train_network(name: str, seed: int, steps: int | None, checkpoints: Path, ou
         if number % _STEPS_PER_CHECKPOINT == 0 or number == steps:
             save_checkpoint(checkpoint, settings, {"steps": number}, learner.state)
             click.echo(f"{name}: step {number:,} of {steps:,}, {time.process_time() - started:.0f} s of CPU", err=True)
-    write_file(out / config.file, npz_bytes(learner.network._asdict()))
+    network = learner.network
+    write_file(out / config.file, npz_bytes(arrays_of(network) if isinstance(network, Network) else network._asdict()))
     click.echo(f"Wrote {out / config.file}.")
 
 

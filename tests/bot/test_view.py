@@ -35,6 +35,7 @@ def choose(view):
         total = mixed(total, move.covers + 3 * move.leaves + 5 * move.points + 7 * move.tile.pips)
     for turn in view.history[-3:]:
         total = mixed(total, turn.seat + turn.drew + turn.passed + sum(turn.wanted))
+        total = mixed(total, view.points(turn.fitting) + len(view.heavier(view.moves[0].tile)))
         total = mixed(total, turn.move.leaves if turn.move is not None else -1)
     total = mixed(total, view.rules.toes + (view.rules.draw == "one") + len(view.history))
     return view.moves[(total + int(view.random() * 5) + view.choice(view.wanted)) % len(view.moves)]
@@ -70,9 +71,20 @@ def test_the_view_shows_what_the_referee_sees(table, seed):
         assert list(map(view.hand_size, range(players))) == list(map(len, expected.hands))
         assert list(map(view.ends, range(19))) == list(map(expected.ends.count, range(19)))
         assert view.points(view.hand) == sum(referee.tile_points(options, tile) for tile in pairs(view.hand))
+        tiles, tile = sorted([*expected.played, *expected.unseen(), *pairs(view.hand)]), view.moves[0].tile
+        least = referee.tile_points(options, (tile.high, tile.low))
+        assert pairs(view.heavier(tile)) == [each for each in tiles if referee.tile_points(options, each) > least]
+        for turn in view.history[-1:]:
+            assert pairs(turn.fitting) == [each for each in tiles if set(each) & set(turn.wanted)]
         assert [
             (turn.seat, list(turn.wanted), turn.drew, pair_of(turn.move), turn.passed) for turn in view.history
         ] == [(seat, wanted, len(drew), move, move is None) for seat, wanted, drew, move in expected.history]
+
+
+@pytest.mark.parametrize("double_blank", [0, 63, 64, 1000])
+def test_points_are_right_on_either_side_of_the_digits_that_presets_use(double_blank):
+    view = position(hand="0-0 6-5", ends=[6], rules={"double_blank": double_blank})
+    assert view.points(view.hand) == double_blank + 11
 
 
 def test_the_view_keeps_the_games_score(write_bot, capsys):

@@ -6,6 +6,7 @@ pytest.importorskip("jax", reason="an Intel Mac cannot install JAX")
 
 from chickensim import InputError
 from chickensim.bots import _generalist
+from chickensim.bots._network import arrays_of
 from chickensim.bots.search import master
 from chickensim.bots.search._pooling import Groups, load_pooling, rate_groups
 from chickensim.learning.actor_critic import weights_of
@@ -44,7 +45,7 @@ def test_a_stopped_training_ends_with_the_weights_of_an_unbroken_one(tmp_path, m
     with pytest.raises(InputError, match="was begun with seed 1, not 2"):
         train_network(name, 2, 3, tmp_path / "stopped", tmp_path)
     (tmp_path / "generalist.npz").write_bytes(
-        npz_bytes(_generalist.NETWORK._replace(rating=-_generalist.NETWORK.rating)._asdict())
+        npz_bytes(arrays_of(_generalist.NETWORK._replace(rating=-_generalist.NETWORK.rating)))
     )
     with pytest.raises(InputError, match="was begun with generalist"):
         train_network(name, 1, 3, tmp_path / "stopped", tmp_path)

@@ -13,7 +13,7 @@ from chickensim import ChickensimError, InputError
 from chickensim.analysis.standings import Standings
 from chickensim.bot.view import view_of
 from chickensim.bots import champion
-from chickensim.bots._network import load_network
+from chickensim.bots._network import arrays_of, load_network
 from chickensim.jobs.batch import play_deals
 from chickensim.learning import actor_critic
 from chickensim.learning.actor_critic import ActorCritic, Experience, lambda_returns, network_of, weights_of
@@ -117,7 +117,7 @@ def test_the_extra_is_named(tmp_path, monkeypatch):
 
 
 def test_weights_of_a_later_format_are_refused(tmp_path):
-    np.savez(tmp_path / "later.npz", format=2, **champion.NETWORK._asdict())
+    np.savez(tmp_path / "later.npz", format=2, **arrays_of(champion.NETWORK))
     with pytest.raises(InputError, match="from a later chickensim"):
         load_network(tmp_path / "later.npz")
 

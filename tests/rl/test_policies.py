@@ -16,7 +16,7 @@ POLICY = """
 
     from chickensim import rl
 
-    NETWORK = rl.load_dense(Path(__file__).with_name("policy.npz"), "{activation}")
+    NETWORK = rl.load_dense(Path(__file__).with_name("policy.npz"), "{activation}", {quantized})
 
     def choose(view):
         logits = rl.run_dense(NETWORK, rl.observe(view))
@@ -40,14 +40,18 @@ def test_dense_layers_are_the_matrix_products(tmp_path, activation, function):
     hidden = function(inputs @ arrays["weights_0"] + arrays["bias_0"])
     network = rl.load_dense(tmp_path / "policy.npz", activation)
     assert rl.run_dense(network, inputs) == pytest.approx(hidden @ arrays["weights_1"] + arrays["bias_1"], abs=1e-5)
+    assert (rl.run_dense(network, np.stack([-inputs, inputs]))[1] == rl.run_dense(network, inputs)).all()
+    rounded = rl.run_dense(rl.load_dense(tmp_path / "policy.npz", activation, quantized=True), inputs)
+    assert 0 < abs(rounded - rl.run_dense(network, inputs)).max() < 0.01
     with pytest.raises(ValueError, match="takes 11 inputs, not 10"):
         rl.run_dense(network, inputs[1:])
 
 
-@pytest.mark.parametrize("activation", ["relu", "tanh"])
-def test_a_policy_compiles_and_plays_as_it_does_plain(tmp_path, write_bot, activation):
+@pytest.mark.parametrize(("activation", "quantized"), [("relu", False), ("tanh", False), ("relu", True)])
+def test_a_policy_compiles_and_plays_as_it_does_plain(tmp_path, write_bot, activation, quantized):
     write_layers(tmp_path / "policy.npz", (154, 5, 49))
-    bot, table = write_bot("policy", POLICY.format(activation=activation)), {"rules": "double-six", "players": 2}
+    bot = write_bot("policy", POLICY.format(activation=activation, quantized=quantized))
+    table = {"rules": "double-six", "players": 2}
     assert job_for([bot], trial=False, **table).entrants[0].why_plain == ""
     assert records_of([bot], trial=False, **table) == records_of([bot], plain=True, trial=False, **table)
 

@@ -12,7 +12,7 @@ import numpy as np
 from chickensim.compiler.frontend.capture import Capture
 from chickensim.compiler.frontend.origin import Origin
 from chickensim.compiler.frontend.scopes import scope_of
-from chickensim.compiler.lowering import entry_intrinsics, intrinsics, strings  # noqa: F401 (to define them)
+from chickensim.compiler.lowering import entry_intrinsics, intrinsics, strings, vectors  # noqa: F401 (to define them)
 from chickensim.compiler.lowering.functions import returned_layout
 from chickensim.compiler.lowering.memory import CONTEXT_FIELDS, OUT_OF_ROOM
 from chickensim.compiler.lowering.program import Program, Routine, Specialization, reachable
@@ -185,7 +185,7 @@ def _declarations(code: str) -> list[str]:
     """Those of LLVM's own functions that the code calls."""
     found = {}
     for result, name, arguments in re.findall(r"call (\w+|\{i64, i1\}) (@llvm\.[\w.]+)\((.*)\)", code):
-        found[name] = f"declare {result} {name}({', '.join(each.split()[0] for each in arguments.split(', '))})"
+        found[name] = f"declare {result} {name}({', '.join(each.rsplit(' ', 1)[0] for each in arguments.split(', '))})"
     return list(found.values())
 
 

@@ -14,6 +14,8 @@ def machine_code(text: str, entry: str) -> MachineCode:
     prefer_conditional_moves()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     features = llvm.get_host_cpu_features().flatten()
+    if target.name.startswith("x86"):
+        features += ",-fast-dpwssd"  # or each of a layer's multiply-adds would wait four cycles for the one before
     level = 3 if text.count("\n") < MOST_LINES_FOR_BEST_CODE else 1
     relocation = "static" if target.name.startswith("x86") else "default"
     machine = target.create_target_machine(

@@ -118,6 +118,14 @@ class Mask(Type):
         return Mask
 
 
+class Vector(Type):
+    """Several numbers of one LLVM type that an instruction works on at once, in the runtime's own code."""
+
+    def __init__(self, element: str, lanes: int) -> None:
+        self.element, self.lanes = element, lanes
+        self.parts = (f"<{lanes} x {element}>",)
+
+
 class Aggregate(Type):
     """Immutable fields, side by side, with no address.
 

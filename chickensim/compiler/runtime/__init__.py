@@ -19,6 +19,7 @@ from chickensim.compiler.runtime import (  # noqa: F401 (importing them register
     functional,
     heaps,
     iterators,
+    layers,
     mathematics,
     matrix_products,
     objects,

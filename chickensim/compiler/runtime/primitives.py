@@ -203,6 +203,38 @@ def copy_elements(target: object, source: object, count: int) -> None:
     """From one buffer to another of the same class. They may overlap."""
 
 
+def load_vector(buffer: object, index: int, lanes: int) -> Any:
+    """Some neighbouring numbers of a buffer, as one value. Their count must be known."""
+
+
+def store_vector(buffer: object, index: int, vector: object) -> None:
+    """Write a vector to a buffer of the same class."""
+
+
+def add_vectors(left: object, right: object) -> Any:
+    """Lane by lane. Integers wrap around."""
+
+
+def scale_vector(vector: object, factor: object) -> Any:
+    """Each lane of float32 times one float32."""
+
+
+def rectify_vector(vector: object) -> Any:
+    """With 0 in each lane of float32 that was negative."""
+
+
+def largest_magnitude(vector: object) -> Any:
+    """Among the lanes of float32, or NaN if one of them is."""
+
+
+def convert_vector(vector: object, cls: type) -> Any:
+    """From int32 to float32, or from float32 to the nearest int16, which must be able to hold it."""
+
+
+def multiply_pairs(pairs: object, pair: object) -> Any:
+    """The dot product of each two neighbouring int16 with one such pair, as a vector of int32."""
+
+
 def address_of(instance: object) -> Any:
     """A number that no other object has while this one lives."""
     return id(instance)

@@ -12,7 +12,7 @@ from chickensim.core.bits import count_bits
 from chickensim.core.numbering import DOUBLES_FROM, HIGH, LOW, NO_TILE, ONLY, TILES
 from chickensim.core.structs import Int, Mask, Struct, layout, masks
 from chickensim.engine.codes import HIGHEST_HELD, KEEP, UNTIL_PLAYABLE
-from chickensim.engine.moves import tiles_fitting
+from chickensim.engine.moves import showing_any
 from chickensim.engine.table import SEATS, Table
 
 Bytes = Annotated[list[int], ctypes.c_uint8 * (TILES + 1)]
@@ -63,7 +63,7 @@ def _gather_seat(evidence: SlotEvidence, table: Table, seat: int, greedy: bool) 
     informative = False
     if seat == table.seat and table.drew:
         size -= 1
-        allowed &= ~showing_any(table, table.wanted)
+        allowed &= ~showing_any(table.rules, table.wanted)
         _add_slots(evidence, table.drew - 1, allowed)
     evidence.hand_sizes[seat] = size
 
@@ -80,9 +80,9 @@ def _gather_seat(evidence: SlotEvidence, table: Table, seat: int, greedy: bool) 
             # A play that wanted no number is only supposed, so it has yet to be shown possible.
             informative |= entry.wanted == 0
             if greedy:
-                allowed &= ~(showing_any(table, entry.wanted) & rules.heavier[entry.tile])
+                allowed &= ~(showing_any(table.rules, entry.wanted) & rules.heavier[entry.tile])
             continue
-        fitting = showing_any(table, entry.wanted)
+        fitting = showing_any(table.rules, entry.wanted)
         misfits = entry.drew - played
         if misfits and not played and _kept_drawn_tile(table, turn):
             misfits -= 1
@@ -112,11 +112,6 @@ def _add_slots(evidence: SlotEvidence, count: int, allowed: int) -> None:
     for _ in range(count):
         evidence.allowed[evidence.slot_count] = evidence.possible[evidence.slot_count] = allowed
         evidence.slot_count += 1
-
-
-def showing_any(table: Table, numbers: int) -> int:
-    low, high = tiles_fitting(table, numbers)
-    return table.rules.whole_set & (low | high)
 
 
 def _kept_drawn_tile(table: Table, turn: int) -> bool:

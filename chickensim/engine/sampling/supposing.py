@@ -6,7 +6,7 @@ in turns that want no number, and the sampler deals the rest of each hand from t
 
 from chickensim.core.bits import drop_lowest, lowest_bit
 from chickensim.core.numbering import NO_TILE, ONLY
-from chickensim.engine.sampling.evidence import showing_any
+from chickensim.engine.moves import showing_any
 from chickensim.engine.table import Table
 
 
@@ -14,7 +14,7 @@ def lay_supposed(table: Table, viewer: int, supposed: list[int]) -> None:
     """`supposed` holds a mask of tiles for each seat. Only the sizes of the table's other hands matter."""
     if table.drew and viewer != table.seat:
         # Only the last tile that this seat drew can fit. Unless that one is supposed, it goes back to the yard.
-        fitting = supposed[table.seat] & showing_any(table, table.wanted)
+        fitting = supposed[table.seat] & showing_any(table.rules, table.wanted)
         drawn = lowest_bit(fitting) if fitting else NO_TILE
         _add_turn(table, table.seat, drawn, table.wanted, table.drew - (not fitting))
         table.yard_size += not fitting
@@ -23,7 +23,7 @@ def lay_supposed(table: Table, viewer: int, supposed: list[int]) -> None:
     for turn in range(table.turn_count - 1, -1, -1):
         entry = table.history[turn]
         if entry.drew or entry.tile == NO_TILE:
-            _lay(table, entry.seat, supposed[entry.seat] & showing_any(table, entry.wanted))
+            _lay(table, entry.seat, supposed[entry.seat] & showing_any(table.rules, entry.wanted))
     for seat in range(table.rules.players):
         _lay(table, seat, supposed[seat])
 

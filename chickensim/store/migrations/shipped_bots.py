@@ -15,11 +15,14 @@ from chickensim.roster.source import BotSource
 # The files that have been edited since, but make the same moves, each with the SHA-256 of what it holds today. A
 # further edit takes a file off this list, until its new hash is put here. Do that only if no move has changed.
 _SAME_MOVES = {
-    "_dense.py": "9383b7b367dcc6ddbc01ff7e7276697032b55ce1af87e8b383241b04c73d9b50",
+    "_dense.py": "a1196754a4427e366319ace74f882157d8ad5b7bcea1de7ea89e46d6d0ebb875",
+    "_evidence.py": "5781b4700f71bf0a51035cf6225e201ad232804b214e058817d53c9462380b28",
+    "_features.py": "ed7c41c34badcfbb9608bc2d23a823b64913fcfc87291f911e94419bfa7af540",
     "_generalist.py": "d98a54a0ffddf0f76396450f59c7b3d95006366dc69acce39ff23f80a59c67e1",
-    "_network.py": "669c0684c2f70f5b6e9e8557bd4f1f65d1a71f7870703e013b6c9f05e1283288",
+    "_network.py": "40494e4d543e9f0a5a6dfb7f13446604103d62ee0171ec8d7ed8ffb1f96c42f8",
     "_observation.py": "d17b064356e583c219c4ed680b18f99b385197bce5e2e7baec345da637353a8f",
     "search/_belief_net.py": "41cb2c8c88b084e8567ad3ec1580ee5e21a2ff8b2539eb92f0738f3221e8866e",
+    "search/_pooling.py": "51d5e46a57c7712eee645bfbd5eebc36b32f7256d05618e1ba0333f0f394268f",
     "search/master.py": "0061b806177569c69abf267ec5bceb7cb6fb9caebdd1836aa225f4de0d5e9eca",
 }
 
