@@ -126,21 +126,17 @@ def _size(tiles: TileSet) -> int:
 
 _blank = object.__new__
 _ALL_BUT = [(1 << TILES) - 1 - only for only in ONLY]
-_SHOWING = list(SHOWING)
+_SHOWING = dict(enumerate(SHOWING[:NUMBERS]))
+# By mask, sets of tiles that share a number. The same few recur, and finding one is quicker than making it.
+_SUITS: dict[int, TileSet] = {}
 _MOST_SUITS = 2**14
 
 
-class _Suits(dict[int, "TileSet"]):
-    """By mask, sets of tiles that share a number. The same few recur, and finding one is quicker than making it."""
-
-    def __missing__(self, mask: int) -> TileSet:
-        if len(self) >= _MOST_SUITS:
-            self.clear()
-        self[mask] = suit = tile_set(mask)
-        return suit
-
-
-_SUITS = _Suits()
+def _new_suit(tiles: TileSet, number: int) -> TileSet:
+    if len(_SUITS) >= _MOST_SUITS:
+        _SUITS.clear()
+    suit = _showing(tiles, number)
+    return _SUITS.setdefault(suit._mask, suit)
 
 
 class TileSet(Keyed):
@@ -199,7 +195,10 @@ class TileSet(Keyed):
         Returns:
             A set of the tiles that have it on either half.
         """
-        return _SUITS[self._mask & _SHOWING[number] if 0 <= number < NUMBERS else 0]
+        try:
+            return _SUITS[self._mask & _SHOWING[number]]
+        except KeyError:
+            return _new_suit(self, number)
 
     @property
     def doubles(self) -> TileSet:

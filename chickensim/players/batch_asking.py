@@ -6,15 +6,17 @@ leaves the check of each move to the engine. `tests/players/test_asking.py` hold
 
 import ctypes
 import functools
-import operator
 import struct
 from collections import Counter
 from sys import getrefcount
 from typing import NoReturn
 
+import numpy as np
+
 from chickensim.bot import draws
 from chickensim.bot.sequences import moves_by_code
 from chickensim.bot.view import View, asked_view_of, offer_hand, offer_moves
+from chickensim.core.numbering import NO_MOVE
 from chickensim.core.structs import MASK_BYTES
 from chickensim.engine.batch import ROUND_OVER, TO_AUDIT, Batch, Question
 from chickensim.engine.codes import encode_rules
@@ -28,7 +30,8 @@ from chickensim.players.external.mailbox_router import MailboxRouter
 from chickensim.players.move_check import wrong_answer
 from chickensim.players.player import Player, freeze
 from chickensim.roster.roster import Roster
-from chickensim.tiles import Move, tile_set
+from chickensim.rules import Rules
+from chickensim.tiles import Move, TileSet
 
 _QUESTION = struct.Struct(f"{MASK_BYTES}s{len(Question.offsets) - 1}i0q")
 
@@ -42,7 +45,7 @@ class BatchAsker:
         self._roster, self._players, self._batch, self._router = roster, players, batch, router
         # The router tells the others.
         self._hearing = [None if player.bot.source.is_external else player for player in players]
-        self._moves = moves_by_code(encode_rules(roster.rules))
+        self._moves, self._offered = _move_array(roster.rules), np.frombuffer(batch.offered, np.uint16)  # type: ignore[call-overload]
         self._views = _views_at(ctypes.addressof(batch.tables), len(batch.tables))  # type: ignore[arg-type]
         self._handed_back: Counter[tuple[int, int]] = Counter()
         for player in players:
@@ -67,7 +70,7 @@ class BatchAsker:
 
     def refuse_last_answer(self) -> NoReturn:
         """Blame the bot whose move the engine has found illegal."""
-        self._blame(wrong_answer(self._moves[self._batch.last_answer]))
+        self._blame(wrong_answer(moves_by_code(encode_rules(self._roster.rules))[self._batch.last_answer]))
 
     def asked(self) -> Player:
         """The player that was asked last."""
@@ -82,13 +85,14 @@ class BatchAsker:
         codes: list[int] = []
         count, start = batch.waiting_count, 0
         batch.questions += count
-        offered = operator.itemgetter(*batch.offered[: batch.offered_count])(self._moves) if batch.offered_count else ()
+        offered = tuple(self._moves[self._offered[: batch.offered_count]].tolist())
         # A copy: before Python 3.13, collecting a memoryview that a fault's traceback holds in use crashes.
         questions = _QUESTION.iter_unpack(ctypes.string_at(ctypes.addressof(batch.waiting), count * _QUESTION.size))  # type: ignore[arg-type]
-        from_bytes = int.from_bytes
-        for hand, lane, seat, entrant, reason, end in questions:
-            view = views[lane][seat]
-            offer_hand(view, tile_set(from_bytes(hand, "little")))
+        from_bytes, blank = int.from_bytes, object.__new__
+        for mask, lane, seat, entrant, reason, end in questions:
+            view, hand = views[lane][seat], blank(TileSet)
+            hand._mask = from_bytes(mask, "little")
+            offer_hand(view, hand)
             offer_moves(view, offered[start:end])
             start, batch.asked, asked[0] = end, lane, view._table
             if reason and (code := self._settled(view._table, entrant, reason, len(codes))) is not None:
@@ -120,6 +124,15 @@ class BatchAsker:
         elif move := audited_move(self._players[entrant], table):
             return move._key
         return None
+
+
+@functools.lru_cache(maxsize=8)
+def _move_array(rules: Rules) -> np.ndarray:
+    """The moves of a set by their codes, in an array, which looks up many at once far faster than a dict does."""
+    codes, moves = encode_rules(rules), np.empty(NO_MOVE, object)
+    for facts in codes.moves[: 2 * rules.tile_count]:
+        moves[facts.code] = moves_by_code(codes)[facts.code]
+    return moves
 
 
 @functools.lru_cache(maxsize=1)

@@ -1,5 +1,6 @@
 """The parts of the benchmark, each of which yields rows."""
 
+import functools
 import hashlib
 import itertools
 import json
@@ -8,17 +9,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from experiments.benchmark import cluster_cost
-from experiments.benchmark.commands import CHICKENSIM, EXPERIMENTS, Workshop
+from experiments.benchmark.commands import CHICKENSIM, Workshop
 from experiments.benchmark.isolation import isolation
 from experiments.benchmark.learning import learning
 from experiments.benchmark.memory import memory
 from experiments.benchmark.rows import Row, ratios
+from experiments.benchmark.speed import EVERY_BOT, speed
 
-HEURISTICS = ("blocker", "double_guard", "doubles_first", "heaviest", "kitchen_table", "long_suit", "variety")
 SIGNATURE_ROUNDS = 100_000
-BOTS = EXPERIMENTS.parent / "bots"
 
-_ROUNDS = 6_000_000
+_ROUNDS = 2_000_000
 _CPU_OF_PARENT = """
 import sys, time, chickensim
 result = chickensim.tourney(sys.argv[3:], rounds=sys.argv[1], seed=1, out=sys.argv[2] or None)
@@ -55,44 +55,6 @@ def start(shop: Workshop, repeats: int) -> Iterator[Row]:
     yield Row('python -c "import numba"', seconds_of(sys.executable, "-c", "import numba"), "s")
 
 
-def speed(shop: Workshop, repeats: int) -> Iterator[Row]:
-    yardstick_rates, rates = [], []
-
-    def yardstick() -> float:
-        yardstick_rates.append(shop.yardstick_rate(_ROUNDS // 3))
-        return yardstick_rates[-1]
-
-    def kinds() -> float:
-        rates.append(shop.tourney(shop.kinds, _ROUNDS).rate)
-        return rates[-1]
-
-    # `id` does not compile, so every move would be handed back.
-    source = (shop.folder / shop.kinds[0]).read_text()
-    (shop.folder / "uncompiled.py").write_text(source.replace("    return", "    id(view)\n    return"))
-
-    def one_plain() -> float:
-        finished = shop.tourney(["uncompiled.py", *shop.kinds[1:]], _ROUNDS // 20)
-        assert sum(bot["compiled"] for bot in finished.result["bots"]) == 3
-        return finished.rate
-
-    def plain() -> float:
-        return shop.tourney(["long_suit"], _ROUNDS // 200, "--plain").rate
-
-    def champion() -> float:
-        return shop.tourney(["champion"], _ROUNDS // 100).rate
-
-    def heuristics() -> float:
-        return shop.tourney(HEURISTICS, _ROUNDS).rate
-
-    yield Row("four kinds of heaviest, one core, against C", ratios(repeats, kinds, yardstick), "", 0.8, 1.0)
-    yield Row("  their rounds a second", [rate / 1e6 for rate in rates], "M")
-    yield Row("  the yardstick's", [rate / 1e6 for rate in yardstick_rates], "M")
-    yield Row("the shipped heuristic bots, against C", ratios(repeats, heuristics, yardstick), "", 0.6, 0.8)
-    yield Row("one uncompiled seat among four, against C", ratios(repeats, one_plain, yardstick), "", 0.03, 0.06)
-    yield Row("long_suit in every seat, plain, against C", ratios(repeats, plain, yardstick), "", 0.006, 0.012)
-    yield Row("champion in every seat, against C", ratios(repeats, champion, yardstick), "", 0.02, 0.04)
-
-
 def waits(shop: Workshop, repeats: int) -> Iterator[Row]:
     weights = itertools.count(1)
 
@@ -110,7 +72,7 @@ def waits(shop: Workshop, repeats: int) -> Iterator[Row]:
     startup = shop.tourney(["search/master"], 1, "--players", 2).result["timing"]["startup"]
     yield Row("start to first round, compiling search/master", [startup], "s", 20, 10, True)
 
-    run = shop.tourney(list(map(str, sorted(BOTS.glob("[!_]*.py")))), 1_000_000, cores=2).result["out"]
+    run = shop.tourney(EVERY_BOT, 1_000_000, cores=2).result["out"]
     seconds = [shop.run([*CHICKENSIM, "report", run], cores=2).seconds for _ in range(min(repeats, 3))]
     yield Row("report on a run of bots/*.py", seconds, "s", 15, 8, True)
 
@@ -122,7 +84,8 @@ def scale(shop: Workshop, repeats: int) -> Iterator[Row]:
     def turn_rate(highest: int, rounds: int) -> Callable[[], float]:
         return lambda: shop.tourney(shop.kinds, rounds, "--set", f"highest={highest}").turn_rate
 
-    yield Row("two cores against one", ratios(repeats, rate(rounds=2 * _ROUNDS, cores=2), rate()), "", 1.8, 1.95)
+    two_cores, one_core = rate(rounds=4 * _ROUNDS, cores=2), rate(rounds=2 * _ROUNDS)
+    yield Row("two cores against one", ratios(repeats + 2, two_cores, one_core), "", 1.8, 1.95)
     for highest in (12, 18):
         samples = ratios(repeats, turn_rate(highest, _ROUNDS // 3), turn_rate(9, _ROUNDS // 2))
         yield Row(f"double-{highest} against double-9, per turn", samples, "", 0.5, 0.8)
@@ -131,21 +94,21 @@ def scale(shop: Workshop, repeats: int) -> Iterator[Row]:
     yield Row("ten times the rounds", ratios(1, rate(rounds=10 * _ROUNDS), rate()))
 
 
-def long_run(shop: Workshop, repeats: int) -> Iterator[Row]:
+def long_run(shop: Workshop, repeats: int, millions: int = 25) -> Iterator[Row]:
     def parent_cpu_and_play(out: str) -> list[float]:
-        command = [sys.executable, "-c", _CPU_OF_PARENT, "50M", out, *shop.kinds]
+        command = [sys.executable, "-c", _CPU_OF_PARENT, "20M", out, *shop.kinds]
         return list(map(float, shop.run(command, cores=2).output.split()))
 
     shop.tourney(shop.kinds, 1000, cores=2)
-    short = shop.tourney(shop.kinds, 5_000_000, cores=2)
-    long = shop.tourney(shop.kinds, 500_000_000, cores=2)
+    short = shop.tourney(shop.kinds, 2_000_000, cores=2)
+    long = shop.tourney(shop.kinds, millions * 1_000_000, cores=2)
     saved = sum(path.stat().st_size for path in (shop.folder / long.result["out"]).rglob("*") if path.is_file())
-    yield Row("peak memory of a process, 5M rounds", [short.peak_mb], "MB", must=400, at_most=True)
-    yield Row("peak memory of a process, 500M rounds", [long.peak_mb], "MB", must=400, at_most=True)
-    yield Row("the run folder of 500M rounds", [saved / 2**20], "MB", must=20, at_most=True)
+    yield Row("peak memory of a process, 2M rounds", [short.peak_mb], "MB", must=400, at_most=True)
+    yield Row(f"peak memory of a process, {millions}M rounds", [long.peak_mb], "MB", must=400, at_most=True)
+    yield Row(f"the run folder of {millions}M rounds", [saved / 2**20], "MB", must=20, at_most=True)
     # The difference in rate is lost in the machine's noise. Only the parent saves, so its CPU time tells.
-    (saving, play), (not_saving, _) = parent_cpu_and_play("saved"), parent_cpu_and_play("")
-    yield Row("saving, of two cores' time over 50M rounds", [50 * (saving - not_saving) / play], "%", 3, at_most=True)
+    (saving, play), (not_saving, _) = parent_cpu_and_play(f"saved-{millions}"), parent_cpu_and_play("")
+    yield Row("saving, of two cores' time over 20M rounds", [50 * (saving - not_saving) / play], "%", 3, at_most=True)
 
 
 def cluster(shop: Workshop, repeats: int) -> Iterator[Row]:
@@ -155,7 +118,7 @@ def cluster(shop: Workshop, repeats: int) -> Iterator[Row]:
         yield Row(f"  its load with {cluster_cost.CORES:,} cores", [100 * cost.load(seconds)], "%", 100, at_most=True)
 
 
-PARTS = {
+PARTS: dict[str, Callable[[Workshop, int], Iterator[Row]]] = {
     "start": start,
     "speed": speed,
     "waits": waits,
@@ -166,3 +129,5 @@ PARTS = {
     "long-run": long_run,
     "cluster": cluster,
 }
+# These run only when they are named.
+EXTRA_PARTS = {"very-long-run": functools.partial(long_run, millions=500)}

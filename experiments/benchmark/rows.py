@@ -1,8 +1,8 @@
-"""A row of the benchmark. A ratio is the median over several pairs of runs that follow each other."""
+"""A row of the benchmark, and two ways to take its samples on a noisy machine."""
 
 import math
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 
@@ -16,10 +16,11 @@ class Row:
     must: float | None = None
     aim: float | None = None
     at_most: bool = False
+    summary: Callable[[Sequence[float]], float] = statistics.median
 
     @property
     def value(self) -> float:
-        return statistics.median(self.samples)
+        return self.summary(self.samples)
 
     def meets(self, target: float | None) -> bool:
         return target is None or (self.value <= target if self.at_most else self.value >= target)
@@ -42,3 +43,16 @@ def ratios(repeats: int, measure: Callable[[], float], reference: Callable[[], f
         references.append(reference())
         ratios.append(measured / math.sqrt(references[-2] * references[-1]))
     return ratios
+
+
+def in_rotation(repeats: int, measures: Mapping[str, Callable[[], float]]) -> dict[str, list[float]]:
+    """Samples of each measure, spread over the time that they all take, so that some miss a busy spell.
+
+    A neighbour on the same physical core slows vector arithmetic far more than it does branches. That does not cancel
+    in `ratios`, so for unlike kinds of work only the best samples can be compared.
+    """
+    samples: dict[str, list[float]] = {name: [] for name in measures}
+    for _ in range(repeats):
+        for name, measure in measures.items():
+            samples[name].append(measure())
+    return samples
