@@ -24,18 +24,20 @@ def read_history(view: View) -> Evidence:
     """The bounds that the round's turns put on the other hands."""
     bounds, plausible = np.full((view.players, 2, _ROW), np.float32(view.rules.hand)), [view.unseen] * view.players
     for turn in view.history:
-        seat, move, wanted = turn.seat, turn.move, turn.wanted
+        seat, wanted = turn.seat, turn.wanted
         if seat == view.seat:
             continue
         may_show, may_double = bounds[seat, 0], bounds[seat, 1]
-        if turn.drew or move is None:
+        if (turn.drew > 0) | turn.passed:
             # A drawn tile that was played leaves the hand as it was.
-            kept = np.float32(turn.drew - (move is not None))
+            kept = np.float32(turn.drew - (not turn.passed))
             for number in range(_ROW):
                 shown, doubles, is_wanted = may_show[number], may_double[number], number in wanted
                 may_show[number] = _ZERO if is_wanted else shown + kept
                 may_double[number] = _ZERO if is_wanted else doubles + kept
             continue
+        move = turn.move
+        assert move is not None
         # Newer tiles may show all that older ones may, so the play is put down to the oldest tile that it can be.
         age = max(min(may_show[move.covers], may_show[move.leaves]), _ONE)
         declined = (len(wanted) > 1) & (not move.tile.is_double)
@@ -66,5 +68,4 @@ def holding_chances(view: View, may_show: np.ndarray) -> np.ndarray:
             chances[seat, number] = scale * (float(room[number]) + 0.02)
         for number in range(_ROW):
             total[number] += scale * (float(room[number]) + 0.02)
-    chances /= total
-    return chances
+    return chances / total

@@ -29,7 +29,7 @@ def describe(view: View, every_number: bool = False) -> Features:
     evidence = read_history(view)
     chances = holding_chances(view, evidence.may_show)
     fitting, fitting_twice = fitting_tiles(view)
-    numbers = np.arange(view.rules.highest + 1) if every_number else _numbers_in_play(view)
+    numbers = (2 << view.rules.highest) - 1 if every_number else _numbers_in_play(view)
     return Features(
         _describe_table(view, fitting),
         _describe_numbers(view, numbers, evidence.may_double, evidence.plausible, chances, fitting, fitting_twice),
@@ -37,27 +37,27 @@ def describe(view: View, every_number: bool = False) -> Features:
     )
 
 
-def _numbers_in_play(view: View) -> np.ndarray:
-    """Those that some move covers or leaves."""
-    bits = count = 0
+def _numbers_in_play(view: View) -> int:
+    """A bit for each number that some move covers or leaves."""
+    numbers = 0
     for move in view.moves:
-        bits |= 1 << move.covers | 1 << move.leaves
-    numbers = np.empty(view.rules.highest + 1, np.int64)
-    for number in range(len(numbers)):
-        numbers[count] = number
-        count += bits >> number & 1
-    return numbers[:count]
+        numbers |= 1 << move.covers | 1 << move.leaves
+    return numbers
 
 
 def fitting_tiles(view: View) -> tuple[TileSet, TileSet]:
     """The tiles off the table that fit an end, and those that fit two different ends, whatever foot is under way."""
     fitting, fitting_twice = view.hand - view.hand, view.hand - view.hand
     for number in range(view.rules.highest + 1):
-        # No tile shows -1. An `if` would be a branch that the CPU cannot foresee.
-        showing = (view.hand | view.unseen).showing(number if view.ends(number) else -1)
+        showing = (view.hand | view.unseen).showing(_only_if(view.ends(number) > 0, number))
         fitting_twice |= fitting & showing
         fitting |= showing
     return fitting, fitting_twice
+
+
+def _only_if(condition: bool, number: int) -> int:
+    """The number, or else one that no tile shows. This saves a branch that the CPU could not foresee."""
+    return number if condition else -1
 
 
 def store(rows: np.ndarray, row: int, values: tuple[float, ...]) -> None:
@@ -139,7 +139,7 @@ def _describe_table(view: View, fitting: TileSet) -> np.ndarray:
     open_numbers, blocking = 0, TileSet()
     for number in range(view.rules.highest + 1):
         open_numbers += view.ends(number) > 0
-        blocking |= (hand | unseen).showing(number if count_spare_toes(view, number) < 0 else -1).doubles
+        blocking |= (hand | unseen).showing(_only_if(count_spare_toes(view, number) < 0, number)).doubles
 
     values = TableFeatures(
         is_duel=1.0 * (players == 2),
@@ -227,7 +227,7 @@ NUMBER_FEATURES = len(NumberFeatures._fields)
 
 def _describe_numbers(
     view: View,
-    numbers: np.ndarray,
+    numbers: int,
     may_double: np.ndarray,
     plausible: list[TileSet],
     chances: np.ndarray,
@@ -238,8 +238,9 @@ def _describe_numbers(
     scale = set_scale(view)
     hand, hidden = view.hand, view.unseen
     rows = np.empty((view.rules.highest + 1, NUMBER_FEATURES), np.float32)
-    for place in range(len(numbers)):
-        number = int(numbers[place])
+    while numbers:
+        number = numbers.bit_length() - 1
+        numbers ^= 1 << number
         my_double, unseen_double = hand.doubles.showing(number), hidden.doubles.showing(number)
         mine, unseen = hand.showing(number) - my_double, hidden.showing(number) - unseen_double
         double_to_come, spare_toes = len(my_double | unseen_double), count_spare_toes(view, number)
@@ -321,22 +322,21 @@ def _describe_moves(view: View, chances: np.ndarray, fitting: TileSet, fitting_t
     next_seat, second_seat = (view.seat + 1) % players, (view.seat + 2) % players
     next_odds = second_odds = 0.0
     for number in range(view.rules.highest + 1):
-        if view.ends(number):
-            next_odds += _odds_of_holding(view, chances[next_seat, number], number)
-            second_odds += _odds_of_holding(view, chances[second_seat, number], number)
+        next_odds += _odds_of_holding(view, chances[next_seat, number], _only_if(view.ends(number) > 0, number))
+        second_odds += _odds_of_holding(view, chances[second_seat, number], _only_if(view.ends(number) > 0, number))
 
+    foot_toes, later_toes = view.rules.toes, max(view.toes_left - 1, 0)
     rows = np.empty((len(view.moves), MOVE_FEATURES), np.float32)
     for row, move in enumerate(view.moves):
         covers, leaves = move.covers, move.leaves
         rest = view.hand.without(move.tile)
         closes = (view.toes_left == 0) & (view.ends(covers) == 1)
         opens = (covers != leaves) & (view.ends(leaves) == 0)
-        toes = view.rules.toes if move.tile.is_double else max(view.toes_left - 1, 0)
+        toes = foot_toes if move.tile.is_double else later_toes
 
         on_cover = (rest | unseen).showing(covers)
         on_ends = fitting - (on_cover - fitting_twice) if closes else fitting
-        if opens:
-            on_ends |= (rest | unseen).showing(leaves)
+        on_ends |= (rest | unseen).showing(_only_if(opens, leaves))
         for_next = on_cover if toes else on_ends
         for_me = on_cover if toes >= players else on_ends
 

@@ -35,6 +35,11 @@ def _shuffle(builder: Builder, vector: Operand, lanes: Iterable[int]) -> Operand
     return Operand(Vector(vector.type.element, order.type.lanes), (name,))
 
 
+def _at_least(builder: Builder, less_than: str, vector: Operand, floor: Operand) -> Operand:
+    is_less = f"<{vector.type.lanes} x i1> {_combine(builder, less_than, vector, floor).parts[0]}"
+    return Operand(vector.type, (builder.emit(f"select {is_less}, {typed(floor)[0]}, {typed(vector)[0]}"),))
+
+
 def _access(builder: Builder, buffer: Operand, index: Operand) -> str:
     address = memory.element_address(builder, buffer, ssa_index(builder, index))
     return f"ptr {address}, align 1, {memory.alias_tag(builder, memory.element_layout(buffer.type.cls))}"
@@ -66,17 +71,21 @@ def _scale(builder: Builder, vector: Operand, factor: Operand) -> Operand:
 
 @intrinsic(primitives.rectify_vector)
 def _rectify(builder: Builder, vector: Operand) -> Operand:
-    (whole,), (part,) = typed(vector), vector.type.parts
-    is_negative = f"<{vector.type.lanes} x i1> {builder.emit(f'fcmp olt {whole}, zeroinitializer')}"
-    return Operand(vector.type, (builder.emit(f"select {is_negative}, {part} zeroinitializer, {whole}"),))
+    return _at_least(builder, "fcmp olt", vector, Operand(vector.type, ("zeroinitializer",)))
 
 
-@intrinsic(primitives.largest_magnitude)
-def _largest_magnitude(builder: Builder, vector: Operand) -> Operand:
+@intrinsic(primitives.larger_magnitudes)
+def _larger_magnitudes(builder: Builder, left: Operand, right: Operand) -> Operand:
     # Without their signs, floats are in the order of their bits, and NaN comes last.
-    lanes = vector.type.lanes
-    bits = _combine(builder, "and", _cast(builder, "bitcast", vector, "i32"), _literal("i32", [2**31 - 1] * lanes))
-    largest = builder.emit(f"call i32 @llvm.vector.reduce.umax.v{lanes}i32({typed(bits)[0]})")
+    unsigned = _literal("i32", [2**31 - 1] * left.type.lanes)
+    one, other = (_combine(builder, "and", _cast(builder, "bitcast", side, "i32"), unsigned) for side in (left, right))
+    return _cast(builder, "bitcast", _at_least(builder, "icmp ult", one, other), "float")
+
+
+@intrinsic(primitives.largest_lane)
+def _largest_lane(builder: Builder, magnitudes: Operand) -> Operand:
+    (bits,) = typed(_cast(builder, "bitcast", magnitudes, "i32"))
+    largest = builder.emit(f"call i32 @llvm.vector.reduce.umax.v{magnitudes.type.lanes}i32({bits})")
     return Operand(Scalar(np.float32), (builder.emit(f"bitcast i32 {largest} to float"),))
 
 

@@ -10,7 +10,8 @@ from chickensim.compiler.runtime.primitives import (
     Static,
     add_vectors,
     convert_vector,
-    largest_magnitude,
+    larger_magnitudes,
+    largest_lane,
     load_vector,
     multiply_pairs,
     new_buffer,
@@ -26,6 +27,7 @@ from chickensim.core.values import inlined
 
 # A vector is taken in blocks, whose sums stay in registers. The widest fills half of the registers of AVX2 or NEON.
 _BLOCKS = (64, 32, 16, 4, 1)
+_ROUNDED_BLOCK = 16
 
 
 @implements(layers.dense_layer)
@@ -82,15 +84,27 @@ def _add_integer_products(
 @inlined
 def _rounded(values: Any, count: int) -> tuple[Any, Any]:
     """Some floats as whole multiples of a unit, and that unit."""
-    unit, at = layers.unit_for(np.float32(0)), 0
-    for lanes in _BLOCKS:
-        while count - at >= lanes:
-            unit, at = max(unit, layers.unit_for(largest_magnitude(load_vector(values, at, lanes)))), at + lanes
-    wholes, factor, at = new_buffer(np.int16, count + 1), np.float32(1) / unit, 0
-    for lanes in _BLOCKS:
-        while count - at >= lanes:
-            store_vector(wholes, at, convert_vector(scale_vector(load_vector(values, at, lanes), factor), np.int16))
-            at += lanes
+    in_blocks = count - count % _ROUNDED_BLOCK
+    unit = max(_unit(values, 0, in_blocks, _ROUNDED_BLOCK), _unit(values, in_blocks, count, 1))
+    wholes, factor = new_buffer(np.int16, count + 1), np.float32(1) / unit
+    _round(values, 0, in_blocks, _ROUNDED_BLOCK, factor, wholes)
+    _round(values, in_blocks, count, 1, factor, wholes)
     # An odd input at the end of a row is paired with the next row's first, or with this, and a weight of 0.
     wholes[count] = np.int16(0)
     return wholes, unit
+
+
+@inlined
+def _unit(values: Any, start: int, stop: int, lanes: Static) -> Any:
+    if start == stop:
+        return layers.unit_for(np.float32(0))
+    sizes = load_vector(values, start, lanes)
+    for at in range(start, stop, lanes):
+        sizes = larger_magnitudes(sizes, load_vector(values, at, lanes))
+    return layers.unit_for(largest_lane(sizes))
+
+
+@inlined
+def _round(values: Any, start: int, stop: int, lanes: Static, factor: Any, wholes: Any) -> None:
+    for at in range(start, stop, lanes):
+        store_vector(wholes, at, convert_vector(scale_vector(load_vector(values, at, lanes), factor), np.int16))

@@ -223,8 +223,12 @@ def rectify_vector(vector: object) -> Any:
     """With 0 in each lane of float32 that was negative."""
 
 
-def largest_magnitude(vector: object) -> Any:
-    """Among the lanes of float32, or NaN if one of them is."""
+def larger_magnitudes(left: object, right: object) -> Any:
+    """Lane by lane, the greater of the absolute values of two float32. NaN counts as the greatest."""
+
+
+def largest_lane(magnitudes: object) -> Any:
+    """The greatest float32 in a result of `larger_magnitudes`."""
 
 
 def convert_vector(vector: object, cls: type) -> Any:
