@@ -239,8 +239,8 @@ def _describe_numbers(
     hand, hidden = view.hand, view.unseen
     rows = np.empty((view.rules.highest + 1, NUMBER_FEATURES), np.float32)
     while numbers:
-        number = numbers.bit_length() - 1
-        numbers ^= 1 << number
+        number = (~numbers & numbers - 1).bit_count()  # the lowest
+        numbers &= numbers - 1
         my_double, unseen_double = hand.doubles.showing(number), hidden.doubles.showing(number)
         mine, unseen = hand.showing(number) - my_double, hidden.showing(number) - unseen_double
         double_to_come, spare_toes = len(my_double | unseen_double), count_spare_toes(view, number)

@@ -16,8 +16,8 @@ from chickensim.roster.source import BotSource
 # further edit takes a file off this list, until its new hash is put here. Do that only if no move has changed.
 _SAME_MOVES = {
     "_dense.py": "a1196754a4427e366319ace74f882157d8ad5b7bcea1de7ea89e46d6d0ebb875",
-    "_evidence.py": "5781b4700f71bf0a51035cf6225e201ad232804b214e058817d53c9462380b28",
-    "_features.py": "ed7c41c34badcfbb9608bc2d23a823b64913fcfc87291f911e94419bfa7af540",
+    "_evidence.py": "ebad86fcd336dab5ef4e80679329a806b2ea73d646e369ee7799af0ecbb38fa2",
+    "_features.py": "f0fd6dfd95544e747dd1d2ce09191cb9271a420a2ca293a6d7ae7d29c69044d1",
     "_generalist.py": "d98a54a0ffddf0f76396450f59c7b3d95006366dc69acce39ff23f80a59c67e1",
     "_network.py": "40494e4d543e9f0a5a6dfb7f13446604103d62ee0171ec8d7ed8ffb1f96c42f8",
     "_observation.py": "d17b064356e583c219c4ed680b18f99b385197bce5e2e7baec345da637353a8f",
