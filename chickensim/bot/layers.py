@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 GROUP = 4  # so many products of floats are added to each other before they are added to a sum
-LEVELS = np.float32(4096)  # what the largest input of a quantized layer becomes
+LEVELS = np.float32(8192)  # what the largest input of a quantized layer becomes
 _SMALLEST, _LARGEST = np.float32(2.0**-60), np.finfo(np.float32).max
 
 
 class Quantized(NamedTuple):
-    """A matrix of weights as whole multiples of `step`."""
+    """A matrix of weights as whole multiples of one small step, for `dense_layer`."""
 
     pairs: np.ndarray  # int16, by pair of inputs, output, and input within the pair, which is how CPUs multiply them
     step: np.float32
@@ -20,7 +20,7 @@ class Quantized(NamedTuple):
 def quantize(weights: np.ndarray) -> Quantized:
     """Round a layer's weights to 16-bit integers, which `dense_layer` runs faster. Call this at the top of the file.
 
-    The layer then rounds each input too, to a 4,096th of the largest in the call. Its outputs thus change a little,
+    The layer then rounds each input too, to an 8,192nd of the largest in the call. Its outputs thus change a little,
     so use `compare` to see that the bot is no weaker.
 
     Args:
@@ -30,14 +30,14 @@ def quantize(weights: np.ndarray) -> Quantized:
         The weights to give to `dense_layer`.
 
     Raises:
-        ValueError: It is not a matrix of finite numbers, with 1 to 65,536 rows.
+        ValueError: It is not a matrix of finite numbers, with 1 to 4,096 rows.
     """
     matrix = np.asarray(weights, np.float64)
-    if matrix.ndim != 2 or matrix.size == 0 or len(matrix) > 2**16 or not (abs(matrix) <= _LARGEST).all():
-        raise ValueError("quantize takes a matrix of finite numbers, with 1 to 65,536 rows")
-    # The finest step at which a weight fits in 16 bits, and no sum can overflow 32.
-    most = min(2**15 - 1, 2**31 // int(LEVELS) // len(matrix) - 1)
-    step = np.float32(abs(matrix).max(initial=_SMALLEST) / most)
+    if matrix.ndim != 2 or matrix.size == 0 or len(matrix) > 4096 or not (abs(matrix) <= _LARGEST).all():
+        raise ValueError("quantize takes a matrix of finite numbers, with 1 to 4,096 rows")
+    # The finest step at which a weight fits in 16 bits and no sum can overflow 32, even if every weight is rounded up.
+    sizes, most_in_a_column = abs(matrix), 2**31 // int(LEVELS) - len(matrix) - 1
+    step = np.float32(max(sizes.max() / (2**15 - 1), sizes.sum(axis=0).max() / most_in_a_column, _SMALLEST))
     whole = np.pad(np.rint(matrix / step).astype(np.int16), ((0, len(matrix) % 2), (0, 0)))
     return Quantized(np.stack([whole[::2], whole[1::2]], axis=2), step, matrix.shape)
 
