@@ -9,17 +9,19 @@ import numpy as np
 
 from chickensim import Move, View
 from chickensim.bots._features import describe
-from chickensim.bots._network import Network, best_move, load_network, quantized, rate_moves
+from chickensim.bots._network import Network, load_network, quantized, rate_moves
 
 NETWORK = load_network(Path(__file__).with_name("crowd_champion.npz"))
 DUEL_NETWORK = load_network(Path(__file__).with_name("duel_champion.npz"))
 LARGE_SET_NETWORK = load_network(Path(__file__).with_name("large_set_champion.npz"))
 
-_TRAINED = (NETWORK, DUEL_NETWORK, LARGE_SET_NETWORK)
-_PLAYED = tuple(map(quantized, _TRAINED))
+# The networks are faster in integers, whose ratings are off by about 0.01. Moves this close are rated again in floats.
+CLOSE = np.float32(0.2)
+_EXACT = (NETWORK, DUEL_NETWORK, LARGE_SET_NETWORK)
+_QUICK = tuple(map(quantized, _EXACT))
 
 
-def network_for(highest: int, players: int, networks: tuple[Network, ...] = _TRAINED) -> Network:
+def network_for(highest: int, players: int, networks: tuple[Network, ...] = _EXACT) -> Network:
     """The weights for a set and a table."""
     crowd, duel, large_set = networks
     return large_set if highest > 9 else duel if players == 2 else crowd
@@ -27,8 +29,13 @@ def network_for(highest: int, players: int, networks: tuple[Network, ...] = _TRA
 
 def ratings_of(view: View) -> np.ndarray:
     """The policy network's logit for each of `view.moves`."""
-    return rate_moves(network_for(view.rules.highest, view.players, _PLAYED), view, describe(view))
+    return rate_moves(network_for(view.rules.highest, view.players), view, describe(view))
 
 
 def choose(view: View) -> Move:
-    return best_move(network_for(view.rules.highest, view.players, _PLAYED), view)
+    features = describe(view)
+    ratings = rate_moves(network_for(view.rules.highest, view.players, _QUICK), view, features)
+    best = int(np.argmax(ratings))
+    if sum(int(rating > ratings[best] - CLOSE) for rating in ratings) > 1:
+        best = int(np.argmax(rate_moves(network_for(view.rules.highest, view.players), view, features)))
+    return view.moves[best]

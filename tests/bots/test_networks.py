@@ -5,14 +5,16 @@ import itertools
 
 import numpy as np
 import pytest
+from in_process import job_for
 from tables import choices
 
 from chickensim.bot.view import view_of
 from chickensim.bots import _generalist, champion
 from chickensim.bots._features import describe
-from chickensim.bots._network import rate_moves
+from chickensim.bots._network import quantized, rate_moves
 from chickensim.bots.search import master
 from chickensim.bots.search._belief_net import infer_beliefs
+from chickensim.jobs.batch import play_deals
 from chickensim.rules import load_rules
 from chickensim.store.migrations.shipped_bots import released_files
 
@@ -56,7 +58,23 @@ def test_a_pooling_network_is_as_released_to_the_last_bit(released):
 
 
 @pytest.mark.parametrize(("rules", "players"), TABLES)
-def test_the_champions_integers_rate_moves_nearly_as_its_floats_do(rules, players):
-    for view in views(rules, players, 3):
-        exact = rate_moves(champion.network_for(view.rules.highest, players), view, describe(view))
-        assert champion.ratings_of(view) == pytest.approx(exact, abs=0.05, rel=0.005)
+def test_the_champions_integers_err_by_far_less_than_what_it_takes_for_close(rules, players):
+    network = champion.network_for(load_rules(rules, players).highest, players)
+    quick, errors = quantized(network), []
+    for view in views(rules, players, 1):
+        errors.append(np.ptp(rate_moves(quick, view, describe(view)) - champion.ratings_of(view)))
+    assert 0 < max(errors) < champion.CLOSE / 2
+
+
+def test_the_champion_makes_the_moves_of_its_floats(write_bot):
+    source = """
+        from chickensim.bots.champion import ratings_of
+
+        def choose(view):
+            return view.moves[int(ratings_of(view).argmax())]
+    """
+    exact, quick = (
+        play_deals(job_for([bot], against="heaviest", players=2, trial=False), 0, 500).tally
+        for bot in (write_bot("floats", source), "champion")
+    )
+    np.testing.assert_equal(vars(exact), vars(quick))

@@ -13,8 +13,7 @@ from chickensim import ChickensimError, InputError
 from chickensim.analysis.standings import Standings
 from chickensim.bot.view import view_of
 from chickensim.bots import champion
-from chickensim.bots._features import describe
-from chickensim.bots._network import arrays_of, load_network, rate_moves
+from chickensim.bots._network import arrays_of, load_network
 from chickensim.jobs.batch import play_deals
 from chickensim.learning import actor_critic
 from chickensim.learning.actor_critic import ActorCritic, Experience, lambda_returns, network_of, weights_of
@@ -127,8 +126,7 @@ def test_training_rates_moves_as_the_bot_does():
     lanes, policy = Lanes([load_rules("texas", 4), load_rules("double-six", 3)]), weights_of(champion.NETWORK)
     np.testing.assert_equal(network_of(policy), champion.NETWORK)
     for wave in Rollouts(lanes).play(policy, np.random.default_rng(1), greedy=True):
-        views = [view_of(lanes.tables[lane], seat) for lane, seat in zip(*wave[:2], strict=True)]
-        own = [rate_moves(champion.NETWORK, view, describe(view)) for view in views]
+        own = [champion.ratings_of(view_of(lanes.tables[lane], seat)) for lane, seat in zip(*wave[:2], strict=True)]
         assert rate(policy, wave.moves) == pytest.approx(np.concatenate(own), abs=1e-3)
         assert list(wave.chosen) == [ratings.argmax() for ratings in own]
 

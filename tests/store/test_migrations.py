@@ -29,7 +29,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 FIRST, SECOND = FIXTURES / "released", FIXTURES / "released-9de5a7e"
 
 # The files of 0.1.0 that have since been deleted, or changed to make other moves. Results of theirs are played again.
-PLAY_DIFFERENTLY = {"champion.py"}
+PLAY_DIFFERENTLY = set()
 
 
 def sha256(content):

@@ -36,7 +36,8 @@ def dense_layer(inputs: Any, weights: Any, bias: Any, relu: Any = False) -> Any:
     layers.check_layer(inputs, weights, bias)
     (count, width), rows = weights.shape, len(inputs) if inputs.ndim == 2 else 1
     values, starts = inputs._dense()._data, bias._dense()._data
-    matrix = (weights.pairs if isinstance(weights, layers.Quantized) else weights)._dense()._data
+    stored: Any = weights.pairs if isinstance(weights, layers.Quantized) else weights
+    matrix = stored._dense()._data
     outputs = new_array((*inputs.shape[:-1], width), np.float32, BY_ROWS)
     if isinstance(weights, layers.Quantized):
         values, unit = _rounded(values, rows * count)
