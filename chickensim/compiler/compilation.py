@@ -46,7 +46,7 @@ class Compilation:
         on_compile: Callable[[], None],
         start: Literal["answer", "describe"] = "answer",
     ) -> None:
-        capture = Capture(choose)
+        capture = native.unhindered(lambda: Capture(choose))
         classes = {name: type(value) for name, value in parameters.items()}
         self.key = native.digest(native.environment(), words, capture.digest, classes, start)
         self._sources = capture.sources or [getattr(choose, "__name__", type(choose).__name__)]

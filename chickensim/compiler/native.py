@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from chickensim.compiler import cache
 from chickensim.compiler.linker import MachineCode, NativeFunction, host_cpu
 from chickensim.core.structs import Struct
 
+T = TypeVar("T")
 # Machine code, if there is any, and facts about it that JSON can hold.
 Compiled = tuple[MachineCode | None, dict[str, Any]]
 Loaded = tuple[NativeFunction | None, dict[str, Any]]
@@ -85,21 +86,28 @@ def load(key: str, compile_it: Callable[[], Compiled]) -> Loaded:
     if key not in _loaded:
         stored = cache.get(key)
         if stored is None:
-            stored = _encode(*_without_collecting(compile_it))
+            stored = _encode(*unhindered(compile_it))
             cache.put(key, stored)
         _loaded[key] = _decode(stored)
     return _loaded[key]
 
 
-def _without_collecting(compile_it: Callable[[], Compiled]) -> Compiled:
-    # Compiling makes so many lasting objects that searching them for garbage would slow it markedly.
+def unhindered(work: Callable[[], T]) -> T:
+    """Do some heavy work in Python, clear of two habits of CPython's that would slow it markedly."""
+    # Compiling makes many lasting objects, which would be searched for garbage again and again.
     was_enabled = gc.isenabled()
     gc.disable()
     try:
-        return compile_it()
+        return work()
     finally:
         if was_enabled:
             gc.enable()
+
+
+# CPython keeps its frames in blocks of 16 KB, and gives a block back to the system as soon as it is empty. A loop whose
+# calls happen to cross into a new block thus runs ten times as slowly. A frame of just over 2 MB gets a block of 4 MB,
+# which leaves room for all the calls below it. The part that is not used is never touched.
+unhindered.__code__ = unhindered.__code__.replace(co_stacksize=2**18)
 
 
 def _encode(code: MachineCode | None, facts: dict[str, Any]) -> bytes:

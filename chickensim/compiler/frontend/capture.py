@@ -12,7 +12,8 @@ import functools
 import gc
 import hashlib
 import logging
-from collections.abc import Iterator
+import marshal
+from collections.abc import Collection, Iterator
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -29,7 +30,8 @@ LOG_LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "warning": logging.W
 _IDENTIFIED_BY_REPR = (Value, enum.Enum, np.dtype, slice)
 # These offer code from among the shipped bots, such as `rl.observe`, which is compiled as an author's is.
 _LEADING_TO_BOTS = ("chickensim", "chickensim.rl")
-_ATOMS = (bool, int, float, complex, str, bytes, range, type(None))
+_ATOMS = {bool, int, float, complex, str, bytes, type(None)}
+_PLAIN_CONTAINERS = {tuple, list, dict, set, frozenset}
 _COLLECTIONS = (tuple, list, set, frozenset, collections.deque)
 _IMPORT = dis.opmap["IMPORT_NAME"]
 # What Python keeps in a class for itself, or for the tools that write methods.
@@ -61,9 +63,10 @@ class Capture:
 
         self._hash = hashlib.sha256()
         self._seen: dict[int, tuple[int, object]] = {}
-        self._worklist: collections.deque[object] = collections.deque([self.choose])
+        self._worklist: collections.deque[object] = collections.deque()
         self.names = {"choose", "round_over"}  # all that the code spells, any of which may be an attribute
         self._namespaces: list[dict[str, Any]] = []  # the members of modules and classes that nothing names as yet
+        self._reach([self.choose])
         while self._worklist:
             while self._worklist:
                 self._read(self._worklist.popleft())
@@ -78,7 +81,19 @@ class Capture:
 
     def _follow(self, members: dict[str, Any]) -> None:
         self._add_to_digest(list(members))
-        self._worklist.extend(members.values())
+        self._reach(members.values())
+
+    def _reach(self, values: Collection[object]) -> None:
+        """Digest the numbers and strings among some values at one go, and leave the others to be read in their turn."""
+        atoms = [value if type(value) in _ATOMS else ... for value in values]
+        # Later versions of the format depend on which equal values are one object.
+        self._hash.update(marshal.dumps(atoms, 2))
+        self.size += len(atoms)
+        for value in values:
+            if type(value) is str:
+                self.strings.update(value.split("."))
+            elif type(value) not in _ATOMS:
+                self._worklist.append(value)
 
     def _follow_names(self) -> None:
         """Follow those members of the author's modules and classes whose names appear anywhere in the code so far.
@@ -94,10 +109,8 @@ class Capture:
 
     def _read(self, value: Any) -> None:
         value = unwrapped(value)
-        self.size += 1
-        if type(value) in _ATOMS:
-            self._add_to_digest(hex(value) if type(value) is int else value, type(value) is int)
-            self.strings.update(value.split(".") if isinstance(value, str) else ())
+        if type(value) is range:
+            self._add_to_digest(hex(value.start), hex(value.stop), hex(value.step))
         elif isinstance(value, np.generic):
             self._add_to_digest(value.dtype.str, value.tobytes())
         elif id(value) in self._seen:
@@ -109,7 +122,9 @@ class Capture:
             self._read_object(value)
 
     def _read_object(self, value: Any) -> None:
-        if isinstance(value, FunctionType) and is_authored(value):
+        if type(value) in _PLAIN_CONTAINERS:
+            self._reach(parts_of(value))
+        elif isinstance(value, FunctionType) and is_authored(value):
             self._read_function(value)
         elif isinstance(value, type) and is_authored(value):
             self._read_class(value)
@@ -143,9 +158,7 @@ class Capture:
             self._add_to_digest(module_of(named), getattr(named, "__qualname__", getattr(named, "__name__", "")))
         if is_cached_function(value):
             self._add_to_digest(value.cache_parameters(), value.cache_info().currsize > 0)
-        parts = parts_of(value)
-        self._add_to_digest(len(parts))
-        self._worklist.extend(parts)
+        self._reach(parts_of(value))
 
     def _read_function(self, function: FunctionType) -> None:
         if is_generated(function):
@@ -177,16 +190,14 @@ class Capture:
         self._add_to_digest(cls.__name__, list(members))
         self._follow({name: members.pop(name) for name in list(members) if name.startswith("__")})
         self._namespaces.append(members)
-        self._worklist.extend([cls.__bases__, type(cls)])
+        self._reach([cls.__bases__, type(cls)])
         if issubclass(cls, enum.Enum):
             self._follow(dict(cls.__members__))
         if issubclass(cls, tuple):
             self._follow({name: getattr(cls, name, None) for name in ("_fields", "_field_defaults")})
         for field in getattr(cls, "__dataclass_fields__", {}).values():
             self._add_to_digest(field.name, field.init, field.compare, field.hash, field.kw_only is True)
-            self._worklist.extend(
-                each for each in (field.default, field.default_factory) if each is not dataclasses.MISSING
-            )
+            self._reach([each for each in (field.default, field.default_factory) if each is not dataclasses.MISSING])
 
 
 def _leads_to_bots(value: object) -> bool:

@@ -4,7 +4,7 @@ import ast
 import builtins
 import functools
 import linecache
-from types import CellType, CodeType, FunctionType
+from types import CellType, CodeType, FunctionType, MemberDescriptorType
 from typing import Any
 
 Definition = ast.FunctionDef | ast.Lambda
@@ -90,10 +90,10 @@ def class_member(cls: type, name: str) -> Any:
 
 def fields_of(instance: object) -> dict[str, Any]:
     """An instance's own attributes, whether in its dictionary or in slots."""
-    slots = [name for base in type(instance).__mro__ for name, member in vars(base).items() if _is_slot(member)]
-    filled = {name: getattr(instance, name) for name in slots if hasattr(instance, name)}
+    filled = {name: getattr(instance, name) for name in _slots_of(type(instance)) if hasattr(instance, name)}
     return filled | getattr(instance, "__dict__", {})
 
 
-def _is_slot(member: object) -> bool:
-    return type(member).__name__ == "member_descriptor"
+@functools.lru_cache(maxsize=64)
+def _slots_of(cls: Any) -> list[str]:
+    return [name for base in cls.__mro__ for name, member in vars(base).items() if type(member) is MemberDescriptorType]

@@ -7,7 +7,10 @@ So does an object that the bot changes, which is said to be thawed.
 
 import collections
 import enum
-from collections.abc import Callable, Hashable
+import functools
+import itertools
+import operator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from types import BuiltinMethodType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
@@ -20,6 +23,7 @@ from chickensim.compiler.lowering import memory
 from chickensim.compiler.lowering.builder import Builder, aggregate, typed, zero
 from chickensim.compiler.lowering.program import Static
 from chickensim.compiler.lowering.types import (
+    NONE,
     NUMBERS,
     Buffer,
     Items,
@@ -27,6 +31,7 @@ from chickensim.compiler.lowering.types import (
     Opaque,
     Operand,
     Record,
+    Scalar,
     Type,
     known,
     ranked,
@@ -46,6 +51,10 @@ LONGEST_FIXED_TUPLE = 32
 _MOST_NAMED_ITEMS = 8
 _CONTAINERS = (list, dict, set, frozenset, collections.Counter, collections.defaultdict, collections.deque)
 
+# A constant that is on its way into the program's data: the type and parts of an Operand, none of them a known number.
+Datum = tuple[Any, tuple[str, ...]]
+_NOTHING: Datum = (None, ())  # in a container's spare room, or for a field that an instance lacks
+
 
 def constant(builder: Builder, value: Any, group: Hashable = None) -> Operand:
     """A Python object as a compiled value.
@@ -55,11 +64,9 @@ def constant(builder: Builder, value: Any, group: Hashable = None) -> Operand:
     """
     if type(value) in NUMBERS or type(value) is str or value is None:
         return known(value)
-    key = ("constant", id(value))
-    if key not in builder.program.memo:
-        # The value is kept, so that nothing else comes to have its id.
-        builder.program.memo[key] = _new_constant(builder, value, group), value
-    return builder.program.memo[key][0]
+    if id(value) not in builder.program.constants:
+        builder.program.constants[id(value)] = _new_constant(builder, value, group), value
+    return builder.program.constants[id(value)][0]
 
 
 def original_of(builder: Builder, mirror: object) -> Any:
@@ -69,10 +76,10 @@ def original_of(builder: Builder, mirror: object) -> Any:
 
 def _new_constant(builder: Builder, value: Any, group: Any) -> Operand:
     cls, is_thawed = type(value), id(value) in builder.program.thawed
-    if cls is tuple and len(value) > LONGEST_FIXED_TUPLE:
-        return constant(builder, mirrors.mirror_of(value), group)
-    if cls is tuple or (isinstance(value, tuple) and hasattr(cls, "_fields") and not hasattr(value, "__dict__")):
+    if _is_fixed_tuple(value):
         return aggregate(cls, [constant(builder, item, group and (group, at)) for at, item in enumerate(value)])
+    if cls is tuple:
+        return constant(builder, mirrors.mirror_of(value), group)
     if cls is TileSet:
         return aggregate(cls, [Operand(Mask(MOST_WORDS), (str(value._mask),))])
     if cls in (Tile, Move) or (isinstance(value, Value) and origin_of(cls) is Origin.RUNTIME):
@@ -88,19 +95,25 @@ def _new_constant(builder: Builder, value: Any, group: Any) -> Operand:
     if cls is np.ndarray:
         return _array(builder, value)
     if cls is Storage:
-        return _items(builder, value, Items(*group))
+        return _items(builder, [value], Items(*group))[0]
     # A dict, say, is built again as the runtime's Dict, in plain Python. That one's fields become the data.
     if cls in _CONTAINERS or mirrors.is_wrapper(value):
         mirror = mirrors.mirror_of(value)
         if mirror is None:
             return Operand(Opaque(cls))
         if cls in _CONTAINERS and (group or is_thawed):
-            return _instance(builder, mirror, group or id(value), value)
+            return _records(builder, [mirror], group or id(value), [value])[0]
         builder.program.memo["original", id(mirror)] = value
         return constant(builder, mirror)
     if is_plain_instance(value) and (is_thawed or (group and value is not builder.program.capture.instance)):
-        return _instance(builder, value, group, value)
+        return _records(builder, [value], group, [value])[0]
     return known(unwrapped(value))
+
+
+def _is_fixed_tuple(value: object) -> bool:
+    if type(value) is tuple:
+        return len(value) <= LONGEST_FIXED_TUPLE
+    return isinstance(value, tuple) and hasattr(type(value), "_fields") and not hasattr(value, "__dict__")
 
 
 def is_plain_instance(value: object) -> bool:
@@ -121,7 +134,7 @@ def static_cell(builder: Builder, key: Hashable, content: object = MISSING) -> O
         cell = Cell()
         if content is not MISSING:
             cell.content = content
-        builder.program.memo["cell", key] = _instance(builder, cell, None, cell)
+        builder.program.memo["cell", key] = _records(builder, [cell], None, [cell])[0]
     return builder.program.memo["cell", key]
 
 
@@ -164,41 +177,123 @@ def _array(builder: Builder, array: np.ndarray) -> Operand:
     return aggregate(Array, [known(kind), _static(builder, Buffer(cls, site), definition, 64), shape, strides])
 
 
-def _items(builder: Builder, storage: Storage, kind: Items) -> Operand:
+def _data_of(builder: Builder, values: Sequence[Any], group: Any) -> list[Datum]:
+    """As `constant`, for the many values that go in one column: the items of some lists, or one field of some records.
+
+    A table may hold millions of values, so those of one class are dealt with together, and what they hold in turn is a
+    column too. A hundred thousand lists thus become two arrays: one of their records, and one of all their items.
+    """
+    by_class, seen = collections.defaultdict(list), builder.program.constants
+    for value in dict(zip(map(id, values), values, strict=True)).values():
+        by_class[type(value), type(value) is tuple and len(value)].append(value)
+    made: dict[int, Datum] = {}
+    for alike in by_class.values():
+        # An object has one address, however many ways lead to it.
+        made |= {id(value): _as_datum(builder, seen[id(value)][0]) for value in alike if id(value) in seen}
+        if new := [value for value in alike if id(value) not in seen]:
+            made.update(zip(map(id, new), _data_of_one_class(builder, new, group), strict=True))
+    return list(map(made.__getitem__, map(id, values)))
+
+
+def _data_of_one_class(builder: Builder, values: list[Any], group: Any) -> Iterable[Datum]:
+    first, cls = values[0], type(values[0])
+    if cls in (*NUMBERS, str) and (cls is not int or (min(values) >= -(2**63) and max(values) < 2**63)):
+        kind = Scalar(cls)
+        return [(kind, (builder.literal(value, kind.parts[0]),)) for value in values]
+    if group and _is_fixed_tuple(first) and len(first) > 0:
+        columns = [_data_of(builder, column, (group, at)) for at, column in enumerate(zip(*values, strict=True))]
+        tuple_of = functools.cache(lambda *kinds: aggregate(cls, map(_with_blanks, kinds)).type)
+        rows = (zip(*row, strict=True) for row in zip(*columns, strict=True))
+        return [(tuple_of(*kinds), sum(parts, ())) for kinds, parts in rows]
+    if group and cls is Storage:
+        return _items(builder, values, Items(*group))
+    if group and cls in _CONTAINERS and None not in (stand_ins := _mirrors_of(builder, values)):
+        return _records(builder, stand_ins, group, values)
+    if group and is_plain_instance(first) and not issubclass(cls, Value | type(builder.program.capture.instance)):
+        return _records(builder, values, group, values)
+    return [_NOTHING if each is Storage.EMPTY else _as_datum(builder, constant(builder, each, group)) for each in values]
+
+
+def _mirrors_of(builder: Builder, values: list[Any]) -> list[Any]:
+    return [mirrors.mirror_of(value) for value in values]
+
+
+def _as_datum(builder: Builder, value: Operand) -> Datum:
+    return builder.convert(value, widened(value.type))
+
+
+def _with_blanks(kind: Type) -> Operand:
+    """A value whose parts are left for `str.format` to fill in."""
+    return Operand(kind, tuple(f"{{{index}}}" for index in range(len(kind.parts))))
+
+
+def _converted(builder: Builder, column: list[Datum], kind: Any, spell: Callable[[Operand], str]) -> Iterator[str]:
+    """The text of each datum as a value of a wider type. The conversion is worked out only once for each type."""
+    zeros = Operand(kind, tuple(map(zero, kind.parts)))
+    forms = {each: spell(builder.convert(_with_blanks(each), kind) if each else zeros) for each in _types(column)}
+    return (forms[each].format(*parts) for each, parts in column)
+
+
+def _types(column: list[Datum]) -> Iterable[Any]:
+    return dict.fromkeys(map(operator.itemgetter(0), column))
+
+
+def _elements(builder: Builder, array: Operand, indices: Iterable[int]) -> list[Operand]:
+    """Pointers into a static array. The size of an element is not known yet, so LLVM is left to work them out."""
+    (name,), element = array.parts, builder.program.layout(array.type).name
+    start = f"getelementptr inbounds ({element}, ptr {name}, i64"
+    return [Operand(array.type, (f"{start} {index})" if index else name,)) for index in indices]
+
+
+def _items(builder: Builder, storages: list[Storage], kind: Items) -> list[Operand]:
+    """The storage of some containers, end to end in one array."""
+    values, variable = list(itertools.chain.from_iterable(storages)), builder.program.inferred[kind]
     # The items of a short list each keep a type of their own. Those of a long one form a group, with one type.
-    inner = ("within", kind) if isinstance(kind.owner, Record) or len(storage) > _MOST_NAMED_ITEMS else None
-    items = [None if item is Storage.EMPTY else constant(builder, item, inner) for item in storage]
-    variable = builder.program.inferred[kind]
-    for item_type in dict.fromkeys(item.type for item in items if item):
-        variable.widen(widened(item_type))
+    inner = ("within", kind) if isinstance(kind.owner, Record) or len(values) > _MOST_NAMED_ITEMS else None
+    items = _data_of(builder, values, inner)
+    for item_type in filter(None, _types(items)):
+        variable.widen(item_type)
 
     def definition() -> tuple[str, str]:
-        layout = memory.item_layout(variable.type)
-        rows = (
-            f"{{{', '.join(typed(builder.convert(item, variable.type)))}}}" if item else "zeroinitializer"
-            for item in items
-        )
-        return f"[{len(items)} x {layout}]", f"[{', '.join(f'{layout} {row}' for row in rows)}]"
+        final, layout = variable.type or NONE.type, builder.program.layout(kind)
+        layout.indices("item", final.parts)
+        # LLVM reads an array of bare numbers several times as fast as one of structs.
+        element, form = (final.parts[0], "{}") if len(final.parts) == 1 else (layout.name, layout.name + " {{{{{}}}}}")
+        rows = _converted(builder, items, final, lambda item: form.format(", ".join(typed(item))))
+        return f"[{len(items)} x {element}]", f"[{', '.join(rows)}]"
 
-    return _static(builder, kind, definition)
-
-
-def _instance(builder: Builder, instance: object, group: Hashable, original: object) -> Operand:
-    """An instance as a record in the program's data. If it is in no group, nor are the values in its fields."""
-    kind, fields = Record(type(instance), group or id(instance), True), dict[str, Operand]()
-    record = _static(builder, kind, lambda: _record_definition(builder, kind, fields))
-    # Before its fields, which may lead back to it.
-    builder.program.memo["constant", id(original)] = record, original
-    for label, value in fields_of(instance).items():
-        fields[label] = constant(builder, value, (kind, label) if group else None)
-        memory.widen_field(builder, kind, label, fields[label].type)
-    return record
+    starts = itertools.accumulate(map(len, storages[:-1]), initial=0)
+    return _elements(builder, _static(builder, kind, definition), starts)
 
 
-def _record_definition(builder: Builder, kind: Record, fields: dict[str, Operand]) -> tuple[str, str]:
+def _records(builder: Builder, instances: list[Any], group: Hashable, originals: list[Any]) -> list[Operand]:
+    """Instances of one class as an array of records. One that is in no group comes alone, and nor are its fields."""
+    program, columns = builder.program, dict[str, list[Datum]]()
+    kind = Record(type(instances[0]), group or id(instances[0]), True)
+    array = _static(builder, kind, lambda: _records_definition(builder, kind, columns, count))
+    records = _elements(builder, array, range(count := len(instances)))
+    # Before their fields, which may lead back to them.
+    program.constants.update(zip(map(id, originals), zip(records, originals, strict=True), strict=True))
+    fields = list(map(fields_of, instances))
+    for label in dict.fromkeys(itertools.chain.from_iterable(fields)):
+        values = [each.get(label, Storage.EMPTY) for each in fields]
+        columns[label] = _data_of(builder, values, (kind, label) if group else None)
+        for field_type in filter(None, _types(columns[label])):
+            memory.widen_field(builder, kind, label, field_type)
+    return records
+
+
+def _records_definition(builder: Builder, kind: Record, columns: dict[str, list[Datum]], count: int) -> tuple[str, str]:
     layout = builder.program.layout(kind)
-    contents: dict[Any, str] = {(memory.presence_label(label), "i1", 0): "true" for label in fields}
-    for label, value in fields.items():
-        stored, names = builder.convert(value, builder.program.inferred[kind, label].type)
-        contents |= {(label, *index): name for index, name in zip(ranked(stored.parts), names, strict=True)}
-    return layout.name, f"{{{', '.join(f'{key[1]} {contents.get(key) or zero(key[1])}' for key in layout.fields)}}}"
+    if not layout.fields:
+        # No line reads a field, but each record still needs an address of its own.
+        layout.indices("padding", ("i8",))
+    contents: dict[Hashable, Iterable[str]] = {}
+    for label, column in columns.items():
+        final = builder.program.inferred[kind, label].type
+        contents[memory.presence_label(label), "i1", 0] = ("i1 true" if each else "i1 false" for each, _ in column)
+        for at, part in enumerate(ranked(final.parts)):
+            contents[label, *part] = _converted(builder, column, final, lambda field: typed(field)[at])  # noqa: B023
+    slots = [contents.get(key) or [f"{key[1]} {zero(key[1])}"] * count for key in layout.fields]
+    rows = (f"{layout.name} {{{', '.join(row)}}}" for row in zip(*slots, strict=True))
+    return f"[{count} x {layout.name}]", f"[{', '.join(rows)}]"

@@ -12,7 +12,7 @@ from chickensim.compiler import assumptions
 from chickensim.compiler.frontend.capture import Capture
 from chickensim.compiler.frontend.origin import Origin
 from chickensim.compiler.frontend.scopes import Scope
-from chickensim.compiler.lowering.types import Type, ranked, union_of
+from chickensim.compiler.lowering.types import Operand, Type, ranked, union_of
 from chickensim.compiler.status import LEFT_TO_PYTHON, Obstacle
 
 # Types only grow, but a recursion can nest them ever deeper. This bounds the search for a fixed point.
@@ -154,7 +154,9 @@ class Program:
         self.specializations: dict[Hashable, Specialization] = {}
         self.inferred: collections.defaultdict[Hashable, TypeVariable] = collections.defaultdict(TypeVariable)
         self.layouts: dict[Hashable, Layout] = {}
-        self.memo: dict[Hashable, Any] = {}  # what must be made only once, such as a constant's operand
+        self.memo: dict[Hashable, Any] = {}  # what must be made only once, such as a function's routine
+        # By the id of an object. The object is kept too, so that nothing else comes to have its id.
+        self.constants: dict[int, tuple[Operand, object]] = {}
         self.globals: dict[str, str | Callable[[], str]] = {}  # a function stands for a line that needs final types
         self.parameter_classes = parameter_classes
         # The instance's fields are handed over after the parameters.

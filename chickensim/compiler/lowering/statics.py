@@ -62,8 +62,10 @@ def _pointer_paths(program: Program, llvm_type: str) -> Iterator[str]:
         yield ""
     elif llvm_type.startswith("%"):
         parts = [part for each in program.layouts.values() if each.name == llvm_type for _, part, _ in each.fields]
+    elif array := re.fullmatch(r"\[(\d+) x (.*)\]", llvm_type):
+        paths = list(_pointer_paths(program, array[2]))
+        yield from (f", i32 {index}{path}" for path in paths for index in range(int(array[1])))
     elif POINTER in llvm_type:
-        array = re.fullmatch(r"\[(\d+) x (.*)\]", llvm_type)
-        parts = [array[2]] * int(array[1]) if array else llvm_type.strip("{}").split(", ")
+        parts = llvm_type.strip("{}").split(", ")
     for index, part in enumerate(parts):
         yield from (f", i32 {index}{path}" for path in _pointer_paths(program, part))

@@ -14,6 +14,7 @@ from chickensim.compiler.runtime import functional
 from chickensim.compiler.runtime.counters import Counter, DefaultDict
 from chickensim.compiler.runtime.deques import Deque
 from chickensim.compiler.runtime.dicts import Dict
+from chickensim.compiler.runtime.hashing import hash_of
 from chickensim.compiler.runtime.lists import List
 from chickensim.compiler.runtime.primitives import HandBack, Storage
 from chickensim.compiler.runtime.sets import FrozenSet, Set
@@ -58,6 +59,7 @@ def _list(items: Any) -> List:
 def _table(value: Any) -> Any:
     if isinstance(value, set | frozenset):
         members = Set() if isinstance(value, set) else FrozenSet()
+        members._expect(len(value))
         for member in value:
             members._add(member)
         # How Python's own table came about is unknown, unless it is still as it was made.
@@ -65,8 +67,11 @@ def _table(value: Any) -> Any:
         return members
     entries = DefaultDict(value.default_factory) if hasattr(value, "default_factory") else Dict()
     entries = Counter() if type(value) is collections.Counter else entries
+    # The keys are distinct and their count is known, so there is no need to search or to grow.
+    if len(value) > entries._room:
+        entries._make_room(1 << (len(value) - 1).bit_length())
     for key, item in value.items():
-        entries[key] = item
+        entries._enter(key, hash_of(key), item)
     return entries
 
 
