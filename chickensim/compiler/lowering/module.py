@@ -15,6 +15,7 @@ from chickensim.compiler.frontend.scopes import scope_of
 from chickensim.compiler.lowering import entry_intrinsics, intrinsics, strings  # noqa: F401 (to define them)
 from chickensim.compiler.lowering.functions import returned_layout
 from chickensim.compiler.lowering.memory import CONTEXT_FIELDS, OUT_OF_ROOM
+from chickensim.compiler.lowering.optimizer import MOST_LINES_TO_OPTIMIZE, attributes_for_length
 from chickensim.compiler.lowering.program import Program, Routine, Specialization, reachable
 from chickensim.compiler.lowering.statements import lower_function
 from chickensim.compiler.lowering.statics import data_of_statics
@@ -123,6 +124,8 @@ def _is_noinline(specialization: Specialization) -> bool:
     # Scratch is large, so it must not end up in each frame of a recursive search.
     if specialization.has_scratch or hasattr(specialization.routine.function, "is_noinline"):
         return True
+    if len(specialization.lines) > MOST_LINES_TO_OPTIMIZE:
+        return True
     # A call costs little beside a loop over an array, and LLVM takes seconds over a function that holds many.
     is_library_loop = (
         specialization.routine.origin is Origin.RUNTIME
@@ -158,6 +161,7 @@ def _definition(specialization: Specialization, is_recursive: bool, is_inlined: 
         ["ptr %context", "i32 %depth", *(["ptr %frame"] if specialization.routine.scope.is_generator else arguments)]
     )
     attributes = "noinline" if _is_noinline(specialization) else "alwaysinline" if is_inlined else ""
+    attributes += f" {attributes_for_length(len(specialization.lines))}"
     layout, (first, *lines) = returned_layout(specialization), specialization.lines
     start = [first, "%deeper = add i32 %depth, 1"]
     if is_recursive:

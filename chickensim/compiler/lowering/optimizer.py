@@ -6,6 +6,15 @@ from chickensim.compiler.linker import MachineCode, prefer_conditional_moves
 
 # Beyond this, a quicker compile is worth more than the last of the speed.
 MOST_LINES_FOR_BEST_CODE = 120_000
+# Several of LLVM's passes take time in the square of a function's length, or worse. Past the first of these counts of
+# lines, a function is not searched for vectors. Past the second, it gets only a few passes that take linear time.
+MOST_LINES_FOR_VECTORS, MOST_LINES_TO_OPTIMIZE = 4000, 25_000
+
+_LONG = '"too-long-to-optimize"'
+
+
+def attributes_for_length(lines: int) -> str:
+    return _LONG if lines > MOST_LINES_TO_OPTIMIZE else "noimplicitfloat" * (lines > MOST_LINES_FOR_VECTORS)
 
 
 def machine_code(text: str, entry: str) -> MachineCode:
@@ -25,9 +34,22 @@ def machine_code(text: str, entry: str) -> MachineCode:
 
     options = llvm.create_pipeline_tuning_options(speed_level=level)
     options.loop_vectorization = options.slp_vectorization = True
+    if _LONG in text:
+        _finish_long_functions(module, llvm.create_pass_builder(machine, options))
     passes = llvm.create_pass_builder(machine, options)
     passes.getModulePassManager().run(module, passes)
 
     symbols = [*module.functions, *module.global_variables]
     needs = [symbol.name for symbol in symbols if symbol.is_declaration and not symbol.name.startswith("llvm.")]
     return MachineCode(machine.emit_object(module), entry, tuple(needs))
+
+
+def _finish_long_functions(module: llvm.ModuleRef, passes: llvm.PassBuilder) -> None:
+    """Clear away most of what is naive, and have the usual passes skip the long functions. They still do the others."""
+    quick = llvm.create_new_module_pass_manager()
+    for name in ("always_inliner", "sroa", "sccp", "simplify_cfg", "instruction_combine"):
+        getattr(quick, f"add_{name}_pass")()
+    quick.run(module, passes)
+    for function in module.functions:
+        if _LONG.encode() in b" ".join(function.attributes):
+            function.add_function_attribute("optnone")
