@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from chickensim.compiler import native
+from chickensim.compiler.budget import Budget
 from chickensim.compiler.frontend.capture import Capture, is_plain_number
 from chickensim.compiler.frontend.randomness import refuse_unrepeatable
 from chickensim.compiler.linker import NativeFunction
@@ -18,9 +19,6 @@ from chickensim.compiler.seat_memory import SeatMemories
 from chickensim.compiler.status import LEFT_TO_PYTHON, Obstacle, StatusTable
 from chickensim.engine.mailbox import SLOTS
 from chickensim.engine.table import Table
-
-# Each takes a kilobyte or more while it is compiled. A NumPy array counts as one.
-MOST_VALUES = 750_000
 
 _LONGEST_ERROR = 200
 
@@ -117,13 +115,12 @@ def _compiled(
     try:
         if not capture.functions:
             raise Obstacle(0, 0, "only a function made by `def` or `lambda` compiles")
-        if capture.size > MOST_VALUES:
-            raise Obstacle(0, 0, f"it reads more than {MOST_VALUES:,} values, which is too many to compile")
+        budget = Budget(capture)
         on_compile()
         from chickensim.compiler.lowering.module import ENTRY, lower
         from chickensim.compiler.lowering.optimizer import machine_code
 
-        text, statuses, remembers = lower(capture, classes, words, start)
+        text, statuses, remembers = lower(capture, classes, words, start, budget)
         return machine_code(text, ENTRY), {"statuses": statuses, "remembers": remembers}
     except Obstacle as obstacle:
         return None, {"obstacle": obstacle.args}

@@ -59,7 +59,7 @@ class Capture:
         self.classes: list[type] = []
         self.sources: list[str] = []
         self.strings: set[str] = set()
-        self.size = 0  # how many values it reaches, counting each item of a container, and an array as one
+        self.values = self.array_bytes = 0  # how much it reaches. Each item of a container is a value
 
         self._hash = hashlib.sha256()
         self._seen: dict[int, tuple[int, object]] = {}
@@ -88,7 +88,7 @@ class Capture:
         atoms = [value if type(value) in _ATOMS else ... for value in values]
         # Later versions of the format depend on which equal values are one object.
         self._hash.update(marshal.dumps(atoms, 2))
-        self.size += len(atoms)
+        self.values += len(atoms)
         for value in values:
             if type(value) is str:
                 self.strings.update(value.split("."))
@@ -136,6 +136,7 @@ class Capture:
             self._namespaces.append({name: each for name, each in members if _leads_to_bots(each)})
         elif isinstance(value, np.ndarray):
             self._add_to_digest(value.dtype.str, value.shape, value.strides, value.flags.writeable, value.flags.owndata)
+            self.array_bytes += value.nbytes
             self._hash.update(b"" if value.dtype.hasobject else value.tobytes())
         elif isinstance(value, logging.Logger) or value is logging:
             logger = logging.root if value is logging else value

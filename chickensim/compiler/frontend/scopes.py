@@ -40,10 +40,14 @@ class Scope:
         self.parameters = [arg for arg in every if arg]
         self._events = list(_in_order(node.body, ()))
         nodes = [each for each, _ in self._events]
+        self._bindings: dict[str, list[int]] = {}  # by name, the events that assign it
+        for at, each in enumerate(nodes):
+            for name in _names_bound_by(each):
+                self._bindings.setdefault(name, []).append(at)
         self.is_generator = any(isinstance(each, ast.Yield | ast.YieldFrom) for each in nodes)
         self.nonlocals = {name for each in nodes if isinstance(each, ast.Nonlocal) for name in each.names}
         self.globals = {name for each in nodes if isinstance(each, ast.Global) for name in each.names}
-        bound = {arg.arg for arg in self.parameters} | {name for each in nodes for name in _names_bound_by(each)}
+        bound = {arg.arg for arg in self.parameters} | self._bindings.keys()
         self.locals = bound - self.nonlocals - self.globals
         self.inner = {each: Scope(each, self) for each in nodes if isinstance(each, FunctionExpr)}
         used = {each.id for each in nodes if isinstance(each, ast.Name)}.union(*(s.free for s in self.inner.values()))
@@ -67,10 +71,11 @@ class Scope:
         for index, (node, loops) in enumerate(self._events):
             if isinstance(node, FunctionExpr):
                 inner = self.inner[node]
-                changed = inner.rebound_outside() | (set() if node.never_escapes else self._bound_after(index, loops))
+                later = {name for name in inner.free if self._is_bound_after(name, index, loops)}
+                changed = inner.rebound_outside() | (set() if node.never_escapes else later)
                 self.cells |= changed & self.locals & set(inner.free)
                 # A function that does not escape may still make one that does, which then holds these variables.
-                self.cells |= self._bound_after(index, loops) & self.locals & inner.escaping_free()
+                self.cells |= later & self.locals & inner.escaping_free()
         for inner in self.inner.values():
             inner.find_cells()
 
@@ -83,10 +88,10 @@ class Scope:
         kept = (inner.escaping_free() if node.never_escapes else set(inner.free) for node, inner in self.inner.items())
         return set().union(*kept) - self.locals
 
-    def _bound_after(self, index: int, loops: Loops) -> set[str]:
-        """The names that may be assigned after some node: further down, or anywhere in a loop around it."""
-        later = (node for at, (node, around) in enumerate(self._events) if at > index or set(around) & set(loops))
-        return {name for node in later for name in _names_bound_by(node)}
+    def _is_bound_after(self, name: str, index: int, loops: Loops) -> bool:
+        """Whether a name may be assigned after some node: further down, or anywhere in a loop around it."""
+        bindings = reversed(self._bindings.get(name, []))
+        return any(at > index or set(self._events[at][1]) & set(loops) for at in bindings)
 
 
 def names_bound_in(statements: Iterable[ast.AST]) -> set[str]:

@@ -7,10 +7,13 @@ hold its value on the path at hand. Where paths merge, the variables that differ
 from __future__ import annotations
 
 import ast
+import functools
+import operator
 import struct
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, NoReturn
 
+from chickensim.compiler.budget import LOWERING, MERGED_VARIABLE
 from chickensim.compiler.frontend.origin import Origin
 from chickensim.compiler.lowering.program import NeedsContext, Program, Specialization, Unsupported
 from chickensim.compiler.lowering.types import (
@@ -91,10 +94,12 @@ class Builder:
         self._names = 0
 
     def new_block(self) -> Block:
+        self.program.budget.spend(LOWERING)
         self.blocks.append(Block(f"b{len(self.blocks)}"))
         return self.blocks[-1]
 
     def new_name(self) -> str:
+        self.program.budget.spend(LOWERING)
         self._names += 1
         return f"%v{self._names}"
 
@@ -237,10 +242,12 @@ class Builder:
         merged = self.new_block()
         variables = paths[0].variables
         if any(path.variables is not variables for path in paths):
-            names = dict.fromkeys(name for path in paths for name in path.variables)
-            variables = {
-                name: self._phi(merged, paths, [path.variables.get(name, UNBOUND) for path in paths]) for name in names
-            }
+            # A long function has many variables, of which few differ. Whole dicts are quick to compare and to copy.
+            differing = {name for path in paths[1:] for name, _ in path.variables.items() ^ variables.items()}
+            variables = functools.reduce(operator.or_, (path.variables for path in paths))
+            self.program.budget.spend(MERGED_VARIABLE, len(variables) * len(paths))
+            for name in filter(differing.__contains__, variables):
+                variables[name] = self._phi(merged, paths, [path.variables.get(name, UNBOUND) for path in paths])
         value = self._phi(merged, paths, [path.value for path in paths])
         for path in paths:
             path.block.lines.append(f"br label %{merged.label}")

@@ -16,12 +16,13 @@ from typing import Any
 
 import numpy as np
 
+from chickensim.compiler.budget import DATUM, STATIC_OBJECT
 from chickensim.compiler.frontend.capture import unwrapped
 from chickensim.compiler.frontend.origin import Origin, is_authored, origin_of
 from chickensim.compiler.frontend.source import MISSING, fields_of
 from chickensim.compiler.lowering import memory
 from chickensim.compiler.lowering.builder import Builder, aggregate, typed, zero
-from chickensim.compiler.lowering.program import Static
+from chickensim.compiler.lowering.program import Static, Unsupported
 from chickensim.compiler.lowering.types import (
     NONE,
     NUMBERS,
@@ -79,7 +80,7 @@ def _new_constant(builder: Builder, value: Any, group: Any) -> Operand:
     if _is_fixed_tuple(value):
         return aggregate(cls, [constant(builder, item, group and (group, at)) for at, item in enumerate(value)])
     if cls is tuple:
-        return constant(builder, mirrors.mirror_of(value), group)
+        return constant(builder, mirrors.mirror_of(value, builder.program.budget), group)
     if cls is TileSet:
         return aggregate(cls, [Operand(Mask(MOST_WORDS), (str(value._mask),))])
     if cls in (Tile, Move) or (isinstance(value, Value) and origin_of(cls) is Origin.RUNTIME):
@@ -98,7 +99,7 @@ def _new_constant(builder: Builder, value: Any, group: Any) -> Operand:
         return _items(builder, [value], Items(*group))[0]
     # A dict, say, is built again as the runtime's Dict, in plain Python. That one's fields become the data.
     if cls in _CONTAINERS or mirrors.is_wrapper(value):
-        mirror = mirrors.mirror_of(value)
+        mirror = mirrors.mirror_of(value, builder.program.budget)
         if mirror is None:
             return Operand(Opaque(cls))
         if cls in _CONTAINERS and (group or is_thawed):
@@ -139,6 +140,7 @@ def static_cell(builder: Builder, key: Hashable, content: object = MISSING) -> O
 
 
 def _static(builder: Builder, kind: Type, definition: Callable[[], tuple[str, str]], alignment: int = 16) -> Operand:
+    builder.program.budget.spend(STATIC_OBJECT)
     name = f"@static{len(builder.program.statics)}"
     builder.program.statics[name] = Static(kind, definition, alignment)
     return Operand(kind, (name,))
@@ -183,6 +185,7 @@ def _data_of(builder: Builder, values: Sequence[Any], group: Any) -> list[Datum]
     A table may hold millions of values, so those of one class are dealt with together, and what they hold in turn is a
     column too. A hundred thousand lists thus become two arrays: one of their records, and one of all their items.
     """
+    builder.program.budget.spend(DATUM, len(values))
     by_class, seen = collections.defaultdict(list), builder.program.constants
     for value in dict(zip(map(id, values), values, strict=True)).values():
         by_class[type(value), type(value) is tuple and len(value)].append(value)
@@ -207,15 +210,13 @@ def _data_of_one_class(builder: Builder, values: list[Any], group: Any) -> Itera
         return [(tuple_of(*kinds), sum(parts, ())) for kinds, parts in rows]
     if group and cls is Storage:
         return _items(builder, values, Items(*group))
-    if group and cls in _CONTAINERS and None not in (stand_ins := _mirrors_of(builder, values)):
-        return _records(builder, stand_ins, group, values)
+    if group and cls in _CONTAINERS:
+        stand_ins = [mirrors.mirror_of(value, builder.program.budget) for value in values]
+        if all(each is not None for each in stand_ins):
+            return _records(builder, stand_ins, group, values)
     if group and is_plain_instance(first) and not issubclass(cls, Value | type(builder.program.capture.instance)):
         return _records(builder, values, group, values)
-    return [_NOTHING if each is Storage.EMPTY else _as_datum(builder, constant(builder, each, group)) for each in values]
-
-
-def _mirrors_of(builder: Builder, values: list[Any]) -> list[Any]:
-    return [mirrors.mirror_of(value) for value in values]
+    return [_NOTHING if one is Storage.EMPTY else _as_datum(builder, constant(builder, one, group)) for one in values]
 
 
 def _as_datum(builder: Builder, value: Operand) -> Datum:
@@ -277,7 +278,11 @@ def _records(builder: Builder, instances: list[Any], group: Hashable, originals:
     fields = list(map(fields_of, instances))
     for label in dict.fromkeys(itertools.chain.from_iterable(fields)):
         values = [each.get(label, Storage.EMPTY) for each in fields]
-        columns[label] = _data_of(builder, values, (kind, label) if group else None)
+        try:
+            columns[label] = _data_of(builder, values, (kind, label) if group else None)
+        except Unsupported as unsupported:
+            # A hand-back here would leave the records unfinished, for another line to read.
+            raise Obstacle(0, 0, str(unsupported)) from None
         for field_type in filter(None, _types(columns[label])):
             memory.widen_field(builder, kind, label, field_type)
     return records

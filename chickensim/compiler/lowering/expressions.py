@@ -6,6 +6,7 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
+from chickensim.compiler.budget import LOWERING
 from chickensim.compiler.frontend.desugar import COMPREHENSION, FunctionExpr, Imported
 from chickensim.compiler.frontend.source import MISSING, imported_by
 from chickensim.compiler.lowering import numbers, operators
@@ -65,6 +66,7 @@ Branches = tuple[list[Path], list[Path]]
 
 def evaluate(builder: Builder, node: ast.expr) -> Operand:
     """Write the instructions for an expression, and return its value."""
+    builder.program.budget.spend(LOWERING)
     outer, builder.node = builder.node, node
     value = _evaluate(builder, node)
     builder.node = outer

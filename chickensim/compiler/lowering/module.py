@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chickensim.compiler.budget import LINE, PAIR_OF_LINES, Budget
 from chickensim.compiler.frontend.capture import Capture
 from chickensim.compiler.frontend.origin import Origin
 from chickensim.compiler.frontend.scopes import scope_of
 from chickensim.compiler.lowering import entry_intrinsics, intrinsics, strings  # noqa: F401 (to define them)
 from chickensim.compiler.lowering.functions import returned_layout
+from chickensim.compiler.lowering.inlining import Inlining
 from chickensim.compiler.lowering.memory import CONTEXT_FIELDS, OUT_OF_ROOM
-from chickensim.compiler.lowering.optimizer import MOST_LINES_TO_OPTIMIZE, attributes_for_length
+from chickensim.compiler.lowering.optimizer import attributes_for_length
 from chickensim.compiler.lowering.program import Program, Routine, Specialization, reachable
 from chickensim.compiler.lowering.statements import lower_function
 from chickensim.compiler.lowering.statics import data_of_statics
-from chickensim.compiler.lowering.types import Aggregate, Type
 from chickensim.compiler.runtime import entry
-from chickensim.compiler.runtime.arrays import Array
 from chickensim.compiler.status import UNCATCHABLE, Obstacle, StatusTable
 from chickensim.engine.table import Table
 
@@ -32,8 +32,6 @@ MOST_DEPTH = 250
 FIRST_ARENA_BYTES = 2**16
 MOST_ARENA_BYTES = 2**28
 
-_MOST_INLINED_LINES = 1500
-_MOST_INLINED_LINES_OF_AUTHOR = 6000
 _MOST_ATTEMPTS = 12
 _INTERPRETER_DEPTH = 30_000
 # LLVM would leave half of a CPU's widest vectors unused.
@@ -46,9 +44,9 @@ class Module(NamedTuple):
     remembers: bool
 
 
-def lower(capture: Capture, parameter_classes: dict[str, type], words: int, start: str) -> Module:
+def lower(capture: Capture, parameter_classes: dict[str, type], words: int, start: str, budget: Budget) -> Module:
     """`start` names the function of `runtime.entry` that calls the captured one. Raises Obstacle."""
-    program, root = _thaw_and_infer(capture, parameter_classes, words, getattr(entry, start))
+    program, root = _thaw_and_infer(capture, parameter_classes, words, getattr(entry, start), budget)
     too_deep, out_of_room = (program.reasons[reason, None] for reason in ("its calls go too deep", OUT_OF_ROOM))
     statuses = StatusTable(
         [location or (0, 0) for location in program.locations], [reason for reason, _ in program.reasons]
@@ -66,13 +64,11 @@ def lower(capture: Capture, parameter_classes: dict[str, type], words: int, star
         for specialization in specializations
         if any(specialization in reachable(callee) for callee in set(specialization.callees))
     }
-    sizes: dict[Specialization, int] = {}
-    functions = [
-        _definition(
-            specialization, specialization in recursive, _is_inlined(specialization, recursive, sizes), too_deep
-        )
-        for specialization in specializations
-    ]
+    inlining = Inlining(recursive)
+    called = {root}.union(*({*each.callees} - {*inlining.inlined_in(each)} for each in specializations))
+    budget.spend(LINE, sum(map(inlining.size, called)))
+    budget.spend(PAIR_OF_LINES, sum(len(each.lines) ** 2 for each in specializations))
+    functions = [_definition(each, each in recursive, inlining, too_deep) for each in specializations]
     # Tables of text come last, since writing the other data can add to them.
     data = data_of_statics(program)
     tables = [name for name in program.globals if name.startswith(strings.PREFIX)]
@@ -90,13 +86,13 @@ def _data(program: Program, names: list[str]) -> list[str]:
 
 
 def _thaw_and_infer(
-    capture: Capture, parameter_classes: dict[str, type], words: int, start: FunctionType
+    capture: Capture, parameter_classes: dict[str, type], words: int, start: FunctionType, budget: Budget
 ) -> tuple[Program, Specialization]:
     """Lower the bot again and again, until it writes to nothing that it has taken for a constant."""
     needs_memory = isinstance(capture.choose, type) or hasattr(capture.instance, "round_over")
     thawed: dict[Hashable, object] = {id(capture): capture} if needs_memory else {}
     for _ in range(_MOST_ATTEMPTS):
-        program = Program(capture, parameter_classes, words, thawed, lower_function)
+        program = Program(capture, parameter_classes, words, thawed, lower_function, budget)
         root = _infer_types(program, start)
         if not program.to_thaw:
             return program, root
@@ -120,49 +116,16 @@ def _infer_types(program: Program, start: FunctionType) -> Specialization:
     return root
 
 
-def _is_noinline(specialization: Specialization) -> bool:
-    # Scratch is large, so it must not end up in each frame of a recursive search.
-    if specialization.has_scratch or hasattr(specialization.routine.function, "is_noinline"):
-        return True
-    if len(specialization.lines) > MOST_LINES_TO_OPTIMIZE:
-        return True
-    # A call costs little beside a loop over an array, and LLVM takes seconds over a function that holds many.
-    is_library_loop = (
-        specialization.routine.origin is Origin.RUNTIME
-        and specialization.has_loop
-        and not specialization.routine.scope.is_generator
-    )
-    return is_library_loop and any(map(_holds_array, specialization.types))
-
-
-def _holds_array(kind: Type) -> bool:
-    return isinstance(kind, Aggregate) and (kind.constructor is Array or any(map(_holds_array, kind.fields)))
-
-
-def _is_inlined(
-    specialization: Specialization, recursive: set[Specialization], sizes: dict[Specialization, int]
-) -> bool:
-    """Whether a specialization is always inlined. LLVM decides for the others."""
-    if specialization in recursive or _is_noinline(specialization):
-        return False
-    if specialization not in sizes:
-        sizes[specialization] = len(specialization.lines) + sum(
-            sizes[each] for each in specialization.callees if _is_inlined(each, recursive, sizes)
-        )
-    is_marked = hasattr(specialization.routine.function, "inlined")
-    most = _MOST_INLINED_LINES_OF_AUTHOR if specialization.routine.origin is Origin.AUTHOR else _MOST_INLINED_LINES
-    return is_marked or (not specialization.has_loop and sizes[specialization] < most)
-
-
-def _definition(specialization: Specialization, is_recursive: bool, is_inlined: bool, too_deep: int) -> str:
+def _definition(specialization: Specialization, is_recursive: bool, inlining: Inlining, too_deep: int) -> str:
     parts = (part for kind in specialization.types for part in kind.parts)
     arguments = [f"{part} %argument{number}" for number, part in enumerate(parts)]
     parameters = ", ".join(
         ["ptr %context", "i32 %depth", *(["ptr %frame"] if specialization.routine.scope.is_generator else arguments)]
     )
-    attributes = "noinline" if _is_noinline(specialization) else "alwaysinline" if is_inlined else ""
-    attributes += f" {attributes_for_length(len(specialization.lines))}"
+    attributes = f"{inlining.attribute(specialization)} {attributes_for_length(len(specialization.lines))}"
     layout, (first, *lines) = returned_layout(specialization), specialization.lines
+    if names := {each.name for each in inlining.crowded_out_of(specialization)}:
+        lines = [f"{line} noinline" if names.intersection(re.findall('@".*"', line)) else line for line in lines]
     start = [first, "%deeper = add i32 %depth, 1"]
     if is_recursive:
         start += [line for line in lines if " = alloca " in line]

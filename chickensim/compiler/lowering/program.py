@@ -9,14 +9,12 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from chickensim.compiler import assumptions
+from chickensim.compiler.budget import Budget
 from chickensim.compiler.frontend.capture import Capture
 from chickensim.compiler.frontend.origin import Origin
 from chickensim.compiler.frontend.scopes import Scope
 from chickensim.compiler.lowering.types import Operand, Type, ranked, union_of
-from chickensim.compiler.status import LEFT_TO_PYTHON, Obstacle
-
-# Types only grow, but a recursion can nest them ever deeper. This bounds the search for a fixed point.
-_MOST_RUNS = 40_000
+from chickensim.compiler.status import LEFT_TO_PYTHON
 
 
 class Unsupported(Exception):
@@ -145,8 +143,9 @@ class Program:
         words: int,
         thawed: dict[Hashable, object],
         lower: Callable[[Program, Specialization], None],
+        budget: Budget,
     ) -> None:
-        self.capture, self.words, self._lower = capture, words, lower
+        self.capture, self.words, self._lower, self.budget = capture, words, lower, budget
         self.thawed, self.to_thaw = thawed, dict[Hashable, object]()
         self.remembers = bool(thawed)
         self.statics: dict[str, Static] = {}
@@ -172,7 +171,6 @@ class Program:
         self.locations = Numbering({None: 0})  # (source, line)
         self.reasons = Numbering({("", None): 0})  # (words, the exception that Python would raise)
         self.reasons["plain Python has taken over this game", None] = LEFT_TO_PYTHON
-        self._runs = 0
 
     def thaw(self, changed: object, key: Hashable = None) -> None:
         """Ask for another attempt, in which this is no constant. Meanwhile, the change is left out of the code."""
@@ -205,7 +203,10 @@ class Program:
         return self.specializations[key]
 
     def solve(self, root: Specialization) -> None:
-        """Run functions again until no type grows. Then every function's latest instructions agree with the others'."""
+        """Run functions again until no type grows. Then every function's latest instructions agree with the others'.
+
+        Types only grow, but a recursion can nest them ever deeper. The budget is what ends such a search.
+        """
         while stale := [each for each in reachable(root) if each.is_stale]:
             # Callees mostly come later in the list. Running them first spares their callers a further run.
             for specialization in reversed(stale):
@@ -218,9 +219,6 @@ class Program:
         and is run again when that grows.
         """
         while specialization.is_stale and not specialization.is_running:
-            self._runs += 1
-            if self._runs > _MOST_RUNS:
-                raise Obstacle(0, 0, "its values take too many different types to compile")
             specialization.is_stale, specialization.is_running = False, True
             try:
                 self._lower(self, specialization)

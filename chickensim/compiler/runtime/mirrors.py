@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from chickensim.compiler.budget import COLLISION, Budget
 from chickensim.compiler.runtime import functional
 from chickensim.compiler.runtime.counters import Counter, DefaultDict
 from chickensim.compiler.runtime.deques import Deque
@@ -31,7 +32,7 @@ def is_wrapper(value: object) -> bool:
     return type(value) is functools.partial or type(value) in _GETTERS
 
 
-def mirror_of(value: Any) -> Any:
+def mirror_of(value: Any, budget: Budget) -> Any:
     """None if it has no counterpart."""
     cls = type(value)
     if cls in _GETTERS:
@@ -45,7 +46,7 @@ def mirror_of(value: Any) -> Any:
     try:
         if cls is functools.partial:
             return functional.partial(value.func, *value.args, **value.keywords)
-        return _table(value) if all(map(_is_hashed_alike, value)) else None
+        return _table(value, budget) if all(map(_is_hashed_alike, value)) else None
     except (HandBack, TypeError):
         return None
 
@@ -56,7 +57,10 @@ def _list(items: Any) -> List:
     return made
 
 
-def _table(value: Any) -> Any:
+def _table(value: Any, budget: Budget) -> Any:
+    codes = list(map(hash_of, value))
+    # Each key is led past all the earlier ones with its hash, and every instance has the same.
+    budget.spend(COLLISION, sum(count * (count - 1) // 2 for count in collections.Counter(codes).values()))
     if isinstance(value, set | frozenset):
         members = Set() if isinstance(value, set) else FrozenSet()
         members._expect(len(value))
@@ -70,8 +74,8 @@ def _table(value: Any) -> Any:
     # The keys are distinct and their count is known, so there is no need to search or to grow.
     if len(value) > entries._room:
         entries._make_room(1 << (len(value) - 1).bit_length())
-    for key, item in value.items():
-        entries._enter(key, hash_of(key), item)
+    for (key, item), code in zip(value.items(), codes, strict=True):
+        entries._enter(key, code, item)
     return entries
 
 
