@@ -24,7 +24,7 @@ _TYPES = "its loops, calls and mixtures of types make too much code"
 
 # What is known before anything is lowered.
 VALUE = Work(20, _TABLES)
-BYTE_OF_ARRAY = Work(1, _TABLES)
+BYTE_OF_ARRAY = Work(0.8, _TABLES)
 BYTE_OF_CODE = Work(50, _CODE)
 # What lowering does, as often as it does it.
 DATUM = Work(8, _TABLES)

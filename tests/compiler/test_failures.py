@@ -48,10 +48,10 @@ def test_a_generator_that_wraps_itself_in_a_loop_plays(write_bot):
 
 
 @needs_confinement
-def test_a_dict_of_250_000_lists_plays(write_bot):
-    table = "TABLE = {number: [number] for number in range(250_000)}\n"
+def test_a_table_that_is_too_large_to_compile_plays(write_bot):
+    table = "TABLE = [(0,) * 4_000_000]\n"
     job = job_of(write_bot("mine", table + BOT.replace("[0]", "[TABLE[0][0]]")), plain=False)
-    assert "too many to compile" in job.entrants[0].why_plain
+    assert "too much to compile" in job.entrants[0].why_plain
     assert play_deals(job, 0, 1).tally.rounds == 10
 
 

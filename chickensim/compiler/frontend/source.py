@@ -88,7 +88,7 @@ def class_member(cls: type, name: str) -> Any:
     return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), MISSING)
 
 
-def fields_of(instance: object) -> dict[str, Any]:
+def fields_of(instance: Any) -> dict[str, Any]:
     """An instance's own attributes, whether in its dictionary or in slots."""
     filled = {name: getattr(instance, name) for name in _slots_of(type(instance)) if hasattr(instance, name)}
     return filled | getattr(instance, "__dict__", {})

@@ -9,7 +9,6 @@ import collections
 import enum
 import functools
 import itertools
-import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from types import BuiltinMethodType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
@@ -199,6 +198,7 @@ def _data_of(builder: Builder, values: Sequence[Any], group: Any) -> list[Datum]
 
 
 def _data_of_one_class(builder: Builder, values: list[Any], group: Any) -> Iterable[Datum]:
+    """The common kinds in bulk, each just as `_new_constant` would have it, and any other one by one."""
     first, cls = values[0], type(values[0])
     if cls in (*NUMBERS, str) and (cls is not int or (min(values) >= -(2**63) and max(values) < 2**63)):
         kind = Scalar(cls)
@@ -229,14 +229,14 @@ def _with_blanks(kind: Type) -> Operand:
 
 
 def _converted(builder: Builder, column: list[Datum], kind: Any, spell: Callable[[Operand], str]) -> Iterator[str]:
-    """The text of each datum as a value of a wider type. The conversion is worked out only once for each type."""
+    """The text of each datum as a value of a wider type. `spell` makes one format string for each type."""
     zeros = Operand(kind, tuple(map(zero, kind.parts)))
     forms = {each: spell(builder.convert(_with_blanks(each), kind) if each else zeros) for each in _types(column)}
     return (forms[each].format(*parts) for each, parts in column)
 
 
 def _types(column: list[Datum]) -> Iterable[Any]:
-    return dict.fromkeys(map(operator.itemgetter(0), column))
+    return dict.fromkeys(kind for kind, _ in column)
 
 
 def _elements(builder: Builder, array: Operand, indices: Iterable[int]) -> list[Operand]:
@@ -259,8 +259,9 @@ def _items(builder: Builder, storages: list[Storage], kind: Items) -> list[Opera
         final, layout = variable.type or NONE.type, builder.program.layout(kind)
         layout.indices("item", final.parts)
         # LLVM reads an array of bare numbers several times as fast as one of structs.
-        element, form = (final.parts[0], "{}") if len(final.parts) == 1 else (layout.name, layout.name + " {{{{{}}}}}")
-        rows = _converted(builder, items, final, lambda item: form.format(", ".join(typed(item))))
+        is_bare = len(final.parts) == 1
+        element, before, after = (final.parts[0], "", "") if is_bare else (layout.name, layout.name + " {{", "}}")
+        rows = _converted(builder, items, final, lambda item: before + ", ".join(typed(item)) + after)
         return f"[{len(items)} x {element}]", f"[{', '.join(rows)}]"
 
     starts = itertools.accumulate(map(len, storages[:-1]), initial=0)
@@ -268,7 +269,7 @@ def _items(builder: Builder, storages: list[Storage], kind: Items) -> list[Opera
 
 
 def _records(builder: Builder, instances: list[Any], group: Hashable, originals: list[Any]) -> list[Operand]:
-    """Instances of one class as an array of records. One that is in no group comes alone, and nor are its fields."""
+    """Instances of one class as an array of records. With no group there is only one, and its fields are in none."""
     program, columns = builder.program, dict[str, list[Datum]]()
     kind = Record(type(instances[0]), group or id(instances[0]), True)
     array = _static(builder, kind, lambda: _records_definition(builder, kind, columns, count))
@@ -295,7 +296,7 @@ def _records_definition(builder: Builder, kind: Record, columns: dict[str, list[
         layout.indices("padding", ("i8",))
     contents: dict[Hashable, Iterable[str]] = {}
     for label, column in columns.items():
-        final = builder.program.inferred[kind, label].type
+        final: Any = builder.program.inferred[kind, label].type
         contents[memory.presence_label(label), "i1", 0] = ("i1 true" if each else "i1 false" for each, _ in column)
         for at, part in enumerate(ranked(final.parts)):
             contents[label, *part] = _converted(builder, column, final, lambda field: typed(field)[at])  # noqa: B023

@@ -1,5 +1,8 @@
 """From LLVM's text to machine code for this CPU."""
 
+import concurrent.futures
+import threading
+
 import llvmlite.binding as llvm
 
 from chickensim.compiler.linker import MachineCode, prefer_conditional_moves
@@ -11,6 +14,7 @@ MOST_LINES_FOR_BEST_CODE = 120_000
 MOST_LINES_FOR_VECTORS, MOST_LINES_TO_OPTIMIZE = 4000, 25_000
 
 _LONG = '"too-long-to-optimize"'
+_STACK_BYTES = 2**27
 
 
 def attributes_for_length(lines: int) -> str:
@@ -18,6 +22,19 @@ def attributes_for_length(lines: int) -> str:
 
 
 def machine_code(text: str, entry: str) -> MachineCode:
+    if _LONG not in text:
+        return _machine_code(text, entry)
+    # LLVM follows a chain of sums by recursion, and a few thousand would overflow the usual stack.
+    usual = threading.stack_size(_STACK_BYTES)
+    with concurrent.futures.ThreadPoolExecutor(1) as thread:
+        try:
+            made = thread.submit(_machine_code, text, entry)
+        finally:
+            threading.stack_size(usual)
+    return made.result()
+
+
+def _machine_code(text: str, entry: str) -> MachineCode:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     prefer_conditional_moves()
