@@ -88,12 +88,13 @@ def class_member(cls: type, name: str) -> Any:
     return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), MISSING)
 
 
-def fields_of(instance: Any) -> dict[str, Any]:
+def fields_of(instance: object) -> dict[str, Any]:
     """An instance's own attributes, whether in its dictionary or in slots."""
-    filled = {name: getattr(instance, name) for name in _slots_of(type(instance)) if hasattr(instance, name)}
+    cls: Any = type(instance)
+    filled = {name: getattr(instance, name) for name in _slots_of(cls) if hasattr(instance, name)}
     return filled | getattr(instance, "__dict__", {})
 
 
 @functools.lru_cache(maxsize=64)
-def _slots_of(cls: Any) -> list[str]:
+def _slots_of(cls: type) -> list[str]:
     return [name for base in cls.__mro__ for name, member in vars(base).items() if type(member) is MemberDescriptorType]
