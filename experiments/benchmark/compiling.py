@@ -10,7 +10,7 @@ from experiments.benchmark.rows import Row, ratios
 _TABLE = "TABLE = {i: [i % 7, i % 11, i % 13] for i in range(100_000)}\n"
 _READING = "score = TABLE[(move.points * 7919 + view.yard_size) % 100_000][move.leaves % 3]"
 
-# It prints the seconds from the live function to its machine code. The first bot pays for the compiler's imports.
+# For each bot, it prints the seconds from the live function to its machine code.
 _TIMING = """
 import runpy, sys, time
 from chickensim.compiler import Compilation
@@ -20,7 +20,7 @@ for file in sys.argv[1:]:
     began = time.perf_counter()
     compilation = Compilation(choose, {}, 1, lambda: None)
     assert compilation.native, compilation.obstacle
-print(time.perf_counter() - began)
+    print(time.perf_counter() - began)
 """
 
 _numbers = itertools.count()
@@ -30,20 +30,21 @@ def compiling(shop: Workshop, repeats: int) -> Iterator[Row]:
     runs: list[Finished] = []
 
     def start(bot: str, *options: str) -> float:
-        runs.append(shop.tourney([bot], 10, *options))
+        runs.append(shop.tourney([bot], 1, *options))
         assert runs[-1].result["bots"][0]["compiled"] == (not options)
         return runs[-1].result["timing"]["startup"]
 
-    def seconds_to_compile(lines: int) -> float:
-        bots = [_new_bot(shop, _decisions(count)) for count in (1, lines)]
-        return float(shop.run([sys.executable, "-c", _TIMING, *bots], cores=1).output)
-
     start(_new_bot(shop, _decisions(1)))  # so that the engine is in the cache
     large = _new_bot(shop, [_READING], _TABLE)
-    starts = ratios(repeats, lambda: start(_new_bot(shop, [_READING], _TABLE)), lambda: start(large, "--plain"))
+    pairs = max(1, repeats - 1)  # each takes ten seconds
+    starts = ratios(pairs, lambda: start(_new_bot(shop, [_READING], _TABLE)), lambda: start(large, "--plain"))
     yield Row("start with a dict of 100,000 lists, against --plain", starts, "", 4, 2, at_most=True)
     yield Row("  its peak memory", [max(run.peak_mb for run in runs)], "MB")
-    lengths = ratios(repeats, lambda: seconds_to_compile(2000), lambda: seconds_to_compile(200))
+
+    # In the order in which `ratios` asks for them, after one that pays for the compiler's imports.
+    bots = [_new_bot(shop, _decisions(count)) for count in (1, 200, *(2000, 200) * repeats)]
+    seconds = map(float, shop.run([sys.executable, "-c", _TIMING, *bots], cores=1).output.split()[1:])
+    lengths = ratios(repeats, seconds.__next__, seconds.__next__)
     yield Row("compiling a function of 2,000 lines, against one of 200", lengths, "", 15, 10, at_most=True)
 
 
