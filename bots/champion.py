@@ -9,16 +9,22 @@ import numpy as np
 
 from chickensim import Move, View
 from chickensim.bots._features import describe
-from chickensim.bots._network import Network, best_move, load_network, rate_moves
+from chickensim.bots._network import Network, load_network, quantized, rate_moves
 
 NETWORK = load_network(Path(__file__).with_name("crowd_champion.npz"))
 DUEL_NETWORK = load_network(Path(__file__).with_name("duel_champion.npz"))
 LARGE_SET_NETWORK = load_network(Path(__file__).with_name("large_set_champion.npz"))
 
+# The networks are faster in integers, whose ratings are off by about 0.01. Moves this close are rated again in floats.
+CLOSE = np.float32(0.2)
+_EXACT = (NETWORK, DUEL_NETWORK, LARGE_SET_NETWORK)
+_QUICK = tuple(map(quantized, _EXACT))
 
-def network_for(highest: int, players: int) -> Network:
+
+def network_for(highest: int, players: int, networks: tuple[Network, ...] = _EXACT) -> Network:
     """The weights for a set and a table."""
-    return LARGE_SET_NETWORK if highest > 9 else DUEL_NETWORK if players == 2 else NETWORK
+    crowd, duel, large_set = networks
+    return large_set if highest > 9 else duel if players == 2 else crowd
 
 
 def ratings_of(view: View) -> np.ndarray:
@@ -27,4 +33,9 @@ def ratings_of(view: View) -> np.ndarray:
 
 
 def choose(view: View) -> Move:
-    return best_move(network_for(view.rules.highest, view.players), view)
+    features = describe(view)
+    ratings = rate_moves(network_for(view.rules.highest, view.players, _QUICK), view, features)
+    best = int(np.argmax(ratings))
+    if sum(int(rating > ratings[best] - CLOSE) for rating in ratings) > 1:
+        best = int(np.argmax(rate_moves(network_for(view.rules.highest, view.players), view, features)))
+    return view.moves[best]

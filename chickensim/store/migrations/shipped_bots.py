@@ -15,11 +15,15 @@ from chickensim.roster.source import BotSource
 # The files that have been edited since, but make the same moves, each with the SHA-256 of what it holds today. A
 # further edit takes a file off this list, until its new hash is put here. Do that only if no move has changed.
 _SAME_MOVES = {
-    "_dense.py": "9383b7b367dcc6ddbc01ff7e7276697032b55ce1af87e8b383241b04c73d9b50",
+    "_dense.py": "a1196754a4427e366319ace74f882157d8ad5b7bcea1de7ea89e46d6d0ebb875",
+    "_evidence.py": "ebad86fcd336dab5ef4e80679329a806b2ea73d646e369ee7799af0ecbb38fa2",
+    "_features.py": "f0fd6dfd95544e747dd1d2ce09191cb9271a420a2ca293a6d7ae7d29c69044d1",
     "_generalist.py": "d98a54a0ffddf0f76396450f59c7b3d95006366dc69acce39ff23f80a59c67e1",
-    "_network.py": "669c0684c2f70f5b6e9e8557bd4f1f65d1a71f7870703e013b6c9f05e1283288",
+    "_network.py": "40494e4d543e9f0a5a6dfb7f13446604103d62ee0171ec8d7ed8ffb1f96c42f8",
     "_observation.py": "d17b064356e583c219c4ed680b18f99b385197bce5e2e7baec345da637353a8f",
+    "champion.py": "76e008927395ce778d792f74e03b5d5f1ecc39967ae20c00c66e2425ba03c83a",
     "search/_belief_net.py": "41cb2c8c88b084e8567ad3ec1580ee5e21a2ff8b2539eb92f0738f3221e8866e",
+    "search/_pooling.py": "51d5e46a57c7712eee645bfbd5eebc36b32f7256d05618e1ba0333f0f394268f",
     "search/master.py": "0061b806177569c69abf267ec5bceb7cb6fb9caebdd1836aa225f4de0d5e9eca",
 }
 
