@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from chickensim.compiler.budget import COLLISION, Budget
 from chickensim.compiler.runtime import functional
 from chickensim.compiler.runtime.counters import Counter, DefaultDict
 from chickensim.compiler.runtime.deques import Deque
 from chickensim.compiler.runtime.dicts import Dict
+from chickensim.compiler.runtime.hashing import hash_of
 from chickensim.compiler.runtime.lists import List
 from chickensim.compiler.runtime.primitives import HandBack, Storage
 from chickensim.compiler.runtime.sets import FrozenSet, Set
@@ -30,7 +32,7 @@ def is_wrapper(value: object) -> bool:
     return type(value) is functools.partial or type(value) in _GETTERS
 
 
-def mirror_of(value: Any) -> Any:
+def mirror_of(value: Any, budget: Budget) -> Any:
     """None if it has no counterpart."""
     cls = type(value)
     if cls in _GETTERS:
@@ -44,7 +46,7 @@ def mirror_of(value: Any) -> Any:
     try:
         if cls is functools.partial:
             return functional.partial(value.func, *value.args, **value.keywords)
-        return _table(value) if all(map(_is_hashed_alike, value)) else None
+        return _table(value, budget) if all(map(_is_hashed_alike, value)) else None
     except (HandBack, TypeError):
         return None
 
@@ -55,9 +57,13 @@ def _list(items: Any) -> List:
     return made
 
 
-def _table(value: Any) -> Any:
+def _table(value: Any, budget: Budget) -> Any:
+    codes = list(map(hash_of, value))
+    # Each key is led past all the earlier ones with its hash, and every instance has the same.
+    budget.spend(COLLISION, sum(count * (count - 1) // 2 for count in collections.Counter(codes).values()))
     if isinstance(value, set | frozenset):
         members = Set() if isinstance(value, set) else FrozenSet()
+        members._expect(len(value))
         for member in value:
             members._add(member)
         # How Python's own table came about is unknown, unless it is still as it was made.
@@ -65,8 +71,11 @@ def _table(value: Any) -> Any:
         return members
     entries = DefaultDict(value.default_factory) if hasattr(value, "default_factory") else Dict()
     entries = Counter() if type(value) is collections.Counter else entries
-    for key, item in value.items():
-        entries[key] = item
+    # The keys are distinct and their count is known, so there is no need to search or to grow.
+    if len(value) > entries._room:
+        entries._make_room(1 << (len(value) - 1).bit_length())
+    for (key, item), code in zip(value.items(), codes, strict=True):
+        entries._enter(key, code, item)
     return entries
 
 
