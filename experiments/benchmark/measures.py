@@ -10,6 +10,7 @@ from typing import Any
 
 from experiments.benchmark import cluster_cost
 from experiments.benchmark.commands import CHICKENSIM, Workshop
+from experiments.benchmark.compiling import compiling
 from experiments.benchmark.isolation import isolation
 from experiments.benchmark.learning import learning
 from experiments.benchmark.memory import memory
@@ -122,6 +123,7 @@ PARTS: dict[str, Callable[[Workshop, int], Iterator[Row]]] = {
     "start": start,
     "speed": speed,
     "waits": waits,
+    "compiling": compiling,
     "scale": scale,
     "memory": memory,
     "learning": learning,
