@@ -148,6 +148,22 @@ def test_what_a_seat_lets_go_of_is_freed_within_the_game(write_bot):
     assert 0 < players_of(job)[0].compilation.memories._rows["heap_size"].max() < 17_000_000
 
 
+def test_a_dataclass_is_not_taken_for_a_change_and_so_costs_no_haste(write_bot):
+    source = """
+        import dataclasses
+
+        @dataclasses.dataclass
+        class Row:
+            worth: int
+
+        def choose(view):
+            return max(view.moves, key=lambda move: Row(move.points).worth)
+    """
+    job = job_for([write_bot("mine", source)], plain=True, trial=False)
+    play_deals(job, 0, 1)
+    assert players_of(job)[0].seats.state.watcher.slips == 0
+
+
 def test_a_class_may_be_given_from_python():
     class Last:
         def choose(self, view):

@@ -119,8 +119,11 @@ class Attributes(Entries):
         return {name: value for name, value in found if value is not _ABSENT}
 
     def _slot(self, name: str) -> Any:
+        # A method of its class, such as `__hash__`, is bound anew each time, and so would seem to change.
+        if isinstance(self.target, type) or callable(getattr(type(self.target), name, None)):
+            return _ABSENT
         try:
-            return _ABSENT if isinstance(self.target, type) else object.__getattribute__(self.target, name)
+            return object.__getattribute__(self.target, name)
         except (AttributeError, ValueError):
             return _ABSENT
 
