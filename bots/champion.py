@@ -16,7 +16,7 @@ DUEL_NETWORK = load_network(Path(__file__).with_name("duel_champion.npz"))
 LARGE_SET_NETWORK = load_network(Path(__file__).with_name("large_set_champion.npz"))
 
 # The networks are faster in integers, whose ratings are off by about 0.01. Moves this close are rated again in floats.
-CLOSE = np.float32(0.2)
+CLOSE = np.float32(0.12)
 _EXACT = (NETWORK, DUEL_NETWORK, LARGE_SET_NETWORK)
 _QUICK = tuple(map(quantized, _EXACT))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 GROUP = 4  # so many products of floats are added to each other before they are added to a sum
-LEVELS = np.float32(8192)  # what the largest input of a quantized layer becomes
+LEVELS = np.float32(16384)  # what the largest input of a quantized layer becomes
 _SMALLEST, _LARGEST = np.float32(2.0**-60), np.finfo(np.float32).max
 
 
@@ -20,7 +20,7 @@ class Quantized(NamedTuple):
 def quantize(weights: np.ndarray) -> Quantized:
     """Round a layer's weights to 16-bit integers, which `dense_layer` runs faster. Call this at the top of the file.
 
-    The layer then rounds each input too, to an 8,192nd of the largest in the call. Its outputs thus change a little,
+    The layer then rounds each input too, to a 16,384th of the largest in the call. Its outputs thus change a little,
     so use `compare` to see that the bot is no weaker.
 
     Args:

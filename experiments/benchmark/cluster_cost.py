@@ -79,7 +79,7 @@ class Cost:
         return seconds * CORES / batch_seconds_for(CORES)
 
 
-def measure(bots: int = 8, batches: int = 3000) -> Cost:
+def measure(bots: int = 8, batches: int = 2000) -> Cost:
     rules = load_rules()
     specs = tuple(parse_bots(["heaviest", "random_move"] * (bots // 2)))
     plan = Plan(rules, 1, batches * bots * len(rules.doubles), specs, None, Options())

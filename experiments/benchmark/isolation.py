@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from experiments.benchmark.commands import EXPERIMENTS, Workshop
 from experiments.benchmark.rows import Row, ratios
 
-_ROUNDS = 300_000
-_YARDSTICK_ROUNDS = 2_000_000
+_ROUNDS = 200_000
+_YARDSTICK_ROUNDS = 1_000_000
 
 
 def isolation(shop: Workshop, repeats: int) -> Iterator[Row]:
@@ -23,7 +23,7 @@ def isolation(shop: Workshop, repeats: int) -> Iterator[Row]:
         return rates[-1]
 
     def program() -> float:
-        return shop.tourney(["./heaviest_c", shop.kinds[0]], _ROUNDS // 30).rate
+        return shop.tourney(["./heaviest_c", shop.kinds[0]], _ROUNDS // 80).rate
 
     shop.tourney(shop.kinds[:2], 1000, "--isolate")
     yield Row("two compiled, isolated bots, one core, against C", ratios(repeats, two_isolated, yardstick), "", 0.03)

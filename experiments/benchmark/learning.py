@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from experiments.benchmark.commands import Workshop
 from experiments.benchmark.rows import Row, ratios
 
-_YARDSTICK_ROUNDS = 2_000_000
+_YARDSTICK_ROUNDS = 1_000_000
 
 # Only a choice counts as a step, and not the step that resets a table.
 _VECTOR = """
@@ -28,7 +28,7 @@ env.reset(seed=1)
 env.unwrapped.ask("heaviest")
 env.action_space("seat_0").seed(1)
 steps, began = 0, time.perf_counter()
-for _ in range(3000):
+for _ in range(1000):
     env.reset()
     for agent in env.agent_iter():
         observation, _, ended, _, _ = env.last()

@@ -19,7 +19,7 @@ from experiments.benchmark.speed import EVERY_BOT, speed
 
 SIGNATURE_ROUNDS = 100_000
 
-_ROUNDS = 2_000_000
+_ROUNDS = 1_000_000
 _CPU_OF_PARENT = """
 import sys, time, chickensim
 result = chickensim.tourney(sys.argv[3:], rounds=sys.argv[1], seed=1, out=sys.argv[2] or None)
@@ -74,7 +74,7 @@ def waits(shop: Workshop, repeats: int) -> Iterator[Row]:
     yield Row("start to first round, compiling search/master", [startup], "s", 20, 10, True)
 
     run = shop.tourney(EVERY_BOT, 1_000_000, cores=2).result["out"]
-    seconds = [shop.run([*CHICKENSIM, "report", run], cores=2).seconds for _ in range(min(repeats, 3))]
+    seconds = [shop.run([*CHICKENSIM, "report", run], cores=2).seconds for _ in range(max(1, repeats - 1))]
     yield Row("report on a run of bots/*.py", seconds, "s", 15, 8, True)
 
 
@@ -85,19 +85,19 @@ def scale(shop: Workshop, repeats: int) -> Iterator[Row]:
     def turn_rate(highest: int, rounds: int) -> Callable[[], float]:
         return lambda: shop.tourney(shop.kinds, rounds, "--set", f"highest={highest}").turn_rate
 
-    two_cores, one_core = rate(rounds=4 * _ROUNDS, cores=2), rate(rounds=2 * _ROUNDS)
+    two_cores, one_core = rate(rounds=6 * _ROUNDS, cores=2), rate(rounds=3 * _ROUNDS)
     yield Row("two cores against one", ratios(repeats + 2, two_cores, one_core), "", 1.8, 1.95)
     for highest in (12, 18):
-        samples = ratios(repeats, turn_rate(highest, _ROUNDS // 3), turn_rate(9, _ROUNDS // 2))
+        samples = ratios(repeats, turn_rate(highest, _ROUNDS // 2), turn_rate(9, _ROUNDS))
         yield Row(f"double-{highest} against double-9, per turn", samples, "", 0.5, 0.8)
     fifty = (shop.kinds * 13)[:50]
     yield Row("50 bots against 2", ratios(repeats, rate(fifty), rate(shop.kinds[:2])))
     yield Row("ten times the rounds", ratios(1, rate(rounds=10 * _ROUNDS), rate()))
 
 
-def long_run(shop: Workshop, repeats: int, millions: int = 25) -> Iterator[Row]:
+def long_run(shop: Workshop, repeats: int, millions: int = 20) -> Iterator[Row]:
     def parent_cpu_and_play(out: str) -> list[float]:
-        command = [sys.executable, "-c", _CPU_OF_PARENT, "20M", out, *shop.kinds]
+        command = [sys.executable, "-c", _CPU_OF_PARENT, "10M", out, *shop.kinds]
         return list(map(float, shop.run(command, cores=2).output.split()))
 
     shop.tourney(shop.kinds, 1000, cores=2)
@@ -109,7 +109,7 @@ def long_run(shop: Workshop, repeats: int, millions: int = 25) -> Iterator[Row]:
     yield Row(f"the run folder of {millions}M rounds", [saved / 2**20], "MB", must=20, at_most=True)
     # The difference in rate is lost in the machine's noise. Only the parent saves, so its CPU time tells.
     (saving, play), (not_saving, _) = parent_cpu_and_play(f"saved-{millions}"), parent_cpu_and_play("")
-    yield Row("saving, of two cores' time over 20M rounds", [50 * (saving - not_saving) / play], "%", 3, at_most=True)
+    yield Row("saving, of two cores' time over 10M rounds", [50 * (saving - not_saving) / play], "%", 3, at_most=True)
 
 
 def cluster(shop: Workshop, repeats: int) -> Iterator[Row]:

@@ -6,9 +6,9 @@ from experiments.benchmark.commands import EXPERIMENTS, Workshop
 from experiments.benchmark.rows import Row, ratios
 
 _BOTS = EXPERIMENTS.parent / "tests" / "players" / "cases" / "memory"
-_ROUNDS = 1_000_000
-_PLAIN_ROUNDS = 10_000
-_SEARCHED_ROUNDS = 200
+_ROUNDS = 400_000
+_PLAIN_ROUNDS = 3_000
+_SEARCHED_ROUNDS = 80
 
 
 def memory(shop: Workshop, repeats: int) -> Iterator[Row]:

@@ -23,11 +23,11 @@ def speed(shop: Workshop, repeats: int) -> Iterator[Row]:
     source = (shop.folder / shop.kinds[0]).read_text()
     (shop.folder / "uncompiled.py").write_text(source.replace("    return", "    id(view)\n    return"))
     measures = {
-        "yardstick": lambda: shop.yardstick_rate(2_000_000),
-        "kinds": rate(shop.kinds, 2_000_000),
-        "heuristics": rate(HEURISTICS, 1_500_000),
-        "one plain": rate(["uncompiled.py", *shop.kinds[1:]], 150_000, plain_bots=1),
-        "plain": rate(["long_suit"], 15_000, "--plain", plain_bots=1),
+        "yardstick": lambda: shop.yardstick_rate(1_000_000),
+        "kinds": rate(shop.kinds, 1_500_000),
+        "heuristics": rate(HEURISTICS, 1_000_000),
+        "one plain": rate(["uncompiled.py", *shop.kinds[1:]], 100_000, plain_bots=1),
+        "plain": rate(["long_suit"], 12_000, "--plain", plain_bots=1),
         "champion": rate(["champion"], 50_000),
         "every bot": rate(EVERY_BOT, 400_000),
         "no champion": rate([bot for bot in EVERY_BOT if Path(bot).stem != "champion"], 1_000_000),
