@@ -17,6 +17,7 @@ LARGE_SET_NETWORK = load_network(Path(__file__).with_name("large_set_champion.np
 
 # The networks are faster in integers, whose ratings are off by about 0.01. Moves this close are rated again in floats.
 CLOSE = np.float32(0.12)
+_LEAST = np.float32(-np.inf)
 _EXACT = (NETWORK, DUEL_NETWORK, LARGE_SET_NETWORK)
 _QUICK = tuple(map(quantized, _EXACT))
 
@@ -35,7 +36,10 @@ def ratings_of(view: View) -> np.ndarray:
 def choose(view: View) -> Move:
     features = describe(view)
     ratings = rate_moves(network_for(view.rules.highest, view.players, _QUICK), view, features)
-    best = int(np.argmax(ratings))
-    if sum(int(rating > ratings[best] - CLOSE) for rating in ratings) > 1:
-        best = int(np.argmax(rate_moves(network_for(view.rules.highest, view.players), view, features)))
-    return view.moves[best]
+    best, most, runner_up = view.moves[0], _LEAST, _LEAST
+    for row, move in enumerate(view.moves):
+        best = move if ratings[row] > most else best
+        most, runner_up = max(most, ratings[row]), max(runner_up, min(most, ratings[row]))
+    if most - runner_up > CLOSE:
+        return best
+    return view.moves[int(np.argmax(rate_moves(network_for(view.rules.highest, view.players), view, features)))]

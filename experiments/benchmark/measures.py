@@ -85,7 +85,7 @@ def scale(shop: Workshop, repeats: int) -> Iterator[Row]:
     def turn_rate(highest: int, rounds: int) -> Callable[[], float]:
         return lambda: shop.tourney(shop.kinds, rounds, "--set", f"highest={highest}").turn_rate
 
-    two_cores, one_core = rate(rounds=6 * _ROUNDS, cores=2), rate(rounds=3 * _ROUNDS)
+    two_cores, one_core = rate(rounds=10 * _ROUNDS, cores=2), rate(rounds=5 * _ROUNDS)
     yield Row("two cores against one", ratios(repeats + 2, two_cores, one_core), "", 1.8, 1.95)
     for highest in (12, 18):
         samples = ratios(repeats, turn_rate(highest, _ROUNDS // 2), turn_rate(9, _ROUNDS))
