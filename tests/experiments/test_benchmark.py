@@ -3,7 +3,7 @@ import pytest
 import chickensim
 from experiments.benchmark.commands import KINDS_OF_HEAVIEST, new_workshop
 from experiments.benchmark.measures import SIGNATURE_ROUNDS, signature
-from experiments.benchmark.rows import Row
+from experiments.benchmark.rows import Row, in_rotation
 
 
 def test_the_signature():
@@ -21,3 +21,10 @@ def test_the_yardstick_plays_the_same_game():
 def test_a_row_says_which_targets_its_median_misses():
     assert str(Row("a floor", [0.5, 0.7, 2.0], must=0.6, aim=1.0)).endswith("must 0.6, aim 1 MISSED")
     assert str(Row("a ceiling", [4.0], "s", must=3, at_most=True)).endswith("must 3 MISSED")
+
+
+def test_a_row_of_samples_in_rotation_is_judged_by_the_best():
+    order = iter(range(4))
+    samples = in_rotation(2, {"one": order.__next__, "other": order.__next__})
+    assert samples == {"one": [0, 2], "other": [1, 3]}
+    assert Row("a floor", samples["other"], must=3, summary=max).meets(3)
