@@ -126,17 +126,16 @@ def _size(tiles: TileSet) -> int:
 
 _blank = object.__new__
 _ALL_BUT = [(1 << TILES) - 1 - only for only in ONLY]
-_SHOWING = dict(enumerate(SHOWING[:NUMBERS]))
+_SHOWING = list(SHOWING)
 # By mask, sets of tiles that share a number. The same few recur, and finding one is quicker than making it.
 _SUITS: dict[int, TileSet] = {}
 _MOST_SUITS = 2**14
 
 
-def _new_suit(tiles: TileSet, number: int) -> TileSet:
+def _new_suit(mask: int) -> TileSet:
     if len(_SUITS) >= _MOST_SUITS:
         _SUITS.clear()
-    suit = _showing(tiles, number)
-    return _SUITS.setdefault(suit._mask, suit)
+    return _SUITS.setdefault(mask, tile_set(mask))
 
 
 class TileSet(Keyed):
@@ -195,10 +194,11 @@ class TileSet(Keyed):
         Returns:
             A set of the tiles that have it on either half.
         """
+        mask = self._mask & _SHOWING[number] if 0 <= number < NUMBERS else 0
         try:
-            return _SUITS[self._mask & _SHOWING[number]]
+            return _SUITS[mask]
         except KeyError:
-            return _new_suit(self, number)
+            return _new_suit(mask)
 
     @property
     def doubles(self) -> TileSet:

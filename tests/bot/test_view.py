@@ -87,6 +87,13 @@ def test_points_are_right_on_either_side_of_the_digits_that_presets_use(double_b
     assert view.points(view.hand) == double_blank + 11
 
 
+def test_a_float_is_no_number_of_a_tile_even_once_its_suit_has_been_asked_for():
+    hand = position(hand="4-1 6-5", ends=[6]).hand
+    assert (pairs(hand.showing(4)), pairs(hand.showing(-1))) == ([(4, 1)], [])
+    with pytest.raises(TypeError):
+        hand.showing(4.0)
+
+
 def test_the_view_keeps_the_games_score(write_bot, capsys):
     source = "def choose(v):\n    print(v.rounds_left, *map(v.total, range(4)))\n    return v.moves[0]\n"
     records = records_of([write_bot("mine", source)])
