@@ -101,9 +101,7 @@ def describe_plays(view: View) -> Groups:
                     later_played |= laid
             if turn.seat != seat:
                 continue
-            fitting = unseen - unseen
-            for number in turn.wanted:
-                fitting |= off_table.showing(number)
+            fitting = off_table & turn.fitting
             kept = turn.drew - (move is not None)
             size -= kept
             if move is None or turn.drew:

@@ -41,9 +41,7 @@ def chance_of_greed(view: View) -> float:
             continue
         if passed_over[seat, move.tile.high, move.tile.low] == kept[seat]:
             return 0.0
-        fitting = hidden - hidden
-        for number in turn.wanted:
-            fitting |= hidden.showing(number)
+        fitting = hidden & turn.fitting
         chance_held = (view.hand_size(seat) + 1) / (len(view.unseen) + view.players)
         log_odds += _FOR_OPTIONS * math.log(1 + chance_held * len(fitting))
         for tile in fitting:

@@ -1,7 +1,7 @@
 """What each seat did in a finished round, and what it was left holding."""
 
 from chickensim.core.numbering import DOUBLES_FROM, NO_TILE, ONLY
-from chickensim.engine.moves import tiles_fitting
+from chickensim.engine.moves import showing_any
 from chickensim.engine.score import mask_points, round_score
 from chickensim.engine.table import NOBODY, Table
 
@@ -36,8 +36,7 @@ class RoundCounts:
             self._count(seat, _PASSES, tile == NO_TILE)
             if tile != NO_TILE:
                 hands[seat] |= ONLY[tile]
-                low, high = tiles_fitting(table.rules, entry.wanted)
-                self._count_choice(seat, tile, hands[seat] & (low | high))
+                self._count_choice(seat, tile, hands[seat] & showing_any(table.rules, entry.wanted))
                 if next_drew is not None:
                     self._count(seat, _MAKES_NEXT_DRAW, next_drew > 0)
             for _ in range(entry.drew):

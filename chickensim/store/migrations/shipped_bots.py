@@ -22,7 +22,8 @@ _SAME_MOVES = {
     "_network.py": "40494e4d543e9f0a5a6dfb7f13446604103d62ee0171ec8d7ed8ffb1f96c42f8",
     "_observation.py": "d17b064356e583c219c4ed680b18f99b385197bce5e2e7baec345da637353a8f",
     "champion.py": "9bf597b0cb66ad7b4c028ff7f9e323f6b9f00244484e85701db0b8548a1dc3dc",
-    "search/_belief_net.py": "41cb2c8c88b084e8567ad3ec1580ee5e21a2ff8b2539eb92f0738f3221e8866e",
+    "search/_belief_net.py": "c723eaf0916ae67e0dafb2b711f028c342c7ce2733d8718700bd6ac7eda79429",
+    "search/_greed.py": "2d58eeb3a4c3a853d3368dfcee354dc6517588d393c61d00da78414846ec8b58",
     "search/_pooling.py": "51d5e46a57c7712eee645bfbd5eebc36b32f7256d05618e1ba0333f0f394268f",
     "search/master.py": "0061b806177569c69abf267ec5bceb7cb6fb9caebdd1836aa225f4de0d5e9eca",
 }
