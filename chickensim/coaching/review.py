@@ -22,7 +22,6 @@ from chickensim.jobs.seeds import seed_or_random
 from chickensim.players.audit import restarting_plain
 from chickensim.records.legality import first_breach
 from chickensim.records.record import Record
-from chickensim.rules.spelling import rules_name
 from chickensim.text.numbers import parse_whole
 from chickensim.text.progress import note, portion
 from chickensim.text.wording import columns_text, counted, estimate_text
@@ -62,6 +61,23 @@ class SeatReview:
 
 
 @dataclass(frozen=True)
+class JudgedChoice:
+    """One of the choices that a review judged.
+
+    Attributes:
+        round: Which of the reviewed rounds it was in, counted from 1.
+        turn: Its turn in that round, counted from 1 as `replay` shows it.
+        seat: The seat that had it, counted from 0.
+        loss: The points of margin that the move gave up. Between close moves, chance may put this a little below 0.
+    """
+
+    round: int
+    turn: int
+    seat: int
+    loss: float
+
+
+@dataclass(frozen=True)
 class Mistake:
     """A move that was clearly worse than another.
 
@@ -96,12 +112,14 @@ class Review:
     Attributes:
         seats: A summary for each seat that was judged.
         mistakes: The moves that were clearly worse than another, by an estimated 2 points or more, worst first.
+        choices: Every choice that was judged, in the order of play.
         rounds: How many rounds were reviewed.
         seed: The seed that gives this same result again.
     """
 
     seats: list[SeatReview]
     mistakes: list[Mistake]
+    choices: list[JudgedChoice]
     rounds: int
     seed: int
 
@@ -180,10 +198,7 @@ def review(
     with open_pool(jobs, DEFAULT_MOVE_TIMEOUT) as pool:
         found = review_records(Judge(pool, run_seed), records, seats, run_seed)
     if page:
-        for number, record in enumerate(records, 1):
-            marks = {each.turn: (each.mark, verdict_text(each)) for each in found.mistakes if each.round == number}
-            title = f"Round {number}: {rules_name(record.rules)}, {counted(len(marks), 'marked move')}"
-            page.add(title, [f"seat {place}" for place in range(record.rules.players)], record, marks)
+        page.add_review(records, found)
         note(page.write())
     return found
 
@@ -216,12 +231,13 @@ def review_records(judge: Judge, records: Sequence[Record], seats: Sequence[int]
     ]
     # By [round, seat]: the points lost, the variance that the sampling gives those, and the number of choices.
     sums = np.zeros((len(records), max(seats) + 1, 3))
-    suspects = []
+    suspects, choices = [], []
     with portion(0, 0.6):
         for each, margins in zip(decisions, judge.margins([each.case for each in decisions]), strict=True):
             leads = margins - margins[:, [each.case.moves.index(each.played)]]
             losses = _cross_checked(leads)
             sums[each.round - 1, each.case.choice.seat] += losses.mean(), losses.var(ddof=1) / len(losses), 1
+            choices.append(JudgedChoice(each.round, each.turn, each.case.choice.seat, float(losses.mean())))
             if leads.mean(axis=0).max() >= _SUSPECT_POINTS:
                 moves = (each.played, each.case.moves[leads.mean(axis=0).argmax()])
                 again = Case(each.case.choice, moves, _SECOND_LOOK * worlds, (each.round, each.turn, 1))
@@ -229,7 +245,8 @@ def review_records(judge: Judge, records: Sequence[Record], seats: Sequence[int]
     with portion(0.6, 1):
         mistakes = _confirmed(judge, suspects)
     players = np.array([record.rules.players for record in records])
-    return Review([_seat_review(seat, sums[players > seat, seat]) for seat in seats], mistakes, len(records), seed)
+    summaries = [_seat_review(seat, sums[players > seat, seat]) for seat in seats]
+    return Review(summaries, mistakes, choices, len(records), seed)
 
 
 def _cross_checked(leads: Floats) -> Floats:

@@ -4,10 +4,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from chickensim.coaching.review import Review, verdict_text
 from chickensim.errors import InputError
 from chickensim.records.record import Record
 from chickensim.report.viewer import Marks, ShownRound, viewer_page
+from chickensim.rules.spelling import rules_name
 from chickensim.text.files import write_whole
+from chickensim.text.wording import counted
 
 MOST_ROUNDS = 1000
 
@@ -31,6 +34,12 @@ class ViewerFile:
     def add(self, title: str, names: Sequence[str], record: Record, marks: Marks | None = None) -> None:
         self.check_room(len(self._rounds) + 1)
         self._rounds.append(ShownRound(title, names, record, marks or {}))
+
+    def add_review(self, records: Sequence[Record], review: Review) -> None:
+        for number, record in enumerate(records, 1):
+            marks = {each.turn: (each.mark, verdict_text(each)) for each in review.mistakes if each.round == number}
+            title = f"Round {number}: {rules_name(record.rules)}, {counted(len(marks), 'marked move')}"
+            self.add(title, [f"seat {place}" for place in range(record.rules.players)], record, marks)
 
     def write(self) -> str:
         """Write the page, and return a note that says so."""
