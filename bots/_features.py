@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chickensim import Tile, TileSet, View
-from chickensim.bots._evidence import holding_chances, read_history
+from chickensim.bots._evidence import Evidence, holding_chances, read_history
 
 # Under house rules a value may lie far beyond any that training met.
 _CEILING = np.float32(5)
@@ -24,17 +24,26 @@ class Features(NamedTuple):
     moves: np.ndarray  # a row of MoveFeatures for each of view.moves
 
 
-def describe(view: View, every_number: bool = False) -> Features:
-    """The features of a position. Unless `every_number` is set, only those that a move covers or leaves get a row."""
+class Survey(NamedTuple):
+    """What several kinds of feature are worked out from."""
+
+    evidence: Evidence
+    chances: np.ndarray  # from `holding_chances`
+    fitting: TileSet  # these two are from `fitting_tiles`
+    fitting_twice: TileSet
+
+
+def survey_of(view: View) -> Survey:
     evidence = read_history(view)
-    chances = holding_chances(view, evidence.may_show)
     fitting, fitting_twice = fitting_tiles(view)
-    numbers = (2 << view.rules.highest) - 1 if every_number else _numbers_in_play(view)
-    return Features(
-        _describe_table(view, fitting),
-        _describe_numbers(view, numbers, evidence.may_double, evidence.plausible, chances, fitting, fitting_twice),
-        _describe_moves(view, chances, fitting, fitting_twice),
-    )
+    return Survey(evidence, holding_chances(view, evidence.may_show), fitting, fitting_twice)
+
+
+def describe(view: View) -> Features:
+    """The features of a position. Only the numbers that a move covers or leaves get a row."""
+    survey = survey_of(view)
+    numbers = describe_numbers(view, _numbers_in_play(view), survey)
+    return Features(describe_table(view, survey.fitting), numbers, describe_moves(view, survey))
 
 
 def _numbers_in_play(view: View) -> int:
@@ -127,7 +136,7 @@ class TableFeatures(NamedTuple):
 TABLE_FEATURES = len(TableFeatures._fields)
 
 
-def _describe_table(view: View, fitting: TileSet) -> np.ndarray:
+def describe_table(view: View, fitting: TileSet) -> np.ndarray:
     hand, unseen, players, scale = view.hand, view.unseen, view.players, set_scale(view)
     next_size = view.hand_size((view.seat + 1) % players)
     smallest = next_size
@@ -225,15 +234,9 @@ class NumberFeatures(NamedTuple):
 NUMBER_FEATURES = len(NumberFeatures._fields)
 
 
-def _describe_numbers(
-    view: View,
-    numbers: int,
-    may_double: np.ndarray,
-    plausible: list[TileSet],
-    chances: np.ndarray,
-    fitting: TileSet,
-    fitting_twice: TileSet,
-) -> np.ndarray:
+def describe_numbers(view: View, numbers: int, survey: Survey) -> np.ndarray:
+    """`numbers` has a bit for each one that is to be described."""
+    (_, may_double, plausible), chances, fitting, fitting_twice = survey
     after, before = (view.seat + 1) % view.players, (view.seat - 1) % view.players
     scale = set_scale(view)
     hand, hidden = view.hand, view.unseen
@@ -317,7 +320,8 @@ class MoveFeatures(NamedTuple):
 MOVE_FEATURES = len(MoveFeatures._fields)
 
 
-def _describe_moves(view: View, chances: np.ndarray, fitting: TileSet, fitting_twice: TileSet) -> np.ndarray:
+def describe_moves(view: View, survey: Survey) -> np.ndarray:
+    _, chances, fitting, fitting_twice = survey
     unseen, players, scale = view.unseen, view.players, set_scale(view)
     next_seat, second_seat = (view.seat + 1) % players, (view.seat + 2) % players
     next_odds = second_odds = 0.0

@@ -22,6 +22,7 @@ from chickensim.cli import options
 )
 @click.option("--totals", metavar="SCORES", help="The game's scores so far, yours first: 40,12,77,0.")
 @options.table_options
+@options.judge_option
 @options.seed_option
 @options.jobs_option
 @options.json_option

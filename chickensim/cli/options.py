@@ -24,6 +24,9 @@ against_option = click.option("--against", metavar="BOT", help="Seat each bot al
 plain_option = click.option("--plain", is_flag=True, help="Run the bots as plain Python, without compiling them.")
 cluster_option = click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
 isolate_option = click.option("--isolate", is_flag=True, help="Keep each bot in a confined process of its own.")
+judge_option = click.option(
+    "--judge", default="champion", show_default=True, metavar="BOT", help="Judge moves with this bot from `train`."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 move_timeout_option = click.option(
     "--move-timeout",

@@ -11,6 +11,7 @@ from chickensim.cli import options
 @click.argument("file")
 @click.option("--seat", metavar="N", help="Judge only this seat, from 0.")
 @click.option("--html", metavar="FILE", help="Write the rounds, with their marked moves, as a page to step through.")
+@options.judge_option
 @options.seed_option
 @options.jobs_option
 @options.json_option

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 
 from chickensim.analysis.intervals import Floats
 from chickensim.bot.position_text import position_text
-from chickensim.coaching.estimates import estimate_of, is_surely_positive
+from chickensim.coaching.estimates import estimate_of, is_surely_positive, rough_text
 from chickensim.coaching.judge import Case, Choice, Judge
 from chickensim.text.escaping import printable
-from chickensim.text.wording import estimate_text
 from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import open_pool
 
 # A first look shares these worlds among all the differences, and picks twice as many as are wanted for a closer one.
-_FIRST_WORLDS, _FEWEST_WORLDS = 1_000_000, 64
-_CLOSER_WORLDS, _MOST_WORLDS = 400_000, 8000
+_FIRST_WORLDS, _FEWEST_WORLDS = 200_000, 64
+_CLOSER_WORLDS, _MOST_WORLDS = 100_000, 4000
 
 
 @dataclass(frozen=True)
@@ -55,5 +54,5 @@ def _text(difference: Difference, names: Sequence[str], leads: Floats, compariso
     ]
     verdict = "  Neither move is clearly better."
     if is_surely_positive(losses, comparisons):
-        verdict = f"  {printable(names[loser])} gives up {estimate_text(estimate_of(losses))} points."
+        verdict = f"  {printable(names[loser])} gives up {rough_text(estimate_of(losses))} points."
     return "\n".join([f"{difference.place}, seat {view.seat}:", position_text(view), *lines, verdict, ""])

@@ -20,7 +20,7 @@ from chickensim.tiles import Move
 
 _CANDIDATES, _SIMPLEST = 20, 8
 _MOST_DEALS, _DEALS_AT_ONCE = 30, 2
-_WORLDS = 2000
+_WORLDS = 500
 
 
 @dataclass(frozen=True)

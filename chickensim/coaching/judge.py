@@ -2,40 +2,36 @@
 
 import collections
 import ctypes
-import dataclasses
 import functools
 import itertools
+import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+
+import numpy as np
 
 from chickensim.analysis.intervals import Floats
 from chickensim.bot.view import View, view_of
-from chickensim.coaching.playouts import PlayoutRequest, Scores, prepare_playouts, scores_for
+from chickensim.bots._network import read_policy
+from chickensim.coaching.playouts import MARGIN, PlayoutRequest, is_solvable, outcomes_for, prepare_playouts
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.stream import derive
-from chickensim.engine.table import Table, TurnEntry
-from chickensim.players.audit import as_trusted
-from chickensim.players.preparation import prepare_bot
-from chickensim.roster.prepared import PreparedBot
-from chickensim.roster.roster import Roster
-from chickensim.roster.shipped import shipped_bots
-from chickensim.roster.spec import parse_bot
+from chickensim.engine.table import MOST_TURNS, Table, bytes_in_use
+from chickensim.errors import InputError, shown
 from chickensim.rules import Rules
 from chickensim.text.progress import display
 from chickensim.tiles import Move
 from chickensim.workers.pool import Pool
 
-MOST_TILES_SOLVED = 14
+JudgeName = str | os.PathLike[str]
 
-# How a round is played out: by `tuned`; with no tile hidden, by `tuned` with some moves at random, or perfectly.
-Method = Literal["sampled", "open", "exact"]
-
-_EXACT_WORLDS = 4  # all alike, and enough to split in halves
-_PLAYOUTS_A_TASK = 40_000
-_MOST_QUESTIONS_A_TASK = 50
+# With two players and no yard, hands of so many tiles in all are solved: at the choice itself, and in a playout.
+MOST_TILES_SOLVED, _TILES_SOLVED_IN_PLAYOUTS = 14, 8
+_DEPTH = 6  # choices before the value network is asked
+_DUEL_COST, _VALUE_COST = 3, 4  # of a choice and of a prediction, in choices at a larger table
+_COST_OF_A_TASK = 100_000
 
 
 @dataclass(frozen=True)
@@ -44,14 +40,14 @@ class Choice:
 
     rules: Rules
     seat: int
-    method: Method
+    is_exact: bool  # whether the judge can solve it
+    tiles_to_play: int
     table: bytes
 
     @classmethod
     def at(cls, view: View) -> "Choice":
-        table, method = view._table, _method(view)
-        size = Table.offsets["history"] + table.turn_count * ctypes.sizeof(TurnEntry)
-        return cls(view.rules, view.seat, method, ctypes.string_at(ctypes.addressof(table), size))
+        table = ctypes.string_at(ctypes.addressof(view._table), bytes_in_use(view._table))
+        return cls(view.rules, view.seat, is_solvable(view, MOST_TILES_SOLVED), len(view.hand | view.unseen), table)
 
     @property
     def view(self) -> View:
@@ -68,80 +64,94 @@ class Case:
     moves: Sequence[Move]
     worlds: int
     branches: tuple[int, ...]
+    to_the_end: bool = False  # whether each playout must tell who wins the game
+
+
+def weights_of_judge(judge: JudgeName) -> str:
+    """For `--judge`, the file of a trained bot's weights. It is empty for `champion`."""
+    if not isinstance(judge, str | os.PathLike) or "\0" in os.fspath(judge):
+        raise InputError(f"--judge takes the file of a bot from `chickensim train`, not {shown(judge)}.")
+    if judge == "champion":
+        return ""
+    weights = Path(os.path.splitext(os.path.expanduser(judge))[0] + ".npz")  # noqa: PTH111, PTH122
+    if not os.path.isfile(weights):  # noqa: PTH113
+        raise InputError(f"--judge takes champion, or a bot from `chickensim train`. There are no weights {weights}.")
+    read_policy(weights)
+    return str(weights.resolve())
+
+
+def is_familiar(rules: Rules) -> bool:
+    """Whether the value network has learned mostly under rules like these."""
+    usual = (
+        rules.toes,
+        rules.blank,
+        rules.out_on_double,
+        rules.draw,
+        rules.drawn_in_open,
+        rules.dead_foot,
+        rules.blocked,
+    )
+    is_in_range = 6 <= rules.highest <= 12 and rules.players <= 8 and rules.double_blank <= 50 and rules.reserve <= 2
+    return is_in_range and usual == (3, 0, 0, "one", "play", "drain", "all-stuck")
 
 
 class Judge:
-    """Every move of a case is played out in the same imagined deals, so that their luck favours none of them."""
+    """Every move of a case is played out in the same imagined deals, so that their luck favours none of them.
 
-    def __init__(self, pool: Pool, seed: int) -> None:
-        self._pool, self._seed = pool, seed
-        self._rosters: dict[tuple[Rules, Method], Roster] = {}
-        self._preparing: dict[tuple[Rules, Method], tuple[Future[PreparedBot], Future[None]]] = {}
+    `weights` comes from `weights_of_judge`.
+    """
 
-    def get_ready(self, rules: Rules, method: Method = "sampled") -> None:
-        """Have the workers compile what it needs, without waiting for them."""
-        if (rules, method) not in self._preparing:
-            file = shipped_bots()["tuned"] if method == "sampled" else Path(__file__).with_name("open_hands.py")
-            spec = dataclasses.replace(
-                parse_bot(file, "the judge"),
-                name="the bot that plays rounds out" if method == "sampled" else "the endgame solver",
-                settings={"exact": "true"} if method == "exact" else {},
-            )
-            playouts = self._pool.submit(prepare_playouts, None, rules)
-            self._preparing[rules, method] = self._pool.submit(prepare_bot, None, spec, rules, False, False), playouts
+    def __init__(self, pool: Pool, seed: int, weights: str = "") -> None:
+        self._pool, self._seed, self._weights = pool, seed, weights
+        self._preparing: dict[Rules, Future[None]] = {}
+
+    def get_ready(self, rules: Rules) -> Future[None]:
+        """Have a worker compile what it needs, without waiting for that."""
+        if rules not in self._preparing:
+            self._preparing[rules] = self._pool.submit(prepare_playouts, None, self._weights, rules)
+        return self._preparing[rules]
+
+    def cost(self, choice: Choice, to_the_end: bool = False) -> float:
+        """Roughly, the microseconds that a playout takes."""
+        choices = min(self._depth(choice, to_the_end), choice.tiles_to_play / 2)
+        return (
+            (choices * (_DUEL_COST if choice.rules.players == 2 else 1) + _VALUE_COST) * (choice.rules.highest + 1) / 7
+        )
 
     def margins(self, cases: Sequence[Case]) -> Iterator[Floats]:
         """For each case, the seat's margin in the round by [world, move]."""
-        for case, scores in zip(cases, self.scores(cases), strict=True):
-            yield margins_of(scores, case.choice.seat)
+        for done, outcomes in enumerate(self.outcomes(cases), 1):
+            display().progress(done / len(cases))
+            yield outcomes[..., MARGIN]
 
-    def scores(self, cases: Sequence[Case]) -> Iterator[Scores]:
-        """For each case, every seat's score in the round by [world, move, seat]."""
-        tasks = self._tasks(cases)
-        running: collections.deque[Future[list[Scores]]] = collections.deque()
-        answered = 0
+    def outcomes(self, cases: Sequence[Case]) -> Iterator[Floats]:
+        """For each case, by [world, move], the seat's `MARGIN` in the round and its share of a `WIN` of the game."""
+        tasks, answered = self._tasks(cases), iter(cases)
+        running: collections.deque[Future[list[Floats]]] = collections.deque()
         while True:
-            for roster, questions in itertools.islice(tasks, 3 * self._pool.slots - len(running)):
-                running.append(self._pool.submit(scores_for, roster, questions))
+            for requests in itertools.islice(tasks, 3 * self._pool.slots - len(running)):
+                running.append(self._pool.submit(outcomes_for, None, self._weights, requests))
             if not running:
                 return
-            answers = running.popleft().result()
-            answered += len(answers)
-            display().progress(answered / len(cases))
-            yield from answers
+            for outcomes, case in zip(running.popleft().result(), answered, strict=False):
+                yield np.broadcast_to(outcomes.astype(float), (case.worlds, *outcomes.shape[1:]))
 
-    def _tasks(self, cases: Sequence[Case]) -> Iterator[tuple[Roster, list[PlayoutRequest]]]:
-        for (rules, method), alike in itertools.groupby(cases, lambda case: (case.choice.rules, case.choice.method)):
-            roster, questions, playouts = self._roster(rules, method), [], 0
-            for case in alike:
-                worlds = _EXACT_WORLDS if method == "exact" else case.worlds
-                key = functools.reduce(derive, case.branches, self._seed)
-                questions.append(
-                    PlayoutRequest(case.choice.table, tuple(move._key for move in case.moves), worlds, key)
-                )
-                playouts += worlds * len(case.moves)
-                if playouts >= _PLAYOUTS_A_TASK or len(questions) == _MOST_QUESTIONS_A_TASK:
-                    yield roster, questions
-                    questions, playouts = [], 0
-            if questions:
-                yield roster, questions
+    def _depth(self, choice: Choice, to_the_end: bool) -> int:
+        """The value network knows only the champion's play, and only under rules like those that it learned."""
+        return MOST_TURNS if to_the_end or self._weights or not is_familiar(choice.rules) else _DEPTH
 
-    def _roster(self, rules: Rules, method: Method) -> Roster:
-        self.get_ready(rules, method)
-        if (rules, method) not in self._rosters:
-            bot, playouts = self._preparing[rules, method]
-            playouts.result()
-            self._rosters[rules, method] = Roster(rules, self._seed, (as_trusted(bot.result()),))
-        return self._rosters[rules, method]
-
-
-def margins_of(scores: Scores, seat: int) -> Floats:
-    """The other seats' mean score less this seat's, by [world, move]."""
-    players = scores.shape[-1]
-    return (scores.sum(axis=-1) - players * scores[..., seat]) / (players - 1)
-
-
-def _method(view: View) -> Method:
-    if view.players > 2 or view.yard_size > 0:
-        return "sampled"
-    return "exact" if len(view.hand) + len(view.unseen) <= MOST_TILES_SOLVED else "open"
+    def _tasks(self, cases: Sequence[Case]) -> Iterator[list[PlayoutRequest]]:
+        requests, cost = [], 0.0
+        for case in cases:
+            choice = case.choice
+            self.get_ready(choice.rules).result()  # or each worker would compile the same
+            worlds, solved = (1, MOST_TILES_SOLVED) if choice.is_exact else (case.worlds, _TILES_SOLVED_IN_PLAYOUTS)
+            places, depth = tuple(map(choice.view.moves.index, case.moves)), self._depth(choice, case.to_the_end)
+            key = functools.reduce(derive, case.branches, self._seed)
+            requests.append(PlayoutRequest(choice.rules, choice.table, places, worlds, depth, solved, key))
+            cost += case.worlds * len(places) * self.cost(choice, case.to_the_end)
+            if cost >= _COST_OF_A_TASK:
+                yield requests
+                requests, cost = [], 0.0
+        if requests:
+            yield requests

@@ -5,7 +5,8 @@ import dataclasses
 import math
 import os
 import textwrap
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,18 +14,19 @@ import numpy as np
 
 from chickensim.analysis.intervals import Floats, critical_value
 from chickensim.bot.position_text import position_text
-from chickensim.coaching.estimates import Estimate, estimate_of, is_surely_positive
-from chickensim.coaching.judge import Case, Choice, Judge
+from chickensim.coaching.estimates import Estimate, estimate_of, is_surely_positive, rough_text
+from chickensim.coaching.judge import Case, Choice, Judge, JudgeName, weights_of_judge
+from chickensim.coaching.playouts import MARGIN
 from chickensim.coaching.recorded import Source, choices_in, placed_records
 from chickensim.coaching.tips import reasons_for
+from chickensim.coaching.weighing import GROUPS, Weighing, affordable, weigh
 from chickensim.errors import InputError
 from chickensim.jobs.seeds import seed_or_random
-from chickensim.players.audit import restarting_plain
 from chickensim.records.legality import first_breach
 from chickensim.records.record import Record
 from chickensim.text.numbers import parse_whole
-from chickensim.text.progress import note, portion
-from chickensim.text.wording import columns_text, counted, estimate_text
+from chickensim.text.progress import display, note
+from chickensim.text.wording import columns_text, counted
 from chickensim.tiles import Move
 from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import open_pool
@@ -34,12 +36,15 @@ FORMAT = 1
 # The least that a move gives up to earn each mark.
 MARKS = {"very bad": 10.0, "bad": 5.0, "doubtful": 2.0}
 
-# Each choice is tried in this many worlds over the number of rounds, within bounds, and a suspect again in more.
-_WORLDS, _FEWEST_WORLDS, _MOST_WORLDS = 20_000, 256, 4096
-_SECOND_LOOK = 4
-_SUSPECT_POINTS = 1.5
+# A first look picks the best move, and a second measures its lead in fresh worlds. A lead that may earn a mark is
+# measured to within a standard error of so many points, or of such a share of itself.
+_FIRST_WORLDS, _FEWEST_WORLDS, _MOST_WORLDS = 1024, 1024, 4096
+_SUSPECT_POINTS, _ERROR_POINTS, _ERROR_SHARE = 1.0, 0.3, 0.08
+_STRICTNESS = 25  # a mark must stand as if among so many comparisons, which allows one false one in 1,000
+_CHOICES_AT_ONCE = 24
 _MOST_SHOWN = 10
 _WIDTH = 100
+_LEFT_OUT = "The intervals leave out the judge's own errors, and how the people at your table play."
 
 
 @dataclass(frozen=True)
@@ -131,17 +136,17 @@ class Review:
         marks = collections.Counter((mistake.seat, mistake.mark) for mistake in self.mistakes)
         rows = [["seat", "points lost a round", "choices", *reversed(MARKS)]]
         for each in self.seats:
-            loss = "{mean:.2f} ({low:.2f} to {high:.2f})".format_map(each.loss)
+            loss = "{mean:.1f} ({low:.1f} to {high:.1f})".format_map(each.loss)
             rows.append(
                 [str(each.seat), loss, f"{each.choices:,}", *(str(marks[each.seat, m]) for m in reversed(MARKS))]
             )
         parts = [f"{counted(self.rounds, 'round')}, seed {self.seed}", columns_text(rows, left=(0,))]
-        return "\n\n".join([*parts, mistakes_text(self.mistakes, _MOST_SHOWN)])
+        return "\n\n".join([*parts, mistakes_text(self.mistakes, _MOST_SHOWN), _LEFT_OUT])
 
 
 def verdict_text(mistake: Mistake) -> str:
-    """Such as `Bad: 9-4 gives up 6.10 ± 0.21 points against 6-6. Lay a double when you can.`"""
-    loss = f"{mistake.played} gives up {estimate_text(mistake.loss)} points against {mistake.better}."
+    """Such as `Bad: 9-4 gives up 6.1 ± 0.5 points against 6-6. Lay a double when you can.`"""
+    loss = f"{mistake.played} gives up {rough_text(mistake.loss)} points against {mistake.better}."
     return " ".join([f"{mistake.mark.capitalize()}: {loss}", *mistake.why])
 
 
@@ -157,12 +162,12 @@ def mistakes_text(mistakes: Sequence[Mistake], most: int) -> str:
     return "\n\n".join([*parts, *rest])
 
 
-@restarting_plain
 def review(
     file: Source,
     *,
     seat: int | None = None,
     html: str | os.PathLike[str] | None = None,
+    judge: JudgeName = "champion",
     seed: int | None = None,
     jobs: int | None = None,
 ) -> Review:
@@ -177,6 +182,7 @@ def review(
             `Record` or a mapping in its JSON form.
         seat: The only seat to judge, counted from 0. By default all are judged.
         html: A file in which to write the rounds, with their mistakes marked, as a page to step through.
+        judge: The file of a bot from `train`, to play the imagined rounds out in place of `champion`.
         seed: The same seed gives the same result again. By default one is picked at random.
         jobs: The number of worker processes. By default there is one for each usable core.
 
@@ -186,7 +192,7 @@ def review(
     Raises:
         InputError: An argument cannot be used as given, or a record cannot be read or breaks the rules.
     """
-    run_seed = seed_or_random(seed)
+    run_seed, weights = seed_or_random(seed), weights_of_judge(judge)
     from chickensim.report.viewer_file import ViewerFile  # the report is built on the coach
 
     page = None if html is None else ViewerFile(html)
@@ -196,7 +202,7 @@ def review(
     if page:
         page.check_room(len(records))
     with open_pool(jobs, DEFAULT_MOVE_TIMEOUT) as pool:
-        found = review_records(Judge(pool, run_seed), records, seats, run_seed)
+        found = review_records(Judge(pool, run_seed, weights), records, seats, run_seed)
     if page:
         page.add_review(records, found)
         note(page.write())
@@ -216,58 +222,65 @@ def _legal_records(source: Source) -> list[Record]:
 class _Decision:
     round: int
     turn: int
-    played: Move
-    case: Case
+    choice: Choice
+    played: int  # the move's place among the legal ones
+    # Its worlds depend on the position alone, so a round gets the same figures in any file.
+    key: int
 
 
 def review_records(judge: Judge, records: Sequence[Record], seats: Sequence[int], seed: int) -> Review:
     """`review`, for records that are known to be legal."""
-    worlds = min(max(_WORLDS // len(records), _FEWEST_WORLDS), _MOST_WORLDS)
     decisions = [
-        _Decision(number, turn, played, Case(Choice.at(view), view.moves, worlds, (number, turn, 0)))
+        _Decision(number, turn, Choice.at(view), view.moves.index(played), zlib.crc32(f"{view}{view.played}".encode()))
         for number, record in enumerate(records, 1)
         for turn, view, played in choices_in(record)
         if view.seat in seats
     ]
     # By [round, seat]: the points lost, the variance that the sampling gives those, and the number of choices.
     sums = np.zeros((len(records), max(seats) + 1, 3))
-    suspects, choices = [], []
-    with portion(0, 0.6):
-        for each, margins in zip(decisions, judge.margins([each.case for each in decisions]), strict=True):
-            leads = margins - margins[:, [each.case.moves.index(each.played)]]
-            losses = _cross_checked(leads)
-            sums[each.round - 1, each.case.choice.seat] += losses.mean(), losses.var(ddof=1) / len(losses), 1
-            choices.append(JudgedChoice(each.round, each.turn, each.case.choice.seat, float(losses.mean())))
-            if leads.mean(axis=0).max() >= _SUSPECT_POINTS:
-                moves = (each.played, each.case.moves[leads.mean(axis=0).argmax()])
-                again = Case(each.case.choice, moves, _SECOND_LOOK * worlds, (each.round, each.turn, 1))
-                suspects.append(dataclasses.replace(each, case=again))
-    with portion(0.6, 1):
-        mistakes = _confirmed(judge, suspects)
+    choices, mistakes = [], []
+    for start in range(0, len(decisions), _CHOICES_AT_ONCE):
+        for each, better, losses in _judged(judge, decisions[start : start + _CHOICES_AT_ONCE]):
+            sums[each.round - 1, each.choice.seat] += losses.mean(), losses.var(ddof=1) / len(losses), 1
+            choices.append(JudgedChoice(each.round, each.turn, each.choice.seat, float(losses.mean())))
+            mistakes += _mistake_in(each, better, losses)
+        display().progress(len(choices) / len(decisions))
+    mistakes.sort(key=lambda mistake: -mistake.loss["mean"])
     players = np.array([record.rules.players for record in records])
     summaries = [_seat_review(seat, sums[players > seat, seat]) for seat in seats]
     return Review(summaries, mistakes, choices, len(records), seed)
 
 
-def _cross_checked(leads: Floats) -> Floats:
-    """In each world, the lead of the move that is best in the other half of them. So luck is not counted as a loss."""
-    first, second = np.array_split(leads, 2)
-    return np.concatenate([first[:, second.mean(axis=0).argmax()], second[:, first.mean(axis=0).argmax()]])
+def _judged(judge: Judge, decisions: Sequence[_Decision]) -> Iterator[tuple[_Decision, Move, Floats]]:
+    """Each with the best move, and its lead in worlds that had no part in picking it. So luck is not taken for a loss."""
+    weighings = [Weighing([each.choice], (each.key, 0)) for each in decisions]
+    weigh(judge, weighings, _FIRST_WORLDS)
+    pairs = list(zip(decisions, weighings, strict=True))
+    outcomes = judge.outcomes([_second_look(judge, each, first) for each, first in pairs if first.best != each.played])
+    for each, first in pairs:
+        margins = np.zeros((2, 2)) if first.best == each.played else next(outcomes)[..., MARGIN]
+        yield each, first.moves[first.best], margins[:, 1] - margins[:, 0]
 
 
-def _confirmed(judge: Judge, suspects: list[_Decision]) -> list[Mistake]:
-    mistakes = []
-    for each, margins in zip(suspects, judge.margins([each.case for each in suspects]), strict=True):
-        losses = margins[:, 1] - margins[:, 0]
-        mark = next((mark for mark, points in MARKS.items() if losses.mean() >= points), None)
-        if mark and is_surely_positive(losses, len(suspects)):
-            view, (played, better) = each.case.choice.view, each.case.moves
-            why = reasons_for(view, better, played)
-            mistakes.append(Mistake(
-                each.round, each.turn, view.seat, str(played), str(better), estimate_of(losses), mark, why,
-                position_text(view),
-            ))  # fmt: skip
-    return sorted(mistakes, key=lambda mistake: -mistake.loss["mean"])
+def _second_look(judge: Judge, decision: _Decision, first: Weighing) -> Case:
+    losses, worlds = first.losses(decision.played), float(_FEWEST_WORLDS)
+    if losses.mean() >= _SUSPECT_POINTS:
+        variance = losses.var(ddof=1) * first.worlds(decision.played) / GROUPS
+        worlds = np.clip(variance / max(_ERROR_POINTS, _ERROR_SHARE * losses.mean()) ** 2, worlds, _MOST_WORLDS)
+    moves = first.moves[decision.played], first.moves[first.best]
+    return Case(
+        decision.choice, moves, max(round(affordable(judge, decision.choice, worlds)), GROUPS), (decision.key, 1)
+    )
+
+
+def _mistake_in(decision: _Decision, better: Move, losses: Floats) -> list[Mistake]:
+    mark = next((mark for mark, points in MARKS.items() if losses.mean() >= points), None)
+    if not (mark and is_surely_positive(losses, _STRICTNESS)):
+        return []
+    view = decision.choice.view
+    played, place = view.moves[decision.played], (decision.round, decision.turn, view.seat)
+    why = reasons_for(view, better, played)
+    return [Mistake(*place, str(played), str(better), estimate_of(losses), mark, why, position_text(view))]
 
 
 def _seat_review(seat: int, sums: Floats) -> SeatReview:
@@ -276,6 +289,6 @@ def _seat_review(seat: int, sums: Floats) -> SeatReview:
     if len(losses) > 1:
         loss = estimate_of(losses)
     else:
-        reach = float(critical_value(_FEWEST_WORLDS)) * math.sqrt(variances[0])
+        reach = float(critical_value(GROUPS)) * math.sqrt(variances[0])
         loss = {"mean": float(losses[0]), "low": float(losses[0] - reach), "high": float(losses[0] + reach)}
     return SeatReview(seat, {name: max(value, 0.0) for name, value in loss.items()}, len(losses), int(choices.sum()))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chickensim.bots._network import FORMAT, Network, arrays_of
+from chickensim.bots._network import FORMAT, Weights
 from chickensim.errors import InputError
 from chickensim.learning.checkpoint import npz_bytes, write_file
 from chickensim.learning.output_path import output_path
@@ -48,8 +48,14 @@ class BotFiles(NamedTuple):
         in_the_way = ", ".join(str(path) for path in self if path.exists())
         return f"To start afresh, name another --out, or move all of these away: {in_the_way}"
 
-    def write_bot(self, network: Network, table: str) -> None:
+    def write_bot(self, policy: Weights, table: str) -> None:
         """Write the weights, and the bot too unless it is there, since its owner may have edited it."""
-        write_file(self.weights, npz_bytes({"format": np.array(FORMAT), **arrays_of(network)}))
+        write_networks(self.weights, {"policy": policy})
         if not self.bot.exists():
             write_file(self.bot, _SOURCE.format(table=docstring_text(table)).encode())
+
+
+def write_networks(path: Path, networks: dict[str, Weights]) -> None:
+    """Write a file of weights, with each network under its name."""
+    arrays = {f"{name}/{part}": array for name, weights in networks.items() for part, array in weights.items()}
+    write_file(path, npz_bytes({"format": np.array(FORMAT), **arrays}))

@@ -9,11 +9,11 @@ import jax
 import numpy as np
 import optax
 
-from chickensim.learning.rollouts import Weights
+from chickensim.bots._network import Weights
 
 _WARM_UP_UPDATES = 50
 _STEADY_UPDATES = 2000
-_AVERAGED_SHARE = 1 / 8
+_AVERAGED_SHARE = 1 / 4
 _RMS_OF_ADAM = 0.2
 _THREADS = "PJRT_NPROC"
 
@@ -33,8 +33,7 @@ class Descent:
     Nothing depends on how long training is to last, so it can stop at any step, and later go on.
     """
 
-    def __init__(self, loss: Callable[..., Any], rate: float, averaged_share: float = _AVERAGED_SHARE) -> None:
-        self._averaged_share = averaged_share
+    def __init__(self, loss: Callable[..., Any], rate: float) -> None:
         # Apart, since a batch of a new shape then compiles only the gradient again.
         self._gradient, self._apply = on_cpu(jax.grad(loss)), on_cpu(self._applied)
 
@@ -55,7 +54,7 @@ class Descent:
     def _applied(self, state: State, gradient: Weights) -> State:
         changes, moments = self._optimiser.update(gradient, state.moments, state.weights)
         weights = optax.apply_updates(state.weights, changes)
-        average = optax.incremental_update(weights, state.average, 1 / (1 + state.updates * self._averaged_share))
+        average = optax.incremental_update(weights, state.average, 1 / (1 + state.updates * _AVERAGED_SHARE))
         return State(weights, average, moments, state.updates + 1)
 
 
@@ -92,14 +91,10 @@ def in_numpy(tree: Any) -> Any:
     return jax.tree.map(np.asarray, tree)
 
 
-def new_weights(rng: np.random.Generator, gain: float, inputs: int, *outputs: int) -> np.ndarray:
-    return (rng.standard_normal((inputs, *outputs)) * gain / inputs**0.5).astype(np.float32)
-
-
 def padded(rows: np.ndarray, multiple: int, fill: float = 0) -> np.ndarray:
     """The rows and enough more to reach a multiple, since JAX compiles afresh for each shape."""
-    more = np.full((-len(rows) % multiple, *rows.shape[1:]), fill, rows.dtype)
-    return np.concatenate([rows, more])
+    missing = -len(rows) % multiple
+    return np.concatenate([rows, np.full((missing, *rows.shape[1:]), fill, rows.dtype)]) if missing else rows
 
 
 def runs_of(counts: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from chickensim.analysis.intervals import mean_interval
 from chickensim.analysis.sequential import ConfidenceSequence, decide
-from chickensim.learning.rollouts import Rollouts, Weights
+from chickensim.learning.descent import Weights
+from chickensim.learning.rollouts import Rollouts
 from chickensim.rl.lanes import Lanes
 from chickensim.rl.opponents import Opponent
 from chickensim.rules import Rules
@@ -42,6 +43,6 @@ class Gauge:
         """The learner's margin in each game, a few hundred games at a time."""
         rows = self._rollouts.lanes.rows
         for _ in range(max(1, round(rounds / _ROUNDS_AT_ONCE))):
-            for _ in self._rollouts.play(policy, rng, greedy=True):
+            for _ in self._rollouts.play(policy, rng):
                 pass
             yield rows["margins"][np.arange(len(rows)), rows["seat"]].astype(np.int64)

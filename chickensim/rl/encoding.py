@@ -8,7 +8,7 @@ import numpy as np
 from chickensim.bots._observation import Layout, layout_of
 from chickensim.core.numbering import NO_MOVE, move_code, tile_index
 from chickensim.engine.codes import mask_words
-from chickensim.rl.describer import Describer, floats
+from chickensim.players.describer import Describer, floats
 from chickensim.rl.observations import observe_seat
 from chickensim.rules import Rules
 

@@ -10,12 +10,11 @@ SHIPPED_PACKAGE = "chickensim.bots"
 # All that isolated bots may read of that folder. A test holds this to the repository.
 SHIPPED_FILES = frozenset(
     """
-    __init__.py py.typed _dense.py _evidence.py _features.py _generalist.py _network.py _observation.py
+    __init__.py py.typed _dense.py _evidence.py _features.py _graph.py _network.py _observation.py
     blocker.py champion.py double_guard.py doubles_first.py heaviest.py kitchen_table.py long_suit.py random_move.py
-    tuned.py variety.py crowd_champion.npz duel_champion.npz generalist.npz large_set_champion.npz
-    search/__init__.py search/_belief_net.py search/_endgame.py search/_exploiter.py search/_greed.py
-    search/_pooling.py search/_value_net.py search/master.py search/rollout.py
-    search/belief_net.npz search/crowd_value_net.npz search/duel_value_net.npz
+    tuned.py variety.py crowd.npz duel.npz
+    search/__init__.py search/_belief.py search/_endgame.py search/_greed.py search/_value.py search/master.py
+    search/rollout.py search/belief.npz
     """.split()  # noqa: SIM905
 )
 

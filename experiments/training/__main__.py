@@ -7,11 +7,10 @@ from pathlib import Path
 
 import click
 
-from chickensim.bots import _generalist
-from chickensim.bots._network import Network, arrays_of, load_network
-from chickensim.errors import ChickensimError
-from chickensim.learning.checkpoint import DamagedCheckpoint, npz_bytes, read_checkpoint, save_checkpoint, write_file
-from experiments.training.configs import CONFIGS
+from chickensim.errors import ChickensimError, InputError
+from chickensim.learning.bot_files import write_networks
+from chickensim.learning.checkpoint import DamagedCheckpoint, read_checkpoint, save_checkpoint
+from experiments.training.recipes import RECIPES
 
 _PROJECT = Path(__file__).parents[2]
 _STEPS_PER_CHECKPOINT = 100
@@ -19,14 +18,17 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def train_network(name: str, seed: int, steps: int | None, checkpoints: Path, out: Path) -> None:
-    """Train one network, from its checkpoint if it has one, and write its weights under `out`."""
-    config, checkpoint, player = CONFIGS[name], checkpoints / f"{name}.checkpoint.npz", _latest_generalist(out)
-    digest = hashlib.sha256(b"".join(matrix.tobytes() for matrix in player)).hexdigest()[:12]
-    settings = {"seed": seed} if name == "generalist" else {"seed": seed, "generalist": digest}
+    """Follow one recipe, from its checkpoint if it has one, and write its weights under `out`."""
+    recipe, checkpoint = RECIPES[name], checkpoints / f"{name}.checkpoint.npz"
+    settings: dict[str, object] = {"seed": seed}
+    for file in recipe.needs:
+        if not (out / file).exists():
+            raise InputError(f"{name} learns from {out / file}. Train that first, or copy it from bots/.")
+        settings[file] = hashlib.sha256((out / file).read_bytes()).hexdigest()[:12]
     saved = read_checkpoint(checkpoint) if checkpoint.exists() else None
     if saved:
         saved.require(settings)
-    learner, done, steps, started = config.new_learner(seed, player), 0, steps or config.steps, time.process_time()
+    learner, done, steps, started = recipe.new_learner(seed, out), 0, steps or recipe.steps, time.process_time()
     if saved:
         learner.state, done = saved.restored(learner.state), saved.progress["steps"]
         click.echo(f"Continuing {checkpoint} from step {done:,}.", err=True)
@@ -35,27 +37,21 @@ def train_network(name: str, seed: int, steps: int | None, checkpoints: Path, ou
         if number % _STEPS_PER_CHECKPOINT == 0 or number == steps:
             save_checkpoint(checkpoint, settings, {"steps": number}, learner.state)
             click.echo(f"{name}: step {number:,} of {steps:,}, {time.process_time() - started:.0f} s of CPU", err=True)
-    network = learner.network
-    write_file(out / config.file, npz_bytes(arrays_of(network) if isinstance(network, Network) else network._asdict()))
-    click.echo(f"Wrote {out / config.file}.")
-
-
-def _latest_generalist(out: Path) -> Network:
-    path = out / CONFIGS["generalist"].file
-    return load_network(path) if path.exists() else _generalist.NETWORK
+    write_networks(out / recipe.file, learner.networks)
+    click.echo(f"Wrote {out / recipe.file}.")
 
 
 @click.command()
-@click.argument("networks", nargs=-1, type=click.Choice(list(CONFIGS)))
+@click.argument("networks", nargs=-1, type=click.Choice(list(RECIPES)))
 @click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
 @click.option("--steps", type=click.IntRange(1), help="For each network, in place of its own number.")
 @click.option("--checkpoints", type=_FOLDER, default=_PROJECT / "results/runs/training", help="Where progress is kept.")
 @click.option("--out", type=_FOLDER, default=_PROJECT / "bots", help="Where the finished weights go.")
 def command(networks: tuple[str, ...], seed: int, steps: int | None, checkpoints: Path, out: Path) -> None:
-    """Train the named networks, or all that ship but the generalist. The same command continues from a checkpoint."""
+    """Train the named networks, or else all of them. The same command continues from a checkpoint."""
     try:
-        for name in CONFIGS:
-            if name in networks or (not networks and CONFIGS[name].is_by_default):
+        for name in RECIPES:
+            if name in networks or not networks:
                 train_network(name, seed, steps, checkpoints, out)
     except ChickensimError as error:
         click.echo(f"{error}{' Move it away to start again.' * isinstance(error, DamagedCheckpoint)}", err=True)

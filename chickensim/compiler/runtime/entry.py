@@ -73,7 +73,7 @@ def _instance() -> Any:
 
 
 def describe() -> int:
-    """Append the arrays that the function returns to the outputs. `rl.describer` is the other side of this."""
+    """Append the arrays that the function returns to the outputs. `players.describer` is the other side of this."""
     if remembers():
         hand_back("it changes a value that lasts from call to call")
     descriptions = struct_at(Descriptions, the_address())

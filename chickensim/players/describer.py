@@ -1,4 +1,4 @@
-"""From a function of one world to arrays for many tables. This is how every feature reaches a learner."""
+"""From a function of one world to arrays for many tables. Learners get their features so, and the judge its playouts."""
 
 import ctypes
 import functools
@@ -33,14 +33,21 @@ class Describer:
     plays a move. It may draw at random only through the view of the seat to move.
 
     `rows` has a dtype for each of those arrays, such as `floats(16)` for one with 16 columns. The function may
-    return any number of rows for a table.
+    return any number of rows for a table. `waiting` is the note that is shown while it is compiled.
     """
 
-    def __init__(self, features: Features, tables: Any, words: int, rows: Sequence[np.dtype]) -> None:
+    def __init__(
+        self,
+        features: Features,
+        tables: Any,
+        words: int,
+        rows: Sequence[np.dtype],
+        waiting: str = "Compiling the features...",
+    ) -> None:
         self._features, self._tables = features, tables
         self._lanes = np.arange(len(tables), dtype=np.int32)
         self._describe_tables = native_function(describe_tables, Descriptions, words, lambda: None)
-        names, compilation = _compiled(features, words)
+        names, compilation = _compiled(features, words, waiting)
         address = compilation.native.address if compilation.native else 0
         self._job = job = Descriptions(address, lanes=np.ctypeslib.as_ctypes(self._lanes), tables=tables)
         self._address = ctypes.addressof(job)
@@ -95,11 +102,11 @@ class Describer:
 
 
 @functools.cache
-def _compiled(features: Features, words: int) -> tuple[list[str], Compilation]:
+def _compiled(features: Features, words: int, waiting: str) -> tuple[list[str], Compilation]:
     """The names of the function's parameters after the world, and its code."""
     _, *names = inspect.signature(features).parameters
     parameters = dict.fromkeys(names, 0)
-    compilation = Compilation(features, parameters, words, lambda: note("Compiling the features..."), "describe")
+    compilation = Compilation(features, parameters, words, lambda: note(waiting), "describe")
     if compilation.obstacle:
         note(f"{features.__name__} runs as plain Python, which is slower: {compilation.obstacle}")
     return names, compilation

@@ -9,7 +9,7 @@ from chickensim.engine.episodes import TO_BEGIN
 from chickensim.engine.table import Table
 from chickensim.learning.features import describe_choice
 from chickensim.learning.rollouts import Rollouts
-from chickensim.rl.describer import Describer, floats, integers
+from chickensim.players.describer import Describer, floats, integers
 from chickensim.rl.encoding import Encoding, Observer
 from chickensim.rl.lanes import Lanes
 from chickensim.rules import load_rules
