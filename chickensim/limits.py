@@ -5,6 +5,7 @@ MAX_BOTS = 200
 MAX_BOT_FILES = 1000  # that are named at once, helpers among them
 MAX_JOBS = 1024
 MAX_SEED = 2**63 - 1
+MAX_TOTAL = 10**9  # a seat's score in a game
 
 MAX_PARTS = 1000
 MAX_PART_CELLS = 2000

@@ -12,6 +12,7 @@ from chickensim.engine.stream import derive
 from chickensim.engine.table import CHOICE, count_ends, in_opening
 from chickensim.engine.turn import take_turn
 from chickensim.errors import InputError
+from chickensim.records.reading import parse_record
 from chickensim.records.record import Pair, Record, TurnRecord, tile_of
 from chickensim.records.tables import pairs_in, table_at_start
 from chickensim.tiles import Move
@@ -71,8 +72,8 @@ class Position:
 
 def views_of(record: Record) -> Iterator[tuple[View, Move]]:
     """`Record.views`. Raises InputError on reaching a choice at which the record has no legal move."""
-    table, doubles = table_at_start(record), record.rules.doubles
-    table.round = doubles.index(record.double) if record.double in doubles else 0
+    record = parse_record(record.to_dict())  # one that was built by hand may have any shape
+    table = table_at_start(record)
     for seat in choices(table):
         if (number := table.turn_count) >= len(record.turns):
             return

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from chickensim.errors import InputError, did_you_mean, shown
-from chickensim.limits import MAX_RECORDS_BYTES
+from chickensim.limits import MAX_RECORDS_BYTES, MAX_TOTAL
 from chickensim.records.record import ENDS, FORMAT, Pair, Record, TurnRecord, tile_of
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.options import FEWEST_PLAYERS, HIGHEST_NUMBER, MOST_PLAYERS
@@ -35,6 +35,8 @@ class _RecordJson(msgspec.Struct):
     turns: list[Any]
     end: Any
     points: list[Any]
+    round: Any = None
+    totals: list[Any] | None = None
 
 
 class _TurnJson(msgspec.Struct):
@@ -71,18 +73,18 @@ def parse_record(mapping: object) -> Record:
     end = match_name(given.end, ENDS)
     if end is None:
         raise InputError(f"end cannot be {shown(given.end)}. {did_you_mean(given.end, ENDS)}")
-    points = tuple(parse_whole(score, "a score in points") for score in given.points)
-    if len(points) != players:
-        raise InputError(f"points must hold a score for each of the {players} hands, but holds {len(points)}.")
+    double = parse_whole(given.double, "double", 0, rules.highest)
     return Record(
         rules=rules,
-        double=parse_whole(given.double, "double", 0, rules.highest),
+        double=double,
         hands=hands,
         yard=_tiles(given.yard, "yard"),
         first=parse_whole(given.first, "first", 0, players - 1),
         turns=tuple(_turn(turn, number, players) for number, turn in enumerate(given.turns, 1)),
         end=end,
-        points=points,
+        points=_scores(given.points, "points", players),
+        round=None if given.round is None else _round(given.round, double, rules),
+        totals=() if given.totals is None else _scores(given.totals, "totals", players),
     )
 
 
@@ -143,7 +145,7 @@ def _check_format(mapping: object) -> None:
     """Refuse a record of a later format. This comes before the other checks, since it may have other keys."""
     for key, value in mapping.items() if isinstance(mapping, Mapping) else ():
         if match_name(key, ["format"]) and (version := parse_whole(value, "format", 1)) > FORMAT:
-            raise InputError(f"this record has format {shown(version)}, and only {FORMAT} is known. Update chickensim.")
+            raise InputError(f"this record has format {shown(version)}, which is above {FORMAT}. Update chickensim.")
 
 
 def _with_shape(value: object, shape: type[_Shape], what: str) -> _Shape:
@@ -166,6 +168,20 @@ def _rules(value: object, players: int) -> Rules:
         return load_rules(options, players)
     except InputError as error:
         raise InputError(f"rules: {error}") from None
+
+
+def _round(value: object, double: int, rules: Rules) -> int:
+    number = parse_whole(value, "round, the place in its game,", 1, len(rules.doubles))
+    due = rules.doubles[number - 1]
+    if due != double and rules.opening != "highest-held":
+        raise InputError(f"double is {double}, but round {number} of a game with order = {rules.order} has {due}.")
+    return number
+
+
+def _scores(values: list[Any], name: str, players: int) -> tuple[int, ...]:
+    if len(values) != players:
+        raise InputError(f"{name} must hold a score for each of the {players} hands, but holds {len(values)}.")
+    return tuple(parse_whole(score, f"a score in {name}", 0, MAX_TOTAL) for score in values)
 
 
 def _turn(value: object, number: int, players: int) -> TurnRecord:

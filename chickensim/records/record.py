@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from chickensim.bot.view import View
     from chickensim.tiles import Move
 
-FORMAT = 1
+FORMAT = 2
 ENDS = ("out", "blocked")
 Pair = tuple[int, int]
 
@@ -46,6 +46,8 @@ class Record:
         turns: Every turn in order, including the passes.
         end: How the round ended: `"out"` if a seat went out, and otherwise `"blocked"`.
         points: Each seat's score for the round.
+        round: Which round of its game this is, counted from 1, or None if that was not recorded.
+        totals: Each seat's score in the game before this round. They are all 0 if they were not recorded.
     """
 
     rules: Rules
@@ -56,15 +58,21 @@ class Record:
     turns: tuple[TurnRecord, ...]
     end: str
     points: tuple[int, ...]
+    round: int | None = None
+    totals: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.totals) == 0:
+            object.__setattr__(self, "totals", (0,) * len(self.hands))
 
     def views(self) -> "Iterator[tuple[View, Move]]":
         """Yield, for each choice in the round, what its seat could see and the move that it made.
 
-        The views do not change as the round goes on, so you may keep them. A record knows nothing of its game, so every
-        total in them is 0, and `rounds_left` follows from the opening double.
+        The views do not change as the round goes on, so you may keep them. They show the game's `totals`. If `round` is
+        None, their `rounds_left` follows from the opening double.
 
         Raises:
-            InputError: The record has no legal move at one of its choices.
+            InputError: The record is malformed, or has no legal move at one of its choices.
         """
         # Playing a record back needs this module.
         from chickensim.records.position import views_of
@@ -73,9 +81,12 @@ class Record:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the record in its JSON form."""
+        knows_its_game = self.round is not None or any(self.totals)
         return {
-            "format": FORMAT,
+            # A record with nothing to say of its game stays at the format that earlier releases read.
+            "format": FORMAT if knows_its_game else 1,
             "rules": self.rules.options(),
+            **({"round": self.round, "totals": list(self.totals)} if knows_its_game else {}),
             "double": self.double,
             "hands": [_texts(hand) for hand in self.hands],
             "yard": _texts(self.yard),
@@ -87,6 +98,19 @@ class Record:
             "end": self.end,
             "points": list(self.points),
         }
+
+
+def round_index(record: Record) -> int:
+    """The round's place in its game, from 0. If that was not recorded, it is the first place that has its double."""
+    if record.round is not None:
+        return record.round - 1
+    doubles = record.rules.doubles
+    return doubles.index(record.double) if record.double in doubles else 0
+
+
+def game_score(record: Record) -> tuple[int, ...]:
+    """Each seat's score in the game once this round is over."""
+    return tuple(total + points for total, points in zip(record.totals, record.points, strict=True))
 
 
 def _text(pair: Pair) -> str:

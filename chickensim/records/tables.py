@@ -8,7 +8,7 @@ from chickensim.engine.codes import decode_rules
 from chickensim.engine.deal import open_round
 from chickensim.engine.score import round_score
 from chickensim.engine.table import NOBODY, Table, new_table
-from chickensim.records.record import Pair, Record, TurnRecord
+from chickensim.records.record import Pair, Record, TurnRecord, round_index
 from chickensim.tiles import TileSet
 
 
@@ -38,6 +38,8 @@ def record_of(table: Table) -> Record:
         turns=tuple(turns),
         end="blocked" if table.went_out == NOBODY else "out",
         points=tuple(round_score(table, seat) for seat in range(rules.players)),
+        round=table.round + 1,
+        totals=tuple(table.totals[: rules.players]),
     )
 
 
@@ -49,6 +51,8 @@ def totals_after(table: Table) -> tuple[int, ...]:
 def table_at_start(record: Record) -> Table:
     """The table before a record's first turn. Its tiles must make up the set."""
     table = new_table(record.rules)
+    table.round = round_index(record)
+    table.totals[: len(record.totals)] = record.totals
     for seat, hand in enumerate(record.hands):
         table.hands[seat] = mask_of(hand)
         table.held |= table.hands[seat]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from rich.cells import cell_len
 
 from chickensim.records.position import Position
-from chickensim.records.record import Record, TurnRecord, pairs_text
+from chickensim.records.record import Record, TurnRecord, game_score, pairs_text
 from chickensim.text.escaping import printable
 from chickensim.text.wording import columns_text, tiles_text
 
@@ -68,8 +68,9 @@ class Narrator:
         if lines:
             self._write("\n".join(lines))
 
-    def finish(self, record: Record, totals: Sequence[int] = ()) -> None:
+    def finish(self, record: Record) -> None:
         self.catch_up(record)
+        totals = game_score(record) if record.round or any(record.totals) else ()
         self._write(f"\n{outcome_text(record, self._labels, totals)}\n")
 
     def _deal_lines(self, record: Record, position: Position) -> list[str]:

@@ -153,7 +153,7 @@ def show_rounds(
                     narrator.catch_up(fault.record)
                 raise FaultError(dataclasses.replace(fault, command="")) from None
             if narrator:
-                narrator.finish(watched.record, watched.totals)
+                narrator.finish(watched.record)
             if output == "json":
                 say(json.dumps(watched.record.to_dict(), separators=(",", ":")))
             if output == "text":

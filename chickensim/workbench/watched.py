@@ -16,7 +16,7 @@ from chickensim.players.player import Player, playing
 from chickensim.players.preparation import players_of
 from chickensim.players.supervised_table import supervised_table
 from chickensim.records.record import Record
-from chickensim.records.tables import record_of, totals_after
+from chickensim.records.tables import record_of
 from chickensim.roster.roster import Roster
 from chickensim.tiles import Move
 from chickensim.workers.logs import unheard
@@ -25,7 +25,6 @@ from chickensim.workers.logs import unheard
 @dataclass(frozen=True)
 class Watched:
     record: Record
-    totals: tuple[int, ...]  # the game's, with this round
     choice_count: int
     differences: tuple[Difference, ...]
 
@@ -75,8 +74,7 @@ class _WatchedGame:
             tell_round_over(players, table, roster)
             if differs:
                 _tell_the_unseated(roster, table, players)
-        record = record_of(table)
-        return Watched(record, totals_after(table), choice_count, tuple(differences))
+        return Watched(record_of(table), choice_count, tuple(differences))
 
 
 def _ask_aside(roster: Roster, table: Table, players: list[Player], index: int) -> Move:

@@ -1,6 +1,7 @@
 """The engine, compiled and plain, against the referee."""
 
 import collections
+import dataclasses
 import json
 from pathlib import Path
 
@@ -48,6 +49,8 @@ def test_the_compiled_engine_agrees_with_the_referee_turn_by_turn(width):
         game, rows = details["games"][0, 0], details["rows"][0, 0]
         assert rows["points"][:, :players].tolist() == [round_.points() for round_ in rounds]
         assert game["totals"][:players].tolist() == np.sum([round_.points() for round_ in rounds], axis=0).tolist()
+        before = np.cumsum(rows["points"][:, :players], axis=0) - rows["points"][:, :players]
+        assert [(each.round, list(each.totals)) for each in details["records"]] == list(enumerate(before.tolist(), 1))
         assert game["blocked"] == sum(round_.end == "blocked" for round_ in rounds)
         assert game["turns"] == sum(len(round_.history) for round_ in rounds)
         outs = collections.Counter(round_.winners()[0] for round_ in rounds if round_.end == "out")
@@ -100,7 +103,7 @@ def test_golden_playthrough(preset):
     """A change here means that a seed plays different rounds, which takes a new ENGINE_VERSION."""
     golden = [json.loads(line) for line in (GOLDEN / f"{preset}.jsonl").read_text().splitlines()]
     played = records_of(["heaviest", "random_move"], rules=preset, players=3, seed=2026)[: len(golden)]
-    assert played == [parse_record(record) for record in golden]
+    assert [dataclasses.replace(record, round=None, totals=()) for record in played] == list(map(parse_record, golden))
     assert len([referee.check_record(record) for record in golden]) == 3
 
 
