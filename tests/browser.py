@@ -11,6 +11,21 @@ import pytest
 
 DESKTOP = (1280, 800)
 PHONE = (375, 740)
+SMALL_PHONE = (360, 640)
+
+
+def out_of_sight(page):
+    """The parts of the viewer that a reader on a phone needs at once, and that are not wholly on the screen."""
+    parts = ["controls", "story", "near", "sizes", "status", "table"]
+    return page.evaluate(
+        """(parts) => parts.filter((name) => {
+            const part = document.querySelector(`.rv-${name}`);
+            const { top, bottom, left, right, height } = part.getBoundingClientRect();
+            const overflows = name !== "table" && part.scrollHeight > part.clientHeight + 1;
+            return !height || overflows || top < -1 || left < 0 || bottom > innerHeight || right > innerWidth;
+        })""",
+        parts,
+    )
 
 
 @pytest.fixture(scope="module")

@@ -37,6 +37,7 @@ def scene(record: Record) -> dict[str, Any]:
         "turns": turns,
         "end": record.end,
         "points": list(record.points),
+        "totals": list(record.totals),
     }
 
 

@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from chickensim.coaching.review import Mistake
+from chickensim.records.reading import parse_move
 from chickensim.records.record import Record
 from chickensim.report.scene import scene
 from chickensim.rules import Rules
@@ -15,40 +17,55 @@ from chickensim.rules import Rules
 _TEMPLATES = Environment(loader=PackageLoader("chickensim.report"), autoescape=True, undefined=StrictUndefined)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
-# By turn, from 1: a move's mark, such as `very bad`, and the sentence that goes with it.
-Marks = Mapping[int, tuple[str, str]]
-
 
 @dataclass(frozen=True)
 class ShownRound:
-    """A round record with a title and the players' names by seat. `command` shows it in a terminal."""
+    """A round record with a title and the players' names by seat. `command` shows it in a terminal.
+
+    A phone has room for one hand beside the table. It is that of `own_seat`, or else of the seat that has just moved.
+    """
 
     title: str
     names: Sequence[str]
     record: Record
-    marks: Marks = field(default_factory=dict)
+    mistakes: Sequence[Mistake] = ()
     command: str = ""
+    own_seat: int | None = None
 
 
-def viewer_fragment(rounds: Sequence[ShownRound], colours: Mapping[str, str] | None = None) -> Markup:
+def viewer_fragment(
+    rounds: Sequence[ShownRound], colours: Mapping[str, str] | None = None, start: tuple[int, int] = (1, 1)
+) -> Markup:
     """The viewer with its own style and script, for the body of a page.
 
-    `colours` gives CSS colours by name; a player without one takes its seat's.
+    `colours` gives CSS colours by name; a player without one takes its seat's. The viewer opens before the turn that
+    `start` gives as (round, turn), both from 1.
     """
-    return Markup(_render("viewer.html.jinja", rounds, colours or {}))
+    data = [_round_data(shown, colours or {}) for shown in rounds]
+    # The browser remembers the reader's place under this, so another page at the same address starts afresh.
+    key = hashlib.sha256(repr(data).encode()).hexdigest()[:16]
+    titles = [shown.title for shown in rounds]
+    return rendered("viewer.html.jinja", titles=titles, data={"rounds": data, "key": key, "start": start})
 
 
 def viewer_page(rounds: Sequence[ShownRound]) -> str:
     """A whole page that holds only the viewer."""
-    return _render("viewer-page.html.jinja", rounds, {})
+    return whole_page(rounds[0].title if len(rounds) == 1 else "Chicken Foot rounds", viewer_fragment(rounds))
 
 
-def _render(template: str, rounds: Sequence[ShownRound], colours: Mapping[str, str]) -> str:
-    data = [_round_data(shown, colours) for shown in rounds]
-    # The browser remembers the reader's place under this, so another page at the same address starts afresh.
-    key = hashlib.sha256(repr(data).encode()).hexdigest()[:16]
-    titles = [shown.title for shown in rounds]
-    return _TEMPLATES.get_template(template).render(titles=titles, data={"rounds": data, "key": key})
+def whole_page(title: str, body: Markup) -> str:
+    return str(rendered("viewer-page.html.jinja", title=title, body=body))
+
+
+def rendered(template: str, **values: object) -> Markup:
+    return Markup(_TEMPLATES.get_template(template).render(values))
+
+
+def advice_text(mistake: Mistake) -> str:
+    """Such as `Bad: play 9-9, not 9-4.` Where both moves lay the same tile, it names the ends."""
+    better, played = parse_move(mistake.better), parse_move(mistake.played)
+    choice = f" on the {better[0]}, not on the {played[0]}" if better == played[::-1] else f", not {mistake.played}"
+    return f"{mistake.mark.capitalize()}: play {mistake.better}{choice}."
 
 
 def _round_data(shown: ShownRound, colours: Mapping[str, str]) -> dict[str, Any]:
@@ -56,9 +73,21 @@ def _round_data(shown: ShownRound, colours: Mapping[str, str]) -> dict[str, Any]
         "names": list(shown.names),
         "colours": [colours.get(name) for name in shown.names],
         "scoring": _scoring_text(shown.record.rules),
-        "marks": [[turn, *shown.marks[turn]] for turn in sorted(shown.marks)],
+        "marks": [_mark_data(mistake) for mistake in sorted(shown.mistakes, key=lambda mistake: mistake.turn)],
         "command": shown.command,
+        "ownSeat": shown.own_seat,
         **scene(shown.record),
+    }
+
+
+def _mark_data(mistake: Mistake) -> dict[str, Any]:
+    loss = f"{mistake.played} gives up about {mistake.loss['mean']:.1f} points against {mistake.better}."
+    return {
+        "turn": mistake.turn,
+        "grade": mistake.mark,
+        "better": parse_move(mistake.better),
+        "advice": advice_text(mistake),
+        "reason": " ".join([loss, *mistake.why]),
     }
 
 

@@ -4,13 +4,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from chickensim.coaching.review import Review, verdict_text
+from chickensim.coaching.review import Review
 from chickensim.errors import InputError
 from chickensim.records.record import Record
-from chickensim.report.viewer import Marks, ShownRound, viewer_page
-from chickensim.rules.spelling import rules_name
+from chickensim.report.review_page import review_fragment
+from chickensim.report.viewer import ShownRound, viewer_page, whole_page
 from chickensim.text.files import write_whole
-from chickensim.text.wording import counted
 
 MOST_ROUNDS = 1000
 
@@ -21,6 +20,7 @@ class ViewerFile:
     def __init__(self, file: str | os.PathLike[str]) -> None:
         self._path = Path(file).expanduser()
         self._rounds: list[ShownRound] = []
+        self._review_page = ""
         if self._path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"--html takes a file whose name ends in .html, not {file}.")
         if not os.path.isdir(self._path.parent):  # noqa: PTH112
@@ -31,19 +31,18 @@ class ViewerFile:
         if rounds > MOST_ROUNDS:
             raise InputError(f"--html holds at most {MOST_ROUNDS:,} rounds.")
 
-    def add(self, title: str, names: Sequence[str], record: Record, marks: Marks | None = None) -> None:
+    def add(self, title: str, names: Sequence[str], record: Record) -> None:
         self.check_room(len(self._rounds) + 1)
-        self._rounds.append(ShownRound(title, names, record, marks or {}))
+        self._rounds.append(ShownRound(title, names, record))
 
     def add_review(self, records: Sequence[Record], review: Review) -> None:
-        for number, record in enumerate(records, 1):
-            marks = {each.turn: (each.mark, verdict_text(each)) for each in review.mistakes if each.round == number}
-            title = f"Round {number}: {rules_name(record.rules)}, {counted(len(marks), 'marked move')}"
-            self.add(title, [f"seat {place}" for place in range(record.rules.players)], record, marks)
+        """Make the page that of a review of these rounds."""
+        self.check_room(len(records))
+        self._review_page = whole_page("Chicken Foot review", review_fragment(records, review))
 
     def write(self) -> str:
         """Write the page, and return a note that says so."""
-        page = viewer_page(self._rounds)
+        page = self._review_page or viewer_page(self._rounds)
         try:
             write_whole(self._path, page.encode(errors="replace"))
         except OSError as error:

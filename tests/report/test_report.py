@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from browser import DESKTOP, PHONE, chromium, open_page  # noqa: F401
+from browser import DESKTOP, PHONE, SMALL_PHONE, chromium, open_page, out_of_sight  # noqa: F401
 from in_process import job_for
 from markdown_it import MarkdownIt
 from matplotlib.figure import Figure
@@ -92,6 +92,9 @@ def test_the_page_works_offline_and_names_stay_text(odd, open_page, tmp_path_fac
     for _ in range(3):
         page.keyboard.press("ArrowRight")
     assert page.inner_text(".rv-count") == f"3 / {turns}"
+    page.set_viewport_size({"width": SMALL_PHONE[0], "height": SMALL_PHONE[1]})
+    page.locator(".round-viewer").evaluate("viewer => viewer.scrollIntoView()")
+    assert out_of_sight(page) == []
 
 
 def test_names_stay_text_in_charts(odd, tmp_path):

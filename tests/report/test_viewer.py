@@ -8,8 +8,10 @@ import re
 
 import pytest
 import referee
-from browser import DESKTOP, PHONE, chromium, open_page  # noqa: F401
+from browser import DESKTOP, PHONE, SMALL_PHONE, chromium, open_page, out_of_sight  # noqa: F401
 
+from chickensim.coaching.recorded import choices_in
+from chickensim.coaching.review import Mistake
 from chickensim.records.reading import parse_record
 from chickensim.report import layout
 from chickensim.report.scene import scene
@@ -34,6 +36,8 @@ TEXAS = {
     "order": "down",
 }
 NAMES = ["ann", "bob", "cy", "di", "ed", "flo", "gus", "hal"]
+REVIEW_TITLE = "Round 12 (game 2): 10 marked moves"
+LONG_TITLE = "kitchen_table at its worst: a margin of -105.3 from seat 2 (deal 1,032, round 10)"
 AWKWARD = '</script><b>"it\'s" &amp; {{ 1 }} <!--<script> é🐔'
 
 
@@ -188,10 +192,10 @@ READ_PAGE = """() => {
         halves: all(".rv-table .rv-tile").map((tile) => [half(tile, -0.5), half(tile, 0.5)]),
         joints: all(".rv-joint").map((joint) => joint.getAttribute("d").match(/[^ML,]+/g).map(Number)),
         last: all(".rv-last").map(pips),
-        hands: all(".rv-hand").map((hand) => all(".rv-tile", hand).map(pips)),
+        hands: all(".rv-seats .rv-hand").map((hand) => all(".rv-tile", hand).map(pips)),
         owed: all(".rv-owed").length,
         ends: all(".rv-end").length,
-        scores: all(".rv-score").map((score) => parseInt(score.textContent)),
+        scores: all(".rv-seats .rv-score").map((score) => parseInt(score.textContent)),
         yard: text("yard"),
         wanted: text("wanted"),
     };
@@ -291,36 +295,101 @@ def test_keys_buttons_slider_and_selector(open_page):
         assert page.inner_text(".rv-count") == expected
 
 
-def test_marks_lead_to_their_turns_and_a_reload_keeps_the_place(open_page):
-    marked = ShownRound("Marked", NAMES[:2], parse_record(short_record()), {3: ("bad", AWKWARD)})
+def cropped(page, selector):
+    return page.locator(selector).evaluate_all("""(tiles) => {
+        const frame = document.querySelector(".rv-table").getBoundingClientRect();
+        return tiles.map((tile) => tile.getBoundingClientRect()).filter((box) =>
+            box.left < frame.left || box.right > frame.right || box.top < frame.top || box.bottom > frame.bottom
+        ).length;
+    }""")
+
+
+def mistake(turn, played, better, why=(), round=1, seat=0, loss=6.14):
+    return Mistake(round, turn, seat, played, better, {"mean": loss, "low": 1.0, "high": 99.0}, "bad", list(why), "")
+
+
+def labels(page, selector):
+    return page.locator(selector).evaluate_all("(tiles) => tiles.map((tile) => tile.getAttribute('aria-label'))")
+
+
+def test_a_mark_shows_the_position_before_the_move_and_a_reload_keeps_the_place(open_page):
+    marked = ShownRound("Marked", NAMES[:2], parse_record(short_record()), [mistake(3, "1-0", "2-2", [AWKWARD])])
     page = open_page(viewer_page([shown(random_record(2)), marked]))
     assert "0-0 scores 50" in page.inner_text(".rv-scoring")
     page.select_option("select", label="Marked")
-    page.get_by_text("3: bad").click()
+    page.get_by_text("Turn 3: bad").click()
     page.reload()
-    assert (page.inner_text(".rv-count"), page.inner_text(".rv-verdict")) == ("3 / 5", AWKWARD)
-    page.keyboard.press("End")
-    assert (page.inner_text(".rv-count"), page.inner_text(".rv-verdict")) == ("5 / 5", "")
+    assert page.inner_text(".rv-count") == "2 / 5"
+    assert page.inner_text(".rv-sentence").endswith("finishing the opening. Now ann is to play.")
+    assert page.inner_text(".rv-advice") == "Bad: play 2-2, not 1-0."
+    assert page.inner_text(".rv-reason") == f"1-0 gives up about 6.1 points against 2-2. {AWKWARD}"
+    assert labels(page, ".rv-seats svg:has(.rv-tick)") == ["2-2, the better tile"]
+    assert labels(page, ".rv-seats svg:has(.rv-cross)") == ["1-0, played"]
+    assert page.locator(".rv-table .rv-tick").count() == 1
+    page.keyboard.press("ArrowRight")
+    assert page.inner_text(".rv-story").strip() == "ann plays 1-0."
+    assert page.locator(".rv-badge").count() == 0
 
 
-@pytest.mark.parametrize("size", [DESKTOP, PHONE])
-def test_the_controls_and_the_title_are_in_sight_and_a_swipe_scrolls(open_page, size):
-    title = "kitchen_table at its worst: a margin of -105.3 from seat 2 (deal 1,032, round 10)"
-    page = open_page(viewer_page([shown(random_record(0, 8, highest=18, hand=22, arms=8), title)] * 2), size)
-    page.keyboard.press("End")
-    slider = page.locator(".rv-slider").bounding_box()
-    assert slider["width"] > 300
-    assert slider["y"] + slider["height"] < size[1] / 2
-    assert page.locator(".rv-whole-title").is_visible() == (size == PHONE)
-    assert page.text_content(".rv-whole-title") == title
+def test_every_choice_can_be_marked_and_shows_what_its_seat_saw(open_page):
+    record = parse_record(random_record(9, 2))
+    seen, mistakes = [], []
+    for turn, view, played in choices_in(record):
+        better = next(move for move in view.moves if move != played)
+        mistakes.append(mistake(turn, str(played), str(better)))
+        seen.append((view.seat, [view.hand_size(0), view.hand_size(1)], view.yard_size, better, played))
+    assert any(record.turns[each.turn - 1].drew for each in mistakes)
+    page = open_page(viewer_page([ShownRound("Marked", NAMES[:2], record, mistakes)]), SMALL_PHONE)
+    for button, (seat, sizes, yard, better, played) in zip(page.locator(".rv-marks button").all(), seen, strict=True):
+        button.dispatch_event("click")
+        assert page.inner_text(".rv-near .rv-name") == NAMES[seat]
+        assert page.locator(".rv-sizes strong").all_inner_texts() == list(map(str, sizes))
+        assert page.inner_text(".rv-yard") == f"Yard: {yard}"
+        assert labels(page, ".rv-near .rv-better") == [f"{better.tile}, the better tile"]
+        instead = f" on the {better.covers}, not on the {played.covers}" if better.tile == played.tile else ", not"
+        assert page.inner_text(".rv-advice").startswith(f"Bad: play {better}{instead}")
+
+
+@pytest.mark.parametrize(
+    ("players", "changes"), [(4, {}), (8, {"highest": 18, "hand": 22, "arms": 8}), (12, {"highest": 12})]
+)
+@pytest.mark.parametrize("title", [REVIEW_TITLE, LONG_TITLE], ids=["review", "report"])
+def test_the_verdict_the_hand_and_the_controls_fit_a_phone_all_through_a_round(open_page, players, changes, title):
+    record = parse_record(random_record(0, players, **changes))
+    why = ["Lay a double when you can.", "Keep your last tile of a number while its double is unseen."]
+    marks = [mistake(turn, str(played), str(view.moves[0]), why) for turn, view, played in choices_in(record)]
+    marks = marks[::2] if title == REVIEW_TITLE else []
+    names = [f"kitchen_table_{seat}" for seat in range(players)]
+    page = open_page(viewer_page([ShownRound(title, names, record, marks)] * 2), SMALL_PHONE)
+    for _ in range(0, len(record.turns) + 7, 7):
+        assert out_of_sight(page) == []
+        page.get_by_label("Next turn").evaluate("(next) => { for (let i = 0; i < 7; i++) next.click(); }")
+    assert page.inner_text(".rv-result")
+    assert page.inner_text(".rv-whole-title") == ("" if title == REVIEW_TITLE else title)
     assert "pan-y" in page.locator(".rv-table").evaluate("table => getComputedStyle(table).touchAction")
+
+
+@pytest.mark.parametrize("size", [DESKTOP, SMALL_PHONE])
+@pytest.mark.parametrize("presses", [["Zoom out"], ["Zoom in", "Zoom out"]])
+def test_zooming_out_at_the_deal_does_not_crop_the_end(open_page, size, presses):
+    page = open_page(viewer_page([shown(random_record(0))]), size)
+    for label in [*presses, "Last turn"]:
+        page.get_by_label(label).click()
+    assert cropped(page, ".rv-table .rv-tile") == 0
+
+
+def test_the_seats_show_their_totals_in_the_game(open_page):
+    page = open_page(viewer_page([shown(short_record() | {"round": 2, "totals": [40, 7]})]))
+    assert page.locator(".rv-seats .rv-total").all_inner_texts() == ["total 40", "total 7"]
+    page.keyboard.press("End")
+    assert page.locator(".rv-seats .rv-total").all_inner_texts() == ["total 40", "total 22"]
 
 
 def test_names_and_titles_stay_text(open_page):
     round_ = ShownRound(AWKWARD, [AWKWARD, "bob"], parse_record(short_record()))
     page = open_page(viewer_page([round_]))
     assert page.title() == page.inner_text(".rv-title") == AWKWARD
-    assert page.locator(".rv-name").all_inner_texts() == [AWKWARD, "bob"]
+    assert page.locator(".rv-seats .rv-name").all_inner_texts() == [AWKWARD, "bob"]
     assert page.inner_text(".rv-sentence").endswith(f"{AWKWARD} plays first.")
     assert page.locator("b, select").count() == 0
 
@@ -331,7 +400,10 @@ def test_fragments_share_a_page_and_take_colours(open_page):
     page = open_page(f"<!doctype html><meta charset=utf-8>{fragments}")
     assert page.locator("option").all_text_contents() == [AWKWARD] * 2
     assert page.locator("b").count() == 0
-    assert page.locator(".rv-seat").first.evaluate("seat => getComputedStyle(seat).borderLeftColor") == "rgb(1, 2, 3)"
+    assert (
+        page.locator(".rv-seats .rv-seat").first.evaluate("seat => getComputedStyle(seat).borderLeftColor")
+        == "rgb(1, 2, 3)"
+    )
     page.locator(".round-viewer").last.press("ArrowRight")
     assert page.locator(".rv-count").all_inner_texts() == ["0 / 5", "1 / 5"]
 
@@ -340,26 +412,17 @@ def test_a_phone_follows_the_last_tile_and_can_pan_and_zoom(open_page):
     record = random_record(0, 8, highest=18, hand=22, arms=8)
     page = open_page(viewer_page([ShownRound("x" * 200, ["y" * 200] * 8, parse_record(record))] * 2), PHONE)
     page.get_by_label("Last turn").click()
-
-    def hidden(selector):
-        return page.locator(selector).evaluate_all("""(tiles) => {
-            const frame = document.querySelector(".rv-table").getBoundingClientRect();
-            return tiles.map((tile) => tile.getBoundingClientRect()).filter((box) =>
-                box.left < frame.left || box.right > frame.right || box.top < frame.top || box.bottom > frame.bottom
-            ).length;
-        }""")
-
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE[0]
-    assert hidden(".rv-last") == 0 < hidden(".rv-table .rv-tile")
+    assert cropped(page, ".rv-last") == 0 < cropped(page, ".rv-table .rv-tile")
     before = page.get_attribute(".rv-table", "viewBox")
     page.drag_and_drop(
-        ".rv-table", ".rv-table", source_position={"x": 100, "y": 200}, target_position={"x": 160, "y": 140}
+        ".rv-table", ".rv-table", source_position={"x": 100, "y": 120}, target_position={"x": 160, "y": 60}
     )
     assert page.get_attribute(".rv-table", "viewBox") != before
     page.get_by_text("Whole table").click()
-    assert hidden(".rv-table .rv-tile") == 0
+    assert cropped(page, ".rv-table .rv-tile") == 0
     page.get_by_label("Zoom in").click()
-    assert hidden(".rv-last") == 0 < hidden(".rv-table .rv-tile")
+    assert cropped(page, ".rv-last") == 0 < cropped(page, ".rv-table .rv-tile")
 
 
 def test_the_browser_fixture_notices_errors_and_requests(open_page):

@@ -37,7 +37,9 @@ class Camera {
 
   zoom(factor) {
     if (!this.cropped) this.centre = this.focus;
-    this.chosenScale = Math.min(this.scale * factor, Camera.LARGEST);
+    const scale = Math.min(this.scale * factor, Camera.LARGEST);
+    // A reader who zooms out to the whole table wants all of it as it grows, and not the scale that fits it now.
+    this.chosenScale = scale > this.fit + 0.01 ? scale : 0;
     this.aim();
   }
 
@@ -51,6 +53,7 @@ class Camera {
     if (!width || !height) return;
     const size = [width, height];
     const fit = Math.min(Camera.LARGEST_FIT, ...this.bounds.map(([low, high], axis) => size[axis] / (high - low)));
+    this.fit = fit;
     // Seeing everything is worth slightly smaller pips.
     const automatic = fit > 0.75 * this.readableScale ? fit : this.readableScale;
     this.scale = Math.max(fit, this.chosenScale ?? automatic);

@@ -43,6 +43,16 @@ function outline(className) {
   return svg("rect", { class: className, x: -1, y: -0.5, width: 2, height: 1, rx: 0.11 });
 }
 
+// A tick for the better move or a cross for the one that was played, so that neither rests on its colour.
+function badge(isBetter, [x, y], scale = 1) {
+  return svg(
+    "g",
+    { class: `rv-badge ${isBetter ? "rv-tick" : "rv-cross"}`, transform: `translate(${x} ${y}) scale(${scale})` },
+    svg("circle", { r: 0.32 }),
+    svg("path", { d: isBetter ? "M-.16 0l.11 .13l.2 -.25" : "M-.12 -.12l.24 .24m0 -.24l-.24 .24" }),
+  );
+}
+
 function domino([left, right], transform) {
   return svg(
     "g",
