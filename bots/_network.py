@@ -26,6 +26,7 @@ from chickensim.bots._features import (
 from chickensim.bots._graph import SEEN_WIDTHS, Graph, seen_graph
 
 FORMAT = 2  # of a file of weights, and so of the features that they read
+FORMAT_1_RATINGS_A_UNIT = np.float32(128)  # roughly. To divide by a power of two rounds nothing
 NARROW = 32
 POOLING = 2.0  # times the mean of the numbers' states
 
@@ -114,13 +115,10 @@ def read_policy(path: str | os.PathLike[str]) -> Weights:
 
 
 def _from_format_1(arrays: Weights) -> Weights:
-    """It had no encoder, kept the three parts of `move` apart, and made a matrix of each vector.
-
-    Its ratings were in about hundredths of today's unit. To divide by a power of two rounds nothing.
-    """
+    """It had no encoder, kept the three parts of `move` apart, and made a matrix of each vector."""
     move = np.vstack([arrays.pop(part) for part in ("covered", "left", "move")])
     vectors = {name: arrays[name].ravel() for name in ("wide_bias", "narrow_bias")}
-    return arrays | vectors | {"move": move, "rating": arrays["rating"].ravel() / np.float32(128)}
+    return arrays | vectors | {"move": move, "rating": arrays["rating"].ravel() / FORMAT_1_RATINGS_A_UNIT}
 
 
 def load_network(path: str | os.PathLike[str]) -> Network:

@@ -12,10 +12,11 @@ import numpy as np
 
 from chickensim.analysis.tally import Tally
 from chickensim.errors import InputError, did_you_mean
-from chickensim.leagues.submissions import Submitted, copied_entry, shipped_entry
+from chickensim.leagues.submissions import Submitted, copied_entry, released_fingerprint, shipped_entry
 from chickensim.limits import MAX_BOTS, MAX_SEED
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.shipped import is_shipped_file, shipped_bots, shipped_folder
+from chickensim.roster.shipped_imports import installed_files, with_shipped_files
 from chickensim.roster.source import BotSource, read_source
 from chickensim.roster.spec import BotSpec
 from chickensim.rules import load_rules
@@ -23,6 +24,7 @@ from chickensim.rules.resolved import named
 from chickensim.store.checkpoints import Checkpoints
 from chickensim.store.league_folder import Clash, Entry, LeagueFolder, Pair, SavedLeague
 from chickensim.store.logs import file_stem
+from chickensim.store.migrations.shipped_bots import released_files
 from chickensim.text.progress import note
 
 Names = tuple[str, str]
@@ -149,7 +151,11 @@ class Register:
 
     def _enter(self, submitted: Submitted) -> None:
         entry, before = submitted.entry, self.entries.get(submitted.entry.name)
-        if before and (before.fingerprint, before.settings) == (entry.fingerprint, entry.settings):
+        if (
+            before
+            and before.settings == entry.settings
+            and before.fingerprint in (entry.fingerprint, released_fingerprint(entry))
+        ):
             before.path = entry.path
             try:
                 self.folder.files_of(before)
@@ -177,8 +183,14 @@ class Register:
                 # A user's bot that lies among the shipped ones is taken from there too, but none may read it there.
                 if self.isolate and not is_shipped_file(path, shipped_folder()):
                     files = {str(path): read_source(path, str(path))}
-            self._sources[entry.name] = BotSource(
+            source = BotSource(
                 str(path), entry.shown, str(path.parent), str(shipped_folder()), files,
                 is_program=entry.is_program, isolated=self.isolate,
             )  # fmt: skip
+            if self._as_it_is_now(entry).entry.fingerprint != entry.fingerprint:
+                # It is from 0.1.0, and goes on with the shipped bots of then, so that its results stand.
+                source = with_shipped_files(source, released_files())
+            elif not entry.shipped:
+                source = with_shipped_files(source, installed_files())
+            self._sources[entry.name] = source
         return self._sources[entry.name]

@@ -18,7 +18,7 @@ from chickensim.roster.source import UnfitBot
 from chickensim.roster.spec import labelled, split_settings
 from chickensim.roster.submission import read_submission, refuse_link
 from chickensim.store.league_folder import Entry
-from chickensim.store.migrations.shipped_bots import as_released, is_as_released
+from chickensim.store.migrations.shipped_bots import as_released, is_as_released, released_files
 from chickensim.text.paths import as_text, real_path
 from chickensim.text.progress import note
 
@@ -63,7 +63,7 @@ def _folders_of_one_entry(paths: Collection[Path]) -> set[Path]:
 
 
 def shipped_entry(name: str, shipped: str, path: str, settings: Mapping[str, str]) -> Submitted:
-    """It plays from the installed package, so an upgrade that changes it makes it a changed entry."""
+    """It plays from the installed package, so an upgrade that changes it changes its fingerprint."""
     file = shipped_bots()[shipped]
     fingerprint = _fingerprint(shipped, {file.name: as_released(file.read_bytes().replace(b"\r\n", b"\n"))})
     return Submitted(Entry(name, path, "", fingerprint, "new", shown=file.name, shipped=shipped, settings={**settings}))
@@ -127,4 +127,14 @@ def _fingerprint(main: str, files: Mapping[str, bytes]) -> str:
     """
     called = shipped_files_called_by(files)
     changed = {f"{SHIPPED_PACKAGE}/{name}": content for name, content in called.items() if not is_as_released(content)}
-    return hashlib.sha256(json.dumps([main, _hashes({**files, **changed})]).encode()).hexdigest()
+    return _hash_of(main, _hashes({**files, **changed}))
+
+
+def released_fingerprint(entry: Entry) -> str:
+    """The fingerprint that 0.1.0 gave such an entry."""
+    main, released = PurePosixPath(entry.shown).name, released_files().get(f"{entry.shipped}.py", b"")
+    return _hash_of(entry.shipped, _hashes({main: released})) if entry.shipped else _hash_of(main, entry.files)
+
+
+def _hash_of(main: str, hashes: Mapping[str, str]) -> str:
+    return hashlib.sha256(json.dumps([main, hashes]).encode()).hexdigest()

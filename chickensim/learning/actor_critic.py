@@ -14,7 +14,6 @@ import numpy as np
 
 from chickensim.bots._graph import OPEN_WIDTHS, Graph
 from chickensim.bots._network import Shape, Weights
-from chickensim.engine.table import SEATS
 from chickensim.learning.descent import State, descent_on, in_numpy, shuffled_batches
 from chickensim.learning.features import describe_outcome
 from chickensim.learning.networks import embed, in_chunks, new_weights, rate_pairs, values_of

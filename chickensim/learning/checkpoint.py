@@ -14,7 +14,7 @@ from chickensim.store.migrations.trainings import upgrade_checkpoint
 from chickensim.text.files import write_whole
 from chickensim.text.progress import note
 
-FORMAT = 1
+FORMAT = 2
 _OPTIMISERS_OWN = "moments"
 
 
@@ -28,7 +28,7 @@ class Checkpoint(NamedTuple):
     settings: dict[str, Any]  # what must be the same for training to go on
     progress: dict[str, Any]
     arrays: dict[str, np.ndarray]
-    awaits_trial: bool = False  # whether the bot has weights that were never tried against the starting ones
+    is_upgraded: bool  # from format 1. It then holds only a policy, which was never tried against the starting one
 
     def require(self, settings: Mapping[str, Any]) -> None:
         """Raises InputError unless it was begun with these settings."""
@@ -61,9 +61,10 @@ def read_checkpoint(path: Path) -> Checkpoint:
         with np.load(path, allow_pickle=False) as file:
             arrays = dict(file)
         about = json.loads(str(arrays.pop("about")))
+        if is_upgraded := about["format"] < FORMAT:
+            about, arrays = upgrade_checkpoint(about, arrays)
         if about["format"] <= FORMAT:
-            about = upgrade_checkpoint(about, arrays)
-            return Checkpoint(path, about["settings"], dict(about["progress"]), arrays, about["awaits_trial"])
+            return Checkpoint(path, dict(about["settings"]), dict(about["progress"]), arrays, is_upgraded)
     except Exception:
         raise DamagedCheckpoint(path) from None
     raise InputError(f"{path} is from a later chickensim. Upgrade this one to go on from it.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from chickensim.analysis.intervals import mean_interval
 from chickensim.analysis.sequential import ConfidenceSequence, decide
-from chickensim.learning.descent import Weights
+from chickensim.bots._network import Weights
 from chickensim.learning.rollouts import Rollouts
 from chickensim.rl.lanes import Lanes
 from chickensim.rl.opponents import Opponent

@@ -7,9 +7,9 @@ import numpy as np
 
 from chickensim.bots._features import MOVE_FEATURES
 from chickensim.bots._graph import SEEN_WIDTHS, Graph
+from chickensim.bots._network import Weights
 from chickensim.core.numbering import move_code, tile_index
 from chickensim.engine.episodes import ANSWERED, LEARNER_TO_MOVE, TO_BEGIN
-from chickensim.learning.descent import Weights
 from chickensim.learning.features import describe_choice
 from chickensim.learning.networks import embed, in_chunks, rate_pairs
 from chickensim.players.describer import Describer, floats, integers

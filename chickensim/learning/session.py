@@ -10,20 +10,21 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from chickensim.bots import champion
-from chickensim.learning.actor_critic import ActorCritic, Seating, network_of
+from chickensim.bots._dense import load_weights
+from chickensim.bots._network import Weights, weights_under
+from chickensim.learning.actor_critic import FINE_RATE, FRESH_RATE, ActorCritic, Course, Seating, fresh_networks
 from chickensim.learning.bot_files import BotFiles
 from chickensim.learning.checkpoint import Checkpoint, DamagedCheckpoint, save_checkpoint, write_file
 from chickensim.learning.curve import Point, curve_svg, is_measured
 from chickensim.learning.gauge import Gauge
-from chickensim.learning.rollouts import Weights
 from chickensim.rl.opponents import Opponent
 from chickensim.roster.prepared import PreparedBot
-from chickensim.roster.shipped import is_shipped_file
+from chickensim.roster.shipped import is_shipped_file, shipped_folder
 from chickensim.rules import Rules
 from chickensim.rules.spelling import rules_name, spelled_out
 from chickensim.store.checkpoints import Checkpoints, uninterrupted
 from chickensim.store.migrations.shipped_bots import as_released, is_as_released
+from chickensim.store.migrations.trainings import BEGUN_BY_0_1_0
 from chickensim.text.escaping import printable
 from chickensim.text.progress import display, note
 from chickensim.text.wording import estimate_text
@@ -37,7 +38,7 @@ _FEWEST_FOR_THE_LAST, _MOST_FOR_THE_LAST = 20_000, 200_000
 class Best(NamedTuple):
     """The weights that the bot gets: the starting ones, until later ones have beaten them in play, and so on."""
 
-    step: Any
+    step: int
     weights: Weights
 
 
@@ -67,11 +68,21 @@ class Session:
         self._settings: dict[str, Any] = {"rules": spelled_out(rules), "against": against, "start": start, "seed": seed}
         if saved:
             saved.require(self._settings)
-        opponent = Opponent(rival, rules)
-        first = champion.network_for(rules.highest, rules.players) if start == "champion" else None
-        self._learner = ActorCritic([Seating(rules, alone)], [opponent] if alone else [], seed, first)
+            self._settings |= saved.settings
+        is_duel, opponent = rules.players == 2, Opponent(rival, rules)
+        policy, critic = fresh_networks(seed, is_duel) if start == "nothing" else _champions_networks(is_duel)
+        self.progress, self.best = Progress(), Best(0, policy)
+        if saved and BEGUN_BY_0_1_0 in saved.settings:
+            start, policy, critic = (
+                "saved",
+                weights_under(saved.arrays, "policy/weights"),
+                _champions_networks(is_duel)[1],
+            )
+        self._course = Course([Seating(rules, alone)], [opponent] if alone else [])
+        self._learner = ActorCritic(
+            [self._course], seed, policy, critic, FRESH_RATE if start == "nothing" else FINE_RATE
+        )
         self._gauge = Gauge(rules, copy.deepcopy(opponent), seed)
-        self.progress, self.best = Progress(), Best(0, self._learner.state.policy.average)
         if saved:
             self._restore(saved)
 
@@ -92,7 +103,7 @@ class Session:
                 with checkpoints.changing():
                     self._learner.state, progress.seconds = state, earlier + time.perf_counter() - began
                     progress.steps += 1
-                    progress.rounds += self._learner.rounds_a_step
+                    progress.rounds += self._course.rounds
                 checkpoints.save_if_due()
                 display().progress(min(max(progress.steps / steps, progress.seconds / seconds), 1.0))
 
@@ -112,13 +123,13 @@ class Session:
             self.progress = msgspec.convert(saved.progress, Progress)
         except msgspec.ValidationError:
             raise DamagedCheckpoint(saved.path) from None
-        self._learner.state = saved.restored(self._learner.state)
         note(f"Going on from {saved.path}, after {self.progress.steps:,} steps.")
-        if saved.awaits_trial:
+        if saved.is_upgraded:
             # At once, or the next save would put the starting weights in their place.
             self._hold_last_trial()
         else:
-            self.best = saved.restored({"best": self.best})["best"]
+            self._learner.state = saved.restored(self._learner.state)
+            self.best = Best(int(saved.arrays["best/step"]), weights_under(saved.arrays, "best/weights"))
 
     def _hold_last_trial(self) -> None:
         note("Trying the latest weights against the best so far...")
@@ -127,7 +138,7 @@ class Session:
     def _after_trial(self, most_rounds: float) -> Best:
         """The best weights, once the latest have had their chance."""
         latest, best = Best(self.progress.steps, self._learner.state.policy.average), self.best
-        if all(np.array_equal(array, best.weights[name]) for name, array in latest.weights.items()):
+        if all(np.array_equal(array, best.weights.get(name, ())) for name, array in latest.weights.items()):
             return best
         return latest if self._gauge.beats(latest.weights, best.weights, latest.step, most_rounds) else best
 
@@ -154,7 +165,12 @@ class Session:
         # The checkpoint first, since it is what marks the other files as this training's.
         state = {**self._learner.state._asdict(), "best": self.best}
         save_checkpoint(self._files.checkpoint, self._settings, asdict(self.progress), state)
-        self._files.write_bot(network_of(self.best.weights), self._table)
+        self._files.write_bot(self.best.weights, self._table)
+
+
+def _champions_networks(is_duel: bool) -> tuple[Weights, Weights]:
+    arrays = load_weights(shipped_folder() / ("duel.npz" if is_duel else "crowd.npz"))
+    return weights_under(arrays, "policy"), weights_under(arrays, "value")
 
 
 def _described(bot: PreparedBot) -> str:
@@ -170,6 +186,7 @@ def _described(bot: PreparedBot) -> str:
             return True
         return is_shipped_file(Path(path), folder) and not is_as_released(source.files[path])
 
-    own = [as_released(content) for path, content in source.files.items() if counts(path)]
+    files = {str(folder / name): content for name, content in source.shipped.items()} | {**source.files}
+    own = [as_released(content) for path, content in files.items() if counts(path)]
     mark = hashlib.sha256(b"".join(sorted(own)) + repr(dict(bot.parameters)).encode()).hexdigest()[:8]
     return f"{bot.name} (version {mark})"

@@ -43,11 +43,6 @@ def record_of(table: Table) -> Record:
     )
 
 
-def totals_after(table: Table) -> tuple[int, ...]:
-    """Each seat's score in the game, with the round that is just over."""
-    return tuple(table.totals[seat] + round_score(table, seat) for seat in range(table.rules.players))
-
-
 def table_at_start(record: Record) -> Table:
     """The table before a record's first turn. Its tiles must make up the set."""
     table = new_table(record.rules)

@@ -131,6 +131,8 @@ def _load_files(source: BotSource, place_of: Callable[[str], Path], notice: Noti
             "or a class `Bot` with such a method."
         )
     files = {str(path): path.read_bytes() for path in paths} | importer.files
+    if source.shipped:
+        files = {path: files[path] for path in files if Path(path) not in map(shipped.joinpath, source.shipped)}
     description = _first_line(module.__doc__ or strategy.__doc__)
     loaded = LoadedBot(strategy, description, importer.namespaces, importer.sources, files)  # type: ignore[arg-type]
     weakref.finalize(loaded, importer.unload)

@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 
 from chickensim.errors import InputError
 from chickensim.roster.shipped import SHIPPED_FILES, SHIPPED_PACKAGE, module_of, shipped_folder
-from chickensim.roster.source import BotSource, is_shipped, parse_source
+from chickensim.roster.source import BotSource, is_shipped, parse_source, sources_of
 
 _MENTION = SHIPPED_PACKAGE.encode()
 
@@ -29,9 +29,9 @@ def installed_files(names: Iterable[str] = SHIPPED_FILES) -> dict[str, bytes]:
 def with_shipped_files(source: BotSource, files: Mapping[str, bytes] | None = None) -> BotSource:
     """The source with the shipped modules that it calls, and their weights, from `files` or else the installed ones.
 
-    Any other source than a function's or an isolated Python bot's comes back as it is.
+    Without `files`, any other source than a function's or an isolated Python bot's comes back as it is.
     """
-    if source.is_program or not (source.pickled or source.isolated):
+    if source.is_program or not (files or source.pickled or source.isolated):
         return source
     return dataclasses.replace(source, shipped=_files_reached(_words_in_own_code(source), files))
 
@@ -61,7 +61,7 @@ def _words_in_own_code(source: BotSource) -> list[frozenset[str]]:
         return [words] if words else []
     if is_shipped(source):
         return [frozenset([module_of(Path(source.path).relative_to(source.shipped_folder).as_posix())])]
-    return _words_in_files(source.files)
+    return _words_in_files(source.files or sources_of(source))
 
 
 def _words_in_files(files: Mapping[str, bytes]) -> list[frozenset[str]]:

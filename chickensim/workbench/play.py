@@ -7,9 +7,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from chickensim.bot.view import view_of
-from chickensim.coaching.judge import Judge
-from chickensim.coaching.review import mistakes_text, review_records
+from chickensim.bot.view import View, view_of
+from chickensim.coaching.judge import Choice, Judge, JudgeName, weights_of_judge
+from chickensim.coaching.ranking import MOST_WORLDS, ranked_moves, ranking_text
+from chickensim.coaching.review import Review, mistakes_text, review_records
+from chickensim.coaching.weighing import Weighing, weigh
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.table import new_table
 from chickensim.errors import InputError
@@ -21,8 +23,8 @@ from chickensim.players.asking import ask, tell_round_over
 from chickensim.players.preparation import players_of
 from chickensim.players.supervised_table import supervised_table
 from chickensim.records.reading import read_records
-from chickensim.records.record import Record
-from chickensim.records.tables import record_of, totals_after
+from chickensim.records.record import Record, game_score
+from chickensim.records.tables import record_of
 from chickensim.roster.roster import Roster
 from chickensim.roster.spec import Bot, Bots, parse_bot, parse_bots
 from chickensim.rules import load_rules
@@ -39,11 +41,14 @@ from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.logs import unheard
 from chickensim.workers.pool import Pool, open_pool
 
+USUAL_OPPONENT = "kitchen_table"
+
 _MOST_MISTAKES = 5
+_PIECES_OF_A_HINT = 4  # for the workers to share
 
 
 def play(
-    bots: Bots,
+    bots: Bots = USUAL_OPPONENT,
     *,
     rules: RulesSource = "texas",
     set: Mapping[str, object] | None = None,
@@ -51,7 +56,8 @@ def play(
     seed: int | None = None,
     seat: int = 0,
     game: bool = False,
-    hint: Bot = "double_guard",
+    hint: Bot | None = None,
+    judge: JudgeName = "champion",
     save: str | os.PathLike[str] | None = None,
     review: bool = True,
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
@@ -70,7 +76,8 @@ def play(
         seed: The same seed deals the same tiles again. By default one is picked at random.
         seat: Your seat, counted from 0.
         game: Whether to play a whole game, and not just one round.
-        hint: The bot that gives the hints.
+        hint: A bot whose move is the hint. By default the judge ranks your moves, and gives its reasons.
+        judge: The file of a bot from `train`, to play the judge's imagined rounds out in place of `champion`.
         save: A file of round records, to which each finished round is added. It is made if it does not exist.
         review: Whether to end with a review of your own choices.
         move_timeout: The most seconds that a bot may take over one move.
@@ -89,15 +96,20 @@ def play(
     specs, others = parse_bots(bots, isolate=isolate), table_rules.players - 1
     if len(specs) > others:
         raise InputError(f"{len(specs)} bots do not fit {counted(others, 'seat')}. Name fewer, or raise --players.")
-    adviser = parse_bot(hint, "--hint", isolate)
+    advisers, weights = [] if hint is None else [parse_bot(hint, "--hint", isolate)], weights_of_judge(judge)
     file = None if save is None else _records_file(save)
     seating = [place % len(specs) for place in range(others)]
     seating.insert(own_seat, len(specs))
 
     records = []
-    with open_pool(1, move_timeout) as pool:
-        entrants = prepare_all(pool, [*specs, adviser], table_rules, engine=False)
-        sitting = _Sitting(pool, Roster(table_rules, run_seed, entrants), seating, own_seat)
+    with open_pool(1, move_timeout) as pool, open_pool(None, DEFAULT_MOVE_TIMEOUT) as judges:
+        entrants, the_judge = (
+            prepare_all(pool, [*specs, *advisers], table_rules, engine=False),
+            Judge(judges, run_seed, weights),
+        )
+        sitting = _Sitting(
+            pool, Roster(table_rules, run_seed, entrants), seating, own_seat, None if advisers else the_judge
+        )
         say(f"{rules_name(table_rules)}, seed {run_seed}. You are in seat {own_seat}, and the lowest score wins.")
         say("A move is written with the covered number first: 9-4 covers a 9 and leaves a 4.")
         try:
@@ -110,16 +122,14 @@ def play(
                 say(f"\nThe game goes to {winners}, with {counted(min(sitting.totals), 'point')}.")
         except Left:
             say("\nYou leave the table.")
-    if file and records:
-        note(f"Added {counted(len(records), 'round')} to {file}.")
-    if review and records:
-        say(f"\n{_review_text(records, own_seat, run_seed)}")
+        if file and records:
+            note(f"Added {counted(len(records), 'round')} to {file}.")
+        if review and records:
+            say(f"\n{_review_text(review_records(the_judge, records, [own_seat], run_seed))}")
     return records
 
 
-def _review_text(records: list[Record], seat: int, seed: int) -> str:
-    with open_pool(None, DEFAULT_MOVE_TIMEOUT) as pool:
-        found = review_records(Judge(pool, seed), records, [seat], seed)
+def _review_text(found: Review) -> str:
     (own,) = found.seats
     if not own.choices:
         return "You had no choice to make, so there is nothing to review."
@@ -129,12 +139,14 @@ def _review_text(records: list[Record], seat: int, seed: int) -> str:
 
 
 class _Sitting:
-    """The table is in this process and the bots are in a worker. The person's seat holds the bot that gives hints."""
+    """The table is in this process and the bots are in a worker. Without a judge, a bot in the person's seat gives hints."""
 
-    def __init__(self, pool: Pool, roster: Roster, seating: list[int], own_seat: int) -> None:
-        self._pool, self._roster, self._own_seat = pool, roster, own_seat
-        self.names = [f"{printable(roster.entrants[index].name)} (seat {seat})" for seat, index in enumerate(seating)]
-        self.names[own_seat] = "you"
+    def __init__(self, pool: Pool, roster: Roster, seating: list[int], own_seat: int, judge: Judge | None) -> None:
+        self._pool, self._roster, self._own_seat, self._judge = pool, roster, own_seat, judge
+        self.names = [
+            "you" if seat == own_seat else f"{printable(roster.entrants[index].name)} (seat {seat})"
+            for seat, index in enumerate(seating)
+        ]
         self.totals: tuple[int, ...] = ()
         self._table = new_table(roster.rules)
         self._table.entrants[: len(seating)] = seating
@@ -155,11 +167,13 @@ class _Sitting:
         self._in_worker(_tell_round_over)
         record = record_of(table)
         commentator.catch_up(record)
-        self.totals = totals_after(table)
+        self.totals = game_score(record)
         say(f"\n{outcome_text(record, self.names, self.totals if in_game else ())}")
         return record
 
     def _hint(self) -> str:
+        if self._judge:
+            return _judges_hint(self._judge, view_of(self._table, self._own_seat))
         try:
             return f"{printable(self._roster.entrants[-1].name)} would play {self._ask_bot()[0]}."
         except FaultError as error:
@@ -177,6 +191,14 @@ class _Sitting:
             raise FaultError(dataclasses.replace(error.fault, command="")) from None
 
 
+def _judges_hint(judge: Judge, view: View) -> str:
+    choice = Choice.at(view)
+    weighing = Weighing([choice] * _PIECES_OF_A_HINT, (view.rounds_left, len(view.history)))
+    weigh(judge, [weighing], MOST_WORLDS)
+    moves = ranked_moves(weighing)
+    return f"{ranking_text(moves, choice.is_exact)}\nThe judge would play {moves[0].move}."
+
+
 def _answer(roster: Roster, saved: bytes) -> tuple[int, int]:
     """In the worker: the place of the bot's move among the legal ones, and where that leaves its random stream."""
     players = players_of(roster)
@@ -188,7 +210,7 @@ def _answer(roster: Roster, saved: bytes) -> tuple[int, int]:
 
 
 def _tell_round_over(roster: Roster, saved: bytes) -> None:
-    players = players_of(roster)
+    players = [*players_of(roster), None]  # the last is for a person who has no bot to give hints
     with unheard():
         tell_round_over(players, supervised_table(roster, saved), roster)
 

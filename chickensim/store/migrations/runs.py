@@ -24,6 +24,8 @@ def upgrade_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
 
 def with_released_files(source: BotSource) -> BotSource:
     """A function or an isolated bot with the shipped files that it called in 0.1.0, which did not save them."""
+    if not (source.pickled or source.isolated):
+        return source
     files = released_files()
     # The first release's champion is the second's generalist. The second pickled its own champion whole, so a pickle
     # that looks the champion up by name is from the first.

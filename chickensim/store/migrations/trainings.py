@@ -1,19 +1,28 @@
 """Brings the checkpoint of a training of 0.1.0 up to date."""
 
-from collections.abc import Collection
 from typing import Any
 
+import numpy as np
+
+from chickensim.bots._features import TABLE_FEATURES
+from chickensim.bots._network import FORMAT_1_RATINGS_A_UNIT, Weights, weights_under
 from chickensim.rules import load_rules, parse_settings
 from chickensim.rules.spelling import spelled_out
 
+# A setting of such a training. Its opponents and its curve go on with the shipped bots of that release.
+BEGUN_BY_0_1_0 = "begun_by_0.1.0"
 
-def upgrade_checkpoint(about: dict[str, Any], arrays: Collection[str]) -> dict[str, Any]:
-    """What a checkpoint says about itself, given the names of its arrays. Raises ValueError if it is damaged."""
-    settings = dict(about["settings"])
-    if "rules" in settings:
-        settings["rules"] = _respelled(settings["rules"])
-    # 0.1.0 gave the bot the latest weights without trying them in play, and kept no best ones.
-    return {**about, "settings": settings, "awaits_trial": "best/step" not in arrays}
+
+def upgrade_checkpoint(about: dict[str, Any], arrays: Weights) -> tuple[dict[str, Any], Weights]:
+    """What a checkpoint of format 1 says about itself, and its policy. Raises an error if it is damaged.
+
+    Its critic and its optimiser served another way of learning, so they are left behind.
+    """
+    settings = {**about["settings"], "rules": _respelled(about["settings"]["rules"]), BEGUN_BY_0_1_0: True}
+    policy = weights_under(arrays, "policy/average")
+    policy["table"], policy["move"] = np.split(policy.pop("wide"), [TABLE_FEATURES])
+    policy["rating"] = policy["rating"] / FORMAT_1_RATINGS_A_UNIT
+    return {**about, "settings": settings}, {f"policy/weights/{name}": array for name, array in policy.items()}
 
 
 def _respelled(rules: str) -> str:
