@@ -96,6 +96,12 @@ def test_every_real_position_can_be_rebuilt_and_plays_on_alike(preset):
         ({"hand": ""}, "hand is empty"),
         ({"hand": 7}, "hand must be a list"),
         ({"hand": "64"}, "not a tile"),
+        ({"hand": "6,4"}, "'6' is not a tile but one number"),
+        ({"hand": "6 - 4 - 2"}, "'6-4-2' is not a tile"),
+        ({"foot": "[4|5]"}, "foot must be one double, as in 4-4 or just 4, not 5-4"),
+        ({"double": "4-4 5-5"}, "double must be one double"),
+        ({"ends": [2], "yard": 52}, "yard can be at most 49, not 52"),
+        ({"ends": range(8), "yard": 45}, "yard must be at most 40, not 45"),
         ({"hand": "6-4 4-6"}, "6-4 is given twice"),
         ({"hand": "12-4"}, "has no 12-4"),
         ({"ends": [10]}, "an end"),
@@ -121,3 +127,29 @@ def test_every_real_position_can_be_rebuilt_and_plays_on_alike(preset):
 def test_impossible_positions(arguments, told):
     with pytest.raises(InputError, match=told):
         position(**{"hand": "1-0", **arguments})
+
+
+@pytest.mark.parametrize(
+    "hand",
+    [
+        *["[9|4] [6|4]", "[9|4][6|4]", "(9,4), (6,4)", "[(9, 4), (4, 6)]", "9 - 4, 6 - 4", "9 - 4 6 - 4", "9/4; 6:4"],
+        *["[ 9 | 4 ], [6 4]", "[9-4, 6-4]", "9 \u2013 4 6\uff0d4", ["[9|4]", "(6, 4)"], [[9, 4], "6 - 4"]],
+    ],
+)
+def test_tiles_are_read_as_people_type_them(hand):
+    tiles = TileSet([Tile(9, 4), Tile(6, 4)])
+    assert position(hand, "[4, 4, 9]").hand == tiles
+    assert position("1-0", "[4, 6]", played=hand).played == tiles | TileSet([Tile(9, 9)])
+
+
+@pytest.mark.parametrize("four", [4, "4", "4.0", "4-4", "[4|4]", "(4, 4)", "4 - 4", (4, 4), Tile(4, 4)])
+def test_a_double_is_a_number_or_a_tile(four):
+    assert position("1-0", [2], foot=four).foot == position("1-0", [2], double=four).double == 4
+
+
+@pytest.mark.parametrize("ends", [[4, 9], [1, 2, 2, 4, 4, 7, 8, 9]])
+def test_a_yard_puts_further_tiles_on_the_table(ends):
+    view = position("9-4 6-4 2-1", ends, played="5-3", yard=15)
+    assert (view.yard_size, len(view.played), view.double, view.hand_size(1)) == (15, 28, 9, 3)
+    assert [view.ends(number) for number in range(10)] == [ends.count(number) for number in range(10)]
+    assert Tile(5, 3) in view.played
