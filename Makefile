@@ -54,7 +54,7 @@ train: $(VENV)/.installed-dev
 results: $(VENV)/.installed
 	$(BIN)/python -m experiments.results $(ARGS)
 
-coaching: $(VENV)/.installed
+coaching: $(VENV)/.installed-dev
 	$(BIN)/python -m experiments.coaching $(ARGS)
 
 classroom: $(VENV)/.installed

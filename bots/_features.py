@@ -1,4 +1,4 @@
-"""The inputs of `champion`'s policy network: a row of features for the table, for each number and for each move.
+"""The inputs that every network has: a row of features for the table, for each number and for each move.
 
 Each value is divided so that it is about 1, and `1.0 *` makes a float of a truth or a count. The order of a class's
 fields is that of the network's inputs. Any change to a value or to the order needs new weights: see
@@ -17,33 +17,32 @@ _CEILING = np.float32(5)
 
 
 class Features(NamedTuple):
-    """The features of one position, as float32 matrices."""
+    """The features of one position, as float32 matrices, and then what they were worked out from."""
 
     table: np.ndarray  # a single row of TableFeatures
     numbers: np.ndarray  # a row of NumberFeatures by number, which is garbage for one that `describe` leaves out
     moves: np.ndarray  # a row of MoveFeatures for each of view.moves
-
-
-class Survey(NamedTuple):
-    """What several kinds of feature are worked out from."""
-
     evidence: Evidence
     chances: np.ndarray  # from `holding_chances`
     fitting: TileSet  # these two are from `fitting_tiles`
     fitting_twice: TileSet
 
 
-def survey_of(view: View) -> Survey:
+def describe(view: View, every_number: bool = False) -> Features:
+    """The features of a position. Unless `every_number` is set, only those that a move covers or leaves get a row."""
     evidence = read_history(view)
+    chances = holding_chances(view, evidence.may_show)
     fitting, fitting_twice = fitting_tiles(view)
-    return Survey(evidence, holding_chances(view, evidence.may_show), fitting, fitting_twice)
-
-
-def describe(view: View) -> Features:
-    """The features of a position. Only the numbers that a move covers or leaves get a row."""
-    survey = survey_of(view)
-    numbers = describe_numbers(view, _numbers_in_play(view), survey)
-    return Features(describe_table(view, survey.fitting), numbers, describe_moves(view, survey))
+    numbers = (2 << view.rules.highest) - 1 if every_number else _numbers_in_play(view)
+    return Features(
+        _describe_table(view, fitting),
+        _describe_numbers(view, numbers, evidence.may_double, evidence.plausible, chances, fitting, fitting_twice),
+        _describe_moves(view, chances, fitting, fitting_twice),
+        evidence,
+        chances,
+        fitting,
+        fitting_twice,
+    )
 
 
 def _numbers_in_play(view: View) -> int:
@@ -136,7 +135,7 @@ class TableFeatures(NamedTuple):
 TABLE_FEATURES = len(TableFeatures._fields)
 
 
-def describe_table(view: View, fitting: TileSet) -> np.ndarray:
+def _describe_table(view: View, fitting: TileSet) -> np.ndarray:
     hand, unseen, players, scale = view.hand, view.unseen, view.players, set_scale(view)
     next_size = view.hand_size((view.seat + 1) % players)
     smallest = next_size
@@ -234,9 +233,15 @@ class NumberFeatures(NamedTuple):
 NUMBER_FEATURES = len(NumberFeatures._fields)
 
 
-def describe_numbers(view: View, numbers: int, survey: Survey) -> np.ndarray:
-    """`numbers` has a bit for each one that is to be described."""
-    (_, may_double, plausible), chances, fitting, fitting_twice = survey
+def _describe_numbers(
+    view: View,
+    numbers: int,
+    may_double: np.ndarray,
+    plausible: list[TileSet],
+    chances: np.ndarray,
+    fitting: TileSet,
+    fitting_twice: TileSet,
+) -> np.ndarray:
     after, before = (view.seat + 1) % view.players, (view.seat - 1) % view.players
     scale = set_scale(view)
     hand, hidden = view.hand, view.unseen
@@ -320,8 +325,7 @@ class MoveFeatures(NamedTuple):
 MOVE_FEATURES = len(MoveFeatures._fields)
 
 
-def describe_moves(view: View, survey: Survey) -> np.ndarray:
-    _, chances, fitting, fitting_twice = survey
+def _describe_moves(view: View, chances: np.ndarray, fitting: TileSet, fitting_twice: TileSet) -> np.ndarray:
     unseen, players, scale = view.unseen, view.players, set_scale(view)
     next_seat, second_seat = (view.seat + 1) % players, (view.seat + 2) % players
     next_odds = second_odds = 0.0

@@ -9,16 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chickensim import TileSet, View, World
-from chickensim.bots._features import (
-    NUMBER_FEATURES,
-    TABLE_FEATURES,
-    Survey,
-    describe_numbers,
-    describe_table,
-    set_scale,
-    store,
-    survey_of,
-)
+from chickensim.bots._features import NUMBER_FEATURES, TABLE_FEATURES, Features, describe, set_scale, store
 
 BLOCK = 8  # features are added in blocks of so many
 _FADING = 0.85  # of a play's weight, with each later turn of its seat
@@ -39,18 +30,18 @@ SEEN_WIDTHS = (TABLE_FEATURES + 4 * BLOCK, NUMBER_FEATURES + 4 * BLOCK)
 OPEN_WIDTHS = (TABLE_FEATURES + 7 * BLOCK, NUMBER_FEATURES + 5 * BLOCK)
 
 
-def seen_graph(view: View, survey: Survey) -> Graph:
-    """What a seat can see."""
+def seen_graph(view: View, features: Features) -> Graph:
+    """What a seat can see. The features must be those of every number."""
     after = (view.seat + 1) % view.players
-    graph = _begin_graph(view, survey, [view.hand, view.unseen, survey.evidence.plausible[after]], SEEN_WIDTHS)
+    graph = _begin_graph(view, features, [view.hand, view.unseen, features.evidence.plausible[after]], SEEN_WIDTHS)
     held = np.zeros(view.rules.highest + 1, np.float32)
     for number in range(len(held)):
         for seat in range(view.players):
-            held[number] += np.float32(survey.chances[seat, number])
+            held[number] += np.float32(features.chances[seat, number])
     for tile in view.unseen - view.unseen.doubles:
         chance = min(held[tile.high], held[tile.low])
         graph.links[2 * tile.high + 1, tile.low] = graph.links[2 * tile.low + 1, tile.high] = chance
-    describe_plays(view, survey, after, graph.nodes[:, -BLOCK:])
+    describe_plays(view, features, after, graph.nodes[:, -BLOCK:])
     return graph
 
 
@@ -67,7 +58,7 @@ def open_graph(world: World, seat: int, faces_field: bool) -> tuple[Graph, float
         held |= world.hand((view.seat + step) % view.players)
     after, before = world.hand((view.seat + 1) % view.players), world.hand(view.seat - 1)
     hands = [view.hand, after, before - after, held - after - before, view.unseen - held]
-    graph = _begin_graph(view, survey_of(view), hands, OPEN_WIDTHS)
+    graph = _begin_graph(view, describe(view, every_number=True), hands, OPEN_WIDTHS)
     for tile in held - held.doubles:
         graph.links[2 * tile.high + 1, tile.low] = graph.links[2 * tile.low + 1, tile.high] = 1
     steps = (world.seat - view.seat) % view.players
@@ -116,12 +107,12 @@ class RuleFeatures(NamedTuple):
     blocks_at_once: float  # when a foot is dead
 
 
-def _begin_graph(view: View, survey: Survey, hands: list[TileSet], widths: tuple[int, int]) -> Graph:
+def _begin_graph(view: View, features: Features, hands: list[TileSet], widths: tuple[int, int]) -> Graph:
     """A graph with my links, and the blocks of the rules and of each of the hands."""
     rules, scale, count = view.rules, set_scale(view), view.rules.highest + 1
     context, nodes = np.empty((1, widths[0]), np.float32), np.empty((count, widths[1]), np.float32)
-    context[:, :TABLE_FEATURES] = describe_table(view, survey.fitting)
-    nodes[:, :NUMBER_FEATURES] = describe_numbers(view, (1 << count) - 1, survey)
+    context[:, :TABLE_FEATURES] = features.table
+    nodes[:, :NUMBER_FEATURES] = features.numbers
     for_rules = RuleFeatures(
         bias=1.0,
         fewer_toes=3.0 - rules.toes,
@@ -135,7 +126,7 @@ def _begin_graph(view: View, survey: Survey, hands: list[TileSet], widths: tuple
     store(context[:, TABLE_FEATURES:], 0, for_rules)
     for place, hand in enumerate(hands):
         for_hand = context[:, TABLE_FEATURES + (place + 1) * BLOCK :]
-        _describe_hand(view, survey, hand, for_hand, nodes[:, NUMBER_FEATURES + place * BLOCK :])
+        _describe_hand(view, features, hand, for_hand, nodes[:, NUMBER_FEATURES + place * BLOCK :])
     links = np.zeros((2 * count, count), np.float32)
     for tile in view.hand - view.hand.doubles:
         links[2 * tile.high, tile.low] = links[2 * tile.low, tile.high] = 1
@@ -168,8 +159,8 @@ class SuitFeatures(NamedTuple):
     openers: float  # tiles that fit another end, and so would leave this number
 
 
-def _describe_hand(view: View, survey: Survey, hand: TileSet, context: np.ndarray, nodes: np.ndarray) -> None:
-    scale, plain, fitting = set_scale(view), hand - hand.doubles, survey.fitting
+def _describe_hand(view: View, features: Features, hand: TileSet, context: np.ndarray, nodes: np.ndarray) -> None:
+    scale, plain, fitting = set_scale(view), hand - hand.doubles, features.fitting
     for_hand = HandFeatures(
         size=len(hand) * scale / 10,
         inverse_size=(len(hand) > 0) * 2 / max(len(hand), 1),
@@ -191,7 +182,7 @@ def _describe_hand(view: View, survey: Survey, hand: TileSet, context: np.ndarra
             points=view.points(showing) * scale * 0.04,
             has_double=1.0 * len(double),
             double_points=view.points(double) * scale * 0.05,
-            openers=len(showing & (survey.fitting_twice if view.ends(number) else fitting)) * 0.5,
+            openers=len(showing & (features.fitting_twice if view.ends(number) else fitting)) * 0.5,
         )
         store(nodes, number, for_suit)
 
@@ -209,7 +200,7 @@ class PlayFeatures(NamedTuple):
     may_double_share: float
 
 
-def describe_plays(view: View, survey: Survey, seat: int, nodes: np.ndarray) -> None:
+def describe_plays(view: View, features: Features, seat: int, nodes: np.ndarray) -> None:
     """Write a seat's `PlayFeatures` into a row for each number."""
     counts, weight, last = np.zeros((4, len(nodes))), 1.0, (-1, -1)
     for index in range(len(view.history) - 1, -1, -1):
@@ -234,7 +225,7 @@ def describe_plays(view: View, survey: Survey, seat: int, nodes: np.ndarray) -> 
             declined=float(counts[3, number]) * 0.5,
             last_covered=1.0 * (number == last[0]),
             last_left=1.0 * (number == last[1]),
-            may_show_share=min(float(survey.evidence.may_show[seat, number]) * share, 1.0),
-            may_double_share=min(float(survey.evidence.may_double[seat, number]) * share, 1.0),
+            may_show_share=min(float(features.evidence.may_show[seat, number]) * share, 1.0),
+            may_double_share=min(float(features.evidence.may_double[seat, number]) * share, 1.0),
         )
         store(nodes, number, values)

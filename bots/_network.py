@@ -14,15 +14,7 @@ import numpy as np
 
 from chickensim import InputError, Move, View, dense_layer
 from chickensim.bots._dense import load_weights
-from chickensim.bots._features import (
-    MOVE_FEATURES,
-    NUMBER_FEATURES,
-    TABLE_FEATURES,
-    Features,
-    describe,
-    describe_moves,
-    survey_of,
-)
+from chickensim.bots._features import MOVE_FEATURES, NUMBER_FEATURES, TABLE_FEATURES, Features, describe
 from chickensim.bots._graph import SEEN_WIDTHS, Graph, seen_graph
 
 FORMAT = 2  # of a file of weights, and so of the features that they read
@@ -128,7 +120,11 @@ def load_network(path: str | os.PathLike[str]) -> Network:
 
 def best_move(network: Network, view: View) -> Move:
     """The move that a policy rates highest."""
-    ratings = ratings_by(network, view)
+    return best_rated(view, ratings_by(network, view))
+
+
+def best_rated(view: View, ratings: np.ndarray) -> Move:
+    """The first of `view.moves` with the highest rating."""
     best, most = view.moves[0], ratings[0]
     for row, move in enumerate(view.moves):
         best, most = move if ratings[row] > most else best, max(most, ratings[row])
@@ -137,22 +133,21 @@ def best_move(network: Network, view: View) -> Move:
 
 def ratings_by(network: Network, view: View) -> np.ndarray:
     """A policy's rating of each of `view.moves`."""
-    if network.encoder is None:
-        return rate_moves(network, view, describe(view))
-    survey = survey_of(view)
-    table, numbers = encode(network.encoder, seen_graph(view, survey))
-    return rate_moves(network, view, Features(table, numbers, describe_moves(view, survey)))
+    return rate_moves(network, view, describe(view, every_number=network.encoder is not None))
 
 
 def rate_moves(network: Network, view: View, features: Features) -> np.ndarray:
-    """A policy's rating of each of `view.moves`, given their features."""
-    width = NUMBER_FEATURES if network.encoder is None else features.numbers.shape[1]
+    """`ratings_by`, given the features. A network with an encoder needs those of every number."""
+    table, numbers, width = features.table, features.numbers, NUMBER_FEATURES
+    if network.encoder is not None:
+        table, numbers = encode(network.encoder, seen_graph(view, features))
+        width = numbers.shape[1]
     inputs = np.empty((len(view.moves), 2 * width + MOVE_FEATURES), np.float32)
     for row, move in enumerate(view.moves):
-        inputs[row, :width] = features.numbers[move.covers]
-        inputs[row, width : 2 * width] = features.numbers[move.leaves]
+        inputs[row, :width] = numbers[move.covers]
+        inputs[row, width : 2 * width] = numbers[move.leaves]
         inputs[row, 2 * width :] = features.moves[row]
-    return rate_pairs(network, features.table, inputs)
+    return rate_pairs(network, table, inputs)
 
 
 def rate_pairs(network: Network, table: np.ndarray, pairs: np.ndarray) -> np.ndarray:

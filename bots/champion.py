@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from chickensim import Move, View, quantize
-from chickensim.bots._network import best_move, network_of, ratings_by, read_policy
+from chickensim.bots._features import describe
+from chickensim.bots._network import best_rated, network_of, rate_moves, read_policy
 
 DUEL = network_of(read_policy(Path(__file__).with_name("duel.npz")), quantize)
 CROWD = network_of(read_policy(Path(__file__).with_name("crowd.npz")), quantize)
@@ -16,8 +17,9 @@ CROWD = network_of(read_policy(Path(__file__).with_name("crowd.npz")), quantize)
 
 def ratings_of(view: View) -> np.ndarray:
     """What each of `view.moves` is worth, up to a constant, in units of two average tiles' points."""
-    return ratings_by(DUEL, view) if view.players == 2 else ratings_by(CROWD, view)
+    features = describe(view, every_number=view.players == 2)
+    return rate_moves(DUEL, view, features) if view.players == 2 else rate_moves(CROWD, view, features)
 
 
 def choose(view: View) -> Move:
-    return best_move(DUEL, view) if view.players == 2 else best_move(CROWD, view)
+    return best_rated(view, ratings_of(view))

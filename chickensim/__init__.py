@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from chickensim.bot.world import World as World
     from chickensim.coaching.advise import advise as advise
     from chickensim.coaching.coach import coach as coach
+    from chickensim.coaching.positions.typed_position import position as position
     from chickensim.coaching.review import review as review
-    from chickensim.coaching.typed_position import position as position
     from chickensim.errors import BotError as BotError
     from chickensim.errors import ChickensimError as ChickensimError
     from chickensim.errors import InputError as InputError
@@ -67,7 +67,7 @@ _HOMES = {
     "league": "leagues.api",
     "new": "workbench.new",
     "play": "workbench.play",
-    "position": "coaching.typed_position",
+    "position": "coaching.positions.typed_position",
     "quantize": "bot.layers",
     "replay": "workbench.replay",
     "resume": "tournament.resume",

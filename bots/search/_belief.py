@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chickensim import Tile, View, World
-from chickensim.bots._features import Survey, set_scale, store, survey_of
+from chickensim.bots._features import Features, describe, set_scale, store
 from chickensim.bots._graph import BLOCK, describe_plays, seen_graph
 from chickensim.bots._network import Network, encode, rate_pairs
 
@@ -20,8 +20,8 @@ SAMPLES_PER_WORLD = 16
 
 def infer_beliefs(network: Network, view: View) -> np.ndarray:
     """For each other seat and unseen tile, the log-likelihood ratio that the plays give to the seat's holding it."""
-    survey = survey_of(view)
-    (table, numbers), holdings = encode(network.encoder, seen_graph(view, survey)), describe_holdings(view, survey)
+    features = describe(view, every_number=True)
+    (table, numbers), holdings = encode(network.encoder, seen_graph(view, features)), describe_holdings(view, features)
     halves = halves_of_holdings(view)
     return rate_pairs(network, table, np.hstack((numbers[halves[:, 0]], numbers[halves[:, 1]], holdings)))
 
@@ -100,14 +100,14 @@ class ClueFeatures(NamedTuple):
     was_held_long: float
 
 
-def describe_holdings(view: View, survey: Survey) -> np.ndarray:
+def describe_holdings(view: View, features: Features) -> np.ndarray:
     """In that same order, rows of `HoldingFeatures`, of `ClueFeatures`, and of each number's `PlayFeatures`."""
     rows = np.zeros((view.players - 1, len(view.unseen), HOLDING_FEATURES), np.float32)
-    plays, evidence = np.empty((view.rules.highest + 1, BLOCK), np.float32), survey.evidence
+    plays, evidence = np.empty((view.rules.highest + 1, BLOCK), np.float32), features.evidence
     for step in range(1, view.players):
         seat, own = (view.seat + step) % view.players, rows[step - 1]
         size, may_show = view.hand_size(seat), evidence.may_show[seat]
-        describe_plays(view, survey, seat, plays)
+        describe_plays(view, features, seat, plays)
         for place, tile in enumerate(view.unseen):
             holding = HoldingFeatures(
                 is_double=1.0 * tile.is_double,

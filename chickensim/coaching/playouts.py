@@ -10,7 +10,7 @@ import numpy as np
 from chickensim.bot.view import View
 from chickensim.bot.world import World
 from chickensim.bots import champion
-from chickensim.bots._network import Network, load_network, ratings_by
+from chickensim.bots._network import Network, best_rated, load_network, ratings_by
 from chickensim.bots.search._endgame import solve
 from chickensim.bots.search._value import play_on, predict_margin
 from chickensim.engine.codes import encode_rules, mask_words
@@ -75,7 +75,7 @@ def _playouts_by(policy: Network) -> Callable[..., tuple[np.ndarray]]:
             ratings = ratings_by(policy, view)
             for row in range(len(ratings)):
                 ratings[row] += np.float32(_JITTER * view.random())
-            return view.moves[int(np.argmax(ratings))]
+            return best_rated(view, ratings)
 
         view, outcomes = real.view(real.seat), np.empty((worlds, 2), np.float32)
         for index in range(worlds):

@@ -72,12 +72,12 @@ def ranking_text(moves: Sequence[RankedMove], is_exact: bool) -> str:
     return columns_text(rows, left=(0, 3))
 
 
-def key_text(is_exact: bool, judge: str) -> str:
+def key_text(is_exact: bool) -> str:
     """What the figures of a ranking mean."""
     basis = (
         "Nothing is hidden, so these are exact, with best play by both."
         if is_exact
-        else f"Each was played out by {judge} in imagined deals. ± gives a 95% interval for the luck of those deals. "
-        f"It leaves out {judge}'s own errors, and how the people at your table play."
+        else "Each was played out in imagined deals, and ± gives a 95% interval for the luck of those. "
+        "It leaves out the judge's own errors, and how the people at your table play."
     )
     return textwrap.fill(f"A move gives up points of margin in this round. {basis}", 100)

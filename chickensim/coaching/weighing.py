@@ -8,7 +8,7 @@ from chickensim.analysis.intervals import Floats
 from chickensim.coaching.judge import Case, Choice, Judge
 from chickensim.coaching.playouts import MARGIN, WIN
 
-GROUPS = 64
+GROUPS = 128
 _HEATS = (1, 1, 2, 4)  # the worlds of each, in proportion
 _CLEARLY_BEHIND = 2.5  # standard errors
 _USUAL_COST = 40  # of a playout. Where one takes longer, there are fewer

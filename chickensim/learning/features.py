@@ -3,18 +3,18 @@
 import numpy as np
 
 from chickensim.bot.world import World
-from chickensim.bots._features import describe_moves, survey_of
+from chickensim.bots._features import describe
 from chickensim.bots._graph import open_graph, seen_graph, unit_of
 
 
 def describe_choice(world: World) -> tuple[np.ndarray, ...]:
     """The count of the mover's moves, the two numbers and the features of each, and the graph of what it sees."""
     view = world.view(world.seat)
-    survey, halves = survey_of(view), np.empty((len(view.moves), 2), np.int32)
+    features, halves = describe(view, every_number=True), np.empty((len(view.moves), 2), np.int32)
     for row, move in enumerate(view.moves):
         halves[row, 0], halves[row, 1] = move.covers, move.leaves
-    context, nodes, links = seen_graph(view, survey)
-    return np.full(1, len(halves), np.int32), halves, describe_moves(view, survey), context, nodes, links
+    context, nodes, links = seen_graph(view, features)
+    return np.full(1, len(halves), np.int32), halves, features.moves, context, nodes, links
 
 
 def describe_outcome(world: World, place: int, faces_field: int) -> tuple[np.ndarray, ...]:

@@ -12,7 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from chickensim.bot.world import World
-from chickensim.bots._features import survey_of
+from chickensim.bots._features import describe
 from chickensim.bots._graph import SEEN_WIDTHS, seen_graph
 from chickensim.bots._network import Shape, Weights
 from chickensim.bots.search._belief import HOLDING_FEATURES, describe_holdings, halves_of_holdings, holdings_in
@@ -35,12 +35,12 @@ _ROWS_A_SHAPE = 2048
 def describe_line_up(world: World) -> tuple[np.ndarray, ...]:
     """The count of the network's pairs, their numbers and features, whether each world bears each out, and the graph."""
     view = world.view(world.seat)
-    survey, halves = survey_of(view), halves_of_holdings(view)
+    features, halves = describe(view, every_number=True), halves_of_holdings(view)
     holds = np.empty((len(halves), _LINE_UP), np.float32)
     for suspect in range(_LINE_UP):
         holds[:, suspect] = holdings_in(view, view.sample() if suspect else world)
-    context, nodes, links = seen_graph(view, survey)
-    return np.full(1, len(halves), np.int32), halves, describe_holdings(view, survey), holds, context, nodes, links
+    context, nodes, links = seen_graph(view, features)
+    return np.full(1, len(halves), np.int32), halves, describe_holdings(view, features), holds, context, nodes, links
 
 
 class BeliefLearner:

@@ -10,7 +10,7 @@ import tables
 from chickensim import InputError, Tile
 from chickensim.bot.view import view_of
 from chickensim.bots import kitchen_table
-from chickensim.coaching.typed_position import describe_position, fill_in
+from chickensim.coaching.positions.typed_position import describe_position, fill_in
 from chickensim.engine import driver
 from chickensim.engine.table import new_table
 from chickensim.rules import load_rules

@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
-from chickensim.coaching.description import Description
-from chickensim.coaching.stages import Stage, yard_after_deal
+from chickensim.coaching.positions.description import Description
+from chickensim.coaching.positions.stages import Stage, yard_after_deal
 from chickensim.core.numbering import CODES_PER_TILE, DOUBLES_FROM, HIGH, LOW
 from chickensim.engine.deal import begin_game, deal_round
 from chickensim.engine.driver import answer, choices

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from chickensim.errors import InputError, errors_at, shown
+from chickensim.limits import MAX_TOTAL
 from chickensim.records.reading import parse_tile
 from chickensim.records.record import Pair, pairs_text
 from chickensim.rules import Rules
@@ -18,7 +19,6 @@ Tiles = str | Iterable[str | Tile | Pair]
 Double = int | str | Tile | Pair
 Lacks = Mapping[Any, int | str | Iterable[int]] | str | Iterable[str]
 
-_MOST_TOTAL = 10**9
 _BRACKETED_PAIR = re.compile(r"[\[(]\s*(\d+)[\s,]+(\d+)\s*[\])]")
 _SPACED_DIVIDER = re.compile(r"(?<=\d)\s*([^\w\s,;()\[\]])\s*(?=\d)")
 
@@ -151,7 +151,7 @@ def _numbers_lacked(given: Lacks | None, rules: Rules) -> dict[int, list[int]]:
 
 
 def _totals(given: str | Sequence[int], rules: Rules) -> tuple[int, ...]:
-    totals = tuple(parse_whole(total, "a score in totals", 0, _MOST_TOTAL) for total in _items(given, "totals"))
+    totals = tuple(parse_whole(total, "a score in totals", 0, MAX_TOTAL) for total in _items(given, "totals"))
     if len(totals) != rules.players:
         raise InputError(f"totals must hold a score for each seat, yours first: {rules.players}, not {len(totals)}.")
     return totals

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chickensim.coaching.description import Description
-from chickensim.coaching.real_counts import likely_counts
-from chickensim.coaching.stages import Stage, possible_stages, yard_after_deal
-from chickensim.coaching.tallies import Choice, Goal, Tally, choose_all
+from chickensim.coaching.positions.description import Description
+from chickensim.coaching.positions.particle_filter import Choice, Goal, Tally, choose_all
+from chickensim.coaching.positions.real_counts import likely_counts
+from chickensim.coaching.positions.stages import Stage, possible_stages, yard_after_deal
 from chickensim.errors import InputError
 from chickensim.records.record import Pair
 

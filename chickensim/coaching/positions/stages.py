@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from chickensim.coaching.description import Description
+from chickensim.coaching.positions.description import Description
 from chickensim.errors import InputError
 from chickensim.rules import Rules
 

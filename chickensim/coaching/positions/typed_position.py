@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from chickensim.bot.view import View, view_of
-from chickensim.coaching.description import Description, Double, Lacks, Tiles, read_description
-from chickensim.coaching.possible_tables import Layout, possible_layouts
-from chickensim.coaching.stages import count_fits, possible_stages, yard_after_deal
+from chickensim.coaching.positions.description import Description, Double, Lacks, Tiles, read_description
+from chickensim.coaching.positions.possible_tables import Layout, possible_layouts
+from chickensim.coaching.positions.stages import count_fits, possible_stages, yard_after_deal
 from chickensim.core.numbering import NO_TILE
 from chickensim.engine.deal import begin_game
 from chickensim.engine.moves import update_wanted

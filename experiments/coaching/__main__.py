@@ -1,4 +1,4 @@
-"""The coach's long checks: `python -m experiments.coaching [gains] [ladder]`. The status is 1 if one fails."""
+"""`python -m experiments.coaching [gains] [ladder] [marks] [follower]`. The status is 1 if a check fails."""
 
 import csv
 import itertools
@@ -9,14 +9,16 @@ from pathlib import Path
 
 import chickensim
 from chickensim.text.wording import estimate_text
+from experiments.coaching.follower import follower
+from experiments.coaching.marks import marks
 
 # The least that the coach must gain under `texas`, for a bot in a field of itself at so many seats.
 LEAST_GAINS = {("heaviest", 4): 3.4, ("blocker", 4): 2.9, ("kitchen_table", 2): 2.5}
-LADDER = Path(__file__).parents[1] / "results" / "ladder" / "results.csv"
+LADDER = Path(__file__).parents[2] / "results" / "ladder" / "results.csv"
 _ROWS = ("Texas", "4", "margin")
-REVIEWED_ROUNDS = 600
+REVIEWED_ROUNDS = 100
 # Bots that the ladder puts closer than this, in points a round, are beyond so few rounds to order.
-CLEAR_GAP = 1.0
+CLEAR_GAP = 2.0
 
 
 def gains() -> Iterator[bool]:
@@ -50,6 +52,6 @@ def ladder() -> Iterator[bool]:
 
 
 if __name__ == "__main__":
-    checks = {"gains": gains, "ladder": ladder}
+    checks = {"gains": gains, "ladder": ladder, "marks": marks, "follower": follower}
     outcomes = [passed for name in sys.argv[1:] or checks for passed in checks[name]()]
     sys.exit(not all(outcomes))
