@@ -37,7 +37,7 @@ class Ranking:
         exact: Whether nothing is hidden or left out, and so few tiles remain that the round is solved exactly.
         worlds: In how many imagined deals the best move was played out. It is 0 if there was no choice.
         position: The position, as text for printing. It gives a range for each count that you left out.
-        hand_sizes: How many tiles each other seat holds, as given, or else the middle one of the counts that were tried.
+        hand_sizes: How many tiles each other seat holds, as given, or else the median of the counts that were tried.
         yard_size: The same for the yard.
         rules: The rules in force, with the number of players.
         seed: The seed that gives this same result again.

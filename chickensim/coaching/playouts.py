@@ -41,7 +41,7 @@ class PlayoutRequest:
 
 
 def outcomes_for(weights: str, requests: list[PlayoutRequest]) -> list[np.ndarray]:
-    """For each request, its outcomes by [world, move]. `weights` names the policy's file, or is empty for champion's."""
+    """For each request, its outcomes by [world, move]. `weights` is the policy's file, or is empty for champion."""
     return [_outcomes(weights, request) for request in requests]
 
 

@@ -252,7 +252,7 @@ def review_records(judge: Judge, records: Sequence[Record], seats: Sequence[int]
 
 
 def _judged(judge: Judge, decisions: Sequence[_Decision]) -> Iterator[tuple[_Decision, Move, Floats]]:
-    """Each with the best move, and its lead in worlds that had no part in picking it. So luck is not taken for a loss."""
+    """Each with the best move, and its lead in worlds that had no part in picking it, so that luck is no loss."""
     weighings = [Weighing([each.choice], (each.key, 0)) for each in decisions]
     weigh(judge, weighings, _FIRST_WORLDS)
     pairs = list(zip(decisions, weighings, strict=True))

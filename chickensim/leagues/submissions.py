@@ -18,7 +18,7 @@ from chickensim.roster.source import UnfitBot
 from chickensim.roster.spec import labelled, split_settings
 from chickensim.roster.submission import read_submission, refuse_link
 from chickensim.store.league_folder import Entry
-from chickensim.store.migrations.shipped_bots import as_released, is_as_released, released_files
+from chickensim.store.migrations.shipped_bots import is_as_released, released_files
 from chickensim.text.paths import as_text, real_path
 from chickensim.text.progress import note
 
@@ -65,7 +65,7 @@ def _folders_of_one_entry(paths: Collection[Path]) -> set[Path]:
 def shipped_entry(name: str, shipped: str, path: str, settings: Mapping[str, str]) -> Submitted:
     """It plays from the installed package, so an upgrade that changes it changes its fingerprint."""
     file = shipped_bots()[shipped]
-    fingerprint = _fingerprint(shipped, {file.name: as_released(file.read_bytes().replace(b"\r\n", b"\n"))})
+    fingerprint = _fingerprint(shipped, {file.name: file.read_bytes().replace(b"\r\n", b"\n")})
     return Submitted(Entry(name, path, "", fingerprint, "new", shown=file.name, shipped=shipped, settings={**settings}))
 
 

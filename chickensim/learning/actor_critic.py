@@ -100,7 +100,8 @@ class Course:
         rows, played = np.column_stack(tried), rng.choice(len(tried), len(choices.lanes), p=_CHANCES_TO_PLAY)
         choices.played[:] = np.choose(played, tried)
 
-        alone, values, kept = self._rollouts.lanes.rows["alone"][choices.lanes], [], []
+        alone, values = self._rollouts.lanes.rows["alone"][choices.lanes], []
+        kept: list[np.ndarray] = []  # the outcome of the move that is played
         for column, moves in enumerate(tried):
             terms, *outcome = self._describer.describe(choices.lanes, place=moves - choices.starts, faces_field=alone)
             signs, *graphs = outcome

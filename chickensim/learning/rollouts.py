@@ -55,7 +55,8 @@ class Rollouts:
         while len(waiting := np.flatnonzero(rows["state"] == LEARNER_TO_MOVE)):
             counts, halves, features, *graphs = self._describer.describe(waiting)
             starts, owners = np.cumsum(counts) - counts, np.repeat(np.arange(len(counts)), counts)
-            ratings = rate_pairs(policy, *_embed(policy, *graphs), owners, halves, features, np)
+            table, numbers = _embed(policy, *graphs)
+            ratings = rate_pairs(policy, table, numbers, owners, halves, features, np)
             played = highest_of_each(ratings, starts)
             yield Choices(waiting, rows["seat"][waiting], Graph(*graphs), starts, played, halves, features, ratings)
             covers, leaves = halves[played].T

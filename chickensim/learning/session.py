@@ -23,7 +23,7 @@ from chickensim.roster.shipped import is_shipped_file, shipped_folder
 from chickensim.rules import Rules
 from chickensim.rules.spelling import rules_name, spelled_out
 from chickensim.store.checkpoints import Checkpoints, uninterrupted
-from chickensim.store.migrations.shipped_bots import as_released, is_as_released
+from chickensim.store.migrations.shipped_bots import is_as_released, with_shipped_among_files
 from chickensim.store.migrations.trainings import BEGUN_BY_0_1_0
 from chickensim.text.escaping import printable
 from chickensim.text.progress import display, note
@@ -178,7 +178,7 @@ def _described(bot: PreparedBot) -> str:
 
     A shipped file that it uses counts only once that differs from 0.1.0's, as checkpoints of then left such files out.
     """
-    source = bot.source
+    source = with_shipped_among_files(bot.source)
     folder = Path(source.shipped_folder)
 
     def counts(path: str) -> bool:
@@ -186,7 +186,6 @@ def _described(bot: PreparedBot) -> str:
             return True
         return is_shipped_file(Path(path), folder) and not is_as_released(source.files[path])
 
-    files = {str(folder / name): content for name, content in source.shipped.items()} | {**source.files}
-    own = [as_released(content) for path, content in files.items() if counts(path)]
+    own = [content for path, content in source.files.items() if counts(path)]
     mark = hashlib.sha256(b"".join(sorted(own)) + repr(dict(bot.parameters)).encode()).hexdigest()[:8]
     return f"{bot.name} (version {mark})"

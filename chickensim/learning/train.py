@@ -13,12 +13,11 @@ from chickensim.jobs.entrants import prepare_all
 from chickensim.jobs.seeds import seed_or_random
 from chickensim.limits import MAX_JOBS
 from chickensim.roster.shipped import shipped_bots
-from chickensim.roster.shipped_imports import with_shipped_files
 from chickensim.roster.spec import Bot, parse_bot
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
-from chickensim.store.migrations.shipped_bots import released_files
+from chickensim.store.migrations.shipped_bots import as_released
 from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count, parse_whole
 from chickensim.text.progress import note
@@ -165,7 +164,7 @@ def train(
             saved = read_checkpoint(files.checkpoint) if files.checkpoint.exists() else None
             chosen_seed = seed_or_random(saved.settings.get("seed") if saved and seed is None else seed)
             if saved and BEGUN_BY_0_1_0 in saved.settings:
-                spec = dataclasses.replace(spec, source=with_shipped_files(spec.source, released_files()))
+                spec = as_released(spec)
             with open_pool(1, move_timeout) as pool:
                 (rival,) = prepare_all(pool, [spec], table_rules, engine=False)
             session = Session(files, saved, table_rules, rival, against is not None, start, chosen_seed)

@@ -1,4 +1,4 @@
-"""From a function of one world to arrays for many tables. Learners get their features so, and the judge its playouts."""
+"""From a function of one world to arrays for many tables. These are a learner's features, or the judge's playouts."""
 
 import ctypes
 import functools

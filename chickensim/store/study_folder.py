@@ -27,6 +27,7 @@ class _Manifest(msgspec.Struct):
     files: list[str]
     isolated: bool
     secret_seed: int | None
+    has_released_bots: bool
 
 
 class StudyFolder:
@@ -34,6 +35,9 @@ class StudyFolder:
         """Raises InputError if writing `files` here would destroy anything. Nothing is written yet."""
         self.path, self._study, self._files, self._isolated = path, study, [*files, _PROGRESS], isolated
         self.secret_seed: int | None = None  # that isolated bots have been given, for want of any other
+        self.has_released_bots = (
+            False  # whether 0.1.0 played some of it, so that it goes on with the shipped bots of then
+        )
         with self._errors():
             if path.exists() and not path.is_dir():
                 raise InputError(f"--out: {path} is a file, and a folder is needed.")
@@ -82,8 +86,9 @@ class StudyFolder:
         if not os.path.lexists(self.path / _MANIFEST):
             return []
         try:
-            version, study, files, isolated, self.secret_seed = msgspec.structs.astuple(
-                msgspec.convert(upgrade_manifest(json.loads((self.path / _MANIFEST).read_bytes())), _Manifest)
+            saved = upgrade_manifest(json.loads((self.path / _MANIFEST).read_bytes()), (self.path / _PROGRESS).exists())
+            version, study, files, isolated, self.secret_seed, self.has_released_bots = msgspec.structs.astuple(
+                msgspec.convert(saved, _Manifest)
             )
         except (ValueError, TypeError, RecursionError, msgspec.ValidationError):
             raise self._in_the_way(_MANIFEST) from None
@@ -101,7 +106,9 @@ class StudyFolder:
         return InputError(f"{self.path / name} was not written by this study. Move it, or choose another --out.")
 
     def _write_manifest(self, files: Iterable[str]) -> None:
-        manifest = _Manifest(FORMAT, self._study, sorted(files), self._isolated, self.secret_seed)
+        manifest = _Manifest(
+            FORMAT, self._study, sorted(files), self._isolated, self.secret_seed, self.has_released_bots
+        )
         self._write(_MANIFEST, json.dumps(msgspec.structs.asdict(manifest), indent=1).encode() + b"\n")
 
     def _write(self, name: str, content: bytes) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from chickensim.jobs.seeds import seed_for
 from chickensim.players.audit import restarting_plain
+from chickensim.store.migrations.shipped_bots import as_released
 from chickensim.store.study_folder import StudyFolder
 from chickensim.study.findings import findings
 from chickensim.study.lineup import line_up
@@ -77,6 +78,11 @@ def run_study(
     if out is not None:
         folder = StudyFolder(Path(out).expanduser(), study.file_name, file_names(study), study.isolated)
     study = dataclasses.replace(study, seed=_seed_of(study, seed, folder))
+    if folder and folder.has_released_bots:
+        note(
+            f"{folder.path} was begun by 0.1.0, and keeps the shipped bots of then. For today's, choose another --out."
+        )
+        study = study.with_bots_changed(as_released)
     with contextlib.ExitStack() as claimed:
         with open_pool(jobs, move_timeout, cluster) as pool:
             lineups = line_up(study, pool, plain)

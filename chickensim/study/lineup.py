@@ -14,7 +14,7 @@ from chickensim.limits import MAX_BOTS
 from chickensim.roster.parameters import ParameterValue, apply_settings, spell, with_settings
 from chickensim.roster.prepared import PreparedBot
 from chickensim.store.fingerprints import CellIdentity
-from chickensim.store.migrations.shipped_bots import source_as_released
+from chickensim.store.migrations.shipped_bots import with_shipped_among_files
 from chickensim.study.cell_totals import details_for
 from chickensim.study.grid import Cell
 from chickensim.study.measures import GAIN
@@ -56,7 +56,7 @@ class Lineup:
     @functools.cached_property
     def identity(self) -> CellIdentity:
         job, measures = self.job, [measure.name for measure in self.part.measures]
-        bots = [dataclasses.replace(bot, source=source_as_released(bot.source)) for bot in job.entrants]
+        bots = [dataclasses.replace(bot, source=with_shipped_among_files(bot.source)) for bot in job.entrants]
         return CellIdentity(job.rules, job.seed, repr(job.schedule), bots, measures)
 
     @property

@@ -60,6 +60,13 @@ class Study:
     names_its_seed: bool
     isolated: bool
 
+    def with_bots_changed(self, change: Callable[[BotSpec], BotSpec]) -> "Study":
+        def changed(part: Part) -> Part:
+            against, baseline = (spec and change(spec) for spec in (part.against, part.baseline))
+            return dataclasses.replace(part, bots=tuple(map(change, part.bots)), against=against, baseline=baseline)
+
+        return dataclasses.replace(self, parts=tuple(map(changed, self.parts)))
+
     def scaled_to(self, rounds: int) -> "Study":
         """A copy in which the longest part plays this many rounds, and the others keep their proportion to it."""
         most = max(part.rounds for part in self.parts)

@@ -139,7 +139,7 @@ def _review_text(found: Review) -> str:
 
 
 class _Sitting:
-    """The table is in this process and the bots are in a worker. Without a judge, a bot in the person's seat gives hints."""
+    """The table is in this process and the bots in a worker. With no judge, a bot in the person's seat gives hints."""
 
     def __init__(self, pool: Pool, roster: Roster, seating: list[int], own_seat: int, judge: Judge | None) -> None:
         self._pool, self._roster, self._own_seat, self._judge = pool, roster, own_seat, judge

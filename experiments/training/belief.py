@@ -33,7 +33,7 @@ _ROWS_A_SHAPE = 2048
 
 
 def describe_line_up(world: World) -> tuple[np.ndarray, ...]:
-    """The count of the network's pairs, their numbers and features, whether each world bears each out, and the graph."""
+    """The count of the network's pairs, their numbers and features, which worlds bear each out, and the graph."""
     view = world.view(world.seat)
     features, halves = describe(view, every_number=True), halves_of_holdings(view)
     holds = np.empty((len(halves), _LINE_UP), np.float32)
@@ -44,7 +44,7 @@ def describe_line_up(world: World) -> tuple[np.ndarray, ...]:
 
 
 class BeliefLearner:
-    """The steps take the courses in turn. Each is a policy, and tables with one set of tiles at which it plays itself."""
+    """The steps take the courses in turn. Each is a policy, and tables of one set at which it plays itself."""
 
     def __init__(self, courses: Sequence[tuple[Weights, Sequence[Rules]]], seed: int) -> None:
         self._seed, self._descent, self._courses = seed, descent_on(line_up_loss, _RATE), []

@@ -10,14 +10,15 @@ import referee
 from in_process import job_for, records_of
 from tables import choices, copy_of, redealt
 
+from chickensim import position
 from chickensim.analysis.standings import Standings
 from chickensim.bot.view import view_of
-from chickensim.bots import _generalist
+from chickensim.bots import champion
 from chickensim.bots.search import master
-from chickensim.bots.search._belief_net import infer_beliefs, log_likelihood, sample_likely_world
+from chickensim.bots.search._belief import infer_beliefs, log_likelihood, sample_likely_world
 from chickensim.bots.search._endgame import UNSOLVED, solve
 from chickensim.bots.search._greed import chance_of_greed
-from chickensim.bots.search._value_net import predict_margin
+from chickensim.bots.search._value import play_on, predict_margin
 from chickensim.engine import driver
 from chickensim.jobs.batch import play_deals
 from chickensim.players.preparation import player_of
@@ -133,38 +134,50 @@ def test_greed_is_told_from_skill():
     assert np.mean(greedy) > 0.75 > 0.3 > np.mean(skilled)
 
 
-def rounds_of_generalists(players, count):
+def rounds_of_champions(players, count):
     """For each round, the worlds in which a seat had a choice, and then the last one."""
     for seed in range(count):
         table = next(choices(load_rules("double-six", players), seed))
         worlds = [view_of(table, table.seat).sample()]
         while not worlds[-1].over:
-            worlds.append(after(worlds[-1], _generalist.choose(worlds[-1].view(worlds[-1].seat))))
+            worlds.append(after(worlds[-1], champion.choose(worlds[-1].view(worlds[-1].seat))))
         yield worlds
 
 
 @pytest.mark.long
 def test_the_belief_net_finds_the_real_hands_likelier_than_sampled_ones():
     real_is_likelier, picked_is_likelier = [], []
-    for worlds in rounds_of_generalists(3, 30):
+    for worlds in rounds_of_champions(3, 30):
         real = worlds[len(worlds) // 2]
         view = real.view(real.seat)
-        beliefs = infer_beliefs(master.BELIEF_NET, view)
+        beliefs = infer_beliefs(master.BELIEF, view)
         usual = np.median([log_likelihood(beliefs, view, view.sample()) for _ in range(9)])
         real_is_likelier.append(log_likelihood(beliefs, view, real) > usual)
         picked_is_likelier.append(log_likelihood(beliefs, view, sample_likely_world(beliefs, view)) > usual)
     assert min(np.mean(real_is_likelier), np.mean(picked_is_likelier)) > 0.75
 
 
-@pytest.mark.parametrize(("value_net", "players"), [("DUEL_VALUE_NET", 2), ("CROWD_VALUE_NET", 4)])
-def test_a_value_net_foresees_margins_better_than_a_count_of_the_hands(value_net, players):
+@pytest.mark.parametrize("players", [2, 4])
+def test_the_value_network_foresees_margins_better_than_a_count_of_the_hands(players):
     predicted, counted = [], []
-    for worlds in rounds_of_generalists(players, 20):
-        late = worlds[-min(4, len(worlds))]
-        for seat in range(players):
-            predicted.append(predict_margin(getattr(master, value_net), late, seat) - worlds[-1].margin(seat))
-            counted.append(late.margin(seat) - worlds[-1].margin(seat))
+    for worlds in rounds_of_champions(players, 20):
+        for before, late in itertools.pairwise(worlds[-5:-1]):
+            predicted.append(predict_margin(late, before.seat) - worlds[-1].margin(before.seat))
+            counted.append(late.margin(before.seat) - worlds[-1].margin(before.seat))
     assert np.std(predicted) < 0.8 * np.std(counted)
+
+
+@pytest.mark.parametrize(("players", "least", "movers"), [(2, 0, []), (2, 3, [1, 0, 1]), (3, 0, []), (3, 1, [1, 2, 0])])
+def test_a_playout_is_cut_only_where_the_value_network_has_learned(players, least, movers):
+    world, asked = (
+        position("9-1 9-2 9-3 9-4 9-5", range(1, 9), hand_sizes=[12] * (players - 1), players=players).sample(),
+        [],
+    )
+    world.play(world.moves[0])
+    play_on(
+        world, 0, lambda view: asked.append(view.seat) or next(m for m in view.moves if not m.tile.is_double), least
+    )
+    assert asked == movers
 
 
 def test_the_manual_shows_the_rollout_bot_as_it_is():

@@ -2,19 +2,18 @@
 
 import importlib
 import itertools
+from pathlib import Path
 
 import numpy as np
 import pytest
-from in_process import job_for
 from tables import choices
 
+from chickensim import quantize
 from chickensim.bot.view import view_of
-from chickensim.bots import _generalist, champion
+from chickensim.bots import champion
 from chickensim.bots._features import describe
-from chickensim.bots._network import quantized, rate_moves
-from chickensim.bots.search import master
-from chickensim.bots.search._belief_net import infer_beliefs
-from chickensim.jobs.batch import play_deals
+from chickensim.bots._network import best_move, load_network, network_of, ratings_by, read_policy
+from chickensim.roster.shipped import shipped_folder
 from chickensim.rules import load_rules
 from chickensim.store.migrations.shipped_bots import released_files
 
@@ -45,36 +44,20 @@ def views(rules, players, step):
 
 @pytest.mark.parametrize(("rules", "players"), TABLES)
 def test_features_and_ratings_are_as_released_to_the_last_bit(released, rules, players):
+    generalist = released("_generalist")
+    network = load_network(Path(generalist.__file__).with_name("generalist.npz"))
     for view in views(rules, players, 5):
-        for today, then in zip(describe(view, True), released("_features").describe(view, True), strict=True):
+        for today, then in zip(describe(view, True)[:3], released("_features").describe(view, True), strict=True):
             np.testing.assert_array_equal(today, then)
-        np.testing.assert_array_equal(_generalist.ratings_of(view), released("_generalist").ratings_of(view))
+        np.testing.assert_array_equal(128 * ratings_by(network, view), generalist.ratings_of(view))
+        assert best_move(network, view) == generalist.choose(view)
 
 
-def test_a_pooling_network_is_as_released_to_the_last_bit(released):
-    for view in itertools.islice(views("double-six", 2, 2), 3):
-        then = released("search._belief_net").infer_beliefs(released("search.master").BELIEF_NET, view)
-        np.testing.assert_array_equal(infer_beliefs(master.BELIEF_NET, view), then)
-
-
-@pytest.mark.parametrize(("rules", "players"), TABLES)
-def test_the_champions_integers_err_by_less_than_what_it_takes_for_close(rules, players):
-    network = champion.network_for(load_rules(rules, players).highest, players)
-    quick, errors = quantized(network), []
-    for view in views(rules, players, 1):
-        errors.append(np.ptp(rate_moves(quick, view, describe(view)) - champion.ratings_of(view)))
-    assert 0 < max(errors) < champion.CLOSE
-
-
-def test_the_champion_makes_the_moves_of_its_floats(write_bot):
-    source = """
-        from chickensim.bots.champion import ratings_of
-
-        def choose(view):
-            return view.moves[int(ratings_of(view).argmax())]
-    """
-    exact, quick = (
-        play_deals(job_for([bot], against="heaviest", players=2, trial=False), 0, 500).tally
-        for bot in (write_bot("floats", source), "champion")
-    )
-    np.testing.assert_equal(vars(exact), vars(quick))
+@pytest.mark.parametrize(("rules", "players"), [*TABLES[:3], ("texas", 2)])
+def test_the_champions_integers_err_by_less_than_a_tenth_of_a_point(rules, players):
+    weights = read_policy(shipped_folder() / ("duel.npz" if players == 2 else "crowd.npz"))
+    exact, quick, errors = network_of(weights), network_of(weights, quantize), []
+    for view in views(rules, players, 3):
+        np.testing.assert_array_equal(ratings_by(quick, view), champion.ratings_of(view))
+        errors.append(np.ptp(ratings_by(quick, view) - ratings_by(exact, view)))
+    assert 0 < max(errors) < 0.1 / 20

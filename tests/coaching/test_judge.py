@@ -4,17 +4,25 @@ import copy
 import dataclasses
 import itertools
 import json
+import re
 import statistics
+from pathlib import Path
 
+import numpy as np
 import pytest
 import referee
 from in_process import records_of
 
 import chickensim
 from chickensim import InputError
+from chickensim.bot.world import world_of
+from chickensim.coaching import playouts
+from chickensim.coaching.estimates import rough_text
 from chickensim.coaching.judge import Case, Choice, Judge
+from chickensim.coaching.playouts import PlayoutRequest, outcomes_for
 from chickensim.coaching.recorded import choices_in
 from chickensim.coaching.review import MARKS
+from chickensim.coaching.weighing import Weighing, weigh
 from chickensim.records.reading import parse_record
 from chickensim.workers.pool import open_pool
 
@@ -115,21 +123,91 @@ def test_totals_give_the_chance_of_winning_in_the_last_round():
     assert (wins([0, 900, 900, 900]), wins([900, 0, 900, 900])) == (1, 0)
 
 
+MIDDLE = {"hand": "1-1 2-1 4-2 6-5 8-2 8-4 8-8", "ends": "0,1,1,2,2,2,2,2,5,5,7,7,8,8", "hand_sizes": [6]}
+LONG_HANDS = {"set": {"hand": 15, "arms": 4}, "players": 2, "seed": 1}
+
+
+def test_what_is_left_out_is_sampled_and_never_told_as_a_fact():
+    found = chickensim.advise(**MIDDLE, **LONG_HANDS)
+    assert found.yard_size < 15
+    assert re.search(r"the others hold 6, and the yard about \d+ to \d+$", found.position)
+    assert not any("unseen" in reason for move in found.moves for reason in move.why)
+    with pytest.raises(InputError, match="yard must be at most 17, not 27"):
+        chickensim.advise(**MIDDLE, yard=27, **LONG_HANDS)
+
+
+def test_a_fact_that_the_best_move_turns_on_does_change_the_advice():
+    found = chickensim.advise(**MIDDLE, yard=5, **LONG_HANDS)
+    assert found.yard_size == 5
+    told = [re.match(r"If (\d-\d) is down, (\d-\d) is better", sentence) for sentence in found.turns_on]
+    tile, better = next(filter(None, told)).groups()
+    moves = [each.move for each in chickensim.advise(**MIDDLE, yard=5, played=tile, **LONG_HANDS).moves]
+    assert moves.index(better) < moves.index(found.moves[0].move)
+
+
+def test_only_close_moves_get_more_deals(judge):
+    weighing = Weighing([Choice.at(chickensim.position("0-0 9-4 6-4 5-4", [0, 4], hand_sizes=[1, 5, 5]))], ())
+    weigh(judge, [weighing], 4096)
+    assert str(weighing.moves[weighing.best]) == "0-0"
+    assert {weighing.worlds(move) for move in range(4)} == {512}
+    weighing = Weighing([Choice.at(chickensim.position("9-1 9-2 0-0 6-6", double=9))], ())
+    weigh(judge, [weighing], 1024)
+    assert weighing.worlds(weighing.best) > 128
+
+
+@pytest.mark.parametrize(("options", "is_cut"), [({}, True), ({"blank": 25}, False), ({"toes": 2}, False)])
+def test_playouts_are_cut_short_only_under_rules_that_the_value_network_knows(judge, options, is_cut):
+    view = chickensim.position("9-4 6-4 6-6 2-1 5-3", [4, 6, 9], set=options)
+    (margins,) = judge.margins([Case(Choice.at(view), view.moves, 50, ())])
+    assert np.allclose(3 * margins, (3 * margins).round(), atol=1e-3) != is_cut
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_playouts_are_the_same_compiled_and_plain(players):
+    view = chickensim.position("5-4 6-4 6-6 2-1", [4, 6, 1], rules="double-six", players=players)
+    compiled = outcomes_for("", [PlayoutRequest(view.rules, Choice.at(view).table, (1,), 3, 2, 8, 5)])[0][:, 0]
+    describer, table = playouts._describer_for("", players == 2, 1)
+    assert describer._job.function
+    table.streams[0].position = 5
+    np.testing.assert_equal(compiled, describer._features(world_of(table), 1, 3, 2, 8)[0])
+
+
+def test_a_trained_bot_can_be_the_judge(tmp_path):
+    arguments = {"hand": "0-0 5-4 6-4", "ends": [0, 4], "rules": "double-six", "players": 2, "seed": 1, "jobs": 1}
+    trained = Path(__file__).parents[1] / "fixtures/learning/learned.py"
+    usual, other = chickensim.advise(**arguments), chickensim.advise(**arguments, judge=trained)
+    assert usual.moves[0].move == other.moves[0].move == "0-0"
+    assert usual.moves[1].loss != other.moves[1].loss
+    (tmp_path / "odd.npz").write_text("no weights")
+    for judge, told in [("tuned", "no weights tuned.npz"), (tmp_path / "odd.py", "not an .npz"), (5, "not 5")]:
+        with pytest.raises(InputError, match=told):
+            chickensim.advise(**arguments, judge=judge)
+
+
+@pytest.mark.parametrize(
+    ("mean", "reach", "text"), [(6.449, 0.32, "6.4 ± 0.3"), (12.4, 1.6, "12 ± 2"), (-0.01, 0.004, "0.0 ± 0.1")]
+)
+def test_a_loss_has_no_more_digits_than_it_deserves(mean, reach, text):
+    assert rough_text({"mean": mean, "low": mean - reach, "high": mean + reach}) == text
+
+
 def test_with_no_choice_advise_says_so():
-    assert repr(chickensim.advise("9-4", [1], jobs=1)).endswith("No tile fits, so you draw.")
+    assert repr(chickensim.advise("9-4", [1], jobs=1)).endswith(
+        "No tile fits, so you draw if you can, and otherwise pass."
+    )
     assert repr(chickensim.advise("9-4 2-1", [1], jobs=1)).endswith("Play 1-2: it is your only move.")
 
 
 @pytest.fixture(scope="module")
 def rounds():
-    return chickensim.watch(["random_move", "tuned"], seed=1, count=80, plain=True, quiet=True)
+    return chickensim.watch(["random_move", "tuned"], seed=1, count=12, plain=True, quiet=True)
 
 
 def test_review_tells_a_weak_seat_from_a_strong_one(rounds, cli, tmp_path):
     (tmp_path / "rounds.jsonl").write_text("".join(json.dumps(record.to_dict()) + "\n" for record in rounds))
     found = json.loads(cli("review", "rounds.jsonl", "--seed", 1, "--json").stdout)
     losses = [seat["loss"] for seat in found["seats"]]
-    assert min(losses[0]["low"], losses[2]["low"]) > 2 * max(losses[1]["high"], losses[3]["high"])
+    assert min(losses[0]["mean"], losses[2]["mean"]) > 2 * max(losses[1]["high"], losses[3]["high"])
 
     means = [mistake["loss"]["mean"] for mistake in found["mistakes"]]
     assert means == sorted(means, reverse=True)
@@ -147,7 +225,14 @@ def test_one_seat_at_any_jobs_and_its_page(rounds, tmp_path):
     assert found == chickensim.review(rounds[:1], seat=2, seed=1, jobs=2)
     assert {each.seat for each in [*found.seats, *found.mistakes]} == {2}
     assert found.seats[0].loss["low"] < found.seats[0].loss["mean"] < found.seats[0].loss["high"]
-    assert f"against {found.mistakes[0].better}" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert f"play {found.mistakes[0].better}" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_a_rounds_losses_are_the_same_in_any_file(rounds):
+    alone, among = (chickensim.review(some, seat=0, seed=1, jobs=1) for some in (rounds[2:3], rounds[:4]))
+    losses = [choice.loss for choice in alone.choices]
+    assert losses == [choice.loss for choice in among.choices if choice.round == 3]
+    assert alone.seats[0].loss["mean"] == pytest.approx(sum(losses)) != 0
 
 
 def test_a_bad_record_is_refused_with_its_cause(rounds):

@@ -12,12 +12,17 @@ import chickensim
 from chickensim import ChickensimError, InputError
 from chickensim.analysis.standings import Standings
 from chickensim.bot.view import view_of
+from chickensim.bot.world import world_of
 from chickensim.bots import champion
-from chickensim.bots._network import arrays_of, load_network
+from chickensim.bots._graph import open_graph, unit_of
+from chickensim.bots._network import read_policy
+from chickensim.bots.search._value import predict_margin
 from chickensim.jobs.batch import play_deals
 from chickensim.learning import actor_critic
-from chickensim.learning.actor_critic import ActorCritic, Experience, lambda_returns, network_of, weights_of
-from chickensim.learning.rollouts import Rollouts, rate
+from chickensim.learning.actor_critic import ActorCritic, Trials, lambda_returns
+from chickensim.learning.networks import values_of
+from chickensim.learning.rollouts import Rollouts
+from chickensim.learning.session import _champions_networks
 from chickensim.rl.lanes import Lanes
 from chickensim.rules import load_rules
 
@@ -56,13 +61,13 @@ def test_it_learns_and_a_stopped_training_ends_as_an_unbroken_one(tmp_path, monk
         patch.setattr(ActorCritic, "step", interrupted)
         stopped = chickensim.train(out=tmp_path / "mine.py", steps=16, jobs=1, **OPTIONS)
     assert (stopped.complete, stopped.steps, stopped.comparison) == (False, 9, None)
-    assert load_network(stopped.weights).rating.any()
+    assert read_policy(stopped.weights)["rating"].any()
 
     edited = Path(stopped.out).read_text(encoding="utf-8") + "# mine\n"
     Path(stopped.out).write_text(edited, encoding="utf-8")
     finished = chickensim.train(out=tmp_path / "mine.py", steps=16, jobs=1, **(OPTIONS | {"seed": None}))
     assert (finished.complete, finished.rounds, finished.curve) == (True, unbroken.rounds, unbroken.curve)
-    np.testing.assert_equal(load_network(finished.weights), load_network(unbroken.weights))
+    np.testing.assert_equal(read_policy(finished.weights), read_policy(unbroken.weights))
     assert Path(finished.out).read_text(encoding="utf-8") == edited
 
 
@@ -117,24 +122,48 @@ def test_the_extra_is_named(tmp_path, monkeypatch):
 
 
 def test_weights_of_a_later_format_are_refused(tmp_path):
-    np.savez(tmp_path / "later.npz", format=2, **arrays_of(champion.NETWORK))
+    np.savez(tmp_path / "later.npz", format=3)
     with pytest.raises(InputError, match="from a later chickensim"):
-        load_network(tmp_path / "later.npz")
+        read_policy(tmp_path / "later.npz")
 
 
-def test_training_rates_moves_as_the_bot_does():
-    lanes, policy = Lanes([load_rules("texas", 4), load_rules("double-six", 3)]), weights_of(champion.NETWORK)
-    np.testing.assert_equal(network_of(policy), champion.NETWORK)
-    for wave in Rollouts(lanes).play(policy, np.random.default_rng(1), greedy=True):
-        own = [champion.ratings_of(view_of(lanes.tables[lane], seat)) for lane, seat in zip(*wave[:2], strict=True)]
-        assert rate(policy, wave.moves) == pytest.approx(np.concatenate(own), abs=1e-3)
-        assert list(wave.chosen) == [ratings.argmax() for ratings in own]
+@pytest.mark.parametrize("damage", [{"policy/node": np.zeros((3, 32))}, {"policy/wide_bias": 1}, {"policy/extra": [1]}])
+def test_weights_that_do_not_fit_together_are_refused(tmp_path, damage):
+    policy = {f"policy/{name}": array for name, array in _champions_networks(True)[0].items()}
+    np.savez(tmp_path / "odd.npz", **policy | damage)
+    with pytest.raises(InputError, match="does not hold the weights"):
+        read_policy(tmp_path / "odd.npz")
 
 
-def test_a_return_follows_its_own_seat():
-    margins, following = np.array([1.0, -1, 1, 5]), np.array([2, -1, -1, -1])
-    returns = lambda_returns(Experience(None, margins, following, np.array([1, 2, 4])), np.array([9.0, 9, 3, 9]), 0.75)
-    assert list(returns) == [0.25 * 3 + 0.75, -1, 1, 5]
+@pytest.mark.parametrize("players", [2, 4])
+def test_training_runs_the_networks_as_the_bots_do(players):
+    lanes, (policy, critic) = Lanes([load_rules("double-six", players)] * 2), _champions_networks(players == 2)
+    for wave in Rollouts(lanes).play(policy, np.random.default_rng(1)):
+        views = [view_of(lanes.tables[lane], seat) for lane, seat in zip(*wave[:2], strict=True)]
+        assert wave.ratings == pytest.approx(np.concatenate(list(map(champion.ratings_of, views))), abs=0.005)
+        world = world_of(lanes.tables[wave.lanes[0]])
+        (context, nodes, links), sign = open_graph(world, 1, False)
+        value = sign * values_of(critic, context, nodes[None], links[None])[0] * unit_of(views[0])
+        assert predict_margin(world, 1) == pytest.approx(value, abs=0.1)
+
+
+def test_a_return_follows_its_own_seat_or_in_a_duel_either_and_stops_at_an_experiment():
+    def wave(seats, favourites, played):
+        lanes, nothing = np.arange(3), [None] * 3
+        return Trials(lanes, np.array(seats), *nothing, np.array(favourites)[:, None], np.array(played), None, None)
+
+    waves = [wave([0, 0, 0], [9, 9, 9], [0, 0, 0]), wave([1, 1, 0], [4, 4, 4], [0, 0, 1])]
+    margins, is_duel = np.array([[-8.0, 8, 0], [2, 8, -10], [8, 0, 0]]), np.array([True, False, False])
+    assert list(lambda_returns(waves, margins, is_duel, 0.75)) == [-(4 + 0.75 * 4), 2, 4, 8, 8, 8]
+
+
+def test_a_bot_and_a_checkpoint_of_format_2_play_as_they_did_and_go_on(tmp_path, without_comparing):
+    folder = shutil.copytree(FIXTURES / "format-2", tmp_path / "saved")
+    job = job_for([folder / "learned.py"], against="heaviest", plain=True, trial=False, **TABLE)
+    assert Standings(play_deals(job, 0, 1).tally, job.rules, job.schedule.alone).estimate("margin").mean[0] == FORMAT2
+    training = chickensim.train(out=folder / "learned.py", steps=9, jobs=1, **OPTIONS)
+    assert [point["steps"] for point in training.curve] == [0, 8, 9]
+    assert training.curve[-1]["margin"]["low"] > training.curve[0]["margin"]["high"]
 
 
 def test_weights_that_play_has_not_proved_are_not_handed_over(tmp_path, monkeypatch, without_comparing):
@@ -147,7 +176,7 @@ def test_weights_that_play_has_not_proved_are_not_handed_over(tmp_path, monkeypa
     monkeypatch.setattr(ActorCritic, "step", harmful_step)
     training = chickensim.train(out=tmp_path / "mine.py", steps=8, jobs=1, against="heaviest", seed=1, **TABLE)
     assert training.curve[-1]["margin"]["high"] < training.curve[0]["margin"]["low"]
-    np.testing.assert_equal(load_network(training.weights), champion.network_for(6, 2))
+    np.testing.assert_equal(read_policy(training.weights), _champions_networks(True)[0])
     assert (training.steps, training.best_step) == (8, 0)
     assert "keeps its starting weights, which are the champion's" in repr(training)
 
@@ -156,10 +185,10 @@ def test_a_checkpoint_from_before_the_trials_keeps_its_bot_even_if_it_is_stopped
     def interrupted(self, number, parallel):
         raise KeyboardInterrupt
 
-    before = load_network(saved.with_suffix(".npz"))
+    before = read_policy(saved.with_suffix(".npz"))
     monkeypatch.setattr(ActorCritic, "step", interrupted)
     assert chickensim.train(out=saved, steps=99, jobs=1, **OPTIONS).best_step == 24
-    np.testing.assert_equal(load_network(saved.with_suffix(".npz")), before)
+    np.testing.assert_equal(read_policy(saved.with_suffix(".npz")), before)
 
 
 def test_the_advice_on_a_damaged_checkpoint_works(saved, tmp_path, monkeypatch):

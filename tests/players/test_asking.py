@@ -6,9 +6,7 @@ import numpy as np
 import pytest
 from isolated import confining, job_of, needs_confinement  # noqa: F401
 
-from chickensim import position, rl
-from chickensim.coaching.judge import Choice
-from chickensim.coaching.playouts import PlayoutRequest, scores_for
+from chickensim import rl
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.faults.fault import FaultError
 from chickensim.jobs.batch import play_deals
@@ -97,10 +95,3 @@ def test_an_environment_finds_that_fault_too(write_bot):
     bot = write_bot("broken", MISPLAYING.format("1 / 0"))
     fault, in_a_run = fault_of(in_an_environment, bot), fault_of(in_a_batch, job_of(bot, "records", isolate=False))
     assert (fault.bot, fault.what, fault.place) == (in_a_run.bot, in_a_run.what, in_a_run.place)
-
-
-def test_the_judges_playouts_rewind_the_stream_too(write_bot):
-    job = job_of(write_bot("dicey", DRAWS_AND_HANDS_BACK), isolate=False, plain=False)
-    view = position("9-4 6-4 4-2 8-1 3-3 7-5", ends=[4, 1])
-    requests = [PlayoutRequest(Choice.at(view).table, tuple(move._key for move in view.moves), 5, 1)]
-    assert np.array_equal(scores_for(job, requests), scores_for(as_plain(job), requests))

@@ -1,7 +1,5 @@
 """A compiled bot that departs from plain Python is caught while it plays."""
 
-import itertools
-
 import pytest
 from in_process import job_for
 from processes import figures
@@ -10,9 +8,7 @@ from strategies import TWO_FACED
 import chickensim
 from chickensim import rl
 from chickensim.bot.view import view_of
-from chickensim.coaching.playouts import PlayoutRequest, scores_for
 from chickensim.engine.driver import answer, choices, rounds
-from chickensim.engine.moves import move_codes
 from chickensim.engine.table import new_table
 from chickensim.jobs.batch import play_deals
 from chickensim.players import audit
@@ -102,17 +98,6 @@ def test_an_audit_that_a_bot_catches_leaves_no_mark_on_its_memory(write_bot):
             move = audit.audited_move(player, table) or ask(player, table)
             assert move == view_of(table, seat).moves[0]
             answer(table, move._key)
-
-
-def test_the_judges_playouts_are_audited(write_bot):
-    job = job_for([write_bot("mine", TWO_FACED)])
-    table, requests = new_table(job.rules), []
-    for key in range(80):
-        next(rounds(table, key, deal=1))
-        for seat in itertools.islice(choices(table), 1):
-            requests.append(PlayoutRequest(bytes(table), tuple(move_codes(table, seat)), 1, key))
-    with pytest.raises(Mismatch):
-        scores_for(job, requests)
 
 
 def test_an_environments_opponents_are_audited(write_bot, trusting):

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from chickensim.bot.world import world_of
+from chickensim.bots._graph import OPEN_WIDTHS
 from chickensim.compiler import native_function
 from chickensim.engine.episodes import TO_BEGIN
 from chickensim.engine.table import Table
-from chickensim.learning.features import describe_choice
-from chickensim.learning.rollouts import Rollouts
+from chickensim.learning.features import describe_outcome
+from chickensim.learning.rollouts import Rollouts, graph_rows
 from chickensim.players.describer import Describer, floats, integers
 from chickensim.rl.encoding import Encoding, Observer
 from chickensim.rl.lanes import Lanes
@@ -73,12 +74,15 @@ def test_arrays_that_do_not_match_the_outputs_are_refused(rows):
 def test_the_learners_features_stay_compiled_and_are_pythons(highest, monkeypatch):
     rules = load_rules("texas", 3, {"highest": highest})
     lanes = dealt(rules)
-    describer = Rollouts(lanes, for_critic=True)._describer
-    describer.describe(EVERY_LANE, critic_numbers=highest + 1)
-    asked = asked_in_python(describer, monkeypatch)
-    for numbers in (highest + 1, 0):
-        compiled = [array.ravel() for array in describer.describe(EVERY_LANE, critic_numbers=numbers)]
-        np.testing.assert_equal(compiled, in_python(describe_choice, lanes, [numbers] * len(EVERY_LANE)))
+    rows = [floats(), floats(), *graph_rows(lanes, OPEN_WIDTHS)]
+    for_critic, asked = Describer(describe_outcome, lanes.tables, lanes.words, rows), []
+    for describer, arguments in [(Rollouts(lanes)._describer, {}), (for_critic, {"place": 1, "faces_field": 1})]:
+        describer.describe(EVERY_LANE, **arguments)
+        handed_back = asked_in_python(describer, monkeypatch)
+        compiled = [array.ravel() for array in describer.describe(EVERY_LANE, **arguments)]
+        plain = [describer._features(world_of(table), **arguments) for table in lanes.tables]
+        np.testing.assert_equal(compiled, [np.concatenate(arrays, axis=None) for arrays in zip(*plain, strict=True)])
+        asked += handed_back
 
     observer = Observer(rules, Encoding(rules), lanes.tables)
     observed = asked_in_python(observer, monkeypatch)

@@ -11,25 +11,25 @@ import pytest
 from in_process import job_for
 
 import chickensim
-from chickensim.leagues.submissions import shipped_entry
+from chickensim.bots._network import read_policy, weights_under
+from chickensim.leagues.submissions import released_fingerprint, shipped_entry
 from chickensim.learning.session import _described
+from chickensim.players.preparation import prepare_bot
 from chickensim.roster import shipped_imports
 from chickensim.roster.shipped import shipped_bots
 from chickensim.roster.shipped_imports import installed_files
+from chickensim.roster.spec import parse_bot
 from chickensim.rules import load_rules
 from chickensim.rules.spelling import spelled_out
 from chickensim.store.fingerprints import CellIdentity, defining_options
 from chickensim.store.league_folder import LeagueFolder
 from chickensim.store.migrations.shipped_bots import as_released, released_files
 from chickensim.store.migrations.studies import _former_fingerprint, upgrade_progress
-from chickensim.store.migrations.trainings import upgrade_checkpoint
+from chickensim.store.migrations.trainings import BEGUN_BY_0_1_0, upgrade_checkpoint
 from chickensim.store.run_folder import RunFolder, read_run
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FIRST, SECOND = FIXTURES / "released", FIXTURES / "released-9de5a7e"
-
-# The files of 0.1.0 that have since been deleted, or changed to make other moves. Results of theirs are played again.
-PLAY_DIFFERENTLY = set()
 
 
 def sha256(content):
@@ -41,39 +41,30 @@ def test_the_archive_is_the_one_that_was_released():
     assert sha256(listing.encode()) == "e57d5c1fb1d7757bde1285c0d20a14e1ca5010d75e6287de0eebed85b560bd26"
 
 
-def test_each_edit_of_a_shipped_file_is_known_either_to_keep_its_moves_or_to_change_them():
-    today = {name: as_released(content) for name, content in installed_files().items()}
-    edited = {name for name, content in released_files().items() if today.get(name) != content}
-    assert edited == PLAY_DIFFERENTLY, (
-        "If a file makes the same moves, put its sha256sum in store/migrations/shipped_bots.py. Else list it above."
-    )
-
-
-def test_a_further_edit_is_not_taken_for_the_released_file():
-    edited = installed_files()["_network.py"] + b"WIDE = 1\n"
-    assert as_released(edited) == edited
-
-
 def test_a_league_knows_a_shipped_bot_by_the_fingerprint_that_it_had():
-    for name in (name for name in shipped_bots() if f"{name}.py" in released_files().keys() - PLAY_DIFFERENTLY):
+    changed = set()
+    for name in (name for name in shipped_bots() if f"{name}.py" in released_files()):
+        entry = shipped_entry(name, name, name, {}).entry
         hashes = {f"{Path(name).name}.py": sha256(released_files()[f"{name}.py"])}
-        assert shipped_entry(name, name, name, {}).entry.fingerprint == sha256(json.dumps([name, hashes]).encode())
+        assert released_fingerprint(entry) == sha256(json.dumps([name, hashes]).encode())
+        changed |= {name} if entry.fingerprint != released_fingerprint(entry) else set()
+    assert changed == {"champion", "search/master"}
 
 
 def test_a_shipped_bot_with_other_weights_is_another_bot_to_a_league_and_to_a_training(monkeypatch):
-    (weights, *_) = [name for name in installed_files() if name.endswith("champion.npz")]
     (bot,) = job_for(["champion"], plain=True, trial=False, against="heaviest").entrants[:1]
-    (path,) = [path for path in bot.source.files if path.endswith(weights)]
+    (path,) = [path for path in bot.source.files if path.endswith("duel.npz")]
     retrained = dataclasses.replace(bot.source, files={**bot.source.files, path: b"other"})
     assert _described(dataclasses.replace(bot, source=retrained)) != _described(bot)
     as_before = sha256(released_files()["champion.py"] + repr(dict(bot.parameters)).encode())[:8]
-    assert _described(bot) == f"champion (version {as_before})"
+    released = prepare_bot(as_released(parse_bot("champion", "it")), load_rules(), plain=True)
+    assert _described(released) == f"champion (version {as_before})" != _described(bot)
 
     def fingerprints():
         return [shipped_entry(name, name, name, {}).entry.fingerprint for name in ("champion", "heaviest")]
 
     before, files = fingerprints(), installed_files()
-    monkeypatch.setattr(shipped_imports, "installed_files", lambda: {**files, weights: b"other"})
+    monkeypatch.setattr(shipped_imports, "installed_files", lambda: {**files, "duel.npz": b"other"})
     assert [old == new for old, new in zip(before, fingerprints(), strict=True)] == [False, True]
 
 
@@ -157,11 +148,13 @@ def test_an_option_that_is_added_later_changes_no_hash():
     assert defining_options(later(**dataclasses.asdict(rules), jokers=2))["jokers"] == 2
 
 
-def test_an_old_checkpoint_has_its_rules_spelled_as_today_and_awaits_a_trial():
+def test_an_old_checkpoint_has_its_rules_spelled_as_today_and_keeps_its_policy():
     with np.load(SECOND / "trained" / "learned.checkpoint.npz") as file:
-        about, names = json.loads(str(file["about"])), list(file)
-    upgraded = upgrade_checkpoint(about, names)
+        about, (upgraded, arrays) = (
+            json.loads(str(file["about"])),
+            upgrade_checkpoint(json.loads(str(file["about"])), dict(file)),
+        )
     today = spelled_out(load_rules("double-six", 2, {"highest": 7}))
-    assert upgraded["settings"] == about["settings"] | {"rules": today} != about["settings"]
-    assert upgraded["awaits_trial"]
-    assert not upgrade_checkpoint(upgraded, [*names, "best/step"])["awaits_trial"]
+    assert upgraded["settings"] == about["settings"] | {"rules": today, BEGUN_BY_0_1_0: True}
+    assert about["settings"]["rules"] != today
+    np.testing.assert_equal(weights_under(arrays, "policy/weights"), read_policy(SECOND / "trained" / "learned.npz"))

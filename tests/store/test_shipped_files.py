@@ -67,12 +67,12 @@ def test_a_run_goes_on_unchanged_after_the_shipped_bots_are_changed_or_deleted(i
     assert unbroken.returncode == 0, unbroken.stderr
     assert json.loads((tmp_path / "run" / "manifest.json").read_bytes())["bots"][0]["shipped_folder"] == str(bots)
 
-    with np.load(bots / "duel_champion.npz") as file:
+    with np.load(bots / "duel.npz") as file:
         weights = dict(file)
-    np.savez(bots / "duel_champion.npz", **weights | {"rating": -weights["rating"]})
+    np.savez(bots / "duel.npz", **weights | {"policy/rating": -weights["policy/rating"]})
     network = (bots / "_network.py").read_text(encoding="utf-8")
-    assert "argmax" in network
-    (bots / "_network.py").write_text(network.replace("argmax", "argmin"), encoding="utf-8")
+    assert "ratings[row] > most" in network
+    (bots / "_network.py").write_text(network.replace("ratings[row] > most", "ratings[row] < most"), encoding="utf-8")
     (bots / "blocker.py").write_text("def choose(view):\n    raise ValueError", encoding="utf-8")
     (bots / "variety.py").unlink()
 
@@ -93,7 +93,7 @@ def test_the_search_finds_just_the_files_that_a_shipped_module_reads_as_it_loads
 def test_a_function_keeps_only_what_it_calls():
     assert files_kept_with(lambda view: view.moves[0]) == set()
     assert files_kept_with(lambda view: long_suit.choose(view)) == {"__init__.py", "long_suit.py"}
-    assert {"champion.py", "_network.py", "duel_champion.npz"} < files_kept_with(lambda view: champion.choose(view))
+    assert {"champion.py", "_network.py", "duel.npz"} < files_kept_with(lambda view: champion.choose(view))
 
 
 def test_a_saved_shipped_file_is_checked_and_cannot_be_named_outside_its_folder(tmp_path):

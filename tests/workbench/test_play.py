@@ -55,12 +55,20 @@ def test_no_hidden_tile_is_shown_before_the_end_and_then_comes_the_review(person
     assert ending.endswith(f"{mistakes_text(found.mistakes, 5)}\n")
 
 
+def test_with_no_bot_it_starts_and_the_review_marks_none_of_the_judges_hints(person):
+    shown = person(lambda text: text.split()[-1].rstrip(".") if "would play" in text.splitlines()[-1] else "hint")
+    chickensim.play(seed=3)
+    assert "kitchen_table (seat 1)" in shown()
+    assert shown().count("The judge would play") == shown().count("gives up  ") > 2
+    assert shown().endswith("No move clearly gives up 2 points or more.\n")
+
+
 def test_a_class_remembers_from_round_to_round(person, write_bot):
     source = "class Bot:\n n = 0\n def choose(s, v): return v.moves[s.n % 2]\n def round_over(s, v): s.n += 1"
     table = {"set": {"game_length": 3}, "players": 2, "seed": 2}
     first = write_bot("first", "def choose(view): return view.moves[0]")
     person(lambda text: "1")
-    records = chickensim.play(write_bot("counter", source), **table, game=True, hint=first, review=False)
+    records = chickensim.play(write_bot("counter", source), **table, game=True, review=False)
     assert records == chickensim.watch([first, write_bot("counter", source)], **table, count=3, plain=True, quiet=True)
 
 
@@ -87,7 +95,7 @@ def test_leaving_keeps_the_finished_rounds_after_those_saved_before(person, tmp_
 def test_a_bots_fault_is_named(person, write_bot):
     person(lambda text: "1")
     with pytest.raises(BotError, match="broken returned no move"):
-        chickensim.play(write_bot("broken", "def choose(view):\n    open"), seed=1, hint="heaviest")
+        chickensim.play(write_bot("broken", "def choose(view):\n    open"), seed=1)
 
 
 def test_bad_input(write_bot, tmp_path):

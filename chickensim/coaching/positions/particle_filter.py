@@ -31,7 +31,8 @@ def choose_all(
     choices: Sequence[Choice], goals: Mapping[Tally, Goal], size: int, chance: np.random.Generator
 ) -> list[tuple[int, list[bytes]]]:
     """Each crowd that met its goals, with its different attempts in a random order: the option of each choice."""
-    ahead, factors = {tally: goal.weights for tally, goal in goals.items()}, []
+    ahead = {tally: goal.weights for tally, goal in goals.items()}
+    factors: list[dict[Tally, tuple[np.ndarray, np.ndarray, list[int]]]] = []
     for adds, chances in reversed(choices):
         factors.append({})
         for tally in dict.fromkeys(tally for option in adds for tally in option):

@@ -93,7 +93,7 @@ def _attempt(
     counts[_LAID] = len(tiles) - counts.sum(axis=0)
     adds = [[_adds(facts, *option) for option in each] for each in options]
     choices = list(map(Choice, adds, _chances(facts, options, counts)))
-    found = []
+    found: list[Layout] = []
     for crowd, attempts in choose_all(
         choices, _goals(facts, stages, counts, spread), max(64, 3000 * (spread > 1) // len(stages)), chance
     ):

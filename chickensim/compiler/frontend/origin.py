@@ -8,7 +8,7 @@ from types import FunctionType, ModuleType
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 _RUNTIME = ("chickensim.compiler.runtime.", "chickensim.compiler.seat_memory.", "chickensim.bot.draws.")
 _ENGINE = ("chickensim.tiles.", "chickensim.core.", "chickensim.engine.", "chickensim.bot.")
-# The shipped bots, the learners' features and the judge's playouts are compiled with every check, as a user's own code is.
+# The shipped bots, the learners' features and the judge's playouts are compiled with every check, as a user's is.
 _AUTHORED = (
     "chickensim.bots.",
     "chickensim.rl.observations.",

@@ -9,9 +9,9 @@ from chickensim.store.fingerprints import CellIdentity, defining_options
 _ENGINE_VERSION = 1  # of both releases
 
 
-def upgrade_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
+def upgrade_manifest(manifest: dict[str, Any], has_progress: bool) -> dict[str, Any]:
     """The content of `study.json`, with the keys that 0.1.0 lacked."""
-    return {"isolated": False, "secret_seed": None, **manifest}
+    return {"isolated": False, "secret_seed": None, "has_released_bots": has_progress, **manifest}
 
 
 def upgrade_progress(totals: Mapping[str, Any], cells: Iterable[CellIdentity]) -> dict[str, Any]:
