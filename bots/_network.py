@@ -82,7 +82,7 @@ def network_of(weights: Weights, prepare: Callable[[np.ndarray], Any] = np.asarr
     """`prepare` may be `quantize`, which is faster, and may choose otherwise between moves that are rated alike."""
     parts: dict[str, Any] = {name: prepare(array) if array.ndim == 2 else array for name, array in weights.items()}
     hops = tuple(Hop(*(parts[f"{name}_{index}"] for name in Hop._fields)) for index in range(hops_in(weights)))
-    parts["encoder"] = Encoder(parts["context"], parts["node"], hops) if "node" in parts else None
+    parts["encoder"] = Encoder(parts["context"], parts["node"], hops) if hops else None
     return Network._make(map(parts.get, Network._fields))
 
 

@@ -76,12 +76,11 @@ class Course:
     """Tables that share a set of tiles, with enough of them for one step."""
 
     def __init__(self, seatings: Sequence[Seating], opponents: Sequence[Opponent]) -> None:
-        seatings = [*seatings] * max(1, round(_CHOICES_A_STEP / sum(map(_usual_choices, seatings))))
-        lanes = Lanes([seating.rules for seating in seatings], opponents)
-        lanes.rows["alone"] = [seating.alone for seating in seatings]
-        self.rounds, self._rollouts = len(seatings), Rollouts(lanes)
-        self._units = np.array([unit_of(seating.rules) for seating in seatings])
-        self._is_duel = np.array([seating.rules.players == 2 for seating in seatings])
+        lanes = lanes_for(seatings, opponents, _CHOICES_A_STEP)
+        tables = [seating.rules for seating in seatings] * (len(lanes.tables) // len(seatings))
+        self.rounds, self._rollouts = len(tables), Rollouts(lanes)
+        self._units = np.array(list(map(unit_of, tables)))
+        self._is_duel = np.array([rules.players == 2 for rules in tables])
         rows = [floats(), floats(), *graph_rows(lanes, OPEN_WIDTHS)]
         self._describer = Describer(describe_outcome, lanes.tables, lanes.words, rows)
 
@@ -141,7 +140,7 @@ class ActorCritic:
         # Having freed one large block, glibc keeps smaller ones for reuse. Otherwise much of a step is page faults.
         np.empty(30 << 20, np.uint8)
         self._courses, self._seed = courses, seed
-        self._policy, self._critic = descent_on(_policy_loss, rate), descent_on(_critic_loss, rate)
+        self._policy, self._critic = descent_on(policy_loss, rate), descent_on(_critic_loss, rate)
         self._next: tuple[int, tuple[Trials, np.ndarray]] | None = None
         self.state = Learned(self._policy.start(policy), self._critic.start(critic), (policy, critic))
 
@@ -184,6 +183,14 @@ def fresh_networks(seed: int, is_duel: bool) -> tuple[Weights, Weights]:
     return new_weights(rng, _DUEL_POLICY if is_duel else _CROWD_POLICY), new_weights(rng, _CRITIC)
 
 
+def lanes_for(seatings: Sequence[Seating], opponents: Sequence[Opponent], choices: int) -> Lanes:
+    """The seatings, repeated until a round at each gives the learner about so many choices."""
+    seatings = [*seatings] * max(1, round(choices / sum(map(_usual_choices, seatings))))
+    lanes = Lanes([seating.rules for seating in seatings], opponents)
+    lanes.rows["alone"] = [seating.alone for seating in seatings]
+    return lanes
+
+
 def _usual_choices(seating: Seating) -> float:
     """Roughly how many choices the learner has in a round."""
     rules = seating.rules
@@ -197,7 +204,7 @@ def unit_of(rules: Rules) -> float:
     return 2 * sum(tiles) / len(tiles)
 
 
-def _policy_loss(policy: Any, seen: Any, halves: Any, features: Any, targets: Any) -> Any:
+def policy_loss(policy: Any, seen: Any, halves: Any, features: Any, targets: Any) -> Any:
     """The squared errors of the gaps between tried moves. Those that the policy rates alike matter most."""
     count, tried = targets.shape
     moves = halves.reshape(count * tried, 2), features.reshape(count * tried, -1)

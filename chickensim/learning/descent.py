@@ -33,7 +33,8 @@ class Descent:
     Nothing depends on how long training is to last, so it can stop at any step, and later go on.
     """
 
-    def __init__(self, loss: Callable[..., Any], rate: float) -> None:
+    def __init__(self, loss: Callable[..., Any], rate: float, averaged_share: float = _AVERAGED_SHARE) -> None:
+        self._averaged_share = averaged_share
         # Apart, since a batch of a new shape then compiles only the gradient again.
         self._gradient, self._apply = on_cpu(jax.grad(loss)), on_cpu(self._applied)
 
@@ -54,7 +55,7 @@ class Descent:
     def _applied(self, state: State, gradient: Weights) -> State:
         changes, moments = self._optimiser.update(gradient, state.moments, state.weights)
         weights = optax.apply_updates(state.weights, changes)
-        average = optax.incremental_update(weights, state.average, 1 / (1 + state.updates * _AVERAGED_SHARE))
+        average = optax.incremental_update(weights, state.average, 1 / (1 + state.updates * self._averaged_share))
         return State(weights, average, moments, state.updates + 1)
 
 

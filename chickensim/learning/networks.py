@@ -18,10 +18,15 @@ _GAINS |= {"move": 0.8, "table": 0.6, "narrow": 1, "rating": 0.1}
 _POSITIONS_AT_ONCE = 128
 
 
+def without_graph(context: Any, nodes: Any) -> tuple[Any, Any]:
+    """The part of some graphs that a network with no encoder reads."""
+    return context[:, :TABLE_FEATURES], nodes[..., :NUMBER_FEATURES]
+
+
 def embed(weights: Any, context: Any, nodes: Any, links: Any) -> tuple[Any, Any]:
     """For each graph, a row for the table and one for each number."""
-    if "node" not in weights:
-        return context[:, :TABLE_FEATURES], nodes[..., :NUMBER_FEATURES]
+    if not hops_in(weights):
+        return without_graph(context, nodes)
     count, numbers, _ = nodes.shape
 
     def layer(by_number: Any, shared: Any) -> Any:

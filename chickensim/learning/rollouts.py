@@ -7,11 +7,11 @@ import numpy as np
 
 from chickensim.bots._features import MOVE_FEATURES
 from chickensim.bots._graph import SEEN_WIDTHS, Graph
-from chickensim.bots._network import Weights
+from chickensim.bots._network import Weights, hops_in
 from chickensim.core.numbering import move_code, tile_index
 from chickensim.engine.episodes import ANSWERED, LEARNER_TO_MOVE, TO_BEGIN
 from chickensim.learning.features import describe_choice
-from chickensim.learning.networks import embed, in_chunks, rate_pairs
+from chickensim.learning.networks import embed, in_chunks, rate_pairs, without_graph
 from chickensim.players.describer import Describer, floats, integers
 from chickensim.rl.lanes import Lanes
 
@@ -55,7 +55,7 @@ class Rollouts:
         while len(waiting := np.flatnonzero(rows["state"] == LEARNER_TO_MOVE)):
             counts, halves, features, *graphs = self._describer.describe(waiting)
             starts, owners = np.cumsum(counts) - counts, np.repeat(np.arange(len(counts)), counts)
-            table, numbers = _embed(policy, *graphs)
+            table, numbers = _embed(policy, *graphs) if hops_in(policy) else without_graph(*graphs[:2])
             ratings = rate_pairs(policy, table, numbers, owners, halves, features, np)
             played = highest_of_each(ratings, starts)
             yield Choices(waiting, rows["seat"][waiting], Graph(*graphs), starts, played, halves, features, ratings)

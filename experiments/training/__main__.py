@@ -18,17 +18,19 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def train_network(name: str, seed: int, steps: int | None, checkpoints: Path, out: Path) -> None:
-    """Follow one recipe, from its checkpoint if it has one, and write its weights under `out`."""
+    """Follow one recipe, from its checkpoint if it has one, and write its weights."""
     recipe, checkpoint = RECIPES[name], checkpoints / f"{name}.checkpoint.npz"
     settings: dict[str, object] = {"seed": seed}
-    for file in recipe.needs:
-        if not (out / file).exists():
-            raise InputError(f"{name} learns from {out / file}. Train that first, or copy it from bots/.")
-        settings[file] = hashlib.sha256((out / file).read_bytes()).hexdigest()[:12]
+    files = {other: (out if each.is_shipped else checkpoints) / each.file for other, each in RECIPES.items()}
+    for other in recipe.needs:
+        if not files[other].exists():
+            raise InputError(f"{name} learns from {files[other]}. Train {other} first.")
+        settings[other] = hashlib.sha256(files[other].read_bytes()).hexdigest()[:12]
     saved = read_checkpoint(checkpoint) if checkpoint.exists() else None
     if saved:
         saved.require(settings)
-    learner, done, steps, started = recipe.new_learner(seed, out), 0, steps or recipe.steps, time.process_time()
+    learner = recipe.new_learner(seed, *map(files.get, recipe.needs))
+    done, steps, started = 0, steps or recipe.steps, time.process_time()
     if saved:
         learner.state, done = saved.restored(learner.state), saved.progress["steps"]
         click.echo(f"Continuing {checkpoint} from step {done:,}.", err=True)
@@ -37,8 +39,8 @@ def train_network(name: str, seed: int, steps: int | None, checkpoints: Path, ou
         if number % _STEPS_PER_CHECKPOINT == 0 or number == steps:
             save_checkpoint(checkpoint, settings, {"steps": number}, learner.state)
             click.echo(f"{name}: step {number:,} of {steps:,}, {time.process_time() - started:.0f} s of CPU", err=True)
-    write_networks(out / recipe.file, learner.networks)
-    click.echo(f"Wrote {out / recipe.file}.")
+    write_networks(files[name], learner.networks)
+    click.echo(f"Wrote {files[name]}.")
 
 
 @click.command()

@@ -24,7 +24,7 @@ def shapes_of(weights):
 @pytest.mark.long
 def test_a_stopped_training_ends_with_the_weights_of_an_unbroken_one(tmp_path, monkeypatch):
     monkeypatch.setattr(belief, "_ROUNDS_A_STEP", 24)
-    with pytest.raises(InputError, match="Train that first"):
+    with pytest.raises(InputError, match="Train duel first"):
         train_network("belief", 1, 2, tmp_path / "fresh", tmp_path)
     for file in ("duel.npz", "crowd.npz"):
         shutil.copy(shipped_folder() / file, tmp_path)
@@ -43,7 +43,7 @@ def test_a_stopped_training_ends_with_the_weights_of_an_unbroken_one(tmp_path, m
     with pytest.raises(InputError, match="was begun with seed 1, not 2"):
         train_network("belief", 2, 3, tmp_path / "stopped", tmp_path)
     shutil.copy(tmp_path / "crowd.npz", tmp_path / "duel.npz")
-    with pytest.raises(InputError, match=r"was begun with duel\.npz"):
+    with pytest.raises(InputError, match="was begun with duel"):
         train_network("belief", 1, 3, tmp_path / "stopped", tmp_path)
 
 
@@ -63,5 +63,5 @@ def test_the_judge_trusts_the_value_network_under_every_preset_and_not_under_mos
 @pytest.mark.long
 def test_the_shipped_belief_network_picks_the_real_world_from_trainings_line_ups():
     weights = weights_under(load_weights(shipped_folder() / "search/belief.npz"), "belief")
-    batch = next(recipes.belief(2, shipped_folder()).batches(6))
+    batch = next(recipes.belief(2, shipped_folder() / "duel.npz", shipped_folder() / "crowd.npz").batches(6))
     assert belief.line_up_loss(weights, *batch) < np.log(32) - 0.5
