@@ -104,8 +104,8 @@ def belief(seed: int, duel_file: Path, crowd_file: Path) -> BeliefLearner:
 
 # In the order of training.
 RECIPES = {
-    "duel": Recipe("duel.npz", partial(from_nothing, is_duel=True), steps=3000),
+    "duel": Recipe("duel.npz", partial(from_nothing, is_duel=True), steps=2100),
     "draft": Recipe("draft.npz", partial(from_nothing, is_duel=False), steps=1700, is_shipped=False),
-    "crowd": Recipe("crowd.npz", polished, steps=2000, needs=("draft",)),
+    "crowd": Recipe("crowd.npz", polished, steps=1600, needs=("draft",)),
     "belief": Recipe("search/belief.npz", belief, steps=300, needs=("duel", "crowd")),
 }
