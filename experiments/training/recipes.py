@@ -107,5 +107,5 @@ RECIPES = {
     "duel": Recipe("duel.npz", partial(from_nothing, is_duel=True), steps=2100),
     "draft": Recipe("draft.npz", partial(from_nothing, is_duel=False), steps=1700, is_shipped=False),
     "crowd": Recipe("crowd.npz", polished, steps=1600, needs=("draft",)),
-    "belief": Recipe("search/belief.npz", belief, steps=300, needs=("duel", "crowd")),
+    "belief": Recipe("search/belief.npz", belief, steps=600, needs=("duel", "crowd")),
 }
