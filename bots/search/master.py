@@ -24,9 +24,13 @@ BELIEF = network_of(weights_under(load_weights(Path(__file__).with_name("belief.
 MOST_CANDIDATES = 5
 HEATS = 4
 POSITIONS_PER_WORLD = 500  # of an endgame
-DUEL_DEPTH = 2  # choices made before the value network is asked; at a larger table they only add noise
-RATING_WORLDS = 40  # the champion's rating of a move counts for so many worlds
-CUTOFF = 0.3  # a candidate drops out before a heat if it trails by this many units, over the heat's number
+# A candidate drops out before a heat if it trails by this many units, over the heat's number and the count of the others.
+CUTOFF = 0.3
+
+# For two players and for more: the choices that are made before the value network is asked, and the worlds that the
+# champion's rating of a move counts for. They come from regressions on how moves really turned out.
+DUEL_DEPTH, CROWD_DEPTH = 6, 0
+DUEL_RATING_WORLDS, CROWD_RATING_WORLDS = 16, 100
 
 
 def choose(view: View, worlds: int = 128) -> Move:
@@ -35,10 +39,11 @@ def choose(view: View, worlds: int = 128) -> Move:
         return view.moves[solution]
 
     greed, beliefs, unit = chance_of_greed(view), infer_beliefs(BELIEF, view), unit_of(view)
-    totals, counted = champion.ratings_of(view).astype(np.float64) * (RATING_WORLDS * unit), RATING_WORLDS
+    counted = DUEL_RATING_WORLDS if view.players == 2 else CROWD_RATING_WORLDS
+    totals = champion.ratings_of(view).astype(np.float64) * (counted * unit)
     candidates = sorted(range(len(totals)), key=lambda place: -totals[place])[:MOST_CANDIDATES]
     for heat in range(1, HEATS + 1):
-        least = totals[candidates[0]] - counted * unit * CUTOFF / heat
+        least = totals[candidates[0]] - counted * unit * CUTOFF / (heat * (view.players - 1))
         candidates = [place for place in candidates if totals[place] >= least]
         if len(candidates) == 1:
             break
@@ -61,5 +66,5 @@ def try_in_a_world(
     for place in candidates:
         future = world.copy()
         future.play(view.moves[place])
-        play_on(future, me, choose_for, DUEL_DEPTH if view.players == 2 else 0)
+        play_on(future, me, choose_for, DUEL_DEPTH if view.players == 2 else CROWD_DEPTH)
         totals[place] += predict_margin(future, me, are_greedy)

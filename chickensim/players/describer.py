@@ -77,8 +77,10 @@ class Describer:
         job = self._job
         job.count, job.done = count, 0
         while self._describe_tables(self._address):
-            self._describe_in_python(job.done)
-            job.done += 1
+            # If it only lacked room, it is asked again, since plain Python may take a thousand times as long.
+            if not any(self._make_room(place, job.outputs[place].written) for place in range(len(self.outputs))):
+                self._describe_in_python(job.done)
+                job.done += 1
 
     def _describe_in_python(self, index: int) -> None:
         """Compiled code hands a table back whole: it has added nothing to the outputs, and has undone its draws."""
@@ -88,13 +90,18 @@ class Describer:
         if found != expected:
             raise TypeError(f"{self._features.__name__} returned arrays of {found}, not of {expected}")
         for place, array in enumerate(arrays):
-            output, rows = self._job.outputs[place], self.outputs[place]
-            end = output.used + array.size
-            if end > output.size:
-                self.outputs[place] = np.resize(rows, (2 * (end // rows[0].size + 1), *rows.shape[1:]))
-                self._point_at(place)
+            output = self._job.outputs[place]
+            self._make_room(place, end := output.used + array.size)
             self.outputs[place].reshape(-1)[output.used : end] = array.ravel()
             output.used = end
+
+    def _make_room(self, place: int, size: int) -> bool:
+        """Have an output hold so many numbers, and tell whether it had to grow."""
+        rows = self.outputs[place]
+        if size > rows.size:
+            self.outputs[place] = np.resize(rows, (2 * (size // rows[0].size + 1), *rows.shape[1:]))
+            self._point_at(place)
+        return size > rows.size
 
     def _point_at(self, place: int) -> None:
         output, rows = self._job.outputs[place], self.outputs[place]

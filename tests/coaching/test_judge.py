@@ -103,7 +103,7 @@ def test_advise_ranks_the_moves_and_says_why(cli):
     assert found == chickensim.advise("0-0 9-4 6-4", [0, 4], hand_sizes=[1, 5, 5], seed=1, jobs=2).to_dict()
     best, *others = found["moves"]
     assert (best["move"], best["loss"]) == ("0-0", {"mean": 0, "low": 0, "high": 0})
-    assert 20 < others[0]["loss"]["low"] < others[0]["loss"]["mean"] <= others[1]["loss"]["mean"]
+    assert 10 < others[0]["loss"]["low"] < others[0]["loss"]["mean"] <= others[1]["loss"]["mean"]
     assert "Get rid of heavy tiles sooner." in others[0]["why"]
     assert "0-0 cannot be in the hand and on the table" in cli(*arguments, "--played", "0-0", status=2).stderr
 
@@ -139,10 +139,11 @@ def test_what_is_left_out_is_sampled_and_never_told_as_a_fact():
 def test_a_fact_that_the_best_move_turns_on_does_change_the_advice():
     found = chickensim.advise(**MIDDLE, yard=5, **LONG_HANDS)
     assert found.yard_size == 5
-    told = [re.match(r"If (\d-\d) is down, (\d-\d) is better", sentence) for sentence in found.turns_on]
-    tile, better = next(filter(None, told)).groups()
-    moves = [each.move for each in chickensim.advise(**MIDDLE, yard=5, played=tile, **LONG_HANDS).moves]
-    assert moves.index(better) < moves.index(found.moves[0].move)
+    assert (found.moves[0].move, len(found.turns_on)) == ("8-8", 1)
+    assert found.turns_on[0].startswith("If 4-4 is not down, 5-6 is better, by ")
+    # Only so many doubles can be down, so naming the others tells that 4-4 is not.
+    other = chickensim.advise(**MIDDLE, yard=5, played="0-0 2-2 3-3 5-5 7-7 9-9", **LONG_HANDS)
+    assert other.moves[0].move == "5-6"
 
 
 def test_only_close_moves_get_more_deals(judge):

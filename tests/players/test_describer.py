@@ -60,7 +60,7 @@ def test_a_table_that_is_handed_back_gets_pythons_answer(features, monkeypatch, 
     for _ in range(2):
         asked.clear()
         np.testing.assert_equal(describer.describe(EVERY_LANE, power=powers), in_python(features, twins, powers))
-    assert asked == ([0, 4, 5, 11] if features is draws else EVERY_LANE.tolist())
+        assert asked == ([0, 4, 5, 11] if features is draws else EVERY_LANE.tolist())
     assert [array.shape for array in describer.describe(EVERY_LANE[:0], power=1)] == [(0,), (0,)]
 
 
@@ -77,7 +77,6 @@ def test_the_learners_features_stay_compiled_and_are_pythons(highest, monkeypatc
     rows = [floats(), floats(), *graph_rows(lanes, OPEN_WIDTHS)]
     for_critic, asked = Describer(describe_outcome, lanes.tables, lanes.words, rows), []
     for describer, arguments in [(Rollouts(lanes)._describer, {}), (for_critic, {"place": 1, "faces_field": 1})]:
-        describer.describe(EVERY_LANE, **arguments)
         handed_back = asked_in_python(describer, monkeypatch)
         compiled = [array.ravel() for array in describer.describe(EVERY_LANE, **arguments)]
         plain = [describer._features(world_of(table), **arguments) for table in lanes.tables]
