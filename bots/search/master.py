@@ -27,10 +27,9 @@ POSITIONS_PER_WORLD = 500  # of an endgame
 # A candidate drops out before a heat if it trails by this many units, over the heat's number and the count of the others.
 CUTOFF = 0.3
 
-# For two players and for more: the choices that are made before the value network is asked, and the worlds that the
-# champion's rating of a move counts for. They come from regressions on how moves really turned out.
-DUEL_DEPTH, CROWD_DEPTH = 6, 0
-DUEL_RATING_WORLDS, CROWD_RATING_WORLDS = 16, 100
+# These come from regressions on how moves really turned out.
+DUEL_DEPTH, CROWD_DEPTH = 6, 1  # the fewest choices that are made before the value network is asked
+RATING_WORLDS = 16  # the champion's rating of a move counts for so many worlds
 
 
 def choose(view: View, worlds: int = 128) -> Move:
@@ -39,8 +38,7 @@ def choose(view: View, worlds: int = 128) -> Move:
         return view.moves[solution]
 
     greed, beliefs, unit = chance_of_greed(view), infer_beliefs(BELIEF, view), unit_of(view)
-    counted = DUEL_RATING_WORLDS if view.players == 2 else CROWD_RATING_WORLDS
-    totals = champion.ratings_of(view).astype(np.float64) * (counted * unit)
+    totals, counted = champion.ratings_of(view).astype(np.float64) * (RATING_WORLDS * unit), RATING_WORLDS
     candidates = sorted(range(len(totals)), key=lambda place: -totals[place])[:MOST_CANDIDATES]
     for heat in range(1, HEATS + 1):
         least = totals[candidates[0]] - counted * unit * CUTOFF / (heat * (view.players - 1))

@@ -26,6 +26,7 @@ from chickensim.records.reading import read_records
 from chickensim.records.record import Record, game_score
 from chickensim.records.tables import record_of
 from chickensim.roster.roster import Roster
+from chickensim.roster.shipped import shipped_bots
 from chickensim.roster.spec import Bot, Bots, parse_bot, parse_bots
 from chickensim.rules import load_rules
 from chickensim.rules.loading import RulesSource
@@ -96,20 +97,18 @@ def play(
     specs, others = parse_bots(bots, isolate=isolate), table_rules.players - 1
     if len(specs) > others:
         raise InputError(f"{len(specs)} bots do not fit {counted(others, 'seat')}. Name fewer, or raise --players.")
-    advisers, weights = [] if hint is None else [parse_bot(hint, "--hint", isolate)], weights_of_judge(judge)
+    # Every seat needs an entrant, so the person's has one even if it is never asked for a hint.
+    adviser = parse_bot(shipped_bots()["heaviest"] if hint is None else hint, "--hint", isolate)
+    weights = weights_of_judge(judge)
     file = None if save is None else _records_file(save)
     seating = [place % len(specs) for place in range(others)]
     seating.insert(own_seat, len(specs))
 
     records = []
     with open_pool(1, move_timeout) as pool, open_pool(None, DEFAULT_MOVE_TIMEOUT) as judges:
-        entrants, the_judge = (
-            prepare_all(pool, [*specs, *advisers], table_rules, engine=False),
-            Judge(judges, run_seed, weights),
-        )
-        sitting = _Sitting(
-            pool, Roster(table_rules, run_seed, entrants), seating, own_seat, None if advisers else the_judge
-        )
+        roster = Roster(table_rules, run_seed, prepare_all(pool, [*specs, adviser], table_rules, engine=False))
+        the_judge = Judge(judges, run_seed, weights)
+        sitting = _Sitting(pool, roster, seating, own_seat, the_judge if hint is None else None)
         say(f"{rules_name(table_rules)}, seed {run_seed}. You are in seat {own_seat}, and the lowest score wins.")
         say("A move is written with the covered number first: 9-4 covers a 9 and leaves a 4.")
         try:
@@ -210,7 +209,7 @@ def _answer(roster: Roster, saved: bytes) -> tuple[int, int]:
 
 
 def _tell_round_over(roster: Roster, saved: bytes) -> None:
-    players = [*players_of(roster), None]  # the last is for a person who has no bot to give hints
+    players = players_of(roster)
     with unheard():
         tell_round_over(players, supervised_table(roster, saved), roster)
 

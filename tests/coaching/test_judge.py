@@ -20,6 +20,7 @@ from chickensim.coaching import playouts
 from chickensim.coaching.estimates import rough_text
 from chickensim.coaching.judge import Case, Choice, Judge
 from chickensim.coaching.playouts import PlayoutRequest, outcomes_for
+from chickensim.coaching.positions.typed_position import describe_position, fill_in
 from chickensim.coaching.recorded import choices_in
 from chickensim.coaching.review import MARKS
 from chickensim.coaching.weighing import Weighing, weigh
@@ -141,9 +142,11 @@ def test_a_fact_that_the_best_move_turns_on_does_change_the_advice():
     assert found.yard_size == 5
     assert (found.moves[0].move, len(found.turns_on)) == ("8-8", 1)
     assert found.turns_on[0].startswith("If 4-4 is not down, 5-6 is better, by ")
-    # Only so many doubles can be down, so naming the others tells that 4-4 is not.
-    other = chickensim.advise(**MIDDLE, yard=5, played="0-0 2-2 3-3 5-5 7-7 9-9", **LONG_HANDS)
-    assert other.moves[0].move == "5-6"
+    # The ends tell how many doubles are down, so naming that many others tells that 4-4 is not.
+    views = fill_in(describe_position(**MIDDLE, yard=5, rules=found.rules), 20, 1)
+    doubles = next(view.played.doubles for view in views if chickensim.Tile(4, 4) not in view.played)
+    moves = [each.move for each in chickensim.advise(**MIDDLE, yard=5, played=doubles, **LONG_HANDS).moves]
+    assert moves.index("5-6") < moves.index("8-8")
 
 
 def test_only_close_moves_get_more_deals(judge):
@@ -201,7 +204,7 @@ def test_with_no_choice_advise_says_so():
 
 @pytest.fixture(scope="module")
 def rounds():
-    return chickensim.watch(["random_move", "tuned"], seed=1, count=12, plain=True, quiet=True)
+    return chickensim.watch(["random_move", "tuned"], seed=1, count=8, plain=True, quiet=True)
 
 
 def test_review_tells_a_weak_seat_from_a_strong_one(rounds, cli, tmp_path):

@@ -49,7 +49,7 @@ def test_it_learns_and_a_stopped_training_ends_as_an_unbroken_one(tmp_path, monk
     unbroken = chickensim.train(out=tmp_path / "unbroken.py", steps=16, jobs=2, **OPTIONS)
     assert [point["steps"] for point in unbroken.curve] == [0, 8, 12, 16]
     assert unbroken.best_step > 0 and f"weights of step {unbroken.best_step}," in repr(unbroken)
-    assert unbroken.curve[-1]["margin"]["low"] > max(unbroken.curve[0]["margin"]["high"], 0)
+    assert unbroken.curve[-1]["margin"]["low"] > unbroken.curve[0]["margin"]["high"] + 10
     assert "margin a round against heaviest" in Path(unbroken.chart).read_text(encoding="utf-8")
 
     def interrupted(self, number, parallel, step=ActorCritic.step):
@@ -143,7 +143,7 @@ def test_training_runs_the_networks_as_the_bots_do(players):
         assert wave.ratings == pytest.approx(np.concatenate(list(map(champion.ratings_of, views))), abs=0.005)
         world = world_of(lanes.tables[wave.lanes[0]])
         (context, nodes, links), sign = open_graph(world, 1, False)
-        value = sign * values_of(critic, context, nodes[None], links[None])[0] * unit_of(views[0])
+        value = sign * float(values_of(critic, context, nodes[None], links[None])[0]) * unit_of(views[0])
         assert predict_margin(world, 1) == pytest.approx(value, abs=0.1)
 
 
@@ -158,9 +158,10 @@ def test_a_return_follows_its_own_seat_or_in_a_duel_either_and_stops_at_an_exper
 
 
 def test_a_bot_and_a_checkpoint_of_format_2_play_as_they_did_and_go_on(tmp_path, without_comparing):
+    """The checkpoint's weights were rounded and its moments cleared, so that it compresses."""
     folder = shutil.copytree(FIXTURES / "format-2", tmp_path / "saved")
     job = job_for([folder / "learned.py"], against="heaviest", plain=True, trial=False, **TABLE)
-    assert Standings(play_deals(job, 0, 1).tally, job.rules, job.schedule.alone).estimate("margin").mean[0] == FORMAT2
+    assert Standings(play_deals(job, 0, 1).tally, job.rules, job.schedule.alone).estimate("margin").mean[0] == 80 / 14
     training = chickensim.train(out=folder / "learned.py", steps=9, jobs=1, **OPTIONS)
     assert [point["steps"] for point in training.curve] == [0, 8, 9]
     assert training.curve[-1]["margin"]["low"] > training.curve[0]["margin"]["high"]

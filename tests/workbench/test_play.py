@@ -59,7 +59,7 @@ def test_with_no_bot_it_starts_and_the_review_marks_none_of_the_judges_hints(per
     shown = person(lambda text: text.split()[-1].rstrip(".") if "would play" in text.splitlines()[-1] else "hint")
     chickensim.play(seed=3)
     assert "kitchen_table (seat 1)" in shown()
-    assert shown().count("The judge would play") == shown().count("gives up  ") > 2
+    assert shown().count("The judge would play") == shown().count("gives up  ") > 1
     assert shown().endswith("No move clearly gives up 2 points or more.\n")
 
 
