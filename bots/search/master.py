@@ -23,7 +23,7 @@ BELIEF = network_of(weights_under(load_weights(Path(__file__).with_name("belief.
 
 MOST_CANDIDATES = 5
 HEATS = 4
-POSITIONS_PER_WORLD = 500  # of an endgame
+POSITIONS_PER_WORLD = 1000  # of an endgame
 # A candidate drops out before a heat if it trails by this many units, over the heat's number and the count of the others.
 CUTOFF = 0.3
 
@@ -32,7 +32,7 @@ DUEL_DEPTH, CROWD_DEPTH = 6, 1  # the fewest choices that are made before the va
 RATING_WORLDS = 16  # the champion's rating of a move counts for so many worlds
 
 
-def choose(view: View, worlds: int = 128) -> Move:
+def choose(view: View, worlds: int = 256) -> Move:
     solution = solve(view, POSITIONS_PER_WORLD * worlds)
     if solution != UNSOLVED:
         return view.moves[solution]
@@ -45,8 +45,9 @@ def choose(view: View, worlds: int = 128) -> Move:
         candidates = [place for place in candidates if totals[place] >= least]
         if len(candidates) == 1:
             break
-        for _ in range(math.ceil(worlds / HEATS)):
-            try_in_a_world(view, candidates, view.random() < greed, beliefs, totals)
+        for _ in range(math.ceil(worlds / HEATS * 2 / view.players)):
+            # Greed is squared, since to take skilled players for greedy costs more than the reverse.
+            try_in_a_world(view, candidates, view.random() < greed * greed, beliefs, totals)
             counted += 1
         candidates = sorted(candidates, key=lambda place: -totals[place])
     return view.moves[candidates[0]]

@@ -28,7 +28,7 @@ from chickensim.text.wording import estimate_text
 from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import open_pool
 
-ROUNDS = 600
+ROUNDS = 400
 WORLDS = 1024  # a quarter of those of `advise`, to save time
 _YARDS = 64
 

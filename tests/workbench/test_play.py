@@ -58,9 +58,10 @@ def test_no_hidden_tile_is_shown_before_the_end_and_then_comes_the_review(person
 def test_with_no_bot_it_starts_and_the_review_marks_none_of_the_judges_hints(person):
     shown = person(lambda text: text.split()[-1].rstrip(".") if "would play" in text.splitlines()[-1] else "hint")
     chickensim.play(seed=3)
-    assert "kitchen_table (seat 1)" in shown()
-    assert shown().count("The judge would play") == shown().count("gives up  ") > 1
-    assert shown().endswith("No move clearly gives up 2 points or more.\n")
+    text = shown()
+    assert "kitchen_table (seat 1)" in text
+    assert text.count("The judge would play") == text.count("gives up  ") > 1
+    assert text.endswith("No move clearly gives up 2 points or more.\n")
 
 
 def test_a_class_remembers_from_round_to_round(person, write_bot):
