@@ -24,7 +24,7 @@ BELIEF = network_of(weights_under(load_weights(Path(__file__).with_name("belief.
 MOST_CANDIDATES = 5
 HEATS = 4
 POSITIONS_PER_WORLD = 1000  # of an endgame
-# A candidate drops out before a heat if it trails by this many units, over the heat's number and the count of the others.
+# A candidate drops out before a heat if it trails by this many units, over the heat's number times the opponents.
 CUTOFF = 0.3
 
 # These come from regressions on how moves really turned out.

@@ -52,7 +52,7 @@ def _trial_by(policy: Network, critic: Network) -> Callable[..., tuple[np.ndarra
 
 
 class Polisher:
-    """The steps take the courses in turn. The policy that it starts from plays the laps, and the critic stays as it is."""
+    """The steps take the courses in turn. The starting policy plays the laps, and the critic stays as it is."""
 
     def __init__(self, courses: Sequence[Lanes], seed: int, policy: Weights, critic: Weights) -> None:
         trial = _trial_by(network_of(policy, quantize), network_of(critic, quantize))

@@ -173,13 +173,21 @@ def test_a_changed_entry_plays_only_its_own_pairs_and_a_withdrawal_nothing(write
 def test_an_entry_is_played_again_once_a_shipped_bot_that_it_imports_has_changed(write_bot, tmp_path, monkeypatch):
     wrapper = write_bot("wrapper", plain_bot("variety.choose(view)", "from chickensim.bots import variety"))
     others = [write_bot(name, plain_bot(f"view.moves[{index}]")) for name, index in (("first", 0), ("last", -1))]
-    options = {**QUICK, "isolate": True}
+    options, files = {**QUICK, "isolate": True}, shipped_imports.installed_files()
+    # An entry that calls only what 0.1.0 shipped would go on with that.
+    files["variety.py"] += b"# Later than 0.1.0."
+    monkeypatch.setattr(shipped_imports, "installed_files", lambda: files)
     assert chickensim.league(tmp_path / "club", [wrapper, *others], **options).played == 300
     Path(wrapper).unlink()
     assert chickensim.league(tmp_path / "club", **options).played == 0
-    upgraded = shipped_imports.installed_files() | {"variety.py": b"# Other moves."}
-    monkeypatch.setattr(shipped_imports, "installed_files", lambda: upgraded)
+    files["variety.py"] += b" Other moves."
     assert [chickensim.league(tmp_path / "club", **options).played for _ in range(2)] == [200, 0]
+
+
+def test_an_entry_that_is_not_isolated_may_import_a_shipped_bot(write_bot, tmp_path):
+    wrapper = write_bot("wrapper", plain_bot("variety.choose(view)", "from chickensim.bots import variety"))
+    league = chickensim.league(tmp_path / "club", [wrapper, "heaviest"], **QUICK)
+    assert (league.refused, league.played) == ([], 100)
 
 
 def test_a_fault_in_a_late_pair_takes_all_that_entrys_results_away(write_bot, tmp_path):

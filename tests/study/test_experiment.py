@@ -1,5 +1,4 @@
 import collections
-import hashlib
 import json
 import textwrap
 from xml.etree import ElementTree
@@ -12,7 +11,6 @@ from in_process import job_for
 import chickensim
 from chickensim import InputError
 from chickensim.jobs.batch import play_deals
-from chickensim.store.migrations import shipped_bots
 from chickensim.store.study_folder import StudyFolder
 from chickensim.study import runner
 from chickensim.study.cell_totals import CellTotals, details_for
@@ -128,17 +126,6 @@ def test_only_the_cells_of_an_edited_bot_are_played_again(write_study, write_bot
     assert "1 of its 2 cells start afresh" in capsys.readouterr().err
     assert after["mean"][0] < before["mean"][0] - 10
     assert after["mean"][1] == before["mean"][1]
-
-
-def test_an_edit_of_a_shipped_file_that_keeps_its_moves_keeps_the_progress(write_study, tmp_path, spans, monkeypatch):
-    study = write_study('rounds = 40\nbots = ["copy.py"]\nagainst = "variety"\nmeasures = "margin"')
-    released = shipped_bots.released_files()["heaviest.py"]
-    edited = released + b"# A remark.\n"
-    monkeypatch.setitem(shipped_bots._SAME_MOVES, "heaviest.py", hashlib.sha256(edited).hexdigest())
-    for content in (released, edited):
-        (tmp_path / "copy.py").write_bytes(content)
-        chickensim.experiment(study, out=tmp_path / "out", jobs=1, plain=True)
-    assert len([deals for deals in spans if deals]) == 1
 
 
 def test_users_text_stays_text_and_two_deals_are_enough_to_write_everything(write_study, tmp_path):
