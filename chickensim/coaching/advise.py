@@ -2,14 +2,13 @@
 
 import dataclasses
 import statistics
-import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from chickensim.bot.view import View
 from chickensim.coaching.judge import Choice, Judge, JudgeName, weights_of_judge
-from chickensim.coaching.positions.description import Description, Double, Lacks, Tiles
+from chickensim.coaching.positions.description import Description, Double, Lacks, Tiles, read_description
 from chickensim.coaching.positions.open_questions import hidden_sizes, turning_points
 from chickensim.coaching.positions.typed_position import describe_position, fill_in
 from chickensim.coaching.ranking import MOST_WORLDS, RankedMove, key_text, ranked_moves, ranking_text
@@ -23,8 +22,6 @@ from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import open_pool
 
 FORMAT = 1
-
-_WIDTH = 100
 
 
 @dataclass(frozen=True, repr=False)
@@ -123,10 +120,8 @@ def advise(
         InputError: An argument cannot be used as given, or the position is impossible.
     """
     table_rules, run_seed, weights = load_rules(rules, players, set), seed_or_random(seed), weights_of_judge(judge)
-    facts = describe_position(
-        hand, ends, foot, toes_left=toes_left, double=double, played=played, hand_sizes=hand_sizes, yard=yard,
-        lacks=lacks, totals=totals, rules=table_rules,
-    )  # fmt: skip
+    told = read_description(table_rules, hand, ends, foot, toes_left, double, played, hand_sizes, yard, lacks, totals)
+    facts = describe_position(told)
     with open_pool(jobs, DEFAULT_MOVE_TIMEOUT) as pool:
         return ranking_of(facts, Judge(pool, run_seed, weights), run_seed)
 
@@ -164,12 +159,9 @@ def _position_text(facts: Description, views: Sequence[View]) -> str:
     }
     text = "\n".join(f"  {label:<6}{text}" for label, text in lines.items() if text)
     end_counts = _range_text([sum(map(view.ends, range(facts.rules.highest + 1))) for view in views])
-    reading = ""
-    if facts.ends_are_uncounted:
-        reading = f"These are taken as the open numbers, on {end_counts} ends. List every end for better advice."
-    elif facts.ends and len(facts.ends) == len({*facts.ends}):
-        reading = f"These are taken as all {end_counts} ends. If a number is on several ends, list it for each."
-    return f"{text}\n{textwrap.fill(reading, _WIDTH, initial_indent='  ', subsequent_indent='  ')}".rstrip()
+    if facts.ends and end_counts != str(len(facts.ends)):
+        text += f"\n  These are taken as the open numbers, on {end_counts} ends in all."
+    return text
 
 
 def _range_text(counts: Sequence[int]) -> str:

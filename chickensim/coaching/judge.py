@@ -16,9 +16,8 @@ from chickensim.analysis.intervals import Floats
 from chickensim.bot.view import View, view_of
 from chickensim.bots._network import read_policy
 from chickensim.coaching.playouts import MARGIN, PlayoutRequest, is_solvable, outcomes_for, prepare_playouts
-from chickensim.engine.codes import encode_rules
 from chickensim.engine.stream import derive
-from chickensim.engine.table import MOST_TURNS, Table, bytes_in_use
+from chickensim.engine.table import MOST_TURNS, Table, bytes_in_use, table_from
 from chickensim.errors import InputError, shown
 from chickensim.rules import Rules
 from chickensim.text.progress import display
@@ -51,9 +50,7 @@ class Choice:
 
     @property
     def view(self) -> View:
-        table = Table.from_buffer_copy(self.table.ljust(ctypes.sizeof(Table), b"\0"))
-        table.rules = encode_rules(self.rules)
-        return view_of(table, self.seat)
+        return view_of(table_from(self.table.ljust(ctypes.sizeof(Table), b"\0"), self.rules), self.seat)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from chickensim.bots.search._endgame import solve
 from chickensim.bots.search._value import play_on, predict_margin
 from chickensim.engine.codes import encode_rules, mask_words
 from chickensim.engine.table import Table
-from chickensim.errors import InputError
 from chickensim.players.describer import Describer, floats
 from chickensim.rules import Rules
 from chickensim.tiles import Move
@@ -57,10 +56,7 @@ def _outcomes(weights: str, request: PlayoutRequest) -> np.ndarray:
     limits = {"worlds": request.worlds, "depth": request.depth, "solved_tiles": request.solved_tiles}
     for place in request.places:
         table.streams[table.seat].position = request.key  # so that every move meets the same worlds
-        try:
-            by_move += describer.describe(np.zeros(1), place=place, **limits)
-        except ValueError as error:
-            raise InputError(f"this position cannot be judged: {error}.") from None
+        by_move += describer.describe(np.zeros(1), place=place, **limits)
     return np.stack(by_move, axis=1)
 
 

@@ -144,10 +144,14 @@ class Review:
         return "\n\n".join([*parts, mistakes_text(self.mistakes, _MOST_SHOWN), _LEFT_OUT])
 
 
-def verdict_text(mistake: Mistake) -> str:
-    """Such as `Bad: 9-4 gives up 6.1 ± 0.5 points against 6-6. Lay a double when you can.`"""
+def reason_text(mistake: Mistake) -> str:
+    """Such as `9-4 gives up 6.1 ± 0.5 points against 6-6. Lay a double when you can.`"""
     loss = f"{mistake.played} gives up {rough_text(mistake.loss)} points against {mistake.better}."
-    return " ".join([f"{mistake.mark.capitalize()}: {loss}", *mistake.why])
+    return " ".join([loss, *mistake.why])
+
+
+def verdict_text(mistake: Mistake) -> str:
+    return f"{mistake.mark.capitalize()}: {reason_text(mistake)}"
 
 
 def mistakes_text(mistakes: Sequence[Mistake], most: int) -> str:

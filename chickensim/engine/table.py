@@ -67,6 +67,7 @@ class Table(Struct):
     deal: Long
     game_key: Long
     totals: Annotated[list[int], ctypes.c_int32 * SEATS]  # before this round
+    is_made_up: Long  # from a description, so its history does not go back to the deal
     lane: Long  # which tells the tables apart that a bot plays at side by side
     history: Annotated[list[TurnEntry], TurnEntry * MOST_TURNS]
 

@@ -92,10 +92,10 @@ def in_numpy(tree: Any) -> Any:
     return jax.tree.map(np.asarray, tree)
 
 
-def padded(rows: np.ndarray, multiple: int, fill: float = 0) -> np.ndarray:
+def padded(rows: np.ndarray, multiple: int) -> np.ndarray:
     """The rows and enough more to reach a multiple, since JAX compiles afresh for each shape."""
     missing = -len(rows) % multiple
-    return np.concatenate([rows, np.full((missing, *rows.shape[1:]), fill, rows.dtype)]) if missing else rows
+    return np.concatenate([rows, np.zeros((missing, *rows.shape[1:]), rows.dtype)]) if missing else rows
 
 
 def runs_of(counts: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -129,7 +129,9 @@ class Session:
             self._hold_last_trial()
         else:
             self._learner.state = saved.restored(self._learner.state)
-            self.best = Best(int(saved.arrays["best/step"]), weights_under(saved.arrays, "best/weights"))
+            if "best/step" not in saved.arrays or not (weights := weights_under(saved.arrays, "best/weights")):
+                raise DamagedCheckpoint(saved.path)
+            self.best = Best(int(saved.arrays["best/step"]), weights)
 
     def _hold_last_trial(self) -> None:
         note("Trying the latest weights against the best so far...")

@@ -33,15 +33,13 @@ def loss_graph(review: Review, seat: int) -> LossGraph:
     choices = [choice for choice in review.choices if choice.seat == seat]
     if review.rounds > MOST_ROUNDS_BY_CHOICE:
         return _by_rounds(choices, review.rounds)
-    # A marked move was weighed a second time, and its bar must agree with its verdict.
-    marked = {(mistake.round, mistake.turn): mistake.loss["mean"] for mistake in review.mistakes}
+    marked = {(mistake.round, mistake.turn) for mistake in review.mistakes}
     by_turn = review.rounds == 1
     groups: dict[int, list[Bar]] = {} if by_turn else {number: [] for number in range(1, review.rounds + 1)}
     bars_a_label = math.ceil(len(choices) / _MOST_TURN_LABELS)
     for index, choice in enumerate(choices):
         place = choice.round, choice.turn
-        loss = max(marked.get(place, choice.loss), 0.0)
-        bar = Bar(loss, f"Round {choice.round}, turn {choice.turn}", *place, place in marked)
+        bar = Bar(max(choice.loss, 0.0), f"Round {choice.round}, turn {choice.turn}", *place, place in marked)
         groups.setdefault(choices[index - index % bars_a_label].turn if by_turn else choice.round, []).append(bar)
     return LossGraph(f"points lost at each choice, by {'turn' if by_turn else 'round'}", groups)
 

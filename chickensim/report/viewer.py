@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from chickensim.coaching.review import Mistake
+from chickensim.coaching.review import Mistake, reason_text
 from chickensim.records.reading import parse_move
 from chickensim.records.record import Record
 from chickensim.report.scene import scene
@@ -81,13 +81,12 @@ def _round_data(shown: ShownRound, colours: Mapping[str, str]) -> dict[str, Any]
 
 
 def _mark_data(mistake: Mistake) -> dict[str, Any]:
-    loss = f"{mistake.played} gives up about {mistake.loss['mean']:.1f} points against {mistake.better}."
     return {
         "turn": mistake.turn,
         "grade": mistake.mark,
         "better": parse_move(mistake.better),
         "advice": advice_text(mistake),
-        "reason": " ".join([loss, *mistake.why]),
+        "reason": reason_text(mistake),
     }
 
 

@@ -10,6 +10,7 @@ import tables
 from chickensim import InputError, Tile
 from chickensim.bot.view import view_of
 from chickensim.bots import kitchen_table
+from chickensim.coaching.positions.description import read_description
 from chickensim.coaching.positions.typed_position import describe_position, fill_in
 from chickensim.engine import driver
 from chickensim.engine.table import new_table
@@ -23,6 +24,10 @@ LATE_IN_A_DUEL = {
     "rules": load_rules("texas", 2, {"hand": 15, "arms": 4}),
 }
 OPTIONAL = ("toes_left", "double", "played", "hand_sizes", "yard", "lacks")
+
+
+def described(*facts, rules, **more):
+    return describe_position(read_description(rules, *facts, **more))
 
 
 def facts_of(view):
@@ -85,13 +90,15 @@ def test_a_true_position_gives_legal_tables_that_agree_with_it(players, options)
         given = {name: fact for name, fact in facts.items() if name not in OPTIONAL or chance.random() < 0.5}
         if "played" in given and seed % 2:
             given["played"] = list(facts["played"])[::2]
-        for view in fill_in(describe_position(**given, rules=rules), 2, seed):
+        for view in fill_in(described(**given, rules=rules), 2, seed):
             found = facts_of(view)
             assert rules.highest > 5 or can_be_laid(view)
             assert all(found["lacks"][seat] >= lacked for seat, lacked in given.get("lacks", {}).items())
             assert {*found["played"]} >= {*given.get("played", ())}
             # With no opening double given, a foot with few ends may be the opening or a later one.
             is_open_to_doubt = "double" not in given and facts["foot"] == facts["double"]
+            is_open_to_doubt |= len({*facts["ends"]}) == len(facts["ends"])
+            assert not facts["ends"] or {*found["ends"]} == {*facts["ends"]}
             for name in given.keys() - {"lacks", "played"} - ({"ends"} if is_open_to_doubt else set()):
                 assert found[name] == given[name], name
             if given.get("played") is facts["played"]:
@@ -105,7 +112,7 @@ def test_what_is_left_out_resembles_real_rounds():
         for turn, seat in enumerate(driver.choices(table)):
             real = view_of(table, seat)
             if turn % 6 == 3:
-                views = fill_in(describe_position(real.hand, facts_of(real)["ends"], real.foot, rules=TEXAS), 10, turn)
+                views = fill_in(described(real.hand, facts_of(real)["ends"], real.foot, rules=TEXAS), 10, turn)
                 yard_errors.append(np.mean([view.yard_size for view in views]) - real.yard_size)
                 for double in (real.played | real.unseen).doubles:
                     double_errors.append(np.mean([double in view.played for view in views]) - (double in real.played))
@@ -117,7 +124,7 @@ def test_what_is_left_out_resembles_real_rounds():
 
 
 def test_many_ends_mean_many_doubles_down_and_a_small_yard():
-    description = describe_position(**LATE_IN_A_DUEL)
+    description = described(**LATE_IN_A_DUEL)
     views = fill_in(description, 24, seed=1)
     assert (description.double, description.played, description.yard, description.ends_are_uncounted) == (
         None,
@@ -144,7 +151,7 @@ def test_many_ends_mean_many_doubles_down_and_a_small_yard():
     ],
 )
 def test_ends_whose_count_cannot_be_are_the_open_numbers(given):
-    description = describe_position(**given, rules=TEXAS)
+    description = described(**given, rules=TEXAS)
     assert description.ends_are_uncounted
     views = fill_in(description, 8, seed=1)
     assert len({view.played for view in views}) > 4
@@ -154,6 +161,21 @@ def test_ends_whose_count_cannot_be_are_the_open_numbers(given):
         assert len(facts_of(view)["ends"]) == 6 + 2 * (len(view.played.doubles) - 1) - view.toes_left
         assert view.yard_size <= 26
         assert view.total(1) == 9 * ("totals" in given)
+
+
+def test_numbers_that_are_each_listed_once_may_be_on_more_ends():
+    late = {"hand": "9-4 6-4", "ends": [0, 1, 2, 4, 5, 7], "hand_sizes": "2,3,2", "rules": TEXAS}
+    counts = [len(facts_of(view)["ends"]) for view in fill_in(described(**late), 32, seed=1)]
+    assert np.median(counts) > 6
+    whole = {"double": 9, "played": "9-0 9-1 9-2 9-3 3-4 9-5 9-7"}
+    assert {len(facts_of(view)["ends"]) for view in fill_in(described(**late, **whole), 8, seed=1)} == {6}
+
+
+def test_a_made_up_opening_says_nothing_of_how_its_double_was_found():
+    rules = load_rules("texas", 4, {"highest": 6, "hand": 5, "opening": "highest-held"})
+    facts = described("5-4 5-1 2-0 3-1 4-0 6-1", foot=5, double=5, hand_sizes="7,7,6", yard=1, rules=rules)
+    for view in fill_in(facts, 32, seed=1):
+        assert view.sample().hand(0) == view.hand
 
 
 @pytest.mark.parametrize(
@@ -172,4 +194,4 @@ def test_ends_whose_count_cannot_be_are_the_open_numbers(given):
 )
 def test_facts_that_no_round_can_have(given, told):
     with pytest.raises(InputError, match=told):
-        fill_in(describe_position(**{"hand": "9-1 9-2", "rules": TEXAS, **given}), 8, seed=1)
+        fill_in(described(**{"hand": "9-1 9-2", "rules": TEXAS, **given}), 8, seed=1)

@@ -20,6 +20,7 @@ from chickensim.coaching import playouts
 from chickensim.coaching.estimates import rough_text
 from chickensim.coaching.judge import Case, Choice, Judge
 from chickensim.coaching.playouts import PlayoutRequest, outcomes_for
+from chickensim.coaching.positions.description import read_description
 from chickensim.coaching.positions.typed_position import describe_position, fill_in
 from chickensim.coaching.recorded import choices_in
 from chickensim.coaching.review import MARKS
@@ -143,7 +144,7 @@ def test_a_fact_that_the_best_move_turns_on_does_change_the_advice():
     assert (found.moves[0].move, len(found.turns_on)) == ("8-8", 1)
     assert found.turns_on[0].startswith("If 4-4 is not down, 5-6 is better, by ")
     # The ends tell how many doubles are down, so naming that many others tells that 4-4 is not.
-    views = fill_in(describe_position(**MIDDLE, yard=5, rules=found.rules), 20, 1)
+    views = fill_in(describe_position(read_description(found.rules, **MIDDLE, yard=5)), 20, 1)
     doubles = next(view.played.doubles for view in views if chickensim.Tile(4, 4) not in view.played)
     moves = [each.move for each in chickensim.advise(**MIDDLE, yard=5, played=doubles, **LONG_HANDS).moves]
     assert moves.index("5-6") < moves.index("8-8")

@@ -192,6 +192,15 @@ def test_a_checkpoint_from_before_the_trials_keeps_its_bot_even_if_it_is_stopped
     np.testing.assert_equal(read_policy(saved.with_suffix(".npz")), before)
 
 
+@pytest.mark.parametrize("lost", ["best/step", "best/weights"])
+def test_a_checkpoint_that_lacks_its_best_weights_is_damaged(saved, lost):
+    with np.load(path := saved.with_suffix(".checkpoint.npz")) as file:
+        kept = {name: array for name, array in file.items() if not name.startswith(lost)}
+    np.savez(path, **kept)
+    with pytest.raises(InputError, match="is damaged"):
+        chickensim.train(out=saved, steps=99, jobs=1, **OPTIONS)
+
+
 def test_the_advice_on_a_damaged_checkpoint_works(saved, tmp_path, monkeypatch):
     saved.with_suffix(".checkpoint.npz").write_bytes(saved.with_suffix(".checkpoint.npz").read_bytes()[:9999])
     with pytest.raises(InputError, match=r"is damaged.*move all of these away: ") as refusal:

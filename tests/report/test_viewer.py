@@ -305,7 +305,8 @@ def cropped(page, selector):
 
 
 def mistake(turn, played, better, why=(), round=1, seat=0, loss=6.14):
-    return Mistake(round, turn, seat, played, better, {"mean": loss, "low": 1.0, "high": 99.0}, "bad", list(why), "")
+    estimate = {"mean": loss, "low": loss - 0.5, "high": loss + 0.5}
+    return Mistake(round, turn, seat, played, better, estimate, "bad", list(why), "")
 
 
 def labels(page, selector):
@@ -322,7 +323,7 @@ def test_a_mark_shows_the_position_before_the_move_and_a_reload_keeps_the_place(
     assert page.inner_text(".rv-count") == "2 / 5"
     assert page.inner_text(".rv-sentence").endswith("finishing the opening. Now ann is to play.")
     assert page.inner_text(".rv-advice") == "Bad: play 2-2, not 1-0."
-    assert page.inner_text(".rv-reason") == f"1-0 gives up about 6.1 points against 2-2. {AWKWARD}"
+    assert page.inner_text(".rv-reason") == f"1-0 gives up 6.1 ± 0.5 points against 2-2. {AWKWARD}"
     assert labels(page, ".rv-seats svg:has(.rv-tick)") == ["2-2, the better tile"]
     assert labels(page, ".rv-seats svg:has(.rv-cross)") == ["1-0, played"]
     assert page.locator(".rv-table .rv-tick").count() == 1

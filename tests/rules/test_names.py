@@ -11,7 +11,7 @@ import chickensim
 from chickensim.rules import load_rules
 from chickensim.rules.explanation import explain
 from chickensim.rules.spelling import rules_arguments, rules_name, spelled_out, spelling_of
-from chickensim.store.migrations.trainings import upgrade_checkpoint
+from chickensim.store.migrations.trainings import _respelled
 
 FAMILY = 'players = 5\nhighest = 12\nhand = { 5 = 12 }\narms = 4\nopening = "highest-held"\ndrawn_in_foot = "keep"'
 
@@ -49,8 +49,7 @@ def test_rules_that_are_spelled_out_can_be_read_back(table):
     rules = load_rules(*table)
     spelling = spelling_of(rules)
     assert load_rules({"base": spelling.preset, **spelling.changes}, rules.players) == rules
-    about = {"settings": {"rules": spelled_out(rules)}}
-    assert upgrade_checkpoint(about, [])["settings"] == about["settings"]
+    assert _respelled(spelled_out(rules)) == spelled_out(rules)
 
 
 def test_under_highest_held_no_round_is_said_to_have_a_double_of_its_own(family):

@@ -38,7 +38,7 @@ class Description:
     yard: int | None
     lacks: Mapping[int, list[int]] | None
     totals: tuple[int, ...] | None
-    # The count of `ends` cannot be, so they are read as the open numbers, each with at least that many ends.
+    # `ends` are read as the open numbers, each with at least as many ends as it is listed.
     ends_are_uncounted: bool = False
 
     @functools.cached_property
@@ -52,17 +52,17 @@ class Description:
 
 
 def read_description(
-    hand: Tiles,
-    ends: str | Iterable[int],
-    foot: Double | None,
-    toes_left: int | None,
-    double: Double | None,
-    played: Tiles,
-    hand_sizes: str | Sequence[int] | None,
-    yard: int | None,
-    lacks: Lacks | None,
-    totals: str | Sequence[int] | None,
     rules: Rules,
+    hand: Tiles,
+    ends: str | Iterable[int] = (),
+    foot: Double | None = None,
+    toes_left: int | None = None,
+    double: Double | None = None,
+    played: Tiles = (),
+    hand_sizes: str | Sequence[int] | None = None,
+    yard: int | None = None,
+    lacks: Lacks | None = None,
+    totals: str | Sequence[int] | None = None,
 ) -> Description:
     """Each fact is checked by itself, and not yet against the others."""
     if not (mine := _tiles(hand, "hand", rules.highest)):

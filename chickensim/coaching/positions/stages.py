@@ -32,7 +32,7 @@ def count_fits(facts: Description) -> bool:
 
 
 def possible_stages(facts: Description) -> list[Stage]:
-    """Those with as many ends as were listed, or else those with more. Raises InputError if there is none."""
+    """Those with as many ends as were listed, and those with more if need be. Raises InputError if there is none."""
     rules, ends, stages = facts.rules, facts.ends or (), _stages_of_doubles(facts)
     plain = [tile for tile in facts.outside_hand if tile[0] != tile[1]]
     most_ends = sum(not ends or not {*tile}.isdisjoint(ends) for tile in plain)
@@ -65,7 +65,7 @@ def possible_stages(facts: Description) -> list[Stage]:
         raise InputError(f"{told}, and {hands}. {result}")
     exact = [stage for stage in fitting if stage.end_count(rules) == len(ends)]
     # A foot with few ends may be the opening, or a later one whose ends were not all listed.
-    return fitting if all(stage.is_opening for stage in exact) else exact
+    return fitting if facts.ends_are_uncounted or all(stage.is_opening for stage in exact) else exact
 
 
 def _stages_of_doubles(facts: Description) -> list[Stage]:

@@ -15,7 +15,7 @@ from chickensim.engine.stream import derive
 from chickensim.engine.table import CHOICE, Table
 from chickensim.errors import InputError
 from chickensim.limits import MAX_SEED
-from chickensim.records.record import Pair, Record, pairs_text, tile_of
+from chickensim.records.record import Pair, Record, pairs_text, round_index, tile_of
 from chickensim.records.tables import mask_of, table_at_start
 from chickensim.rules import Rules, load_rules
 from chickensim.rules.loading import RulesSource
@@ -77,7 +77,7 @@ def position(
         InputError: An argument cannot be used as given, or the position is impossible.
     """
     table_rules, seed = load_rules(rules, players, set), parse_whole(seed, "seed", 0, MAX_SEED)
-    facts = read_description(hand, ends, foot, toes_left, double, played, hand_sizes, yard, lacks, totals, table_rules)
+    facts = read_description(table_rules, hand, ends, foot, toes_left, double, played, hand_sizes, yard, lacks, totals)
     if facts.double is None:
         facts = replace(facts, double=_free_double(facts.hand, facts.foot, table_rules.highest))
     facts, on_table = _checked(facts)
@@ -99,22 +99,11 @@ def position(
     return _view(facts, Layout(facts.double, list(facts.ends or ()), owed, hands, rest[: facts.yard]), seed)
 
 
-def describe_position(
-    hand: Tiles,
-    ends: str | Iterable[int] = (),
-    foot: Double | None = None,
-    *,
-    toes_left: int | None = None,
-    double: Double | None = None,
-    played: Tiles = (),
-    hand_sizes: str | Sequence[int] | None = None,
-    yard: int | None = None,
-    lacks: Lacks | None = None,
-    totals: str | Sequence[int] | None = None,
-    rules: Rules,
-) -> Description:
-    """The arguments of `position`, with no defaults put in. Raises InputError if their counts fit no round."""
-    facts = read_description(hand, ends, foot, toes_left, double, played, hand_sizes, yard, lacks, totals, rules)
+def describe_position(facts: Description) -> Description:
+    """The facts as `advise` reads them, with no defaults put in. Raises InputError if their counts fit no round."""
+    rules, ends = facts.rules, facts.ends or ()
+    # People list either every end or each open number once, and a list without repeats may be either.
+    facts = replace(facts, ends_are_uncounted=len({*ends}) == len(ends))
     _checked(facts)
     unseen = [tile for tile in facts.outside_hand if tile not in facts.known_down]
     _other_hands(unseen, facts.hand_sizes or [1] * (rules.players - 1), facts.lacks or {})
@@ -123,7 +112,7 @@ def describe_position(
         raise InputError(
             f"yard must be at most {most}, not {facts.yard}: a deal with hand = {rules.hand} leaves no more."
         )
-    return replace(facts, ends_are_uncounted=end_counts != {len(facts.ends or ())})
+    return replace(facts, ends_are_uncounted=end_counts != {len(ends)})
 
 
 def fill_in(description: Description, count: int, seed: int) -> list[View]:
@@ -161,9 +150,10 @@ def _checked(facts: Description) -> tuple[Description, set[Pair]]:
 def _view(facts: Description, layout: Layout, seed: int) -> View:
     """This file is the one place outside the engine that makes up a table."""
     rules, (double, ends, toes_left, hands, yard) = facts.rules, layout
-    table = table_at_start(Record(rules, double, (facts.hand, *hands), tuple(yard), 0, (), "blocked", ()))
+    start = Record(rules, double, (facts.hand, *hands), tuple(yard), 0, (), "blocked", ())
+    table = table_at_start(start)
     begin_game(table, seed, 0)
-    table.round = rules.doubles.index(double) if double in rules.doubles else 0
+    table.round, table.is_made_up = round_index(start), True
     table.totals[: rules.players] = facts.totals or [0] * rules.players
     for seat in range(rules.players):
         table.streams[seat].position = derive(table.game_key, seat)

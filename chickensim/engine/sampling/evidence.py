@@ -94,7 +94,7 @@ def _gather_seat(evidence: SlotEvidence, table: Table, seat: int, greedy: bool) 
         _add_slots(evidence, misfits, allowed)
 
     dealt = size + (evidence.play_count - first_play) - (evidence.slot_count - first_slot)
-    if rules.opening == HIGHEST_HELD and _history_is_whole(table):
+    if rules.opening == HIGHEST_HELD and not table.is_made_up:
         allowed &= ~DOUBLES_FROM[table.double]
         last_lap = _most_tiles_at_opening(table)
         if last_lap > rules.hand:
@@ -134,14 +134,6 @@ def _yard_after(table: Table, turn: int) -> int:
     for later in range(turn + 1, table.turn_count):
         size += table.history[later].drew
     return size
-
-
-def _history_is_whole(table: Table) -> bool:
-    """That of a position built by hand is not."""
-    plays = 0
-    for turn in range(table.turn_count):
-        plays += table.history[turn].tile != NO_TILE
-    return plays + 1 == count_bits(table.played)
 
 
 def _most_tiles_at_opening(table: Table) -> int:
