@@ -184,6 +184,7 @@ def case2(view, a, b, x):
 """
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("highest", "words"), [(9, 1), (12, 2), (18, 3)])
 def test_compiled_code_gives_the_same_worlds_and_refusals(highest, words):
     probe = Probe(COMPILED, 3, words)

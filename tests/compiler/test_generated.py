@@ -13,6 +13,7 @@ def test_generated_programs_give_pythons_values(seed):
     assert counts["alike"] > counts["handed back"]
 
 
+@pytest.mark.long
 # Chosen for what they keep: closures and generators, views of arrays, a tree, and instances as keys.
 @pytest.mark.parametrize("seed", [51, 375, 519])
 def test_generated_bots_remember_as_if_imported_for_each_seat(seed):

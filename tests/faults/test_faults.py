@@ -103,6 +103,7 @@ def test_its_command_shows_that_very_round(classroom, cli, name):
     assert name in shown.stderr
 
 
+@pytest.mark.long
 def test_a_rare_fault_is_the_same_at_any_number_of_jobs(write_bot, tmp_path):
     rare = "view.total(view.seat) == 333 and len(view.hand) == 2"
     bots = [*SOUND, write_bot("rare", breaking("raise ValueError", rare))]
@@ -126,6 +127,7 @@ def test_a_bot_that_eats_memory_is_stopped(write_bot, on_import):
         chickensim.tourney(bot, jobs=1, rounds=10, plain=True)
 
 
+@pytest.mark.long
 def test_an_import_that_never_ends_is_stopped(write_bot):
     bot = write_bot("endless", breaking_on_import("while True:\n    time.sleep(0.01)\n    time.sleep(0.01)"))
     with pytest.raises(BotError, match=r"endless took more than 5 s, while it was imported \(.*endless.py:6\)"):

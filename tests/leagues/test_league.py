@@ -141,6 +141,7 @@ def test_the_coach_advises_an_entrant_from_inside_its_confinement(write_bot, tmp
     assert not loot.exists()
 
 
+@pytest.mark.long
 @needs_confinement
 def test_an_entry_that_is_slow_at_every_move_is_refused_until_it_is_given_time(write_bot, tmp_path):
     bot = write_bot("slow", plain_bot("time.sleep(0.02 * (view.double == 9)) or view.moves[0]", "import time"))
@@ -169,6 +170,7 @@ def test_a_changed_entry_plays_only_its_own_pairs_and_a_withdrawal_nothing(write
     assert not list(folder.glob("*/mine*"))
 
 
+@pytest.mark.long
 @needs_confinement
 def test_an_entry_is_played_again_once_a_shipped_bot_that_it_imports_has_changed(write_bot, tmp_path, monkeypatch):
     wrapper = write_bot("wrapper", plain_bot("variety.choose(view)", "from chickensim.bots import variety"))
@@ -202,6 +204,7 @@ def test_a_fault_in_a_late_pair_takes_all_that_entrys_results_away(write_bot, tm
     assert figures(with_it) == figures(chickensim.league(tmp_path / "without", ["heaviest", "blocker"], **options))
 
 
+@pytest.mark.long
 def test_it_survives_a_kill(write_bot, tmp_path):
     gate = tmp_path / "gate"
     pause = f"os.path.exists({str(gate)!r}) and view.total(0) != view.total(1) and time.sleep(0.0005)"

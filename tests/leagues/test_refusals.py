@@ -86,6 +86,7 @@ def test_no_page_shows_a_path_of_the_teachers_or_what_a_link_leads_to(term):
     assert "…/own …/__init__.py …/bot.py" in pages["sound"]
 
 
+@pytest.mark.long
 @needs_confinement
 @pytest.mark.parametrize("names", [["slow"], ["rare"], ["sleepy", "fussy", "dicey", "needy", "two", "eve"]], ids=str)
 def test_the_command_on_its_page_shows_the_fault(term, cli, names):

@@ -44,6 +44,7 @@ def saved(tmp_path):
     return tmp_path / "learned.py"
 
 
+@pytest.mark.long
 def test_it_learns_and_a_stopped_training_ends_as_an_unbroken_one(tmp_path, monkeypatch, without_comparing):
     monkeypatch.setattr(actor_critic, "_CHOICES_A_STEP", 1200)
     unbroken = chickensim.train(out=tmp_path / "unbroken.py", steps=16, jobs=2, **OPTIONS)
@@ -71,6 +72,7 @@ def test_it_learns_and_a_stopped_training_ends_as_an_unbroken_one(tmp_path, monk
     assert Path(finished.out).read_text(encoding="utf-8") == edited
 
 
+@pytest.mark.long
 def test_a_checkpoint_of_format_1_goes_on_and_its_bot_is_compared(saved):
     training = chickensim.train(out=saved, steps=25, jobs=1, **OPTIONS).to_dict()
     assert [point["steps"] for point in training["curve"]] == [0, 8, 12, 16, 24, 25]
@@ -193,12 +195,13 @@ def test_a_checkpoint_from_before_the_trials_keeps_its_bot_even_if_it_is_stopped
 
 
 @pytest.mark.parametrize("lost", ["best/step", "best/weights"])
-def test_a_checkpoint_that_lacks_its_best_weights_is_damaged(saved, lost):
+def test_a_checkpoint_that_lacks_its_best_weights_is_damaged(tmp_path, lost):
+    saved = shutil.copytree(FIXTURES / "format-2", tmp_path / "saved") / "learned.py"
     with np.load(path := saved.with_suffix(".checkpoint.npz")) as file:
         kept = {name: array for name, array in file.items() if not name.startswith(lost)}
     np.savez(path, **kept)
     with pytest.raises(InputError, match="is damaged"):
-        chickensim.train(out=saved, steps=99, jobs=1, **OPTIONS)
+        chickensim.train(out=saved, steps=9, jobs=1, **OPTIONS)
 
 
 def test_the_advice_on_a_damaged_checkpoint_works(saved, tmp_path, monkeypatch):

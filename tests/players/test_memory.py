@@ -187,6 +187,7 @@ def test_a_class_whose_instances_draw_at_random_has_one_for_each_game(write_bot)
     assert job.entrants[0].compiled
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("line", "what"), [("1 / 0", "raised ZeroDivisionError"), ("while True: pass", "took more than")]
 )

@@ -351,6 +351,7 @@ def test_every_choice_can_be_marked_and_shows_what_its_seat_saw(open_page):
         assert page.inner_text(".rv-advice").startswith(f"Bad: play {better}{instead}")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("players", "changes"), [(4, {}), (8, {"highest": 18, "hand": 22, "arms": 8}), (12, {"highest": 12})]
 )

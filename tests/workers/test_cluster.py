@@ -70,6 +70,7 @@ def test_workers_do_not_need_the_bots_files(client, write_bot, tmp_path):
     assert figures(chickensim.resume(tmp_path / "run", rounds=400, jobs=1, cluster=client)) == figures(whole)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("deed", ["raise ValueError", "while True: pass", "os._exit(2)"])
 def test_a_broken_bot_is_named_as_it_is_locally(client, write_bot, deed):
     source = f"import os\ndef choose(view):\n    if view.double == 5:\n        {deed}\n    return view.moves[0]"
@@ -121,6 +122,7 @@ def test_a_worker_that_breaks_ties_otherwise_plays_nothing_even_if_it_joins_late
         client.run(sort_otherwise, False, workers=one)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("when", ["before", "during"])
 def test_a_frozen_worker_is_named_and_its_batches_go_to_the_others(cluster, client, monkeypatch, capsys, when):
     def freeze_once(pool, remotes):
@@ -170,6 +172,7 @@ def test_an_unreachable_scheduler_is_one_clear_error(monkeypatch, tmp_path):
         chickensim.tourney(SOUND, cluster=8786, jobs=1)
 
 
+@pytest.mark.long
 def test_a_lost_worker_costs_only_its_batches_and_a_lost_scheduler_only_time(
     cluster, client, gate, write_bot, tmp_path
 ):

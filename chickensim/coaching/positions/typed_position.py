@@ -17,7 +17,7 @@ from chickensim.errors import InputError
 from chickensim.limits import MAX_SEED
 from chickensim.records.record import Pair, Record, pairs_text, round_index, tile_of
 from chickensim.records.tables import mask_of, table_at_start
-from chickensim.rules import Rules, load_rules
+from chickensim.rules import load_rules
 from chickensim.rules.loading import RulesSource
 from chickensim.text.numbers import parse_whole
 from chickensim.text.wording import counted, tiles_text
