@@ -1,82 +1,89 @@
-"""A 95% interval for a mean that holds however often it is looked at, and however rare the large values are.
+"""A 95% interval for a mean that holds however often it is looked at.
 
-It is a betting confidence sequence (Waudby-Smith and Ramdas). For each candidate mean, a gambler stakes a fixed
-fraction of its wealth on every observation being above it, and another on its being below. At the true mean both
-bets are fair, so by Ville's inequality each has at most one chance in 40 of ever multiplying its wealth by 40. The
-interval is the means at which neither has. No variance is estimated, so a run of zeros proves only as much as it
-should: that values as large as the bound are rare.
+It is an asymptotic confidence sequence (Waudby-Smith and others, arXiv 2103.06476). At the true mean, the likelihood
+ratio of a normal mixture has at most one chance in 20 of ever reaching 20, and the interval is the means at which it
+has not. The variance is that of the observations so far, which may be too small. So the boundary is widened as
+Student's t widens the normal, and a run of equal observations is not taken to prove that there are no others.
 """
 
+import math
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from chickensim.analysis.intervals import ALPHA
+from chickensim.analysis.intervals import ALPHA, FEWEST_DEALS, Floats, critical_value
 
 Verdict = Literal["different", "equal", "undecided"]
 
-# The best stake is not known in advance, so the wealth is shared among many: bold ones decide soon, timid ones finely.
-_STAKES = 0.9 * 0.5 ** np.arange(16)
-_SHARES = 1 / (np.arange(1, 17) * np.arange(2, 18))
-_LOG_SHARES = np.log(_SHARES / _SHARES.sum())
-_LOG_FORTUNE = np.log(2 / ALPHA)
-
+# The mixture's variances, in units of one observation's: for leads that take tens, hundreds or many thousands to show.
+_PRIORS = np.array([1, 1 / 30, 1 / 1000])
+_SCORES = np.linspace(2, 6, 81)
 _LOOK_GROWTH = 1.03
-_BISECTIONS = 50
 
 
 class ConfidenceSequence:
-    """Observations are whole numbers, and `unit` of them make one point. All else is in points.
+    """`rare_lead` is how large an observation may be that is too rare to have been seen among the ties.
 
-    The guarantee assumes that no observation can be further from 0 than `bound`. One that is raises the bound.
+    If it is 0, one tie proves that all are ties.
     """
 
-    def __init__(self, bound: float, unit: int = 1) -> None:
-        self.count = 0
-        self._bound, self._unit = bound, unit
-        self._values = np.zeros(0, np.int64)
-        self._counts: NDArray[Any] = np.zeros(0)
+    def __init__(self, rare_lead: float) -> None:
+        self.count, self._ties, self._rare_lead = 0, 0, rare_lead
+        self._sum = self._squares = 0.0
 
-    def add(self, observations: NDArray[np.int64]) -> None:
-        values, places = np.unique(np.concatenate([self._values, observations]), return_inverse=True)
-        counts = np.bincount(places, np.concatenate([self._counts, np.ones(len(observations))]))
-        self._values, self._counts, self.count = values, counts, self.count + len(observations)
-        self._bound = max(self._bound, float(np.abs(values).max(initial=0)) / self._unit)
+    def add(self, observations: Floats) -> None:
+        self.count += len(observations)
+        self._ties += int((observations == 0).sum())
+        self._sum += float(observations.sum())
+        self._squares += float((observations**2).sum())
 
     @property
     def mean(self) -> float:
-        return float(self._values @ self._counts) / (self._unit * max(self.count, 1))
+        """The best estimate. Play that stops once it is clear of 0 tends to stop on a lucky stretch.
+
+        At t standard errors that adds from 2 / t**2 to 3 / t**2 of the average, and the larger is taken off here.
+        """
+        average = self._average
+        return average - 3 * self._variance / (self.count * average) if self._is_clear else average
 
     def interval(self) -> tuple[float, float]:
-        return self._lowest_mean(1), -self._lowest_mean(-1) + 0.0
+        reach = self._reach
+        if self.count and not self._is_clear:
+            reach += math.log(2 / ALPHA) * self._rare_lead * self._ties / self.count**2
+        return self._average - reach, self._average + reach
 
     def verdict(self, tolerance: float) -> Verdict:
         """`different` if the interval leaves out 0, or else `equal` if it lies within the tolerance of 0."""
-        if self._bound == 0:
-            return "equal"
-        if self._rules_out(1, 0.0) or self._rules_out(-1, 0.0):
+        if self._is_clear:
             return "different"
-        return "equal" if self._rules_out(1, -tolerance) and self._rules_out(-1, -tolerance) else "undecided"
+        return "equal" if max(map(abs, self.interval())) <= tolerance else "undecided"
 
-    def _rules_out(self, sign: int, mean: float) -> bool:
-        """Whether the observations, times `sign`, surely have a mean above this one."""
-        if mean <= -self._bound:
-            return True
-        returns = (sign * self._values / self._unit - mean) / (self._bound + mean)
-        log_wealths = (np.log1p(np.outer(_STAKES, returns)) * self._counts).sum(axis=1)
-        return bool(np.logaddexp.reduce(log_wealths + _LOG_SHARES) >= _LOG_FORTUNE)
+    @property
+    def _average(self) -> float:
+        return self._sum / max(self.count, 1)
 
-    def _lowest_mean(self, sign: int) -> float:
-        ruled_out, possible = 0.0 - self._bound, sign * self.mean
-        for _ in range(_BISECTIONS):
-            middle = (ruled_out + possible) / 2
-            ruled_out, possible = (middle, possible) if self._rules_out(sign, middle) else (ruled_out, middle)
-        return ruled_out
+    @property
+    def _variance(self) -> float:
+        return max(self._squares - self._sum * self._average, 0) / (self.count - 1)
+
+    @property
+    def _is_clear(self) -> bool:
+        return abs(self._average) > self._reach
+
+    @property
+    def _reach(self) -> float:
+        if self.count < FEWEST_DEALS:
+            return math.inf if self._rare_lead or self._squares else 0.0
+        weights = self.count * _PRIORS[:, None]
+        log_ratios = np.log((np.exp(weights / (1 + weights) * _SCORES**2 / 2) / np.sqrt(1 + weights)).mean(axis=0))
+        score = np.interp(math.log(1 / ALPHA), log_ratios, _SCORES)
+        # As if one more observation were a tie, for a bot that has won every game so far.
+        error = math.sqrt((self._variance + self._average**2 / self.count) / self.count)
+        return float(critical_value(self.count, math.erfc(score / math.sqrt(2)) / 2)) * error
 
 
-def decide(sequence: ConfidenceSequence, batches: Iterable[NDArray[np.int64]], tolerance: float) -> Verdict:
+def decide(sequence: ConfidenceSequence, batches: Iterable[Floats], tolerance: float) -> Verdict:
     """Feed the sequence until it has a verdict, or the batches run out. Where they are split makes no difference."""
     for stretch in _between_looks(batches):
         sequence.add(stretch)
@@ -85,9 +92,9 @@ def decide(sequence: ConfidenceSequence, batches: Iterable[NDArray[np.int64]], t
     return "undecided"
 
 
-def _between_looks(batches: Iterable[NDArray[np.int64]]) -> Iterator[NDArray[np.int64]]:
+def _between_looks(batches: Iterable[Floats]) -> Iterator[Floats]:
     """The same observations, cut at counts that are fixed in advance."""
-    waiting = np.zeros(0, np.int64)
+    waiting = np.zeros(0)
     looked = 0
     for batch in batches:
         waiting = np.concatenate([waiting, batch])

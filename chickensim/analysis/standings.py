@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +17,9 @@ from chickensim.rules import Rules
 class Standings:
     """Each bot's figures, in the order of entry. A tally of no deals gives zeros with unbounded intervals."""
 
-    def __init__(self, tally: Tally, rules: Rules, alone: Sequence[bool]) -> None:
+    def __init__(self, tally: Tally, rules: Rules, alone: Sequence[bool], by: str = "margin") -> None:
         """`alone` marks each bot that meets only itself, whose margin is 0 and whose share of the wins is certain."""
-        self._tally, self._rules = tally, rules
+        self._tally, self._rules, self.by = tally, rules, by
         self.deals = tally.deals
         self._units = units(rules)
         self._alone = np.array(alone, dtype=bool)
@@ -40,21 +41,30 @@ class Standings:
     @property
     def order(self) -> NDArray[np.intp]:
         """Best first."""
-        return np.argsort(-self._tally.sums[MEASURES.index("margin")], kind="stable")
+        return np.argsort(-self._tally.sums[MEASURES.index(self.by)], kind="stable")
 
     @functools.cached_property
     def difference_variances(self) -> Floats:
-        """The variance of one deal's margin of a minus that of b, by [a, b]."""
+        """The variance of one deal's ranked measure of a minus that of b, by [a, b]."""
+        unseen, unit = self._unseen_variance, self._units[self.by]
+        if self.by == "wins":
+            # One more deal, in which a single game goes the other way.
+            unseen = np.where(self._alone, 0.0, 0.5 / self._rules.players**2 / max(self.deals, 1))
         if self._is_duel:
-            return 4 * (self._variance("margin") + self._unseen_variance) * (1 - np.eye(2))
-        sums = self._tally.sums[MEASURES.index("margin")]
-        covariance = spread(self.deals, sums[:, None], sums[None, :], self._tally.margin_products)
-        own = np.diag(covariance) / self._units["margin"] ** 2 + self._unseen_variance
-        return np.maximum(own[:, None] + own[None, :] - 2 * covariance / self._units["margin"] ** 2, 0)
+            return 4 * (self._variance(self.by) + unseen) * (1 - np.eye(2))
+        sums = self._tally.sums[MEASURES.index(self.by)]
+        covariance = spread(self.deals, sums[:, None], sums[None, :], self._tally.products)
+        own = np.diag(covariance) / unit**2 + unseen
+        return np.maximum(own[:, None] + own[None, :] - 2 * covariance / unit**2, 0)
 
     @functools.cached_property
     def better(self) -> NDArray[np.bool_]:
-        return surely_better(self._mean("margin"), self.difference_variances, self.deals)
+        return surely_better(self._mean(self.by), self.difference_variances, self.deals)
+
+    def gaps(self, above: Any, below: Any) -> Estimate:
+        """How far those bots are ahead of these in the ranked measure, deal for deal."""
+        means = self._mean(self.by)
+        return mean_interval(means[above] - means[below], self.difference_variances[above, below], self.deals)
 
     def head_to_head(self) -> Estimate:
         """The column's points minus the row's, per round. NaN for two bots that never met."""

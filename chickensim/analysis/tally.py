@@ -9,13 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chickensim.engine.totals import Observation, PairMoments, win_unit
-from chickensim.errors import ChickensimError
+from chickensim.errors import ChickensimError, InputError, shown
 from chickensim.rules import Rules
 
 Counts = NDArray[np.int64]
 
 MEASURES = tuple(Observation.offsets)
 PAIR_MOMENTS = tuple(PairMoments.offsets)
+
+
+def ranked_measure(by: object) -> str:
+    """The measure that `--by` names. Raises InputError."""
+    if not isinstance(by, str) or by not in ("margin", "wins"):
+        raise InputError(f"--by must be 'margin' or 'wins', not {shown(by)}.")
+    return by
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +35,7 @@ class Tally:
     turns: int
     sums: Counts  # [measure, bot]
     squares: Counts  # [measure, bot]
-    margin_products: Counts  # [bot, bot]
+    products: Counts  # [bot, bot], of the measure that the bots are ranked by
     pairs: Counts  # [moment, bot, other]
 
     @classmethod
@@ -61,9 +68,9 @@ def units(rules: Rules) -> dict[str, int]:
     }
 
 
-def tally_games(games: NDArray[Any], observed: Counts, pairs: Counts, rules: Rules) -> Tally:
+def tally_games(games: NDArray[Any], observed: Counts, pairs: Counts, rules: Rules, by: str) -> Tally:
     """The tally of `engine.totals.Game`s by [deal, game], with their observations by [measure, deal, bot]."""
-    margins = observed[MEASURES.index("margin")]
+    ranked = observed[MEASURES.index(by)]
     return Tally(
         deals=len(games),
         rounds=games.size * len(rules.doubles),
@@ -71,6 +78,6 @@ def tally_games(games: NDArray[Any], observed: Counts, pairs: Counts, rules: Rul
         turns=int(games["turns"].sum()),
         sums=np.einsum("mdb->mb", observed),
         squares=np.einsum("mdb,mdb->mb", observed, observed),
-        margin_products=np.einsum("da,db->ab", margins, margins),
+        products=np.einsum("da,db->ab", ranked, ranked),
         pairs=pairs,
     )

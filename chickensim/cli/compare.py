@@ -15,14 +15,13 @@ from chickensim.cli import options
 @click.option(
     "--tolerance",
     type=float,
-    default=0.1,
-    show_default=True,
-    metavar="POINTS",
-    help="A lead, in points a round, that is too small to matter.",
+    metavar="LEAD",
+    help="A lead that is too small to matter.  [default: 0.1 points a round, or 0.005 of the games]",
 )
 @options.rounds_option("1M", "The most rounds to play before the verdict is 'undecided'.")
 @options.seed_option
 @options.jobs_option
+@options.by_option
 @options.plain_option
 @options.move_timeout_option
 @options.isolate_option

@@ -21,6 +21,13 @@ players_option = click.option(
 seed_option = click.option("--seed", metavar="N", help="Gives the same figures again.  [default: random]")
 jobs_option = click.option("--jobs", metavar="N", help="Worker processes.  [default: one for each usable core]")
 against_option = click.option("--against", metavar="BOT", help="Seat each bot alone in a field of this one.")
+by_option = click.option(
+    "--by",
+    type=click.Choice(["margin", "wins"], case_sensitive=False),
+    default="margin",
+    show_default=True,
+    help="Judge a bot by its margin in points, or by its share of games won.",
+)
 plain_option = click.option("--plain", is_flag=True, help="Run the bots as plain Python, without compiling them.")
 cluster_option = click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
 isolate_option = click.option("--isolate", is_flag=True, help="Keep each bot in a confined process of its own.")

@@ -21,6 +21,7 @@ report_option = click.option("--report", is_flag=True, help="Also write the run'
 @options.jobs_option
 @options.cluster_option
 @options.against_option
+@options.by_option
 @options.plain_option
 @click.option("--out", metavar="DIR", help="Where to save the run.  [default: a new folder under results/runs]")
 @click.option("--keep-rounds", is_flag=True, help="Also save a row for each round.")

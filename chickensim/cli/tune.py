@@ -18,6 +18,7 @@ from chickensim.cli import INTERRUPTED, options
 @options.rounds_option(None, "Rounds to play in all.  [default: 1M for each parameter]")
 @options.seed_option
 @options.jobs_option
+@options.by_option
 @options.plain_option
 @options.move_timeout_option
 @options.isolate_option

@@ -17,7 +17,17 @@ from chickensim.engine.driver import answer
 from chickensim.engine.moves import write_move_codes
 from chickensim.engine.score import close_round, round_score
 from chickensim.engine.stream import derive
-from chickensim.engine.table import CHOICE, NOBODY, OVER, SEATS, UNDER_WAY, Table, copy_dealt_round, copy_table
+from chickensim.engine.table import (
+    CHOICE,
+    MOST_TURNS,
+    NOBODY,
+    OVER,
+    SEATS,
+    UNDER_WAY,
+    Table,
+    copy_dealt_round,
+    copy_table,
+)
 from chickensim.engine.totals import Game, Totals, add_up
 from chickensim.engine.turn import take_turn
 from chickensim.limits import MAX_BOTS
@@ -27,9 +37,10 @@ ENTRANTS = MAX_BOTS + 1  # and a field to play against
 
 FINISHED, WAITING, ILLEGAL_MOVE = range(3)
 # Why a lane waits. A negative reason is the code with which a compiled bot handed its choice back to Python.
-TO_CHOOSE, TO_AUDIT, ROUND_OVER = range(3)
+TO_CHOOSE, TO_AUDIT, ROUND_OVER, TO_TIME = range(4)
 # About one turn in so many is followed by an audit. `players.audit` says what that costs.
 TURNS_PER_AUDIT = 2**19
+_TIME_SLICE = 10_000  # nanoseconds, the least for which a process is taken off its core
 
 
 @layout
@@ -59,6 +70,14 @@ class Question(Struct):
 
 
 @layout
+class SeatClock(Struct):
+    """The choices of one seat in a timed game, and the CPU time that its bot took over them."""
+
+    moves: Long
+    nanoseconds: Long
+
+
+@layout
 class Batch(Struct):
     # First, what a supervising process watches: the lane whose bot was last asked, and two counters.
     asked: Int
@@ -75,6 +94,10 @@ class Batch(Struct):
     keeps_tables: Int
     rows: Annotated[list[RoundRow], ctypes.POINTER(RoundRow)]
     kept_tables: Annotated[list[Table], ctypes.POINTER(Table)]
+    # For the games that are timed, by [game.timing * SEATS + seat], and the addresses of two clocks for `read_clock`.
+    seat_clocks: Annotated[list[SeatClock], ctypes.POINTER(SeatClock)]
+    wall_clock: Long
+    cpu_clock: Long
 
     audits: Int  # whether a sample of the compiled bots' choices waits TO_AUDIT
     tells_of_rounds: Int  # whether any bot hears of them. If it needs Python, the lane waits with ROUND_OVER
@@ -96,6 +119,11 @@ class Batch(Struct):
 def call_bot(address: int, table: Table, parameters: int) -> int:
     """The code of a compiled bot's move, or a negative one if Python must be asked. The compiler supplies this."""
     raise NotImplementedError("only compiled code calls a bot by its address")
+
+
+def read_clock(address: int) -> int:
+    """What the C function at that address returns. The compiler supplies this."""
+    raise NotImplementedError("only compiled code calls a clock by its address")
 
 
 def play_batch(batch: Batch) -> int:
@@ -129,7 +157,11 @@ def _play_lane(batch: Batch, lane: int) -> None:
     table = batch.tables[lane]
     batch.asked = lane
     while True:
-        reason = play_compiled_seats(batch, table)
+        # A round in which an audit may fall is not timed, so that the audit falls where the seed alone puts it.
+        if rarely(batch.games[table.game].timing != 0) and _audited_turn(batch, table) > MOST_TURNS:
+            reason = _play_timed_seats(batch, table)
+        else:
+            reason = play_compiled_seats(batch, table)
         if rarely(table.step == CHOICE):
             _wait_for_python(batch, lane, reason)
             return
@@ -163,6 +195,37 @@ def play_compiled_seats(batch: Batch, table: Table) -> int:
         _advance_aside(table)
         return TO_AUDIT
     return min(batch.last_answer, TO_CHOOSE)
+
+
+def _play_timed_seats(batch: Batch, table: Table) -> int:
+    """`play_compiled_seats` with a clock on each seat.
+
+    The CPU's clock takes many times longer to read than a simple bot takes to choose. So it is read only after a move
+    so long that the process may have been kept waiting in it.
+    """
+    wall, computed = batch.wall_clock, read_clock(batch.cpu_clock)
+    while True:
+        _advance_aside(table)
+        if table.step != CHOICE:
+            return TO_CHOOSE
+        bot, stream = batch.bots[table.entrants[table.seat]], table.streams[table.seat]
+        seat_clock = batch.seat_clocks[batch.games[table.game].timing * SEATS + table.seat]
+        seat_clock.moves += 1
+        if bot.address == 0:
+            return TO_TIME
+        batch.questions += 1
+        position = stream.position
+        # Two empty intervals show what a reading takes, even if one of them is interrupted.
+        first, second, began = read_clock(wall), read_clock(wall), read_clock(wall)
+        code = call_bot(bot.address, table, bot.parameters)
+        taken = read_clock(wall) - began - min(second - first, began - second)
+        if taken > _TIME_SLICE:
+            before, computed = computed, read_clock(batch.cpu_clock)
+            taken = min(taken, computed - before)
+        seat_clock.nanoseconds += taken
+        if code < 0 or not answer(table, code):
+            stream.position = position
+            return min(code, TO_CHOOSE)
 
 
 def tell_compiled_seats(batch: Batch, table: Table) -> bool:

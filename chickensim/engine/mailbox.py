@@ -12,7 +12,7 @@ from typing import Annotated
 from chickensim.core.bits import MaskLookup, count_bits
 from chickensim.core.numbering import NO_TILE, NUMBERS, ONLY, TILES
 from chickensim.core.structs import Int, Long, Struct, copy_struct, layout, reference
-from chickensim.engine.batch import LANES, ROUND_OVER, TO_CHOOSE, Batch, NativeBot, call_bot
+from chickensim.engine.batch import LANES, ROUND_OVER, TO_CHOOSE, TO_TIME, Batch, NativeBot, call_bot
 from chickensim.engine.moves import is_legal_code
 from chickensim.engine.stream import derive
 from chickensim.engine.table import MOST_TURNS, Table, TurnEntry
@@ -126,14 +126,16 @@ def hand_out(post: Post) -> int:
         question = batch.waiting[place]
         table = batch.tables[question.lane]
         players = table.rules.players
-        is_over = question.reason == ROUND_OVER
+        # A bot in another process is timed as a whole.
+        reason = TO_CHOOSE if question.reason == TO_TIME else question.reason
+        is_over = reason == ROUND_OVER
         for seat in range(0 if is_over else question.seat, players if is_over else question.seat + 1):
             address = post.addresses[table.game * players + seat]
             if address.route != NO_ROUTE:
                 route = post.routes[address.route]
                 if route.hears_of_rounds or not is_over:
                     route.places[route.count] = post.offset + place
-                    put_question(route, post.offset + question.lane, table, seat, address.key, question.reason)
+                    put_question(route, post.offset + question.lane, table, seat, address.key, reason)
     return 0
 
 

@@ -22,6 +22,7 @@ class Game(Struct):
     outs: Annotated[list[int], ctypes.c_uint8 * SEATS]
     blocked: Int
     turns: Int
+    timing: Int  # its number among the games that are timed, from 1, or else 0
 
 
 @layout

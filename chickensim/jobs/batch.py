@@ -19,6 +19,7 @@ from chickensim.engine.mailbox import MOST_BATCHES
 from chickensim.engine.table import Table
 from chickensim.engine.totals import Game, Observation, PairInDeal, PairMoments, Totals
 from chickensim.jobs.job import Detail, Job, Played
+from chickensim.jobs.move_timer import MoveTimer
 from chickensim.jobs.schedule import Mixed
 from chickensim.players.batch_asking import BatchAsker
 from chickensim.players.external.mailbox_router import MailboxRouter
@@ -47,7 +48,8 @@ def play_stretch(job: Job, start: int, stop: int) -> Played:
     while total.stop < stop:
         piece = play_deals(job, total.stop, min(total.stop + step, stop))
         seconds, handed_back = total.seconds + piece.seconds, total.handed_back + piece.handed_back
-        total = Played(start, piece.stop, total.tally + piece.tally, {}, seconds, handed_back)
+        move_times = total.move_times + piece.move_times
+        total = Played(start, piece.stop, total.tally + piece.tally, {}, seconds, handed_back, move_times)
     return total
 
 
@@ -72,7 +74,7 @@ def _play_deals(job: Job, start: int, stop: int) -> Played:
     by_deal = np.zeros((len(games), bots, len(MEASURES)), np.int64)
     by_pair = np.zeros((bots, bots, len(PAIR_MOMENTS)), np.int64)
     scratch = np.zeros((bots, bots), PairInDeal)
-    batches = []
+    timer, batches = MoveTimer(job, players, games), []
     for batch, part in _shared_out(job, len(games)):
         _set_up(batch, job, players, games[part], rows[part])
         if tables:
@@ -80,20 +82,21 @@ def _play_deals(job: Job, start: int, stop: int) -> Played:
             batch.keeps_tables, batch.kept_tables = True, first
         pointers = _pointer(by_deal[part], Observation), _pointer(by_pair, PairMoments), _pointer(scratch, PairInDeal)
         batch.totals = Totals(*games[part].shape, bots, isinstance(job.schedule, Mixed), *pointers)
+        timer.attach(batch)
         batches.append(batch)
     handed_back = _play(job, players, batches, games)
     if shuffles > 1:
         games["deal"] //= shuffles
 
     observed = np.moveaxis(by_deal, -1, 0)
-    tally = tally_games(games, observed, np.moveaxis(by_pair, -1, 0).copy(), job.rules)
+    tally = tally_games(games, observed, np.moveaxis(by_pair, -1, 0).copy(), job.rules, job.by)
     details: dict[Detail, Any] = {"observations": observed, "games": games, "rows": rows, "tables": tables}
     if "records" in job.details:
         details["records"] = [record_of(table) for table in tables]
     if job.summarise:
         details["tables"] = job.summarise(job, Played(start, stop, tally, details, 0.0))
     wanted = {name: details[name] for name in job.details}
-    return Played(start, stop, tally, wanted, time.perf_counter() - began, handed_back)
+    return Played(start, stop, tally, wanted, time.perf_counter() - began, handed_back, timer.moments())
 
 
 def _keeps_tables(job: Job) -> bool:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from chickensim.analysis.intervals import Floats
+from chickensim.analysis.standings import Standings
 from chickensim.analysis.tally import Tally
 from chickensim.jobs.schedule import Against, Mixed, Schedule
 from chickensim.roster.prepared import PreparedBot
@@ -33,6 +35,7 @@ class Played:
     seconds: float
     # How often compiled bots left a choice to Python, by the bot's name and the reason with its place.
     handed_back: Counter[tuple[str, str]] = dataclasses.field(default_factory=Counter)
+    move_times: Floats | float = 0.0  # as `MoveTimer.moments` gives them, if the job is timed
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,8 @@ class Job(Roster):
     summarise: "Callable[[Job, Played], object] | None" = None
     # Whether each game of a deal has tiles of its own. Unless this is set, it has if any bot is isolated.
     fresh_tiles: bool | None = None
+    by: str = "margin"  # the measure that the bots are ranked by
+    is_timed: bool = False
 
     @classmethod
     def of(
@@ -57,17 +62,23 @@ class Job(Roster):
 
     @classmethod
     def of_run(cls, run: Run, *details: Detail) -> "Job":
-        return cls.of(run.rules, run.seed, run.bots, run.against, *details)
+        return dataclasses.replace(cls.of(run.rules, run.seed, run.bots, run.against, *details), by=run.options.by)
 
     @classmethod
     def of_versions(
-        cls, rules: Rules, seed: int, versions: tuple[PreparedBot, ...], field: PreparedBot, *details: Detail
+        cls,
+        rules: Rules,
+        seed: int,
+        versions: tuple[PreparedBot, ...],
+        field: PreparedBot,
+        *details: Detail,
+        by: str = "margin",
     ) -> "Job":
         """Versions of one bot, each alone in a field. They get the same tiles even if they are isolated.
 
         Otherwise luck would drown their small differences. And they are no rivals, so none gains by cheating.
         """
-        return dataclasses.replace(cls.of(rules, seed, versions, field, *details), fresh_tiles=False)
+        return dataclasses.replace(cls.of(rules, seed, versions, field, *details), fresh_tiles=False, by=by)
 
     def summarising(self, summarise: "Callable[[Job, Played], object]") -> "Job":
         """The same job, whose batches come back with a summary of their finished tables."""
@@ -88,6 +99,9 @@ class Job(Roster):
         """How many of the seed's games of tiles a deal takes. A bot that saw one twice would know others' hands."""
         is_isolated = any(entrant.source.isolated for entrant in self.entrants)
         return self.schedule.games_per_deal if (is_isolated if self.fresh_tiles is None else self.fresh_tiles) else 1
+
+    def standings(self, tally: Tally) -> Standings:
+        return Standings(tally, self.rules, self.schedule.alone, self.by)
 
     def deals_for(self, rounds: int) -> int:
         return -(-rounds // self.rounds_per_deal)

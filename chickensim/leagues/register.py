@@ -116,7 +116,7 @@ class Register:
         if before := self.pairs.get(names):
             empty = Tally.empty(2)
             sums, squares = np.array(before.sums), np.array(before.squares)
-            tally += Tally(before.deals, 0, 0, 0, sums, squares, empty.margin_products, empty.pairs)
+            tally += Tally(before.deals, 0, 0, 0, sums, squares, empty.products, empty.pairs)
         self.pairs[names] = Pair(names, tally.deals, tally.sums.tolist(), tally.squares.tolist())
 
     def spec_of(self, entry: Entry) -> BotSpec:

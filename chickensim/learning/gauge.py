@@ -13,7 +13,7 @@ from chickensim.learning.rollouts import Rollouts
 from chickensim.rl.lanes import Lanes
 from chickensim.rl.opponents import Opponent
 from chickensim.rules import Rules
-from chickensim.workbench.compare import largest_lead
+from chickensim.workbench.compare import rare_lead
 
 _ROUNDS_AT_ONCE = 2000
 _TOLERANCE = 0.1  # points a round, within which two policies count as equal
@@ -29,20 +29,20 @@ class Gauge:
     def margin(self, policy: Weights, rounds: float) -> dict[str, float]:
         """An estimate from about so many rounds. More rounds are more of the same deals."""
         games = np.concatenate(list(self._margins(policy, np.random.default_rng([self._seed, 0, 1]), rounds)))
-        estimate = mean_interval((games / self._unit).mean(), (games / self._unit).var(ddof=1), len(games))
+        estimate = mean_interval(games.mean(), games.var(ddof=1), len(games))
         return {key: float(end) for key, end in estimate._asdict().items()}
 
     def beats(self, policy: Weights, other: Weights, step: int, most_rounds: float) -> bool:
         """Whether play proves a policy the better, by the test of `compare`. Each step has deals of its own."""
         rng = np.random.default_rng([self._seed, step, 2])
         ours, theirs = (self._margins(each, copy.deepcopy(rng), most_rounds) for each in (policy, other))
-        leads = ConfidenceSequence(largest_lead(self._rules), self._unit)
+        leads = ConfidenceSequence(rare_lead(self._rules))
         return decide(leads, map(np.subtract, ours, theirs), _TOLERANCE) == "different" and leads.mean > 0
 
     def _margins(self, policy: Weights, rng: np.random.Generator, rounds: float) -> Iterator[Any]:
-        """The learner's margin in each game, a few hundred games at a time."""
+        """The learner's margin a round in each game, a few hundred games at a time."""
         rows = self._rollouts.lanes.rows
         for _ in range(max(1, round(rounds / _ROUNDS_AT_ONCE))):
             for _ in self._rollouts.play(policy, rng):
                 pass
-            yield rows["margins"][np.arange(len(rows)), rows["seat"]].astype(np.int64)
+            yield rows["margins"][np.arange(len(rows)), rows["seat"]] / self._unit

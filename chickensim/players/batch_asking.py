@@ -7,6 +7,8 @@ leaves the check of each move to the engine. `tests/players/test_asking.py` hold
 import ctypes
 import functools
 import struct
+import sys
+import time
 from collections import Counter
 from sys import getrefcount
 from typing import NoReturn
@@ -18,7 +20,7 @@ from chickensim.bot.sequences import moves_by_code
 from chickensim.bot.view import View, asked_view_of, offer_hand, offer_moves
 from chickensim.core.numbering import NO_MOVE
 from chickensim.core.structs import MASK_BYTES
-from chickensim.engine.batch import ROUND_OVER, TO_AUDIT, Batch, Question
+from chickensim.engine.batch import ROUND_OVER, TO_AUDIT, TO_TIME, Batch, Question
 from chickensim.engine.codes import encode_rules
 from chickensim.engine.mailbox import ANSWERED
 from chickensim.engine.table import SEATS, Table
@@ -34,6 +36,8 @@ from chickensim.rules import Rules
 from chickensim.tiles import Move, TileSet
 
 _QUESTION = struct.Struct(f"{MASK_BYTES}s{len(Question.offsets) - 1}i0q")
+# Windows counts a thread's time in ticks of 16 ms, which is too coarse for a move.
+cpu_clock = time.perf_counter_ns if sys.platform == "win32" else time.thread_time_ns
 
 
 class BatchAsker:
@@ -95,9 +99,11 @@ class BatchAsker:
             offer_hand(view, hand)
             offer_moves(view, offered[start:end])
             start, batch.asked, asked[0] = end, lane, view._table
-            if reason and (code := self._settled(view._table, entrant, reason, len(codes))) is not None:
-                codes.append(code)
-                continue
+            if reason:
+                if (code := self._settled(view._table, entrant, reason, len(codes))) is not None:
+                    codes.append(code)
+                    continue
+                idle, began = cpu_clock(), cpu_clock()
             references = getrefcount(view)
             try:
                 answer = players[entrant].choose(view)
@@ -107,6 +113,8 @@ class BatchAsker:
                 if getrefcount(view) > references:
                     views[lane][seat] = asked_view_of(view._table, seat)
                     freeze(view)
+            if reason:
+                self._charge(view._table, cpu_clock() - began - (began - idle))
             if not isinstance(answer, Move):
                 raise wrong_answer(answer)
             codes.append(answer._key)
@@ -119,11 +127,15 @@ class BatchAsker:
         if reason == ROUND_OVER:
             tell_round_over(self._hearing, table, self._roster)
             return 0
-        if reason != TO_AUDIT:
-            self._handed_back[entrant, reason] += 1
-        elif move := audited_move(self._players[entrant], table):
+        if reason == TO_AUDIT and (move := audited_move(self._players[entrant], table)):
             return move._key
+        if reason not in (TO_AUDIT, TO_TIME):
+            self._handed_back[entrant, reason] += 1
         return None
+
+    def _charge(self, table: Table, nanoseconds: int) -> None:
+        if timing := self._batch.games[table.game].timing:
+            self._batch.seat_clocks[timing * SEATS + table.seat].nanoseconds += nanoseconds
 
 
 @functools.lru_cache(maxsize=8)

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from chickensim.analysis.claims import clear_of_zero, deals_to_separate
-from chickensim.analysis.intervals import Estimate, mean_interval
+from chickensim.analysis.intervals import Estimate
 from chickensim.analysis.sample import with_intervals
-from chickensim.analysis.standings import Standings
 from chickensim.analysis.tally import PAIR_MOMENTS
 from chickensim.jobs.job import Job
+from chickensim.jobs.move_timer import seconds_a_move
 from chickensim.report.advice import SECONDS, RunAdvice, coach_run
 from chickensim.report.palette import NEUTRAL, bot_colours
 from chickensim.report.replayed_sample import NoReplay, Sample, replay_sample
@@ -26,7 +26,7 @@ class Findings:
         self._jobs, self._advice_seconds = jobs, advice_seconds
         self.run, self.job, self.result = run, Job.of_run(run), Result(run)
         self.deals = run.tally.deals
-        self.standings = Standings(run.tally, run.rules, self.job.schedule.alone)
+        self.standings = self.job.standings(run.tally)
         self.order = self.standings.order
         self.names = [run.bots[index].name for index in self.order]
         self.colours = bot_colours(self.names) | ({run.against.name: NEUTRAL} if run.against else {})
@@ -74,6 +74,10 @@ class Findings:
         tables = {"standings": self.result.standings}
         if len(self.names) > 1:
             tables["gaps"] = self._gaps()
+        times = seconds_a_move(self.run.move_times, len(self.run.entrants))
+        if not np.isnan(times.mean).all():
+            by_rank = Estimate(*(part[self.order] for part in times))
+            tables["move_time"] = with_intervals({"seconds": by_rank}).set_axis(self._index())
         if self.bots_met:
             tables["head_to_head"] = self._head_to_head()
         if self.sample:
@@ -99,11 +103,10 @@ class Findings:
         return pd.Index(self.names, name="bot")
 
     def _gaps(self) -> pd.DataFrame:
-        """Each bot's margin less that of the next one down."""
+        """How far each bot is ahead of the next one down, in the measure that ranks them."""
         above, below = self.order[:-1], self.order[1:]
-        margins = self.standings.estimate("margin").mean
-        gaps, variances = margins[above] - margins[below], self.standings.difference_variances[above, below]
-        frame = with_intervals({"gap": mean_interval(gaps, variances, self.deals)}).set_axis(self._index()[:-1])
+        estimate, variances = self.standings.gaps(above, below), self.standings.difference_variances[above, below]
+        frame, gaps = with_intervals({"gap": estimate}).set_axis(self._index()[:-1]), estimate.mean
         frame.insert(0, "next", self.names[1:])
         frame["clear"] = self.standings.better[above, below]
         needed = [deals_to_separate(*pair, self.deals, len(self.names)) for pair in zip(gaps, variances, strict=True)]

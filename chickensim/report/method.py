@@ -76,12 +76,12 @@ def reproduction(findings: Findings) -> tuple[str, str]:
     run = findings.run
     rounds = findings.result.rounds if findings.deals and not findings.result.complete else run.rounds
     entrants = run.entrants
-    plain = run.options.plain
+    plain, by_wins = run.options.plain, run.options.by == "wins"
     words = f"With the same bots and chickensim {__version__}, this plays the run again from the folder where it began"
     if all(entrant.argument for entrant in entrants):
         # Joined to its option, a file's name may start with a dash.
         options = [*([f"--against={spec_of(run.against)}"] if run.against else []), *(["--plain"] if plain else [])]
-        options += isolation_option(findings)
+        options += isolation_option(findings) + ["--by", "wins"] * by_wins
         arguments = [*rules_arguments(run.rules), "--rounds", rounds, "--seed", run.seed, *options]
         return f"{words}:", command_text("tourney", [spec_of(bot) for bot in run.bots], *arguments)
 
@@ -94,6 +94,7 @@ def reproduction(findings: Findings) -> tuple[str, str]:
         "players": run.rules.players,
         "rounds": rounds,
         "seed": str(run.seed),
+        "by": by_wins and "'wins'",
         "plain": plain,
         "isolate": _is_isolated(findings),
     }

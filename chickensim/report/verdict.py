@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from chickensim.analysis.claims import clear_of_zero, shortest_cycle
-from chickensim.analysis.intervals import FEWEST_DEALS
+from chickensim.analysis.intervals import FEWEST_DEALS, Estimate
 from chickensim.report.findings import Findings
 from chickensim.report.phrases import cell, listed, roughly
 from chickensim.roster.spec import FIELD_MARK
@@ -97,10 +97,13 @@ def _alone(findings: Findings) -> str:
 
 def _lead(findings: Findings) -> str:
     leader, rivals, row = findings.names[0], _rivals(findings), findings.tables["standings"].iloc[0]
-    figures = (
-        f"a margin of {cell(row, 'margin', '+')} points a round over the other seats. {_over_the_next(findings)}It won"
-        f" {cell(row, 'wins', percent=True)} of its games, where an even share is {1 / findings.run.rules.players:.1%}."
+    margin = f"a margin of {cell(row, 'margin', '+')} points a round over the other seats"
+    wins = (
+        f"{cell(row, 'wins', percent=True)} of its games, where an even share is {1 / findings.run.rules.players:.1%}"
     )
+    figures = f"{margin}. {_over_the_next(findings)}It won {wins}."
+    if findings.job.by == "wins":
+        figures = f"wins in {wins}. It had {margin}."
     if rivals:
         return f"So far {leader} is on top with {figures} But it cannot yet be told apart from {listed(rivals)}."
     return f"{leader} leads with {figures} The lead is real at 95% confidence, allowing for every pair compared."
@@ -120,8 +123,11 @@ def _over_the_next(findings: Findings) -> str:
 def _against_field(findings: Findings) -> list[str]:
     if not findings.run.against:
         return []
-    margin, names = findings.standings.estimate("margin"), np.array(findings.names, dtype=object)
-    clear, means = clear_of_zero(margin, findings.deals, len(names))[findings.order], margin.mean[findings.order]
+    # Against its equals, a bot has no margin and an even share of the wins.
+    even = (findings.job.by == "wins") / findings.run.rules.players
+    lead = Estimate(*(part - even for part in findings.standings.estimate(findings.job.by)))
+    names = np.array(findings.names, dtype=object)
+    clear, means = clear_of_zero(lead, findings.deals, len(names))[findings.order], lead.mean[findings.order]
     groups = {"Clearly better than": clear & (means > 0), "Clearly worse than": clear & (means < 0)}
     groups["Not shown to differ from"] = ~clear
     field = f"a field of {findings.run.against.name.removesuffix(FIELD_MARK)}"
@@ -144,7 +150,7 @@ def _close_pairs(findings: Findings) -> str:
     sentences = []
     if needs:
         sentences.append(
-            "Some neighbours are too close to separate. If the gaps between their margins are real, the rounds in all"
+            "Some neighbours are too close to separate. If the gaps between them are real, the rounds in all"
             f" that should show it are about {'; '.join(needs)}."
         )
     if level:

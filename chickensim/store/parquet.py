@@ -29,7 +29,7 @@ class KeptRounds(NamedTuple):
 def tallies_file(run: Run) -> bytes:
     """A row for each sum: its `quantity`, the `bot` and `other` bot that it is about, if any, and its `value`."""
     names = [bot.name for bot in run.bots]
-    quantities = dict(_quantities(run.tally))
+    quantities = dict(_quantities(run.tally, run.options.by))
     places = np.concatenate([_places(index, values) for index, values in enumerate(quantities.values())], axis=1)
     columns = {
         "quantity": _labels(places[0], list(quantities)),
@@ -38,6 +38,7 @@ def tallies_file(run: Run) -> bytes:
         "value": _numbers(np.concatenate([values.ravel() for values in quantities.values()])),
     }
     about = {"timing": run.timing, "first_deal": run.first_deal, "check": _check(run)}
+    about["move_times"] = np.ravel(run.move_times).tolist() if np.any(run.move_times) else []
     return _file(columns, {_METADATA: json.dumps(about)})
 
 
@@ -50,15 +51,18 @@ def with_tallies(run: Run, content: bytes) -> Run:
     about = json.loads(file.metadata.metadata[_METADATA])
     values = np.array(file.read(["value"], use_threads=False)["value"].to_pylist(), np.int64)
     tally, position = Tally.empty(len(run.bots)), len(_TOTALS)
-    arrays = [array for name, array in _quantities(tally) if name not in _TOTALS]
+    arrays = [array for name, array in _quantities(tally, run.options.by) if name not in _TOTALS]
     if len(values) == position + sum(array.size for array in arrays):
         for array in arrays:
             array[...] = values[position : position + array.size].reshape(array.shape)
             position += array.size
         tally = dataclasses.replace(tally, **dict(zip(_TOTALS, values[: len(_TOTALS)].tolist(), strict=True)))
     run = dataclasses.replace(run, tally=tally, timing=about["timing"], first_deal=about["first_deal"])
-    if _check(run) != about["check"]:
+    labels = file.read(["quantity"], use_threads=False)["quantity"].to_pylist()
+    if _check(run) != about["check"] or f"{run.options.by}_product" not in labels:
         raise ValueError("its figures do not belong to the rules, seed and bots of the manifest")
+    if about.get("move_times"):
+        run.move_times = np.array(about["move_times"], float).reshape(len(PAIR_MOMENTS), len(run.entrants))
     return run
 
 
@@ -102,12 +106,12 @@ def count_turns(file: BinaryIO) -> int:
     return pc.sum(pq.ParquetFile(file).read(["turns"], use_threads=False)["turns"]).as_py()
 
 
-def _quantities(tally: Tally) -> Iterator[tuple[str, Counts]]:
+def _quantities(tally: Tally, by: str) -> Iterator[tuple[str, Counts]]:
     """Each sum with its name, in the order of the file. All but the totals are views of the tally's own arrays."""
     yield from ((name, np.array(getattr(tally, name), np.int64)) for name in _TOTALS)
     yield from zip(MEASURES, tally.sums, strict=True)
     yield from zip((f"{measure}_squared" for measure in MEASURES), tally.squares, strict=True)
-    yield "margin_product", tally.margin_products
+    yield f"{by}_product", tally.products
     yield from zip((f"pair_{moment}" for moment in PAIR_MOMENTS), tally.pairs, strict=True)
 
 
@@ -124,7 +128,7 @@ def _check(run: Run) -> str:
     bots = [(bot.name, list(bot.parameters.values())) for bot in run.entrants]
     check = hashlib.sha256(json.dumps([run.seed, run.rules.players, bots]).encode())
     check.update(json.dumps(list(defining_options(run.rules).values())).encode())
-    for _, values in _quantities(run.tally):
+    for _, values in _quantities(run.tally, run.options.by):
         check.update(values.astype("<i8").tobytes())
     return check.hexdigest()[:16]
 

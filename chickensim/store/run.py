@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from chickensim.analysis.tally import Tally
+from chickensim.analysis.intervals import Floats
+from chickensim.analysis.tally import Tally, ranked_measure
 from chickensim.engine import ENGINE_VERSION
 from chickensim.errors import InputError
 from chickensim.faults.fault import Fault
@@ -21,8 +22,10 @@ class Options:
     move_timeout: float = DEFAULT_MOVE_TIMEOUT
     keep_rounds: bool = False
     plain: bool = False
+    by: str = "margin"
 
     def __post_init__(self) -> None:
+        ranked_measure(self.by)
         if self.on_fault not in ("stop", "drop"):
             raise InputError(f"--on-fault must be 'stop' or 'drop', not {self.on_fault!r}.")
 
@@ -55,6 +58,7 @@ class Run:
     engine_version: int = ENGINE_VERSION  # its rounds can be played again only if this is ENGINE_VERSION
     options: Options = field(default_factory=Options)
     first_deal: str = ""  # a digest of how it came out, by which `resume` can tell that play has changed
+    move_times: Floats | float = 0.0  # the sum of its batches' `Played.move_times`
 
     @property
     def entrants(self) -> tuple[PreparedBot, ...]:
@@ -63,4 +67,4 @@ class Run:
 
     def restart(self) -> None:
         """Forget what has been played."""
-        self.tally, self.first_deal = Tally.empty(len(self.bots)), ""
+        self.tally, self.first_deal, self.move_times = Tally.empty(len(self.bots)), "", 0.0

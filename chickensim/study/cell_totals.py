@@ -1,4 +1,4 @@
-"""What a cell's deals add up to. All are whole numbers, so neither batches nor interruptions change them."""
+"""What a cell's deals add up to. All but times are whole numbers, so neither batches nor interruptions change them."""
 
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping
@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chickensim.analysis.intervals import Estimate, ratio_interval, share_interval, spread
-from chickensim.analysis.standings import Standings
 from chickensim.analysis.tally import MEASURES, Counts, Tally
 from chickensim.engine.totals import win_unit
 from chickensim.jobs.job import Detail, Job, Played
-from chickensim.study.measures import Measure
+from chickensim.jobs.move_timer import seconds_a_move
+from chickensim.study.measures import MOVE_TIME, Measure
 
 # A measure that the tally lacks is a ratio. Each seat of each game adds to its top and its bottom.
 Ratio = tuple[Any, Any]  # both by [deal, game, seat], or what broadcasts to that
@@ -91,6 +91,8 @@ class CellTotals:
     def after(self, played: Played, job: Job, measures: Iterable[Measure]) -> "CellTotals":
         moments, unfinished = dict(self.moments), dict(self.unfinished)
         for measure in measures:
+            if measure == MOVE_TIME:
+                moments[measure.name] = moments.get(measure.name, 0) + played.move_times
             if measure.match_games:
                 totals = played.details["games"]["totals"][..., : job.rules.players]
                 so_far = unfinished.get(measure.name, 0)
@@ -107,8 +109,10 @@ class CellTotals:
     def estimate(self, measure: Measure, job: Job) -> Estimate:
         """A measure's estimate for each bot. The mean is NaN where the deals held no such round or match."""
         if measure.name in MEASURES:
-            return Standings(self.tally, job.rules, job.schedule.alone).estimate(measure.name)
+            return job.standings(self.tally).estimate(measure.name)
         moments = self.moments[measure.name]
+        if measure == MOVE_TIME:
+            return Estimate(*(1e6 * part for part in seconds_a_move(moments, len(job.entrants))))
         count = int(moments[0, 0])
         if not measure.is_share or not count:
             return ratio_interval(moments)
@@ -122,12 +126,10 @@ class CellTotals:
 
     @classmethod
     def from_plain(cls, plain: Mapping[str, Any]) -> "CellTotals":
-        tally: dict[str, Any] = {
-            name: np.array(each, np.int64) if isinstance(each, list) else each for name, each in plain["tally"].items()
-        }
+        tally: list[Any] = [np.array(each, np.int64) if np.ndim(each) else each for each in plain["tally"].values()]
         moments = {name: np.array(each, object) for name, each in plain["moments"].items()}
         unfinished = {name: np.array(each, np.int64) for name, each in plain["unfinished"].items()}
-        return cls(Tally(**tally), moments, unfinished)
+        return cls(Tally(*tally), moments, unfinished)
 
 
 def _matches(totals: NDArray[Any], so_far: Any, first_deal: int, games: int) -> tuple[Counts, Counts]:

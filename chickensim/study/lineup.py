@@ -17,7 +17,7 @@ from chickensim.store.fingerprints import CellIdentity
 from chickensim.store.migrations.shipped_bots import with_shipped_among_files
 from chickensim.study.cell_totals import details_for
 from chickensim.study.grid import Cell
-from chickensim.study.measures import GAIN
+from chickensim.study.measures import GAIN, MOVE_TIME
 from chickensim.study.plan import Part, Study
 from chickensim.text.names import match_name
 from chickensim.text.progress import each_note_once
@@ -92,6 +92,7 @@ def _lineup(part: Part, cell: Cell, seed: int, pool: Pool, plain: bool) -> Lineu
         _check_count(len(variants))
     entrants = tuple(variant.entrant for variant in variants)
     job = Job.of(cell.rules, seed, entrants, field, *details_for(part.measures))
+    job = dataclasses.replace(job, is_timed=MOVE_TIME in part.measures)
     return Lineup(part, cell, tuple(variants), baseline, job)
 
 

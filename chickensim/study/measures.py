@@ -19,6 +19,7 @@ class Measure(NamedTuple):
 
 
 GAIN = Measure("gain", "margin minus the baseline's margin on the same deals, in points a round", is_signed=True)
+MOVE_TIME = Measure("move_time", "CPU time of a move, in microseconds")
 _MEASURES = {
     measure.name: measure
     for measure in [
@@ -31,6 +32,7 @@ _MEASURES = {
         Measure("turns", "turns a round, of all seats together, passes included"),
         Measure("margin_when_first", "margin in the rounds where it plays first", is_signed=True),
         Measure("margin_with_double_blank", "margin in the rounds that it starts holding 0-0", is_signed=True),
+        MOVE_TIME,
     ]
 }
 

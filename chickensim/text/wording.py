@@ -9,6 +9,8 @@ from rich.cells import cell_len
 
 from chickensim.text.escaping import left_to_right
 
+# By the measure that bots are ranked by, what a lead is multiplied by for a person to read, and its unit then.
+LEAD_UNITS = {"margin": (1, "points a round"), "wins": (100, "games in a hundred")}
 _MOST_LOPSIDED = 0.1
 
 

@@ -32,6 +32,7 @@ def tourney(
     jobs: int | None = None,
     cluster: Cluster = None,
     against: Bot | None = None,
+    by: Literal["margin", "wins"] = "margin",
     plain: bool = False,
     out: str | os.PathLike[str] | None = None,
     keep_rounds: bool = False,
@@ -59,6 +60,7 @@ def tourney(
         cluster: A Dask scheduler's address, or a `distributed.Client`, whose workers are to play the rounds.
         against: A bot to fill the other seats. If you give one, the bots do not meet each other. Each sits alone among
             copies of this one, and plays `rounds` rounds.
+        by: What the bots are ranked by: their `"margin"` in points, or their share of games won, `"wins"`.
         plain: Whether to run the bots as plain Python, without compiling them.
         out: A new or empty folder in which to save the run. Without it nothing is saved.
         keep_rounds: Whether to save a row for each round as well. This needs `out`.
@@ -78,7 +80,7 @@ def tourney(
     began = display().waiting_since()
     table_rules = load_rules(rules, players, set)
     round_count, seed = parse_count(rounds, "--rounds"), seed_for(seed, isolate, out)
-    options = Options(on_fault, move_timeout, bool(keep_rounds), bool(plain))
+    options = Options(on_fault, move_timeout, bool(keep_rounds), bool(plain), by)
     if keep_rounds and out is None:
         raise InputError("keep_rounds needs out=, a folder to keep them in.")
     specs = parse_bots(bots, lenient=on_fault == "drop", isolate=isolate)

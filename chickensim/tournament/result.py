@@ -12,6 +12,7 @@ from chickensim.analysis.ranks import rank_ranges
 from chickensim.analysis.standings import Standings
 from chickensim.analysis.tally import MEASURES
 from chickensim.jobs.job import Job, deals_left
+from chickensim.jobs.move_timer import seconds_a_move
 from chickensim.rules import Rules
 from chickensim.store.run import Run
 from chickensim.tournament.summary import summary_text
@@ -127,12 +128,18 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """Return the data that `chickensim tourney --json` prints."""
         run, tally = self._run, self._run.tally
+        seconds = seconds_a_move(run.move_times, len(run.entrants)).mean.tolist()
+        per_move = {
+            bot.name: None if math.isnan(each) else float(f"{each:.3g}")
+            for bot, each in zip(run.bots, seconds, strict=False)
+        }
         return {
             "format": FORMAT,
             "rules": run.rules.options(),
             "players": run.rules.players,
             "seed": run.seed,
             "against": run.against and run.against.name,
+            "by": run.options.by,
             "rounds": self.rounds,
             "deals": self.deals,
             "complete": self.complete,
@@ -140,7 +147,7 @@ class Result:
             "blocked": tally.blocked / tally.rounds if tally.rounds else None,
             "turns": tally.turns / tally.rounds if tally.rounds else None,
             "out": run.out and str(run.out),
-            "timing": {name: round(seconds, 4) for name, seconds in run.timing.items()},
+            "timing": {**{name: round(seconds, 4) for name, seconds in run.timing.items()}, "per_move": per_move},
             "bots": [self._bot_entry(row) for row in self._rows()],
         }
 
@@ -155,7 +162,7 @@ class Result:
 
     @functools.cached_property
     def _figures(self) -> Standings:
-        return Standings(self._run.tally, self.rules, Job.of_run(self._run).schedule.alone)
+        return Job.of_run(self._run).standings(self._run.tally)
 
     def _rows(self) -> list[dict[str, Any]]:
         bots = self._run.bots

@@ -1,6 +1,7 @@
 """The runner takes a run from wherever it stands to its end: it loads the bots, adds up the batches, and saves."""
 
 import contextlib
+import dataclasses
 import time
 from collections.abc import Sequence
 
@@ -111,6 +112,7 @@ class Runner:
 
     def _play_deals(self, deals: range) -> None:
         job = Job.of_run(self._run, "games", "rows") if self._run.options.keep_rounds else Job.of_run(self._run)
+        job = dataclasses.replace(job, is_timed=True)
         with contextlib.closing(Dispatcher(self._pool, job, deals)) as dispatcher:
             while not dispatcher.is_done:
                 for played in dispatcher.next_batches():
@@ -122,6 +124,7 @@ class Runner:
         run = self._run
         with self._checkpoints.changing():
             run.tally += played.tally
+            run.move_times = run.move_times + played.move_times
             run.timing["play"] = time.perf_counter() - self._began
             if played.stop == 1:
                 run.first_deal = played.tally.digest

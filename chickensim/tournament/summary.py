@@ -27,6 +27,8 @@ def summary_text(result: Mapping[str, Any], rules: Rules, dropped: Sequence[Faul
             estimate_text(bot["wins"], percent=True),
         ])  # fmt: skip
     notes = ["Margin: points a round ahead of the other seats. ± gives a 95% interval."]
+    if result["by"] == "wins":
+        notes.append("The bots are ranked by games won.")
     if any(bot["rank"][0] != bot["rank"][1] for bot in result["bots"]):
         notes.append("A range of ranks means that these rounds cannot tell those bots apart.")
     if not result["complete"]:

@@ -5,10 +5,10 @@ import dataclasses
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from chickensim.analysis.sequential import ConfidenceSequence, Verdict, decide
-from chickensim.analysis.tally import MEASURES, units
+from chickensim.analysis.tally import MEASURES, ranked_measure, units
 from chickensim.errors import InputError, shown
 from chickensim.jobs.dispatcher import deals_in_order
 from chickensim.jobs.entrants import prepare_all
@@ -22,10 +22,12 @@ from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note
+from chickensim.text.wording import LEAD_UNITS
 from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import Pool, open_pool
 
 FORMAT = 1
+_TOLERANCES = {"margin": 0.1, "wins": 0.005}
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,11 +38,14 @@ class Comparison:
         verdict: It is `"different"` if one bot is surely better, `"equal"` if they are surely within the tolerance, and
             `"undecided"` if the rounds ran out first.
         winner: The name of the better bot, or None unless the verdict is `"different"`.
-        difference: The first bot's lead in points a round, as a `mean` with the `low` and `high` of a 95% interval.
+        difference: The first bot's lead, in points a round or in its share of games won, as a `mean` with the `low` and
+            `high` of a 95% interval. The mean allows for play having stopped as soon as the verdict was clear. Fewer
+            than ten deals give no interval, and its ends are then None.
         rounds: How many rounds were played. With `against`, this is the number for each bot.
         deals: How many deals those rounds make up.
         bots: The names of the two bots, in the order given.
         against: The name of the bot in the other seats, or None if the two met each other.
+        by: What was compared, `"margin"` or `"wins"`.
         tolerance: The lead that was taken to be too small to matter.
         rules: The rules in force, with the number of players.
         seed: The seed that gives this same result again.
@@ -48,11 +53,12 @@ class Comparison:
 
     verdict: Verdict
     winner: str | None
-    difference: dict[str, float]
+    difference: dict[str, Any]
     rounds: int
     deals: int
     bots: list[str]
     against: str | None
+    by: str
     tolerance: float
     rules: Rules
     seed: int
@@ -64,16 +70,20 @@ class Comparison:
 
     def __repr__(self) -> str:
         first, second = map(printable, self.bots)
-        mean, low, high = (self.difference[key] for key in ("mean", "low", "high"))
-        if mean < 0:
-            first, second, mean, low, high = second, first, -mean, -high, -low
-        # With too few digits, a bound that is just clear of 0 would read as 0.
-        digits = min(max(2, -math.floor(math.log10(low))), 6) if self.winner and low > 0 else 2
-        lead = f"{mean:z.{digits}f} points a round (95% interval {low:z.{digits}f} to {high:z.{digits}f})"
+        scale, unit = LEAD_UNITS[self.by]
+        if self.difference["mean"] < 0:
+            first, second, scale = second, first, -scale
+        mean = scale * self.difference["mean"]
+        lead = f"{mean:z.2f} {unit} (too few deals for an interval)"
+        if self.difference["low"] is not None:
+            low, high = sorted(scale * self.difference[end] for end in ("low", "high"))
+            # With too few digits, a bound that is just clear of 0 would read as 0.
+            digits = min(max(2, -math.floor(math.log10(low))), 6) if self.winner and low > 0 else 2
+            lead = f"{mean:z.{digits}f} {unit} (95% interval {low:z.{digits}f} to {high:z.{digits}f})"
         rounds = f"{self.rounds:,} rounds" + (f" each against {printable(self.against)}" if self.against else "")
         sentence = {
             "different": f"{first} is better than {second} by {lead}, after {rounds}.",
-            "equal": f"{first} and {second} are equal to within {self.tolerance:g}: "
+            "equal": f"{first} and {second} are equal to within {abs(scale) * self.tolerance:g}: "
             f"{first} leads by {lead}, after {rounds}.",
             "undecided": f"Undecided after {rounds}: {first} leads {second} by {lead}.",
         }[self.verdict]
@@ -89,7 +99,8 @@ def compare(
     set: Mapping[str, object] | None = None,
     players: int | None = None,
     against: Bot | None = None,
-    tolerance: float = 0.1,
+    by: Literal["margin", "wins"] = "margin",
+    tolerance: float | None = None,
     rounds: int | str = 1_000_000,
     seed: int | None = None,
     jobs: int | None = None,
@@ -110,7 +121,8 @@ def compare(
         players: The number of seats at a table. By default it is the number that the rules give, or else 4.
         against: A bot to fill the other seats. If you give one, each of the two sits alone among copies of it.
             Otherwise they meet at one table.
-        tolerance: A lead, in points a round, that is too small to matter.
+        by: What to compare: the bots' `"margin"` in points, or their share of games won, `"wins"`.
+        tolerance: A lead that is too small to matter. By default it is 0.1 points a round, or a share of 0.005.
         rounds: The most rounds to play. If they do not settle it, the verdict is `"undecided"`.
         seed: The same seed gives the same result again. By default one is picked at random.
         jobs: The number of worker processes. By default there is one for each usable core.
@@ -126,16 +138,19 @@ def compare(
         InputError: An argument or a bot's file cannot be used as given.
         BotError: A bot broke.
     """
-    table_rules = load_rules(rules, players, set)
+    table_rules, measure = load_rules(rules, players, set), ranked_measure(by)
+    tolerance = _TOLERANCES[measure] if tolerance is None else tolerance
     if isinstance(tolerance, bool) or not (isinstance(tolerance, int | float) and 0 <= tolerance < math.inf):
-        raise InputError(f"--tolerance must be a number of points, 0 or more, not {shown(tolerance)}.")
+        raise InputError(f"--tolerance must be a number, 0 or more, not {shown(tolerance)}.")
+    if measure == "wins" and tolerance >= 1:
+        raise InputError(f"with --by wins, --tolerance is a share of games, such as 0.01 for 1%, not {tolerance:g}.")
     most_rounds, chosen_seed = parse_count(rounds, "--rounds"), seed_for(seed, isolate)
     pair = _parse_pair(a, b, isolate)
     field = [] if against is None else [field_for(against, pair, isolate)]
     with open_pool(jobs, move_timeout) as pool:
         entrants = prepare_all(pool, [*pair, *field], table_rules, plain)
         job = Job.of(table_rules, chosen_seed, entrants[:2], entrants[2] if field else None, "observations")
-        return play_to_verdict(pool, job, tolerance, most_rounds)
+        return play_to_verdict(pool, dataclasses.replace(job, by=measure), tolerance, most_rounds)
 
 
 def _parse_pair(a: Bot, b: Bot, isolate: bool) -> list[BotSpec]:
@@ -147,28 +162,27 @@ def _parse_pair(a: Bot, b: Bot, isolate: bool) -> list[BotSpec]:
     return [dataclasses.replace(spec, name=spec.source.shown) for spec in alone]
 
 
-def largest_lead(rules: Rules) -> float:
-    """The most that one deal is taken to favour a bot by, in points a round: a seat's share of the whole set."""
-    whole_set = sum(rules.points(high, low) for high in range(rules.highest + 1) for low in range(high + 1))
-    return whole_set / rules.players + rules.out_on_double
+def rare_lead(rules: Rules, by: str = "margin") -> float:
+    """How far a rare deal is taken to part two near twins: by the heaviest tile a round, or by half its games."""
+    return 0.5 if by == "wins" else 2 * rules.highest
 
 
 def play_to_verdict(pool: Pool, job: Job, tolerance: float, most_rounds: int) -> Comparison:
     a, b, *field = job.entrants
     # A lead is how far A finishes ahead of a yardstick, less how far B does. Apart, the yardstick is the field.
     # At one table they share it, so it cancels and their points are left.
-    measure, sign = ("margin", 1) if field else ("points", -1)
+    measure, sign = (job.by, 1) if field or job.by == "wins" else ("points", -1)
     # On the same tiles a bot cannot lead itself, so no run of zeros is needed to prove that.
     is_foregone = a.is_same_bot(b) and job.shuffles_per_deal == 1
-    sequence = ConfidenceSequence(0.0 if is_foregone else largest_lead(job.rules), units(job.rules)[measure])
+    sequence = ConfidenceSequence(0.0 if is_foregone else rare_lead(job.rules, job.by))
 
     def leads() -> Iterator[Any]:
         for played in batches:
             observed = played.details["observations"][MEASURES.index(measure)]
-            yield sign * (observed[:, 0] - observed[:, 1])
+            yield sign * (observed[:, 0] - observed[:, 1]) / units(job.rules)[measure]
 
     def found(verdict: Verdict) -> Comparison:
-        low, high = sequence.interval()
+        low, high = (end if math.isfinite(end) else None for end in sequence.interval())
         return Comparison(
             verdict=verdict,
             winner=(a if sequence.mean > 0 else b).name if verdict == "different" else None,
@@ -177,6 +191,7 @@ def play_to_verdict(pool: Pool, job: Job, tolerance: float, most_rounds: int) ->
             deals=sequence.count,
             bots=[a.name, b.name],
             against=field[0].name if field else None,
+            by=job.by,
             tolerance=tolerance,
             rules=job.rules,
             seed=job.seed,

@@ -28,8 +28,9 @@ class Search:
     """One search, whose `best` can be asked for at any moment. It plays no deal from `fresh_from` on."""
 
     def __init__(
-        self, bot: PreparedBot, field: PreparedBot, axes: Sequence[Axis], rules: Rules, seed: int, rounds: int
+        self, bot: PreparedBot, field: PreparedBot, axes: Sequence[Axis], rules: Rules, seed: int, rounds: int, by: str
     ):
+        self._by = by
         self._bot, self._field, self._axes, self._rules, self._seed = bot, field, axes, rules, seed
         # Twice the usual population, because each candidate's score is noisy.
         self._population = 2 * (4 + int(3 * math.log(len(axes))))
@@ -54,22 +55,23 @@ class Search:
         for deals in self._plan:
             positions = strategy.ask()
             with portion(deals.start / self.fresh_from, deals.stop / self.fresh_from):
-                margins = self._margins(pool, [self._candidate(position) for position in positions], deals)
-            sound = [margin for margin in margins if margin is not None]
-            strategy.tell(positions, [1 - min(sound) if margin is None else -margin for margin in margins])
+                scores = self._scores(pool, [self._candidate(position) for position in positions], deals)
+            sound = [score for score in scores if score is not None]
+            strategy.tell(positions, [1 - min(sound) if score is None else -score for score in scores])
             self._centres.append(np.array(strategy.result.xfavorite[: len(self._axes)]))
             if self.generations % math.ceil(len(self._plan) / _REPORTS) == 0:
                 where = f", around {printable(self.best.spec)}" if len(self._axes) <= 3 else ""
                 generation = f"Generation {self.generations} of {len(self._plan)}"
-                note(f"{generation}: margin {np.mean(sound):+z.2f} on average{where}")
+                mean = f"{np.mean(sound):.1%} of games won" if self._by == "wins" else f"margin {np.mean(sound):+z.2f}"
+                note(f"{generation}: {mean} on average{where}")
 
     def _candidate(self, position: Any) -> PreparedBot:
         values = {axis.name: axis.value_at(along) for axis, along in zip(self._axes, position, strict=False)}
         candidate = dataclasses.replace(self._bot, parameters={**self._bot.parameters, **values})
         return dataclasses.replace(candidate, name=f"{candidate.spec} (candidate)")
 
-    def _margins(self, pool: Pool, candidates: list[PreparedBot], deals: range) -> list[float | None]:
-        """Each candidate's margin, or None if it breaks, as values that make no sense may have it do."""
+    def _scores(self, pool: Pool, candidates: list[PreparedBot], deals: range) -> list[float | None]:
+        """Each candidate's mean, or None if it breaks, as values that make no sense may have it do."""
         playing = {candidate.name: candidate for candidate in candidates}
         while True:
             job = Job.of_versions(self._rules, self._seed, tuple(playing.values()), self._field)
@@ -83,9 +85,9 @@ class Search:
                     note(f"{error.fault}\nCandidates that break rank last. --range keeps the search off them.")
                 self._told_of_fault = True
         self.rounds += tally.rounds
-        means = tally.sums[MEASURES.index("margin")] / (units(self._rules)["margin"] * tally.deals)
-        margins = dict(zip(playing, means.tolist(), strict=True))
-        return [margins.get(candidate.name) for candidate in candidates]
+        means = tally.sums[MEASURES.index(self._by)] / (units(self._rules)[self._by] * tally.deals)
+        scores = dict(zip(playing, means.tolist(), strict=True))
+        return [scores.get(candidate.name) for candidate in candidates]
 
 
 def tally_of(pool: Pool, job: Job, deals: range) -> Tally:

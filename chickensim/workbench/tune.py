@@ -4,11 +4,9 @@ import contextlib
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
-from chickensim.analysis.intervals import mean_interval
-from chickensim.analysis.standings import Standings
-from chickensim.analysis.tally import Tally
+from chickensim.analysis.tally import Tally, ranked_measure
 from chickensim.errors import InputError, shown
 from chickensim.jobs.dispatcher import deals_in_order
 from chickensim.jobs.entrants import prepare_all
@@ -24,7 +22,7 @@ from chickensim.rules.spelling import rules_name
 from chickensim.text.escaping import printable
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import note, portion
-from chickensim.text.wording import estimate_text, shell_word
+from chickensim.text.wording import LEAD_UNITS, estimate_text, shell_word
 from chickensim.workbench.parameter_search import Search
 from chickensim.workbench.search_space import axes_of
 from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
@@ -48,13 +46,14 @@ class Tuning:
         best: The bot with its best parameters, such as `mine.py:loyalty=2.5`. For a file or a shipped bot, any command
             takes this text as a bot.
         parameters: The parameters of `best`, by name.
-        gain: The margin that `best` gains over the bot as it started, in points a round. It is a `mean` with the `low`
-            and `high` of a 95% interval.
+        gain: What `best` gains over the bot as it started, in points of margin a round or in its share of games won. It
+            is a `mean` with the `low` and `high` of a 95% interval.
         improved: Whether fresh deals showed that the finalist is better.
         finalist: Where the search ended, whether that proved better or not, as its `bot`, `parameters` and `gain`. The
             figures of that gain are None if Ctrl-C came before it was measured.
         bot: The name of the bot as it started.
         against: The name of the bot in the other seats.
+        by: What was raised, `"margin"` or `"wins"`.
         generations: How many generations of candidates the search tried.
         rounds: How many rounds were played, in the search and after it.
         complete: Whether it ran to its end, and was not stopped by Ctrl-C.
@@ -69,6 +68,7 @@ class Tuning:
     finalist: dict[str, Any]
     bot: str
     against: str
+    by: str
     generations: int
     rounds: int
     complete: bool
@@ -82,7 +82,9 @@ class Tuning:
 
     def __repr__(self) -> str:
         bot, finalist = printable(self.bot), printable(shell_word(self.finalist["bot"]))
-        gain = f"{estimate_text(self.finalist['gain'], sign='+')} points a round on fresh deals (95% interval)"
+        scale, unit = LEAD_UNITS[self.by]
+        scaled = {key: figure and scale * figure for key, figure in self.finalist["gain"].items()}
+        gain = f"{estimate_text(scaled, sign='+')} {unit} on fresh deals (95% interval)"
         if self.improved:
             outcome = f"This gains {gain} over {bot}:\n\n{finalist}"
         elif self.finalist["gain"]["mean"] is None:
@@ -103,6 +105,7 @@ def tune(
     set: Mapping[str, object] | None = None,
     players: int | None = None,
     against: Bot | None = None,
+    by: Literal["margin", "wins"] = "margin",
     range: Mapping[str, tuple[float | None, float | None]] | None = None,
     only: Iterable[str] | str = (),
     rounds: int | str | None = None,
@@ -112,7 +115,7 @@ def tune(
     move_timeout: float = DEFAULT_MOVE_TIMEOUT,
     isolate: bool = False,
 ) -> Tuning:
-    """Search for the parameters that give a bot its largest margin.
+    """Search for the parameters that give a bot its largest margin, or its largest share of games won.
 
     The search takes four fifths of the rounds, and the rest measure what it found on deals that it never saw. After
     Ctrl-C it returns the best so far, provided that the search has finished a generation.
@@ -128,6 +131,7 @@ def tune(
         players: The number of seats at a table. By default it is the number that the rules give, or else 4.
         against: The bot in the other seats, which may be a program. By default it is `bot` with its starting
             parameters.
+        by: What to raise: the bot's `"margin"` in points, or its share of games won, `"wins"`.
         range: The lowest and highest values that parameters may take, such as `{"loyalty": (0, 5)}`. None leaves an end
             open.
         only: The name of the parameter to search, or several names. The others stay as they are. By default all are
@@ -147,7 +151,7 @@ def tune(
         InputError: An argument or a bot's file cannot be used as given, or the bot has no parameters.
         BotError: A bot broke.
     """
-    table_rules = load_rules(rules, players, set)
+    table_rules, measure = load_rules(rules, players, set), ranked_measure(by)
     if not isinstance(range, Mapping | None):
         raise InputError(f"range must map each parameter to its (low, high), not {shown(range)}.")
     names = [only] if isinstance(only, str) else [str(name) for name in only]
@@ -158,7 +162,7 @@ def tune(
         start, field = entrants[0], entrants[-1]
         axes = axes_of(start, range or {}, names)
         budget = budget or ROUNDS_PER_PARAMETER * len(axes)
-        search = Search(start, field, axes, table_rules, chosen_seed, int(budget * _SEARCH_SHARE))
+        search = Search(start, field, axes, table_rules, chosen_seed, int(budget * _SEARCH_SHARE), measure)
         complete = True
         try:
             with portion(0, _SEARCH_SHARE):
@@ -170,7 +174,7 @@ def tune(
             note("Measuring the best so far on fresh deals. Ctrl-C again cuts that short.")
 
         finalist = search.best
-        validation = _Validation(finalist, start, field, table_rules, chosen_seed)
+        validation = _Validation(Job.of_versions(table_rules, chosen_seed, (finalist, start), field, by=measure))
         validation_rounds = round((budget if complete else search.rounds) * (1 - _SEARCH_SHARE))
         with contextlib.suppress(KeyboardInterrupt), portion(_SEARCH_SHARE, 1):
             validation.play(pool, search.fresh_from, validation_rounds)
@@ -186,6 +190,7 @@ def tune(
         finalist={"bot": _spec(finalist, start), "parameters": dict(finalist.parameters), "gain": gain},
         bot=start.name,
         against=field.name,
+        by=measure,
         generations=search.generations,
         rounds=search.rounds + validation.tally.rounds,
         complete=complete and validation.complete,
@@ -201,9 +206,8 @@ def _spec(candidate: PreparedBot, start: PreparedBot) -> str:
 class _Validation:
     """The finalist and the bot as it stood, each alone in the field, on the same deals."""
 
-    def __init__(self, finalist: PreparedBot, start: PreparedBot, field: PreparedBot, rules: Rules, seed: int) -> None:
-        self._job = Job.of_versions(rules, seed, (finalist, start), field)
-        self._unchanged = finalist.is_same_bot(start)
+    def __init__(self, job: Job) -> None:
+        self._job, self._unchanged = job, job.entrants[0].is_same_bot(job.entrants[1])
         self.tally = Tally.empty(2)
         self.complete = self._unchanged
 
@@ -220,7 +224,4 @@ class _Validation:
             return dict(_NO_GAIN)
         if self.tally.deals < 2:
             return dict.fromkeys(_NO_GAIN)
-        standings = Standings(self.tally, self._job.rules, self._job.schedule.alone)
-        margins = standings.estimate("margin").mean
-        estimate = mean_interval(margins[0] - margins[1], standings.difference_variances[0, 1], self.tally.deals)
-        return {key: float(value) for key, value in estimate._asdict().items()}
+        return {key: float(value) for key, value in self._job.standings(self.tally).gaps(0, 1)._asdict().items()}

@@ -9,7 +9,7 @@ from numba.core.registry import cpu_target
 from chickensim.compiler.backend.extending import Plan, primitive
 from chickensim.compiler.backend.masks import WORD
 from chickensim.core import bits
-from chickensim.engine.batch import call_bot
+from chickensim.engine.batch import call_bot, read_clock
 
 
 @primitive(bits.pick)
@@ -61,3 +61,11 @@ def _call_bot(address: Any, table: Any, parameters: Any) -> Plan:
         return code
 
     return types.int64(types.int64, table, types.int64), emit
+
+
+@primitive(read_clock)
+def _read_clock(address: Any) -> Plan:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.call(builder.inttoptr(values[0], ir.FunctionType(WORD, []).as_pointer()), [])
+
+    return types.int64(types.int64), emit
