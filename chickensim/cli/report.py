@@ -22,6 +22,6 @@ def command(run: str | None, out: str | None, format: str | None, jobs: str | No
     from chickensim.tournament.resume import load
 
     result = load(latest_run() if run is None else run)
-    with progress_bar("Replaying"):
+    with progress_bar("Reporting"):
         path = write_report(lambda: Findings(result._run, jobs), out, format, result.out)
     click.echo(path)

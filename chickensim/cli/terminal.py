@@ -1,4 +1,4 @@
-"""A command's display: a progress bar on a terminal, and only the notes elsewhere."""
+"""A command's display: a progress bar on a terminal, and now and then a line of progress in a log."""
 
 import contextlib
 import os
@@ -12,6 +12,8 @@ from typing import Any
 from chickensim.text.escaping import printable_lines
 from chickensim.text.progress import Display, shown_on
 
+_FIRST_LINE_SECONDS, _LINE_SECONDS = 10, 20
+
 _imported = time.perf_counter()
 
 
@@ -20,6 +22,7 @@ class _Terminal(Display):
         self._label = label
         self._lock = threading.Lock()
         self._bar: Any = None
+        self._next_line = time.monotonic() + _FIRST_LINE_SECONDS
 
     def waiting_since(self) -> float:
         return _process_start()
@@ -35,6 +38,9 @@ class _Terminal(Display):
 
     def progress(self, fraction: float) -> None:
         if not sys.stderr.isatty():
+            if time.monotonic() >= self._next_line:
+                self._next_line = time.monotonic() + _LINE_SECONDS
+                self.note(f"{self._label}: {fraction:.0%} done")
             return
         with self._lock:
             self._bar = self._bar or self._start()

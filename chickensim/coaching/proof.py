@@ -7,9 +7,6 @@ from chickensim.coaching.estimates import Estimate, estimate_of, is_surely_posit
 from chickensim.coaching.tips import Tip
 from chickensim.coaching.tryouts import Tryouts
 
-# Scores are skewed, so fewer deals than this would make the intervals too narrow.
-_FEWEST_DEALS = 40
-
 
 @dataclass(frozen=True)
 class Proof:
@@ -23,15 +20,16 @@ def without(amendment: Amendment, left_out: Tip) -> Amendment:
     return {tip: weight for tip, weight in amendment.items() if tip != left_out}
 
 
-def prove(tryouts: Tryouts, amendment: Amendment, rounds: float) -> Proof | None:
+def prove(tryouts: Tryouts, amendment: Amendment, rounds: float, fewest_deals: int) -> Proof | None:
     """After a tip is dropped the rest are measured anew, so that no figure comes from deals that chose it."""
     # Every claim that could come to be tested: each tip and the whole, with one tip fewer each time.
     claims = sum(count + (count > 1) for count in range(1, len(amendment) + 1))
     while amendment:
+        tryouts.settle_on(amendment)
         singles = {tip: {tip: weight} for tip, weight in amendment.items()}
         wanted = [{}, amendment, *singles.values(), *(without(amendment, tip) for tip in amendment)]
         versions = [each for place, each in enumerate(wanted) if each not in wanted[:place]]
-        margins = tryouts.margins(versions, max(tryouts.deals_for(rounds, len(versions)), _FEWEST_DEALS)).T
+        margins = tryouts.margins(versions, max(tryouts.deals_for(rounds, len(versions)), fewest_deals)).T
         gains = margins - margins[0]
         together = gains[1]
         added = {tip: together - gains[versions.index(without(amendment, tip))] for tip in amendment}

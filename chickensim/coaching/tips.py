@@ -4,13 +4,11 @@ Each is a function that says how far a move follows it. These are copied into th
 stands alone, and keeps to what compiles in a bot.
 """
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from chickensim.bot.view import View
 from chickensim.rules import Rules
-from chickensim.text.wording import counted
 from chickensim.tiles import Move, Tile
 
 
@@ -153,23 +151,11 @@ class Tip:
     measure: Callable[[View, Move], int]
     weight: int
     advice: str
-    counted_for: str  # completes "add 10 points ..."
     is_usual: bool = True  # false for the reverse of what usually pays
 
     @property
     def name(self) -> str:
         return self.measure.__name__
-
-    @property
-    def source(self) -> str:
-        return inspect.getsource(self.measure)
-
-    def counting(self, weight: int) -> str:
-        return f"{'add' if weight > 0 else 'take off'} {counted(abs(weight), 'point')} {self.counted_for}"
-
-    def sentence(self, weight: int) -> str:
-        """Such as `Lay a double when you can: add 10 points for a double.`"""
-        return f"{self.advice.removesuffix('.')}: {self.counting(weight)}."
 
 
 Weights = Mapping[Tip, int]
@@ -178,70 +164,46 @@ Weights = Mapping[Tip, int]
 WEIGHTS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100)
 
 
-def _both_ways(
-    measure: Callable[[View, Move], int], weight: int, counted_for: str, advice: str, reverse: str = ""
-) -> list[Tip]:
-    tips = [Tip(measure, weight, advice, counted_for), Tip(measure, -weight, reverse, counted_for, is_usual=False)]
-    return tips if reverse else tips[:1]
+def _both_ways(measure: Callable[[View, Move], int], weight: int, advice: str, reverse: str) -> list[Tip]:
+    return [Tip(measure, weight, advice), Tip(measure, -weight, reverse, is_usual=False)]
 
 
 # fmt: off
 TIPS = (
-    *_both_ways(points_shed, 1, "more for each point on the tile", "Get rid of heavy tiles sooner."),
-    *_both_ways(points_shed_late, 1, "more for each point on the tile, at such a time",
-        "Get rid of heavy tiles once another player is down to two."),
-    *_both_ways(lays_double, 10, "for a double", "Lay a double when you can.", "Hold your doubles back."),
-    *_both_ways(lays_lone_double, 10, "for such a double",
+    Tip(points_shed, 1, "Get rid of heavy tiles sooner."),
+    Tip(points_shed_late, 1, "Get rid of heavy tiles once another player is down to two."),
+    *_both_ways(lays_double, 10, "Lay a double when you can.", "Hold your doubles back."),
+    *_both_ways(lays_lone_double, 10,
         "Lay a double when you hold no other tile of its number, so that the others must fill its foot.",
         "Hold a double back while you have no other tile of its number."),
-    Tip(toes_held, -10, "Hold a double back while you have other tiles of its number.",
-        "from a double for each other tile of its number in your hand", is_usual=False),
-    Tip(toes_held, 5, "Lay a double when you can play in its foot yourself.",
-        "to a double for each other tile of its number in your hand", is_usual=False),
-    *_both_ways(lays_scarce_double, 15, "for such a double",
-        "Lay a double when at most three tiles of its number are unseen."),
-    *_both_ways(lays_double_when_ahead, 7, "for a double at such a time",
-        "Lay a double when you hold fewer tiles than the others do on average."),
-    *_both_ways(blocks_when_ahead, 20, "for such a double",
+    Tip(toes_held, -10, "Hold a double back while you have other tiles of its number.", is_usual=False),
+    Tip(toes_held, 5, "Lay a double when you can play in its foot yourself.", is_usual=False),
+    Tip(lays_scarce_double, 15, "Lay a double when at most three tiles of its number are unseen."),
+    Tip(lays_double_when_ahead, 7, "Lay a double when you hold fewer tiles than the others do on average."),
+    Tip(blocks_when_ahead, 20,
         "Lay a double whose foot can never be finished, if that leaves you fewer tiles than the others on average."),
-    *_both_ways(last_guards_spent, -10, "for each such number on the tile",
-        "Keep your last tile of a number while its double is unseen."),
-    *_both_ways(spare_guards_spent, -5, "for each number on the tile of which you hold just two",
-        "Keep two tiles of a number while its double is unseen."),
-    *_both_ways(guards_spent, -3, "for each such number on the tile",
-        "Save tiles of the numbers whose doubles are unseen."),
-    *_both_ways(numbers_given_up, -5, "for each number of which the tile is your last",
-        "Keep as many different numbers in your hand as you can."),
-    *_both_ways(own_toes_spent, -5, "for each such number on the tile",
-        "Save tiles of the numbers whose doubles you hold."),
-    *_both_ways(last_toes_spent, -10, "for each such number of which the tile is your last but the double",
-        "For each double in your hand, keep one more tile of its number."),
-    *_both_ways(followers, 2, "for each other tile in your hand that shows the number left",
-        "Leave a number that you can follow.", "Leave a number that you hold few of."),
-    *_both_ways(shuts_out_double, 7, "for covering such an end",
-        "Cover the only end of a number whose double is unseen.",
+    Tip(last_guards_spent, -10, "Keep your last tile of a number while its double is unseen."),
+    Tip(spare_guards_spent, -5, "Keep two tiles of a number while its double is unseen."),
+    Tip(guards_spent, -3, "Save tiles of the numbers whose doubles are unseen."),
+    Tip(numbers_given_up, -5, "Keep as many different numbers in your hand as you can."),
+    Tip(own_toes_spent, -5, "Save tiles of the numbers whose doubles you hold."),
+    Tip(last_toes_spent, -10, "For each double in your hand, keep one more tile of its number."),
+    *_both_ways(followers, 2, "Leave a number that you can follow.", "Leave a number that you hold few of."),
+    *_both_ways(shuts_out_double, 7, "Cover the only end of a number whose double is unseen.",
         "Leave alone the only end of a number whose double is unseen."),
-    *_both_ways(lets_in_double, -5, "for leaving such a number when no end shows it",
-        "Do not open a number whose double is unseen.", "Open a number whose double is unseen."),
-    *_both_ways(opens_own_double, 7, "for leaving such a number when no end shows it",
-        "Open the number of a double that you hold.", "Do not hurry to open the number of a double that you hold."),
-    *_both_ways(shuts_own_double, -10, "for covering such an end",
-        "Do not cover the only end on which a double of yours could go."),
-    *_both_ways(starves_double_blank, 10, "for covering a blank, and take off as many for leaving one",
-        "While the double blank is unseen, cover blanks and leave none."),
-    *_both_ways(feeds_double_blank, 15, "for leaving a blank, and take off as many for covering one with another tile",
-        "While you hold the double blank, keep a blank open for it."),
-    *_both_ways(leaves_what_next_lacks, 3, "for leaving such a number",
-        "Leave a number that the next player could not play on last turn.",
+    *_both_ways(lets_in_double, -5, "Do not open a number whose double is unseen.",
+        "Open a number whose double is unseen."),
+    *_both_ways(opens_own_double, 7, "Open the number of a double that you hold.",
+        "Do not hurry to open the number of a double that you hold."),
+    Tip(shuts_own_double, -10, "Do not cover the only end on which a double of yours could go."),
+    Tip(starves_double_blank, 10, "While the double blank is unseen, cover blanks and leave none."),
+    Tip(feeds_double_blank, 15, "While you hold the double blank, keep a blank open for it."),
+    *_both_ways(leaves_what_next_lacks, 3, "Leave a number that the next player could not play on last turn.",
         "Do not go out of your way to leave a number that the next player could not play on last turn."),
-    *_both_ways(narrows_table, 3, "for covering a number's only end, and take off as many for opening a new number",
-        "Keep few different numbers open."),
-    *_both_ways(tiles_shut_out, 1, "for each unseen tile of the number whose only end you cover",
-        "Close the numbers that the others are most likely to hold."),
-    *_both_ways(tiles_let_in, -1, "for each unseen tile of a number that you open",
-        "Open only the numbers that the others are unlikely to hold."),
-    *_both_ways(shuts_own_number, -5, "for covering such an end",
-        "Do not cover the only end of a number that you hold more of."),
+    Tip(narrows_table, 3, "Keep few different numbers open."),
+    Tip(tiles_shut_out, 1, "Close the numbers that the others are most likely to hold."),
+    Tip(tiles_let_in, -1, "Open only the numbers that the others are unlikely to hold."),
+    Tip(shuts_own_number, -5, "Do not cover the only end of a number that you hold more of."),
 )
 # fmt: on
 

@@ -3,8 +3,9 @@
 import dataclasses
 from concurrent.futures import Future
 
-from chickensim.coaching.coach import Effort, coach_prepared
-from chickensim.coaching.tips import BASICS, TIPS
+from chickensim.coaching.budget import BASIC_TIPS, Effort
+from chickensim.coaching.coach import coach_prepared
+from chickensim.coaching.estimates import Estimate
 from chickensim.errors import ChickensimError
 from chickensim.faults.fault import FaultError
 from chickensim.jobs.entrants import prepare_all
@@ -15,20 +16,19 @@ from chickensim.roster.parameters import spell
 from chickensim.roster.roster import Roster
 from chickensim.roster.spec import BotSpec
 from chickensim.store.league_folder import Coached, Entry, SavedTip
-from chickensim.text.progress import display, only_notes
+from chickensim.text.progress import display, note, only_notes
 from chickensim.workers.inline import InlinePool
 from chickensim.workers.pool import Pool
 
-_EFFORT = Effort(
-    [tip for tip in TIPS if tip.measure in BASICS], most_tips=2, seconds=1.0, watched_choices=500, judges_examples=False
-)
+_EFFORT = Effort(BASIC_TIPS, most_tips=2, seconds=1.0, watched_choices=500, judges_examples=False)
 # The bot learns this seed, so it has nothing to do with the league's.
 _SEED = 1
 
 
 def uncoached(register: Register) -> list[Entry]:
-    """The coach amends Python, so it can do nothing for a program."""
-    return [entry for entry in register.in_state("admitted") if not (entry.coached or entry.is_program)]
+    """The coach amends Python, so it can do nothing for a program. Advice without its code is sought again."""
+    entries = [entry for entry in register.in_state("admitted") if not entry.is_program]
+    return [entry for entry in entries if not entry.coached or (entry.coached.tips and not entry.coached.paste)]
 
 
 def begin_coaching(register: Register, pool: Pool, entry: Entry) -> "Future[Coached]":
@@ -50,6 +50,7 @@ def coach_entrants(register: Register, pool: Pool, begun: "dict[str, Future[Coac
         with register.checkpoints.changing():
             entry.coached = coached
         register.checkpoints.save_if_due()
+        note(f"Coached {count} of {len(entries)}: {entry.name}")
         display().progress(count / len(entries))
 
 
@@ -66,10 +67,11 @@ def _search(roster: Roster) -> Coached:
     spec = BotSpec(entrant.name, "", dataclasses.replace(entrant.source, files={}), settings)
     (bot,) = prepare_all(pool, [spec], roster.rules, plain=not entrant.compiled)
     coaching = coach_prepared(pool, bot, bot, roster.rules, roster.seed, _EFFORT)
-    if not coaching.advice:
-        return Coached(why_none=f"None of the coach's changes proved itself in {coaching.rounds:,} rounds.")
-    tips = [
-        SavedTip(each.text, each.python, each.gain["mean"], each.gain["low"], each.gain["high"])
-        for each in coaching.advice
-    ]
-    return Coached(tips, coaching.habits)
+    if not coaching.gain:
+        return Coached(why_none=coaching.why_none)
+    tips = [SavedTip(each.text, each.today, *_figures(each.gain)) for each in coaching.advice]
+    return Coached(tips, coaching.paste, _figures(coaching.gain), coaching.remark)
+
+
+def _figures(gain: Estimate) -> tuple[float, float, float]:
+    return gain["mean"], gain["low"], gain["high"]

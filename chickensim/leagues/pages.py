@@ -1,5 +1,7 @@
 """What a teacher hands out: the leaderboard, the CSV, and a page for each entry. None holds the seed."""
 
+import base64
+import hashlib
 import os
 import sys
 import tempfile
@@ -8,6 +10,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from chickensim.compiler import cache
 from chickensim.jobs.qualifying import QUALIFYING_ROUNDS
@@ -32,9 +35,10 @@ def publish(register: Register, league: League) -> None:
     content, table = league.to_dict(), league._table
     bots = [bot | {"entry": register.entries[bot["name"]]} for bot in content["bots"]]
     margins, wins = table.against_each("margin"), table.against_each("wins")
+    clear = table.clear_pairs
     for bot, own in zip(bots, table.order, strict=True):
         bot["against"] = [
-            {"name": other["name"], "rank": other["rank"], "is_self": own == place}
+            {"name": other["name"], "rank": other["rank"], "is_self": own == place, "is_clear": clear[own, place]}
             | {"margin": estimate_at(margins, (own, place)), "wins": estimate_at(wins, (own, place))}
             for other, place in zip(bots, table.order, strict=True)
         ]
@@ -113,4 +117,8 @@ def _templates(without_folders: Callable[[str], str]) -> Environment:
     templates.filters["text"] = lambda text: printable(without_folders(text))
     templates.filters["lines"] = lambda text: printable_lines(without_folders(text))
     templates.filters |= {"estimate": estimate_text, "rank": rank_text}
+    # The pages' policy lets this one script run, and no other.
+    script = templates.get_template("copy.js").render()
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    templates.globals |= {"copy_script": Markup(script), "copy_hash": digest}
     return templates

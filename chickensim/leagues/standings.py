@@ -1,11 +1,13 @@
 """The league's table: each entry's figures as means over its opponents, from pairs that share no deal."""
 
 import functools
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from chickensim.analysis.claims import clear_of_zero
 from chickensim.analysis.intervals import Estimate, Floats, mean_interval, share_interval, spread
 from chickensim.analysis.ranks import rank_ranges, surely_better
 from chickensim.analysis.tally import MEASURES, units
@@ -57,6 +59,11 @@ class LeagueTable:
         index = MEASURES.index(measure)
         interval = mean_interval if measure in ("points", "margin") else share_interval
         return interval(self._means[index], self._variances[index], self._deals)
+
+    @property
+    def clear_pairs(self) -> NDArray[np.bool_]:
+        """By [entry, opponent], whether the margin is surely not 0, at 95% for all the pairs together."""
+        return clear_of_zero(self.against_each("margin"), self._deals, max(math.comb(len(self.names), 2), 1))
 
     def _over_opponents(self, measure: int) -> tuple[Floats, Floats]:
         means, variances = self._means[measure].sum(axis=1), self._variances[measure].sum(axis=1)

@@ -8,11 +8,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import FuncNorm, LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
 
 from chickensim.report.findings import Findings
 from chickensim.report.palette import INK, MUTED
-from chickensim.report.phrases import HABIT_NAMES, SOURCE_NAMES, ordinal
+from chickensim.report.phrases import HABIT_NAMES, SOURCE_NAMES, duration_of, ordinal
 from chickensim.report.plotting import WIDTH, chart_style, new_chart
 from chickensim.text.escaping import chart_text, printable
 
@@ -32,6 +32,10 @@ def draw_charts(findings: Findings) -> dict[str, Figure]:
     if findings.deals and (findings.bots_met or findings.run.against):
         charts["margin"] = _margin(tables["standings"], colours)
         charts["wins"] = _shares(tables["standings"], "wins", colours, "Share of its games that each bot won", "games")
+        if "move_time" in tables:
+            charts["move_time"] = _strength_by_time(
+                tables["standings"].join(tables["move_time"]), findings.job.by, colours
+            )
     if findings.bots_met:
         charts["head_to_head"] = _heat_map(findings.square("lead"), findings.square("clear").eq(True))
     if not findings.sample:
@@ -107,8 +111,32 @@ def _shares(frame: pd.DataFrame, name: str, colours: Colours, title: str, of_wha
     return figure
 
 
+def _strength_by_time(frame: pd.DataFrame, by: str, colours: Colours) -> Figure:
+    """The names stand in a column at the right, best first, since those of dots that lie close would overlap."""
+    frame = frame.dropna(subset="seconds")
+    labels = [_label(name) for name in frame.index]
+    height = max(2.8, 0.7 + 0.19 * sum(len(label.splitlines()) + 0.2 for label in labels))
+    figure, axes = new_chart("Strength against the time of a move", height)
+    axes.errorbar(frame["seconds"], frame[by], _intervals(frame, by), fmt="none", color=INK, linewidth=0.8)
+    axes.scatter(frame["seconds"], frame[by], 44, [colours[bot] for bot in frame.index], zorder=3)
+    for place, (name, label) in enumerate(zip(frame.index, labels, strict=True)):
+        line = {"arrowstyle": "-", "color": colours[name], "linewidth": 0.7, "alpha": 0.6, "relpos": (0, 0.5)}
+        dot, beside = (frame["seconds"].iloc[place], frame[by].iloc[place]), (1.06, 1 - (place + 0.5) / len(labels))
+        axes.annotate(label, dot, beside, textcoords="axes fraction", va="center", fontsize=9, arrowprops=line)
+    low, high = np.log10([frame["seconds"].min() / 1.3, frame["seconds"].max() * 1.3])
+    axes.set(xscale="log", xlim=(10 ** np.floor(low), 10 ** np.ceil(high)), xlabel="CPU time of a move")
+    axes.set_ylabel("Share of its games won" if by == "wins" else "Margin, in points a round")
+    axes.xaxis.set_major_locator(LogLocator(numticks=5))
+    axes.xaxis.set_major_formatter(lambda seconds, _: duration_of(seconds * 1.001))
+    axes.minorticks_off()
+    if by == "wins":
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.grid()
+    return figure
+
+
 def _spread(frame: pd.DataFrame, colours: Colours, what: str) -> Figure:
-    key = "Points. Box: the middle half, with the median.\nLine: 5th to 95th percentile. Dot: 99th. Cross: the worst."
+    key = "Points. Box: the middle half, with the median.\nLine: 5th to 95th percentile. Dot: 99th. Cross: worst seen."
     title = "The spread of each bot's " + ("round scores" if what == "round" else "game totals")
     figure, axes = _by_bot(frame, title, key)
     rows, own = np.arange(len(frame)), [colours[bot] for bot in frame.index]
@@ -162,7 +190,8 @@ def _heat_map(lead: pd.DataFrame, clear: pd.DataFrame) -> Figure:
     # One bot far behind would leave a linear scale no colour for the rest.
     scale = FuncNorm((lambda x: np.sign(x) * np.sqrt(np.abs(x)), lambda x: x * np.abs(x)), -reach, reach)
     # Past a certain size, a picture weighs less than a shape for each cell.
-    cells = axes.pcolormesh(edges, edges, values, cmap=colours, norm=scale, rasterized=count > 40)
+    unclear = ~clear.to_numpy() & ~np.isnan(values)
+    cells = axes.pcolormesh(edges, edges, np.where(unclear, 0, values), cmap=colours, norm=scale, rasterized=count > 40)
     cells.set(edgecolor="white", linewidth=1 if count <= 40 else 0)
     axes.set_ylim(count - 0.5, -0.5)
     size = 10 if count <= 12 else 9 if count <= 100 else 5
@@ -171,13 +200,12 @@ def _heat_map(lead: pd.DataFrame, clear: pd.DataFrame) -> Figure:
     axes.tick_params(labeltop=True, labelbottom=False, labelcolor=INK)
     axes.spines["bottom"].set_visible(False)
 
-    unclear = ~clear.to_numpy() & ~np.isnan(values)
     if numbered:
         digits = 10 if count <= 4 else 8.5 if count <= 6 else 7.5
         for row, column in np.argwhere(~np.isnan(values)):
             value = values[row, column]
             text = format(value, "+z.1f" if abs(value) < 9.95 or count < 5 else "+.0f")
-            colour = "white" if abs(value) > 0.55 * reach else INK
+            colour = "white" if abs(value) > 0.55 * reach and not unclear[row, column] else INK
             text = f"{text}?" if unclear[row, column] else text
             axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=digits)
     else:
@@ -188,7 +216,7 @@ def _heat_map(lead: pd.DataFrame, clear: pd.DataFrame) -> Figure:
     bar.set_ticks([-reach, -reach / 4, 0, reach / 4, reach])
     bar.ax.xaxis.set_major_formatter("{x:+z.1f}" if reach >= 1 else "{x:+z.2f}")
     key = "Points a round. Plus: the row's bot did better.\n"
-    key += f"{'A ?' if numbered else 'A dot'} marks a lead that is not yet clear."
+    key += f"{'A ?' if numbered else 'A dot'} on white marks a lead that is not yet clear."
     never_met = np.isnan(values).sum() > count
     figure.supxlabel(key + ("\nGrey: the two never met." if never_met else ""), fontsize=9, color=MUTED)
     return figure

@@ -11,7 +11,7 @@ from chickensim.analysis.sample import with_intervals
 from chickensim.analysis.tally import PAIR_MOMENTS
 from chickensim.jobs.job import Job
 from chickensim.jobs.move_timer import seconds_a_move
-from chickensim.report.advice import SECONDS, RunAdvice, coach_run
+from chickensim.report.advice import RunAdvice, coach_run, is_shipped
 from chickensim.report.palette import NEUTRAL, bot_colours
 from chickensim.report.replayed_sample import NoReplay, Sample, replay_sample
 from chickensim.store.run import Run
@@ -22,8 +22,8 @@ from chickensim.tournament.result import Result
 class Findings:
     """A run's figures. Making one replays a sample of the run. Where there is none, `missing` says why."""
 
-    def __init__(self, run: Run, jobs: object = None, advice_seconds: tuple[float, float] = SECONDS) -> None:
-        self._jobs, self._advice_seconds = jobs, advice_seconds
+    def __init__(self, run: Run, jobs: object = None) -> None:
+        self._jobs = jobs
         self.run, self.job, self.result = run, Job.of_run(run), Result(run)
         self.deals = run.tally.deals
         self.standings = self.job.standings(run.tally)
@@ -56,11 +56,14 @@ class Findings:
     def coached(self) -> RunAdvice:
         """Asking for this runs the coach. The weakest bots have most to gain, so they come first."""
         bots = [self.run.bots[index] for index in self.order[::-1]]
-        coached = coach_run(
-            self.run, [bot for bot in bots if bot.name not in self.left_out], self._jobs, self._advice_seconds
-        )
+        coached = coach_run(self.run, [bot for bot in bots if bot.name not in self.left_out], self._jobs)
         coached.broke += self.left_out
         return coached
+
+    @property
+    def own_names(self) -> list[str]:
+        """The bots that are the user's and not shipped, best first."""
+        return [self.run.bots[index].name for index in self.order if not is_shipped(self.run.bots[index])]
 
     @property
     def bots_met(self) -> bool:

@@ -8,12 +8,10 @@ import pandas as pd
 
 from chickensim.analysis.habits import TILE_KINDS
 from chickensim.analysis.sample import ENDINGS, HEAVY_ROUND
-from chickensim.coaching.tips import Tip, tip_named
 from chickensim.report import reasons, verdict
-from chickensim.report.advice import is_shipped
 from chickensim.report.findings import Findings
 from chickensim.report.method import deals_text, isolation_option, method_text, reproduction, spec_of
-from chickensim.report.phrases import HABIT_NAMES, SOURCE_NAMES, cell, listed, ordinal
+from chickensim.report.phrases import HABIT_NAMES, SOURCE_NAMES, cell, duration_of, listed, ordinal, rank_of
 from chickensim.report.replayed_sample import Sample
 from chickensim.report.trace import Highlight
 from chickensim.report.viewer import ShownRound
@@ -35,24 +33,23 @@ class PageTable:
 
 
 @dataclass(frozen=True)
-class Change:
-    """A piece of advice, with what it gains each bot that it is for, and a position and the Python of the first."""
+class Amended:
+    """What a piece of advice means for one bot: what it does now and would gain, a position, and the code."""
 
-    advice: str
-    gains: dict[str, str]
+    text: str
     example: str
-    python: str
+    paste: str
 
 
 @dataclass(frozen=True)
 class Section:
-    """One section, with its parts in this order. `remarks` are by bot, and `basis` names the deals behind it."""
+    """One section, with its parts in this order. It quotes the bots `described`, and `basis` names its deals."""
 
     key: str
     title: str
     paragraphs: Sequence[str] = ()
-    changes: Sequence[Change] = ()
-    remarks: dict[str, str] = field(default_factory=dict)
+    changes: dict[str, dict[str, Amended]] = field(default_factory=dict)  # by the advice, and then by bot
+    described: Sequence[str] = ()
     charts: Sequence[str] = ()
     tables: Sequence[PageTable] = ()
     rounds: Sequence[ShownRound] = ()
@@ -64,6 +61,7 @@ class Section:
 class Page:
     headline: str
     setting: str
+    own: dict[str, str]  # where each of the user's bots stands, by name
     verdict: Sequence[str]
     cautions: Sequence[str]
     sections: Sequence[Section]
@@ -75,6 +73,8 @@ def compose(findings: Findings) -> Page:
         sections += [_what_to_change(findings), _standings(findings)]
     if findings.bots_met:
         sections.append(_head_to_head(findings))
+    if "move_time" in findings.tables:
+        sections.append(_speed(findings))
     if sample := findings.sample:
         sections += [write(findings, sample) for write in (_spread, _sources, _style, _table_effects, _rounds)]
     elif findings.deals:
@@ -83,7 +83,10 @@ def compose(findings: Findings) -> Page:
     each = f" each against {run.against.name}" if run.against else ""
     setting = f"{counted(len(run.bots), 'bot')} · {counted(findings.result.rounds, 'round')}{each}"
     setting += f" · {rules_name(run.rules)} · seed {run.seed}"
-    return Page(verdict.headline(findings), setting, verdict.verdict(findings), verdict.cautions(findings), sections)
+    own = verdict.own_places(findings)
+    return Page(
+        verdict.headline(findings), setting, own, verdict.verdict(findings), verdict.cautions(findings), sections
+    )
 
 
 def _rows(frame: pd.DataFrame, cells: Callable[[Any], Iterable[str]], name: Callable[[Any], str] = str) -> list[Any]:
@@ -92,54 +95,64 @@ def _rows(frame: pd.DataFrame, cells: Callable[[Any], Iterable[str]], name: Call
 
 def _what_to_change(findings: Findings) -> Section:
     run, coached = findings.run, findings.coached
-    changes: dict[Tip, Change] = {}
-    for name, advice in coached.advice.items():
-        tip = tip_named(advice.name, advice.weight)
-        example = advice.example.text if advice.example else ""
-        change = changes.setdefault(tip, Change(tip.advice, {}, example, advice.python))
-        gain = estimate_text(advice.gain, "+")
-        change.gains[name] = (
-            f"{gain} points a round, at a weight of {advice.weight:+}."
-            if change.gains
-            else f"Gains {gain} points a round. In each move's count, {tip.counting(advice.weight)}."
-        )
+    changes: dict[str, dict[str, Amended]] = {}
+    for name, coaching in coached.coachings.items():
+        for advice in coaching.advice:
+            sentences = [f"It gains {estimate_text(advice.gain, '+')} points a round.", advice.today, coaching.remark]
+            amended = Amended(
+                " ".join(filter(None, sentences)), advice.example.text if advice.example else "", coaching.paste
+            )
+            changes.setdefault(advice.text, {})[name] = amended
+    unadvised = {name: coaching for name, coaching in coached.coachings.items() if not coaching.advice}
     others = (
         f"a field of {run.against.name.removesuffix(FIELD_MARK)}" if run.against else "a field of the unchanged bot"
     )
     outcomes = {
-        "A brief search found no change that proves itself for": coached.nothing_found,
-        "Too slow to coach here:": coached.too_slow,
+        "A brief search found no change that proves itself for": [name for name in unadvised if unadvised[name].rounds],
+        "Too slow to coach here:": [name for name in unadvised if not unadvised[name].rounds],
         "Could not be coached:": coached.broke,
-        "There was no time for": coached.no_time,
     }
-    rest = " ".join(f"{words} {listed(names)}." for words, names in outcomes.items() if names)
-    paragraphs = [f"Each gain was measured by playing the changed bot on fresh deals, in {others}."] if changes else []
+    rest = " ".join(f"{words} {listed(names, len(names))}." for words, names in outcomes.items() if names)
+    paragraphs = (
+        [f"Each gain was measured by playing the bot with its code below on fresh deals, in {others}."]
+        if changes
+        else []
+    )
     bots = {bot.name: bot for bot in run.bots}
-    named = [bots[name] for name in (*coached.advice, *coached.nothing_found, *coached.too_slow, *coached.no_time)]
     code = []
-    if bot := next((bot for bot in sorted(named, key=is_shipped) if bot.argument), None):
+    if bot := next((bots[name] for name in coached.coachings if bots[name].argument), None):
         against = [f"--against={spec_of(run.against)}"] if run.against and run.against.argument else []
         options = [*rules_arguments(run.rules), *against, *isolation_option(findings), "--out", "better.py"]
         command = command_text("coach", [spec_of(bot)], *options)
         code = [(f"{rest} A full search finds more, and writes the changed bot:".lstrip(), command)]
     elif rest:
         paragraphs.append(rest)
-    return Section("change", "What to change", paragraphs, list(changes.values()), code=code)
+    return Section("change", "What to change", paragraphs, changes, code=code)
 
 
 def _standings(findings: Findings) -> Section:
     def cells(row: Any) -> list[str]:
-        rank = "\N{EN DASH}".join(map(str, sorted({row["rank_low"], row["rank_high"]})))
         shares = [cell(row, name, percent=True) for name in ("wins", "outs")]
-        return [rank, cell(row, "margin", "+"), cell(row, "points"), *shares]
+        return [rank_of(row), cell(row, "margin", "+"), cell(row, "points"), *shares]
 
     header = ["Bot", "Rank", "Margin", "Points", "Games won", "Rounds gone out"]
     tables = [PageTable("standings", "The standings", header, _rows(findings.tables["standings"], cells), folded=False)]
     text = (
         "Points are what a bot is left holding in a round, so lower is better. Its margin is the other seats' points"
-        " less its own, and decides the ranking. A range of ranks holds all the places that the evidence allows."
+        f" less its own. The bots are ranked by {'games won' if findings.job.by == 'wins' else 'margin'}, and a range"
+        " of ranks holds all the places that the evidence allows."
     )
     return Section("standings", "Standings", [text], charts=["margin", "wins"], tables=tables)
+
+
+def _speed(findings: Findings) -> Section:
+    rows = _rows(findings.tables["move_time"], lambda row: [duration_of(row["seconds"])])
+    text = (
+        "The CPU time that each bot took over a choice, on the machine that played the run. It comes from a sample of"
+        " the games, and leaves out the engine's own work. Take it as rough."
+    )
+    table = PageTable("move_time", "Each bot's time", ["Bot", "A move"], rows)
+    return Section("speed", "What a move costs", [text], charts=["move_time"], tables=[table])
 
 
 def _head_to_head(findings: Findings) -> Section:
@@ -155,7 +168,7 @@ def _head_to_head(findings: Findings) -> Section:
 
 
 def _spread(findings: Findings, sample: Sample) -> Section:
-    header = ["Bot", "5%", "25%", "Median", "75%", "95%", "99%", "Worst"]
+    header = ["Bot", "5%", "25%", "Median", "75%", "95%", "99%", "Worst seen"]
 
     def levels(row: Any) -> list[str]:
         return [f"{value:,}" for name, value in row.items() if not name.startswith("heavy")]
@@ -195,15 +208,14 @@ def _sources(findings: Findings, sample: Sample) -> Section:
 def _style(findings: Findings, sample: Sample) -> Section:
     header = ["Bot", *(does.capitalize() for does, _ in HABIT_NAMES.values())]
     rows = _rows(findings.tables["style"], lambda row: [cell(row, habit, percent=True) for habit in HABIT_NAMES])
-    (remarks, alike), leader = reasons.against_leader(findings, sample), next(iter(findings.sampled))
-    paragraphs = [
-        f"The clearest differences from {leader}. These only go with winning or losing: they are not advice, and a bot"
-        " that copies a habit may well do worse. Only the changes under “What to change” were tested."
-    ]
-    if alike:
-        paragraphs.append(f"Nothing in this sample clearly sets {listed(alike)} apart from {leader}.")
+    leader, *others = findings.sampled
+    caveat = (
+        f"These are the clear differences from {leader}. They only go with winning or losing: they are not advice, and"
+        " a bot that copies a habit may well do worse. Only the changes under “What to change” were tested."
+    )
+    paragraphs = [caveat, *reasons.against_leader(findings, sample)] if others else []
     return Section(
-        "style", "How each bot plays", paragraphs if remarks else [], remarks={leader: "", **remarks},
+        "style", "How each bot plays", paragraphs, described=list(findings.sampled),
         charts=list(HABIT_NAMES), tables=[PageTable("style", "Each habit with its interval", header, rows)],
         basis=f"From {deals_text(findings, sample.play.deals)}.",
     )  # fmt: skip
@@ -248,7 +260,7 @@ def _table_effects(findings: Findings, sample: Sample) -> Section:
 
 
 def _rounds(findings: Findings, sample: Sample) -> Section:
-    entrants = sample.job.entrants
+    entrants, among = sample.job.entrants, " in the sample" * (sample.play.deals < findings.deals)
     picks = [
         (word, each[bot])
         for bot in findings.sampled.values()
@@ -257,8 +269,8 @@ def _rounds(findings: Findings, sample: Sample) -> Section:
 
     def title(word: str, pick: Highlight) -> str:
         return printable(
-            f"{entrants[pick.entrants[pick.seat]].name} at its {word}: a margin of {pick.margin:+z.1f} from seat"
-            f" {pick.seat} (deal {pick.deal + 1}, round {pick.round + 1})"
+            f"{entrants[pick.entrants[pick.seat]].name} at its {word}{among}: a margin of {pick.margin:+z.1f} from"
+            f" seat {pick.seat} (deal {pick.deal + 1}, round {pick.round + 1})"
         )
 
     def command(pick: Highlight) -> str:
@@ -277,7 +289,8 @@ def _rounds(findings: Findings, sample: Sample) -> Section:
         for (words, code), (_, pick) in zip(commands, picks, strict=True)
     ]
     return Section(
-        "rounds", "Best and worst rounds", ["Each bot's best and worst round, by its margin over the other seats."],
+        "rounds", "Best and worst rounds",
+        [f"Each bot's best and worst round{among}, by its margin over the other seats."],
         rounds=rounds, code=commands, basis=f"From {deals_text(findings, sample.play.deals)}.",
     )  # fmt: skip
 

@@ -44,6 +44,20 @@ def roughly(count: float) -> str:
     return f"{count:,}"
 
 
+def duration_of(seconds: float) -> str:
+    """To two figures, such as `1.4 µs`."""
+    if math.isnan(seconds):
+        return "?"
+    size, unit = next(
+        ((size, unit) for size, unit in ((1, "s"), (1e-3, "ms"), (1e-6, "µs")) if seconds >= size), (1e-9, "ns")
+    )
+    return f"{float(f'{seconds / size:.2g}'):g} {unit}"
+
+
+def rank_of(row: Mapping[str, Any]) -> str:
+    return "\N{EN DASH}".join(map(str, sorted({row["rank_low"], row["rank_high"]})))
+
+
 def cell(row: Mapping[str, Any], name: str, sign: str = "", percent: bool = False) -> str:
     """A row's figure with its interval, as `estimate_text` gives it."""
     parts = {"mean": row[name], "low": row[f"{name}_low"], "high": row[f"{name}_high"]}

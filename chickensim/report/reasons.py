@@ -1,14 +1,11 @@
 """What the replayed sample shows, in sentences. Each names a difference only where it is clear."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
-
 import numpy as np
 
 from chickensim.analysis.ratios import Parts, Ratios
 from chickensim.analysis.sample import HEAVY_ROUND
 from chickensim.report.findings import Findings
-from chickensim.report.phrases import HABIT_NAMES, SOURCE_NAMES, ordinal
+from chickensim.report.phrases import HABIT_NAMES, SOURCE_NAMES, listed, ordinal
 from chickensim.report.replayed_sample import Sample
 from chickensim.text.wording import counted
 
@@ -28,54 +25,28 @@ def heavy_rounds(sample: Sample) -> str:
     )
 
 
-def against_leader(findings: Findings, sample: Sample) -> tuple[dict[str, str], list[str]]:
-    """For each bot but the sample's best, a sentence on how it differs from that one; and those that do not clearly.
-
-    Each kind of difference is told once, of the bot that shows it most. So some bots may get no sentence.
-    """
+def against_leader(findings: Findings, sample: Sample) -> list[str]:
+    """A sentence for each way in which bots clearly differ from the sample's best, which names every such bot."""
     (leader_name, leader), *others = findings.sampled.items()
     habits, parts = sample.play.habits, sample.play.by_tile
     comparisons = len(others) * (len(habits) + len(parts))
+    sentences, differing = [], set[str]()
 
-    def clear_gaps(measures: Mapping[str, Ratios | Parts]) -> list[_Gap]:
-        clear = {kind: each.differs_from(leader, comparisons) for kind, each in measures.items()}
-        return [
-            _Gap(name, kind, each.mean[bot], each.mean[leader])
-            for kind, each in measures.items()
-            for name, bot in others
-            if clear[kind][bot]
-        ]
+    def tell(measure: Ratios | Parts, sign: int, words: str, spelling: str) -> None:
+        clear = measure.differs_from(leader, comparisons) & (sign * (measure.mean - measure.mean[leader]) > 0)
+        if bots := {name: format(measure.mean[bot], spelling) for name, bot in others if clear[bot]}:
+            differing.update(bots)
+            named = listed([f"{name} ({figure})" for name, figure in bots.items()], len(bots))
+            sentences.append(f"{words} than {leader_name} ({measure.mean[leader]:{spelling}}): {named}.")
 
-    habit_gaps, cost_gaps = clear_gaps(habits), clear_gaps(parts)
-    clauses: dict[str, list[str]] = {name: [] for name, _ in others}
-    for gap in _told_once(habit_gaps):
-        clauses[gap.bot].append(
-            f"{HABIT_NAMES[gap.kind][0]} {'more' if gap.own > gap.leaders else 'less'} often than {leader_name}"
-            f" ({gap.own:.1%} of the time, against {gap.leaders:.1%})"
-        )
-    for gap in _told_once([gap for gap in cost_gaps if gap.own > gap.leaders]):
-        than = "" if clauses[gap.bot] else f" than {leader_name}"
-        cost = f"loses {gap.own - gap.leaders:.1f} more points a round{than} to {SOURCE_NAMES[gap.kind][1]}"
-        clauses[gap.bot].append(cost)
-    differing = {gap.bot for gap in habit_gaps + cost_gaps}
-    sentences = {name: f"It {', and '.join(own)}." if own else "" for name, own in clauses.items()}
-    return sentences, [name for name in clauses if name not in differing]
-
-
-class _Gap(NamedTuple):
-    bot: str
-    kind: str
-    own: float
-    leaders: float
-
-
-def _told_once(gaps: list[_Gap]) -> list[_Gap]:
-    """The widest, with at most one for each bot, and one for each kind and direction."""
-    told: dict[tuple[str, bool], _Gap] = {}
-    for gap in sorted(gaps, key=lambda gap: -abs(gap.own - gap.leaders)):
-        if all(gap.bot != each.bot for each in told.values()):
-            told.setdefault((gap.kind, gap.own > gap.leaders), gap)
-    return list(told.values())
+    for kind, habit in habits.items():
+        for sign, word in ((1, "more"), (-1, "less")):
+            tell(habit, sign, f"{HABIT_NAMES[kind][0].capitalize()} {word} often", ".1%")
+    for kind, part in parts.items():
+        tell(part, 1, f"Loses more points a round to {SOURCE_NAMES[kind][1]}", ".2f")
+    if alike := [name for name, _ in others if name not in differing]:
+        sentences.append(f"Nothing in this sample clearly sets {listed(alike, len(alike))} apart from {leader_name}.")
+    return sentences
 
 
 def turn_order(sample: Sample) -> str:

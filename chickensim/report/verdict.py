@@ -7,7 +7,7 @@ import numpy as np
 from chickensim.analysis.claims import clear_of_zero, shortest_cycle
 from chickensim.analysis.intervals import FEWEST_DEALS, Estimate
 from chickensim.report.findings import Findings
-from chickensim.report.phrases import cell, listed, roughly
+from chickensim.report.phrases import cell, listed, rank_of, roughly
 from chickensim.roster.spec import FIELD_MARK
 from chickensim.text.wording import counted
 
@@ -29,6 +29,18 @@ def verdict(findings: Findings) -> list[str]:
     if len(findings.names) == 1:
         return [_alone(findings), *_against_field(findings)]
     return list(filter(None, [_lead(findings), *_against_field(findings), _close_pairs(findings)]))
+
+
+def own_places(findings: Findings) -> dict[str, str]:
+    """Where each of the user's bots stands, by name."""
+    if not findings.deals or len(findings.names) == 1:
+        return {}
+    rows = findings.tables["standings"].to_dict("index")
+    return {
+        name: f"Rank {rank_of(rows[name])} of {len(rows)}: margin {cell(rows[name], 'margin', '+')},"
+        f" games won {cell(rows[name], 'wins', percent=True)}"
+        for name in findings.own_names
+    }
 
 
 def cautions(findings: Findings) -> list[str]:

@@ -79,6 +79,11 @@ def read_source(path: Path, shown: str) -> bytes:
         source = path.read_bytes()
     except OSError as error:
         raise InputError(f"{shown} cannot be read: {error.strerror}.") from error
+    return as_python(source, shown)
+
+
+def as_python(source: bytes, shown: str) -> bytes:
+    """The same source, in an encoding that Python reads."""
     try:
         importlib.util.decode_source(source)
     except (SyntaxError, UnicodeDecodeError):

@@ -36,7 +36,7 @@ class SavedTip(msgspec.Struct):
     """A piece of advice, and what it gained in points a round."""
 
     text: Text
-    python: Text
+    today: Text
     mean: float
     low: float
     high: float
@@ -46,7 +46,9 @@ class Coached(msgspec.Struct):
     """What the coach made of an entry. It comes from the bot's own process, so its size is bounded."""
 
     tips: Annotated[list[SavedTip], msgspec.Meta(max_length=20)] = []
-    habits: Annotated[list[Text], msgspec.Meta(max_length=20)] = []
+    paste: Annotated[str, msgspec.Meta(max_length=50_000)] = ""  # for all the tips. 0.1.0 gave none
+    gain: tuple[float, float, float] | None = None  # of the paste: its mean, low and high
+    remark: Text = ""
     why_none: Text = ""
 
 

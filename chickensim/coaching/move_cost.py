@@ -1,0 +1,118 @@
+"""What a bot's move costs, for the coach's budget.
+
+Its work is counted rather than timed, so that a seed gives the same advice on any machine. The clock overrules the
+count only for a bot that is far slower than its lines can explain, such as one that sleeps.
+"""
+
+import contextlib
+import dataclasses
+import itertools
+import math
+import sys
+import time
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from chickensim.engine.driver import answer, choices, rounds
+from chickensim.faults.attribution import result_of
+from chickensim.faults.fault import FaultError
+from chickensim.players.asking import ask
+from chickensim.players.player import playing
+from chickensim.players.preparation import players_of, run_beside_the_bot
+from chickensim.players.supervised_table import supervised_table
+from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.roster import Roster
+from chickensim.rules import Rules
+from chickensim.workers.logs import unheard
+from chickensim.workers.pool import Pool
+
+# Rough costs on one core, fitted to the shipped bots.
+_SECONDS_A_COMPILED_LINE = 8e-11
+_SECONDS_A_PLAIN_LINE = 1e-7
+_SECONDS_A_TRIP = 1e-6  # of a question to a sandbox and back
+_SECONDS_A_PROGRAMS_CHOICE = 5e-5  # a guess, since its lines cannot be counted
+_LINES_A_CALL = 10  # of the view, or of a library
+_LINES_A_LIBRARYS_OWN_CALL = 5
+
+_MOST_CHOICES, _MOST_ROUNDS, _MOST_SECONDS = 30, 100, 3.0
+_MOST_LINES = 100_000
+_LINES_OF_A_SEARCH = 3_000_000  # for a bot that does not finish one move within _MOST_LINES
+# The clock is believed if it says this much, and this many times the count.
+_SURELY_SLOW, _FAR_SLOWER = 5e-4, 4
+
+
+def seconds_a_choice(pool: Pool, bot: PreparedBot, rules: Rules) -> float:
+    def measured(task: Callable[[Roster], float], entrant: PreparedBot, most: float) -> float:
+        roster = Roster(rules, 0, (entrant,))
+        # An isolated bot could report any figure.
+        return min(max(0.0, result_of(pool.submit(run_beside_the_bot, roster, task), roster)), most)
+
+    counted = _SECONDS_A_PROGRAMS_CHOICE
+    if not bot.source.is_program:
+        lines = measured(_lines_a_choice, dataclasses.replace(bot, compiled=False), _LINES_OF_A_SEARCH)
+        counted = lines * (_SECONDS_A_COMPILED_LINE if bot.compiled else _SECONDS_A_PLAIN_LINE)
+        counted += _SECONDS_A_TRIP * bot.source.isolated
+    timed = measured(_timed_choice, bot, 3600)
+    return _roughly(timed) if timed > max(_SURELY_SLOW, _FAR_SLOWER * counted) else counted
+
+
+def _roughly(amount: float) -> float:
+    """The nearest power of four, which is seldom changed by a cache or by the pace of the machine."""
+    return 4.0 ** round(math.log(amount, 4)) if amount > 0 else 0.0
+
+
+def _timed_choice(roster: Roster) -> float:
+    """In a worker. The longest is left out, since it may have been interrupted or have imported something."""
+    seconds = sorted(_ask_a_few(roster, None))
+    return sum(seconds[:-1] or seconds) / max(len(seconds) - 1, 1)
+
+
+def _lines_a_choice(roster: Roster) -> float:
+    """In a worker."""
+    sources = players_of(roster)[0].sources
+    lines = library_calls = 0
+
+    def is_the_bots(frame: FrameType | None) -> bool:
+        """A shipped bot that it imports is part of its work."""
+        return frame is not None and (
+            frame.f_code.co_filename in sources or frame.f_globals.get("__name__", "").startswith("chickensim.bots.")
+        )
+
+    def count_line(frame: FrameType, event: str, argument: Any) -> Any:
+        nonlocal lines, library_calls
+        if not is_the_bots(frame):
+            lines += _LINES_A_CALL * is_the_bots(frame.f_back)
+            library_calls += not frame.f_globals.get("__name__", "").startswith("chickensim.")
+            return None
+        lines += 1
+        if lines > _MOST_LINES:
+            raise TimeoutError
+        return count_line
+
+    _ask_a_few(roster, count_line, 3)  # to fill the libraries' caches
+    lines = library_calls = 0
+    answered = len(_ask_a_few(roster, count_line))
+    if not answered:
+        return _LINES_OF_A_SEARCH * (lines > _MOST_LINES)
+    return lines / answered + _LINES_A_LIBRARYS_OWN_CALL * _roughly(library_calls // answered)
+
+
+def _ask_a_few(roster: Roster, trace: Any, count: int = _MOST_CHOICES) -> list[float]:
+    """The seconds of each answer. A fault only ends them, since the tryouts will meet it and say where."""
+    (player,), table, seconds = players_of(roster), supervised_table(roster), list[float]()
+    dealt = itertools.islice((each for deal in itertools.count() for each in rounds(table, 0, deal)), _MOST_ROUNDS)
+    player.forget_games()
+    with playing([player]), unheard(), contextlib.suppress(FaultError):
+        for _ in itertools.islice((seat for _ in dealt for seat in choices(table)), count):
+            before, began = sys.gettrace(), time.perf_counter()
+            sys.settrace(trace)
+            try:
+                move = ask(player, table, roster)
+            finally:
+                sys.settrace(before)
+            seconds.append(time.perf_counter() - began)
+            answer(table, move._key)
+            if sum(seconds) > _MOST_SECONDS:
+                break
+    return seconds
