@@ -14,6 +14,11 @@ from chickensim.text.wording import estimate_text
 
 FORMAT = 1
 
+HOW_THE_CODE_PLAYS = (
+    "The code keeps the bot's own move unless the advice outweighs it. It then picks another by the advice, by the"
+    " tile's points and by the bot's own habits."
+)
+
 _WIDTH = 100
 
 
@@ -87,11 +92,13 @@ class Coaching:
         heading = f"{rules_name(self.rules)}, seed {self.seed}: {bot} in a field of {printable(self.against)}"
         if not self.gain:
             return f"{heading}\n\n{_wrapped(self.why_none, '')}"
-        whole = f"A player who follows the sheet and nothing else, against {bot}" if self.sheet else "In all"
+        whole = f"The sheet alone, over {bot}" if self.sheet else "In all"
         parts = [
             heading,
             *(_advice_text(place, each, len(self.advice) > 1) for place, each in enumerate(self.advice, 1)),
-            "" if self.sheet or self.out else f"To follow this advice, add this to the end of the file of {bot}:",
+            ""
+            if self.sheet
+            else _wrapped(HOW_THE_CODE_PLAYS + f" Add it to the end of the file of {bot}:" * (not self.out), ""),
             "" if self.sheet or self.out else self.paste.strip(),
             f"{whole}: {estimate_text(self.gain, '+')} points a round, on fresh deals. ± gives a 95% interval.",
             _wrapped(self.remark, ""),

@@ -33,7 +33,7 @@ from chickensim.rules.loading import RulesSource
 from chickensim.rules.spelling import rules_name
 from chickensim.text.numbers import parse_count
 from chickensim.text.progress import each_note_once, note, portion
-from chickensim.text.wording import counted, estimate_text
+from chickensim.text.wording import estimate_text
 from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import Pool, open_pool
 
@@ -145,7 +145,7 @@ def coach_prepared(
     if judge:
         judge.get_ready(rules)
 
-    tryouts = Tryouts(pool, rules, seed, budget.search_rounds + budget.proof_rounds)
+    tryouts = Tryouts(pool, rules, seed)
     proof = _best_proved(pool, tryouts, base, field, tips, budget, explained)
     found = dataclasses.replace(nothing, remark=_remark(budget, explained), rounds=tryouts.rounds_played)
     advised = {tip.name for tip in proof.amendment} if proof else set()
@@ -153,10 +153,10 @@ def coach_prepared(
     if not proof:
         return found
     gain, paste = proof.together, paste_for(own, proof.amendment)
-    if effort.is_for_a_person:
-        deals = max(tryouts.deals_for(budget.proof_rounds, 4), budget.fewest_deals)
-        gain = estimate_of(tryouts.margins([proof.amendment, bot], deals) @ [1, -1])
     with portion(1, 1):
+        if effort.is_for_a_person:
+            deals = max(tryouts.deals_for(budget.proof_rounds, 4), budget.fewest_deals)
+            gain = estimate_of(tryouts.margins([proof.amendment, bot], deals) @ [1, -1])
         advice = [_advice(own, sightings, proof, tip, judge) for tip in proof.amendment]
     if file:
         summary = (
@@ -182,10 +182,14 @@ def _best_proved(
         tryouts.seat(Base(stand_in, base.habits, is_replaced=base.is_replaced), stand_in, tips)
     else:
         tryouts.seat(base, field, tips)
-    amendment = search(tryouts, budget.most_tips, budget.search_rounds)
-    if amendment and budget.searches_a_stand_in and not budget.proves_a_stand_in:
+    turns_to_the_bot = budget.searches_a_stand_in and not budget.proves_a_stand_in
+    searched = 0.2 if turns_to_the_bot else 0.8
+    with portion(0, searched):
+        amendment = search(tryouts, budget.most_tips, budget.search_rounds)
+    if amendment and turns_to_the_bot:
         tryouts.seat(base, field, amendment)
-    return prove(tryouts, amendment, budget.proof_rounds, budget.fewest_deals)
+    with portion(searched, 1):
+        return prove(tryouts, amendment, budget.proof_rounds, budget.fewest_deals)
 
 
 def _remark(budget: Budget, explained: float) -> str:
@@ -199,16 +203,11 @@ def _remark(budget: Budget, explained: float) -> str:
 
 def _advice(base: Base, sightings: Sightings, proof: Proof, tip: Tip, judge: Judge | None) -> Advice:
     weight = proof.amendment[tip]
-    mattered, before, after = sightings.following(tip, base, proof.amendment)
-    today = (
-        f"This mattered in {counted(mattered, 'watched choice')}. The bot did so in {before:,} of them, and with the"
-        f" coach's code it does in {after:,}."
-    )
     return Advice(
         text=tip.advice,
         gain=proof.added[tip],
         alone=proof.alone[tip],
-        today=today if mattered and not base.is_replaced else "",
+        today="" if base.is_replaced else sightings.today_text(tip, base, proof.amendment),
         name=tip.name,
         weight=weight,
         python=paste_for(base, {tip: weight}),

@@ -165,7 +165,9 @@ def _measures(base: Base, tips: Iterable[Tip]) -> list[str]:
     ]
     tile = base.name("Tile")
     importing = f"from chickensim import Tile{f' as {tile}' * (tile != 'Tile')}\n"
-    return [importing] * any("Tile(" in each for each in sources) + [each.replace("Tile(", f"{tile}(") for each in sources]
+    return [importing] * any("Tile(" in each for each in sources) + [
+        each.replace("Tile(", f"{tile}(") for each in sources
+    ]
 
 
 def _terms(base: Base, weights: Weights) -> str:

@@ -24,6 +24,7 @@ def prove(tryouts: Tryouts, amendment: Amendment, rounds: float, fewest_deals: i
     """After a tip is dropped the rest are measured anew, so that no figure comes from deals that chose it."""
     # Every claim that could come to be tested: each tip and the whole, with one tip fewer each time.
     claims = sum(count + (count > 1) for count in range(1, len(amendment) + 1))
+    tryouts.expect(rounds)
     while amendment:
         tryouts.settle_on(amendment)
         singles = {tip: {tip: weight} for tip, weight in amendment.items()}

@@ -21,6 +21,7 @@ _CLEAR, _WORTH_SAYING = 1.5, 0.02
 
 def search(tryouts: Tryouts, most_tips: int, rounds: float) -> Amendment:
     """Add the best tip and adjust the weights, until there are `most_tips` or the tries are spent."""
+    tryouts.expect(rounds)
     amendment: Amendment = {}
     hopefuls, share = list(tryouts.tips), rounds / most_tips
     for _ in range(most_tips + most_tips // _TIPS_A_SPARE_TRY):

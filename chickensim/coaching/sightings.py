@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from chickensim.bot.view import View
 from chickensim.coaching.budget import CHOICES_A_TILE
 from chickensim.coaching.paste import Base
+from chickensim.coaching.proof import without
 from chickensim.coaching.recorded import choices_in
 from chickensim.coaching.still_view import still
 from chickensim.coaching.tips import Tip, Weights, points_shed
@@ -22,6 +23,7 @@ from chickensim.records.tables import record_of
 from chickensim.roster.prepared import PreparedBot
 from chickensim.rules import Rules
 from chickensim.text.progress import portion
+from chickensim.text.wording import counted
 from chickensim.tiles import Move
 from chickensim.workers.pool import Pool
 
@@ -71,16 +73,20 @@ class Sightings:
         counts = [choice.measured[:, 0] + self.worth(choice, habits) for choice in self.choices]
         return sum(bool(count[0] == count.max()) for count in counts) / max(len(counts), 1)
 
-    def following(self, tip: Tip, base: Base, amendment: Weights) -> tuple[int, int, int]:
-        """In how many choices a tip mattered, in how many the bot followed it, and in how many its paste does."""
-        mattered = before = after = 0
-        for choice in self.choices:
-            worth = self.worth(choice, {tip: tip.weight})
-            if worth.min() < worth.max():
-                mattered += 1
-                before += int(worth[0] == worth.max())
-                after += int(worth[self.counts(choice, base, amendment).argmax()] == worth.max())
-        return mattered, before, after
+    def today_text(self, tip: Tip, base: Base, amendment: Weights) -> str:
+        """How often the bot follows a tip, and how often its paste does. It is empty if the sample shows no change."""
+        worths = [(choice, self.worth(choice, {tip: tip.weight})) for choice in self.choices]
+        mattering = [(choice, worth == worth.max()) for choice, worth in worths if worth.min() < worth.max()]
+        before, others, after = (
+            sum(bool(follows[self.counts(choice, base, tips).argmax()]) for choice, follows in mattering)
+            for tips in ({}, without(amendment, tip), amendment)
+        )
+        today = f"The bot does this in {before:,} of the {counted(len(mattering), 'watched choice')} where it matters."
+        if after > before:
+            return f"{today} With the coach's code it does in {after:,}."
+        return f"{today} The other advice would cut that to {others:,}, and this keeps it at {after:,}." * (
+            others < after
+        )
 
 
 def _sighted(measures: Sequence[Callable[[View, Move], int]], job: Job, played: Played) -> list[Sighting]:

@@ -19,17 +19,21 @@ from chickensim.workers.pool import Pool
 
 
 class Tryouts:
-    """`rounds` is the budget that progress is shown against. The empty amendment is the bot itself."""
+    """The empty amendment is the bot itself."""
 
-    def __init__(self, pool: Pool, rules: Rules, seed: int, rounds: float) -> None:
+    def __init__(self, pool: Pool, rules: Rules, seed: int) -> None:
         self.rules, self.rounds_played = rules, 0
-        self._pool, self._seed, self._rounds, self._next_deal = pool, seed, rounds, 0
+        self._pool, self._seed, self._next_deal, self._stage = pool, seed, 0, [0.0, 1.0]
 
     def seat(self, base: Base, field: PreparedBot, tips: Iterable[Tip]) -> None:
         """From now on, try these tips on this bot."""
         self._base, self._field, self.tips = base, field, list(tips)
         unweighted = dict.fromkeys({tip.name: tip for tip in self.tips}.values(), 0)
         self._amended = prepare_amended(self._pool, base, unweighted, self.rules)
+
+    def expect(self, rounds: float) -> None:
+        """Show progress from here on as the share that has been played of so many more rounds."""
+        self._stage = [self.rounds_played, self.rounds_played + rounds]
 
     def settle_on(self, amendment: Amendment) -> None:
         """Before an amendment is measured. A bot that calls itself does so with the weights that its code gives."""
@@ -51,7 +55,7 @@ class Tryouts:
         before, self._next_deal = self.rounds_played, fresh.stop
         self.rounds_played += deals * job.all_rounds_per_deal
         with (
-            portion(min(before / self._rounds, 1), min(self.rounds_played / self._rounds, 1)),
+            portion(*np.interp([before, self.rounds_played], self._stage, [0, 1])),
             contextlib.closing(deals_in_order(self._pool, job, fresh)) as batches,
         ):
             observed = np.concatenate([batch.details["observations"] for batch in batches], axis=1)

@@ -12,6 +12,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from chickensim.coaching.advice import HOW_THE_CODE_PLAYS
 from chickensim.compiler import cache
 from chickensim.jobs.qualifying import QUALIFYING_ROUNDS
 from chickensim.leagues.register import Register
@@ -120,5 +121,5 @@ def _templates(without_folders: Callable[[str], str]) -> Environment:
     # The pages' policy lets this one script run, and no other.
     script = templates.get_template("copy.js").render()
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    templates.globals |= {"copy_script": Markup(script), "copy_hash": digest}
+    templates.globals |= {"copy_script": Markup(script), "copy_hash": digest, "how_the_code_plays": HOW_THE_CODE_PLAYS}
     return templates

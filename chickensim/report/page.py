@@ -8,6 +8,7 @@ import pandas as pd
 
 from chickensim.analysis.habits import TILE_KINDS
 from chickensim.analysis.sample import ENDINGS, HEAVY_ROUND
+from chickensim.coaching.advice import HOW_THE_CODE_PLAYS
 from chickensim.report import reasons, verdict
 from chickensim.report.findings import Findings
 from chickensim.report.method import deals_text, isolation_option, method_text, reproduction, spec_of
@@ -113,11 +114,8 @@ def _what_to_change(findings: Findings) -> Section:
         "Could not be coached:": coached.broke,
     }
     rest = " ".join(f"{words} {listed(names, len(names))}." for words, names in outcomes.items() if names)
-    paragraphs = (
-        [f"Each gain was measured by playing the bot with its code below on fresh deals, in {others}."]
-        if changes
-        else []
-    )
+    measured = f"Each gain was measured by playing the bot with its code below on fresh deals, in {others}."
+    paragraphs = [f"{measured} {HOW_THE_CODE_PLAYS}"] if changes else []
     bots = {bot.name: bot for bot in run.bots}
     code = []
     if bot := next((bots[name] for name in coached.coachings if bots[name].argument), None):

@@ -2,20 +2,23 @@
 
 import functools
 import json
+import re
 import runpy
 import sys
 from pathlib import Path
 
 import pytest
 from in_process import job_for
+from pasting import assert_gains, pasted
 
 import chickensim
 from chickensim import BotError, InputError
 from chickensim.bots import variety
 from chickensim.coaching import coach as coaching
-from chickensim.coaching.amendment import Base
-from chickensim.coaching.habits import observe
+from chickensim.coaching.habits import habits_of
+from chickensim.coaching.paste import Base
 from chickensim.coaching.proof import prove
+from chickensim.coaching.sightings import Sightings
 from chickensim.coaching.tips import TIPS, tip_named
 from chickensim.coaching.tryouts import Tryouts
 from chickensim.workers.pool import open_pool
@@ -50,9 +53,26 @@ def test_the_advice_holds_and_the_bot_that_follows_it_compiles(only, tmp_path):
     choose = runpy.run_path(found.out)["choose"]
     unweighted = {f"for_{each.name}": 0 for each in found.advice}
     for advice in found.advice:
-        view, alone = chickensim.position(**advice.example.position), {f"for_{advice.name}": advice.weight}
+        view = chickensim.position(**advice.example.position)
         assert str(choose(view, **unweighted)) == advice.example.usual
-        assert str(choose(view, **unweighted | alone)) == advice.example.better != advice.example.usual
+        assert str(choose(view)) == advice.example.better != advice.example.usual
+
+
+def test_an_idea_is_told_once_and_its_code_gains_what_is_said(only, write_bot):
+    only(HOARD, DOUBLE, GUARD)
+    bot = write_bot(
+        "hoarder", "def choose(view):\n    return max(view.moves, key=lambda m: m.points - 10 * m.tile.is_double)"
+    )
+    found = chickensim.coach(bot, rounds="200k", seed=1, jobs=1)
+    text = repr(found)
+    assert HOARD.advice not in " ".join([*found.habits, text])
+    assert [each.text for each in found.advice].count(DOUBLE.advice) == 1
+    assert found.paste.strip() in text
+    assert_gains(found.gain, pasted(bot, found.paste), bot)
+    doubles = next(each for each in found.advice if each.name == DOUBLE.name)
+    assert_gains(doubles.alone, pasted(bot, doubles.python), bot)
+    before, mattered, after = map(int, re.findall(r"\d+", doubles.today))
+    assert 0 < before < mattered / 2 < after <= mattered
 
 
 def test_the_command_with_every_tip(cli, tmp_path):
@@ -60,7 +80,7 @@ def test_the_command_with_every_tip(cli, tmp_path):
     found = json.loads(done.stdout)
     assert "plain Python" not in done.stderr
     assert found["gain"]["low"] > 0
-    assert all(each["gain"]["low"] > 0 and each["python"].startswith("def ") for each in found["advice"])
+    assert all(each["gain"]["low"] > 0 for each in found["advice"])
     written = (tmp_path / "better.py").read_bytes()
     assert "exists already" in cli("coach", "heaviest", "--out", "better.py", status=2).stderr
     assert (tmp_path / "better.py").read_bytes() == written
@@ -77,17 +97,18 @@ def test_a_tip_that_does_not_prove_itself_is_dropped():
     job = job_for(["heaviest"])
     (bot,) = job.entrants
     with open_pool(1, 10) as pool:
-        tryouts = Tryouts(pool, Base(bot, {}), bot, job.rules, 1, [HOARD, DOUBLE, GUARD], 1)
-        proof = prove(tryouts, {HOARD: -3, GUARD: -10}, 50_000)
+        tryouts = Tryouts(pool, job.rules, 1)
+        tryouts.seat(Base(bot, {}), bot, [HOARD, DOUBLE, GUARD])
+        proof = prove(tryouts, {HOARD: -3, GUARD: -10}, 50_000, 40)
         assert proof.amendment == {GUARD: -10}
         assert proof.together == proof.added[GUARD] == proof.alone[GUARD]
-        assert prove(tryouts, {HOARD: -3}, 10_000) is None
+        assert prove(tryouts, {HOARD: -3}, 10_000, 40) is None
 
 
 def test_a_bots_own_rules_are_worked_out_from_its_moves():
     job = job_for(["kitchen_table"], players=2, plain=True)
     with open_pool(1, 10) as pool:
-        habits = observe(pool, job.entrants[0], job.rules, TIPS, 2000).habits
+        habits = habits_of(Sightings(pool, job.entrants[0], job.rules, TIPS, 2000), TIPS)
     assert {tip.name: weight for tip, weight in habits.items()} == {
         "lays_double": 10, "last_guards_spent": -10, "shuts_out_double": 15, "starves_double_blank": 10,
         "feeds_double_blank": 10,
@@ -130,7 +151,7 @@ def test_what_it_wrote_can_be_coached_again(only, write_bot, tmp_path):
     only(SHED)
     first = chickensim.coach(write_bot("mine", LIGHTEST), rounds=1, out=tmp_path / "better.py", **SMALL)
     again = chickensim.coach(f"{first.out}:for_points_shed=0", rounds=1, out=tmp_path / "best.py", **SMALL)
-    assert "base.choose(view, for_points_shed=0.0)" in Path(again.out).read_text(encoding="utf-8")
+    assert "for_points_shed=0.0, for_points_shed_2=" in Path(again.out).read_text(encoding="utf-8")
     assert sorted(path.name for path in tmp_path.glob("*.py")) == ["best.py", "better.py", "mine.py"]
 
 

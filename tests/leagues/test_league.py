@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from browser import PHONE, chromium, open_page  # noqa: F401
 from isolated import needs_confinement
+from pasting import assert_gains, copied, pasted
 from processes import wait_until
 
 import chickensim
@@ -114,6 +115,17 @@ def test_pages_keep_text_as_text_and_give_away_no_seed_and_no_code(term, open_pa
 
 
 @needs_confinement
+def test_the_grid_paints_only_clear_pairs_and_keeps_its_names_in_view(term, open_page):  # noqa: F811
+    page = open_page(term[0] / "class/index.html", (240, 600))
+    # Five deals prove nothing.
+    assert (page.locator(".grid .unclear").count(), page.locator(".grid td[style]").count()) == (12, 0)
+    name = page.locator(".grid tbody th").first
+    left = name.bounding_box()["x"]
+    assert page.locator("#pairs .scrolls").evaluate("(box) => (box.scrollLeft = 999, box.scrollLeft)") > 0
+    assert name.bounding_box()["x"] == left
+
+
+@needs_confinement
 def test_the_standings_are_the_same_in_any_order_of_arrival(term, tmp_path):
     entries = [term[0] / "in" / name for name in ("team", f"{HOSTILE}.py", "first.py")]
     chickensim.league(tmp_path / "late", entries[:2], rounds=100, seed=SEED, jobs=1, coach=False)
@@ -123,7 +135,7 @@ def test_the_standings_are_the_same_in_any_order_of_arrival(term, tmp_path):
 
 
 @needs_confinement
-def test_the_coach_advises_an_entrant_from_inside_its_confinement(write_bot, tmp_path):
+def test_the_coach_advises_an_entrant_from_inside_its_confinement(write_bot, tmp_path, open_page):  # noqa: F811
     loot = tmp_path / "loot"
     bot = write_bot("light", f"""
         import contextlib
@@ -135,10 +147,10 @@ def test_the_coach_advises_an_entrant_from_inside_its_confinement(write_bot, tmp
     """)  # fmt: skip
     alone = chickensim.league(tmp_path / "class", bot, jobs=1)
     assert alone.to_dict()["bots"][0]["margin"] == {"mean": None, "low": None, "high": None}
-    [entry] = json.loads((tmp_path / "class/league.json").read_text())["entries"]
-    assert entry["coached"]["tips"][0]["low"] > 1
-    assert entry["coached"]["tips"][0]["text"][:20] in (tmp_path / "class/feedback/light.html").read_text()
     assert not loot.exists()
+    page = open_page(tmp_path / "class/feedback/light.html", PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert_gains(page.inner_text("#gain"), pasted(bot, copied(page)), bot)
 
 
 @pytest.mark.long

@@ -8,6 +8,9 @@ import pytest
 from releases import SECOND, assert_holds, copy_of, figures_of
 
 import chickensim
+from chickensim.leagues.advice import uncoached
+from chickensim.leagues.register import Register
+from chickensim.store.league_folder import LeagueFolder
 
 TABLE = {"rules": "double-six", "players": 2}
 SAME_PLAY = {**TABLE, "seed": 3, "jobs": 1, "plain": True}
@@ -33,6 +36,22 @@ def test_a_league_keeps_its_results_and_plays_only_a_newcomers_pairs(tmp_path):
     assert_holds(reopened.to_dict(), {**expected["saved"], "out": str(folder), "played": 0})
     joined = chickensim.league(folder, "heaviest", **options)
     assert_holds(joined.to_dict(), {**expected["joined"], "out": str(folder)})
+
+
+def test_a_leagues_advice_keeps_its_words_and_gains_but_not_the_count_that_was_never_measured(tmp_path):
+    folder = copy_of(SECOND / "league", tmp_path)
+    saved = json.loads((folder / "league.json").read_text(encoding="utf-8"))
+    entry = next(entry for entry in saved["entries"] if entry["state"] == "admitted" and not entry.get("is_program"))
+    tip = {"text": "Lay a double when you can: add 20 points for a double.", "python": "def lays_double(view): ..."}
+    entry["coached"] = {"tips": [tip | {"mean": 2.0, "low": 1.5, "high": 2.5}], "habits": ["Hold your doubles back."]}
+    (folder / "league.json").write_text(json.dumps(saved), encoding="utf-8")
+    chickensim.league(folder, coach=False)
+    page = (folder / "feedback" / f"{entry['stem']}.html").read_text(encoding="utf-8")
+    assert "Lay a double when you can.<" in page
+    assert "+2.00 ± 0.50" in page
+    assert not any(words in page for words in ("add 20", "def lays_double", "Hold your"))
+    with LeagueFolder(folder) as kept:
+        assert entry["name"] in [each.name for each in uncoached(Register(kept.read(), kept, False))]
 
 
 def test_a_dataset_is_what_the_same_seed_gives_today(tmp_path):

@@ -5,7 +5,6 @@ import dataclasses
 import html
 import io
 import json
-import math
 import re
 import shlex
 from xml.etree import ElementTree
@@ -17,10 +16,12 @@ from browser import DESKTOP, PHONE, SMALL_PHONE, chromium, open_page, out_of_sig
 from in_process import job_for
 from markdown_it import MarkdownIt
 from matplotlib.figure import Figure
+from pasting import assert_gains, copied, pasted
 from test_report_figures import findings_of, run_of
 
 import chickensim
 from chickensim.analysis.tally import Tally
+from chickensim.coaching import budget
 from chickensim.errors import InputError
 from chickensim.faults.fault import Fault
 from chickensim.report import advice
@@ -43,7 +44,7 @@ def text_of(findings):
     page = compose(findings)
     parts = [page.headline, *page.verdict, *page.cautions]
     for section in page.sections:
-        parts += [*section.paragraphs, *section.remarks.values(), *(code for _, code in section.code)]
+        parts += [*section.paragraphs, *(code for _, code in section.code)]
         parts += [cell for table in section.tables for row in table.rows for cell in row]
     text = "\n".join(parts)
     assert not re.search(r"\b(nan|inf|None)\b", text)
@@ -241,22 +242,34 @@ def test_a_lone_bot_that_breaks_in_the_replay_costs_the_sample(write_bot, monkey
     assert "deals could not be replayed: moody raised KeyError" in text_of(findings_of(run))
 
 
-def test_it_opens_with_tested_advice_for_the_users_own_bots(write_bot, tmp_path, monkeypatch):
+def test_it_opens_with_the_users_own_bots_and_code_that_gains_what_it_says(write_bot, tmp_path, monkeypatch, open_page):  # noqa: F811
     monkeypatch.chdir(tmp_path)
-    mine = write_bot("mine", "def choose(view, blunt=0):\n    return min(view.moves, key=lambda move: move.points)")
-    run = run_of(job_for([mine, "random_move", f"{mine}:blunt=1"]), 12)
-    monkeypatch.setattr(advice, "rounds_within", lambda *_: 40_000)
-    findings = findings_of(run, advice_seconds=(math.inf, 0))
-    first = compose(findings).sections[0]
-    (change,) = first.changes
-    assert (first.title, change.advice) == ("What to change", "Get rid of heavy tiles sooner.")
-    assert set(change.gains) == {"mine", "mine:blunt=1"}
-    assert findings.coached.advice["mine"].gain["low"] > 10
-    assert first.code[0][0].startswith("There was no time for random_move.")
-    assert first.code[0][1].startswith("chickensim coach mine.py")
-    page = written(findings, tmp_path / "page.md").read_text(encoding="utf-8")
-    assert page.count(change.advice) == 1
-    assert str(tmp_path) not in page
+    mine, twin = (write_bot(name, "def choose(view):\n    return view.moves[-1]") for name in ("mine", "twin"))
+    monkeypatch.setattr(advice, "_BRIEF", dataclasses.replace(advice._BRIEF, rounds=40_000))
+    findings = findings_of(run_of(job_for([mine, "heaviest", twin]), 40), coached=True)
+    sections = {section.key: section for section in compose(findings).sections}
+    ((change, bots),) = sections["change"].changes.items()
+    assert set(bots) == {"mine", "twin"}
+    assert re.match("chickensim coach (mine|twin).py", sections["change"].code[0][1])
+    differences = sections["style"].paragraphs[1:]
+    assert len(differences) > 2
+    assert all(
+        "mine (" in each and "twin (" in each for each in differences if "heaviest tile" in each or "double m" in each
+    )
+    text = written(findings, tmp_path / "page.md").read_text(encoding="utf-8")
+    assert text.count(f"### {change}") == 1
+    assert str(tmp_path) not in text
+
+    page = open_page(written(findings, tmp_path / "page.html"), PHONE)
+    places = page.locator("#own dd")
+    assert sorted(page.locator("#own dt").all_inner_texts()) == ["mine", "twin"]
+    assert places.last.inner_text().startswith("Rank 2")
+    assert places.last.bounding_box()["y"] < PHONE[1] / 2
+    first = page.locator(".change dd").first
+    first.locator("summary").click()
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    promised = re.search(r"It gains (.*?) points", first.inner_text())[1]
+    assert_gains(promised, pasted(mine, copied(page)), mine)
 
 
 def test_of_two_bots_it_says_who_leads_and_a_few_deals_crown_nobody():
@@ -318,7 +331,7 @@ def test_from_python_with_a_function_for_a_bot(tmp_path, monkeypatch):
         return view.moves[-1]
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(advice, "rounds_within", lambda *_: 0)
+    monkeypatch.setattr(budget, "seconds_a_choice", lambda *_: 9.0)
     result = chickensim.tourney([last_move, "heaviest"], set={"arms": 4}, rounds=40, seed=0, jobs=1, plain=True)
     page = html.unescape(re.sub("</?span>", "", result.report().read_text(encoding="utf-8")))
     assert (

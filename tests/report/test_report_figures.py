@@ -17,6 +17,7 @@ from scipy import stats
 
 from chickensim.jobs.batch import play_deals
 from chickensim.report import replayed_sample as replaying
+from chickensim.report.advice import RunAdvice
 from chickensim.report.charts import draw_charts
 from chickensim.report.findings import Findings
 from chickensim.report.formats import write_report
@@ -59,13 +60,16 @@ def run_of(job, deals):
     return Run(job.rules, job.seed, deals * job.rounds_per_deal, job.entrants[:ranked], against, tally)
 
 
-def findings_of(run, advice_seconds=(0, 0), **settings):
+def findings_of(run, coached=False, **settings):
     """Replayed without a worker, and with no limit of time. By default no bot is coached."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(replaying, "open_pool", lambda *_: contextlib.nullcontext(InProcessPool()))
         for name, value in {"SECONDS": (math.inf, math.inf), **settings}.items():
             patch.setattr(replaying, name, value)
-        return Findings(run, 1, advice_seconds)
+        findings = Findings(run, 1)
+    if not coached:
+        findings.coached = RunAdvice(broke=list(findings.left_out))
+    return findings
 
 
 def follow(record):
@@ -289,19 +293,21 @@ def test_style(case):
     assert rates["doubles_first", "lays_double"] == rates["heaviest", "takes_heaviest"] == 1
 
     leader, sources = case.names[0], case.tables["sources"]
-    remarks = next(section.remarks for section in compose(case.findings).sections if section.key == "style")
+    sentences = next(section.paragraphs for section in compose(case.findings).sections if section.key == "style")
     told = []
-    for name in case.names[1:]:
-        if remark := re.match(
-            rf"It (.+) (more|less) often than {leader} \((\S+) of the time, against (\S+)\)", remarks[name]
-        ):
-            own, leaders = rates[name, habits[remark[1]]], rates[leader, habits[remark[1]]]
-            assert remark.groups()[1:] == ("more" if own > leaders else "less", f"{own:.1%}", f"{leaders:.1%}")
-            told.append(remark.groups()[:2])
-        if cost := re.search(r"loses (\S+) more points a round (?:than \S+ )?to (.*)\.", remarks[name]):
-            part = next(part for part, (_, words) in SOURCE_NAMES.items() if words == cost[2])
-            assert cost[1] == f"{sources.loc[name, part] - sources.loc[leader, part]:.1f}"
-            told.append(part)
+    for words, leaders, others in re.findall(
+        rf"^(.+) than {leader} \((\S+)\): (.*)\.$", "\n".join(sentences), re.MULTILINE
+    ):
+        if habit := re.fullmatch("(.+) (more|less) often", words.lower()):
+            figures, spelling = {name: rates[name, habits[habit[1]]] for name in case.names}, ".1%"
+        else:
+            part = next(part for part, (_, source) in SOURCE_NAMES.items() if words.endswith(source))
+            figures, spelling = sources[part], ".2f"
+        assert leaders == format(figures[leader], spelling)
+        for name, figure in re.findall(r"(\S+) \((\S+)\)", others):
+            assert figure == format(figures[name], spelling)
+            assert (figures[name] > figures[leader]) == (" more " in words)
+            told.append((words, name))
     assert len(set(told)) == len(told) > 0
     assert "These only go with winning or losing: they are not advice" in case.html
 
@@ -339,13 +345,14 @@ def test_the_table_itself(case):
 
 
 def test_best_and_worst_rounds(case):
+    among = " in the sample" * (case.findings.sample.play.deals < case.findings.deals)
     rounds = iter(next(section.rounds for section in compose(case.findings).sections if section.rounds))
     for name in case.names:
         for word, pick in (("best", max), ("worst", min)):
             seat, found = pick(of(case.followed, bot=name), key=lambda seat: seat.margin), next(rounds)
             assert (found.record.to_dict(), found.names) == (seat.record, seat.table)
             assert found.title == (
-                f"{name} at its {word}: a margin of {seat.margin:+.1f} from seat {seat.seat}"
+                f"{name} at its {word}{among}: a margin of {seat.margin:+.1f} from seat {seat.seat}"
                 f" (deal {seat.deal + 1}, round {seat.round + 1})"
             )
 
@@ -387,4 +394,4 @@ def test_charts_draw_their_tables(case):
     np.testing.assert_allclose(blocked, tables["lengths"]["blocked"] / len(of(case.scored, seat=0)))
     if "head_to_head" in charts:
         cells = charts["head_to_head"].collections[0].get_array().filled(0)
-        np.testing.assert_allclose(cells, case.findings.result.head_to_head)
+        np.testing.assert_allclose(cells, case.findings.result.head_to_head * case.findings.square("clear").eq(True))

@@ -13,6 +13,18 @@ NEAR_TWIN = """
 """
 
 
+def centre(found):
+    return (found.difference["low"] + found.difference["high"]) / 2
+
+
+def test_a_large_lead_on_a_large_set_takes_few_rounds_and_fewer_give_no_interval():
+    table = {"against": "kitchen_table", "players": 5, "set": {"highest": 12, "hand": 12}, "seed": 1, "jobs": 1}
+    assert chickensim.compare("kitchen_table", "heaviest", **table).rounds <= 3 * 455
+    short = chickensim.compare("kitchen_table", "heaviest", rounds=100, **table)
+    assert (short.verdict, short.difference["low"]) == ("undecided", None)
+    assert "too few deals for an interval" in repr(short)
+
+
 def test_the_command_names_the_winner_in_one_sentence_whichever_comes_first(cli):
     arguments = ("compare", "random_move", "heaviest", "--seed", 1, "--jobs", 1)
     found = json.loads(cli(*arguments, "--json").stdout)
@@ -28,7 +40,7 @@ def test_at_one_table_the_lead_is_the_head_to_head_figure_whatever_the_jobs():
     one, two = (chickensim.compare("variety", "heaviest", seed=2, jobs=jobs) for jobs in (1, 2))
     assert one == two
     result = chickensim.tourney(["variety", "heaviest"], seed=2, rounds=one.rounds, jobs=1)
-    assert one.difference["mean"] == pytest.approx(result.head_to_head.loc["variety", "heaviest"])
+    assert centre(one) == pytest.approx(result.head_to_head.loc["variety", "heaviest"])
 
 
 def test_in_a_field_the_lead_is_the_difference_in_margin():
@@ -36,7 +48,7 @@ def test_in_a_field_the_lead_is_the_difference_in_margin():
     found = chickensim.compare("variety", "random_move", **table)
     margins = chickensim.tourney(["variety", "random_move"], rounds=found.rounds, **table).standings["margin"]
     assert found.winner == "variety"
-    assert found.difference["mean"] == pytest.approx(margins["variety"] - margins["random_move"])
+    assert centre(found) == pytest.approx(margins["variety"] - margins["random_move"])
 
 
 def test_a_bot_equals_itself_at_once():

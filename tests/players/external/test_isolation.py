@@ -12,6 +12,7 @@ from strategies import TWO_FACED
 
 import chickensim
 from chickensim.bot.view import view_of
+from chickensim.coaching.advice import Coaching
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.mailbox import seat_keys, show
 from chickensim.engine.moves import move_codes
@@ -233,7 +234,11 @@ def test_a_saved_run_stays_isolated_and_gives_the_same_figures_at_any_jobs(write
     assert (tmp_path / "run/logs/nosy.log").read_text().startswith("hello\n")
     resumed = chickensim.resume(tmp_path / "run", rounds=300, jobs=1)
     assert figures(resumed) == figures(cli(*run, "--rounds", 300, "--jobs", 2).stdout)
-    monkeypatch.setattr(findings, "coach_run", lambda *arguments: RunAdvice(no_time=["nosy"]))
+    monkeypatch.setattr(
+        findings,
+        "coach_run",
+        lambda *arguments: RunAdvice({"nosy": Coaching([], None, "", "", [], "nosy", "nosy", 0, None, 1)}),
+    )
     page = chickensim.load(tmp_path / "run").report(tmp_path / "report.md").read_text(encoding="utf-8")
     commands = re.findall(r"^chickensim .*", page, re.MULTILINE)
     assert {command.split()[1] for command in commands} == {"tourney", "coach", "watch"}
