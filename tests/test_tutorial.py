@@ -43,6 +43,7 @@ def test_the_code_of_the_reference_pages(page, write_bot, tmp_path):
     subprocess.run([sys.executable, write_bot("example", code)], cwd=tmp_path, check=True)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("page", ["bots.md", "lookahead.md", "../README.md"])
 def test_the_example_bots_play_in_compiled_code(page, write_bot):
     bots = [text for _, language, text in blocks(page) if language == "python" and "def choose" in text]

@@ -103,6 +103,7 @@ def informative_positions(rules, count):
             return found
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", SMALL_SETS)
 def test_the_samplers_distribution_is_that_of_exact_enumeration(name):
     options, players = SMALL_SETS[name]

@@ -37,6 +37,7 @@ ODD_RULES = [
 ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("bot", SHIPPED)
 def test_a_shipped_bot_compiles_and_plays_legally_under_odd_rules(bot):
     for rules, players in ODD_RULES:

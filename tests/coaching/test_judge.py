@@ -167,6 +167,7 @@ def test_playouts_are_cut_short_only_under_rules_that_the_value_network_knows(ju
     assert np.allclose(3 * margins, (3 * margins).round(), atol=1e-3) != is_cut
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("players", [2, 3])
 def test_playouts_are_the_same_compiled_and_plain(players):
     view = chickensim.position("5-4 6-4 6-6 2-1", [4, 6, 1], rules="double-six", players=players)
@@ -177,6 +178,7 @@ def test_playouts_are_the_same_compiled_and_plain(players):
     np.testing.assert_equal(compiled, describer._features(world_of(table), 1, 3, 2, 8)[0])
 
 
+@pytest.mark.long
 def test_a_trained_bot_can_be_the_judge(tmp_path):
     arguments = {"hand": "0-0 5-4 6-4", "ends": [0, 4], "rules": "double-six", "players": 2, "seed": 1, "jobs": 1}
     trained = Path(__file__).parents[1] / "fixtures/learning/learned.py"
@@ -208,6 +210,7 @@ def rounds():
     return chickensim.watch(["random_move", "tuned"], seed=1, count=8, plain=True, quiet=True)
 
 
+@pytest.mark.long
 def test_review_tells_a_weak_seat_from_a_strong_one(rounds, cli, tmp_path):
     (tmp_path / "rounds.jsonl").write_text("".join(json.dumps(record.to_dict()) + "\n" for record in rounds))
     found = json.loads(cli("review", "rounds.jsonl", "--seed", 1, "--json").stdout)

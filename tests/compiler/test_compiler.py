@@ -100,6 +100,7 @@ def test_a_new_parameter_needs_no_compile(write_bot, capfd):
     assert "Compiling" not in capfd.readouterr().err
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("highest", [9, 14, 18])
 def test_a_tile_set_is_a_set_of_tiles_to_its_highest_bit(write_bot, highest):
     """Taken for a tuple it would have one item, and as a float it would lose its low bits."""

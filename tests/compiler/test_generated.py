@@ -6,6 +6,7 @@ from programs import THEMES, run_batch
 from remembering_programs import run_bots
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(len(THEMES)), ids=[kinds or "numbers" for kinds, _ in THEMES])
 def test_generated_programs_give_pythons_values(seed):
     counts, differences = run_batch(seed, share=0.4)

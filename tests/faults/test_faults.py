@@ -94,6 +94,7 @@ def test_the_rest_get_the_figures_of_a_run_that_never_had_them(classroom):
     assert "Dropped: loops took more than" in repr(result)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["raises", "loops"])
 def test_its_command_shows_that_very_round(classroom, cli, name):
     folder, result = classroom
@@ -179,6 +180,7 @@ def test_no_worker_outlives_its_parent_even_in_a_loop_that_holds_the_gil(write_b
         wait_until(lambda: is_gone(worker), 10)
 
 
+@pytest.mark.long
 def test_a_machine_that_slept_is_no_fault(write_bot, tmp_path):
     write_bot("gated", GATED)
     arguments = ("--plain", "--rounds", 2000, "--jobs", 1, "--move-timeout", 0.5, "--out", "run", "--json")

@@ -137,6 +137,7 @@ def test_weights_that_do_not_fit_together_are_refused(tmp_path, damage):
         read_policy(tmp_path / "odd.npz")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("players", [2, 4])
 def test_training_runs_the_networks_as_the_bots_do(players):
     lanes, (policy, critic) = Lanes([load_rules("double-six", players)] * 2), _champions_networks(players == 2)
@@ -159,6 +160,7 @@ def test_a_return_follows_its_own_seat_or_in_a_duel_either_and_stops_at_an_exper
     assert list(lambda_returns(waves, margins, is_duel, 0.75)) == [-(4 + 0.75 * 4), 2, 4, 8, 8, 8]
 
 
+@pytest.mark.long
 def test_a_bot_and_a_checkpoint_of_format_2_play_as_they_did_and_go_on(tmp_path, without_comparing):
     """The checkpoint's weights were rounded and its moments cleared, so that it compresses."""
     folder = shutil.copytree(FIXTURES / "format-2", tmp_path / "saved")

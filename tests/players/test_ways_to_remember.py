@@ -89,6 +89,7 @@ def choose(view, way=-1):
 """
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("first_step", ["pass", "id(view)"], ids=["compiled where it can be", "after a hand-back"])
 def test_each_way_to_change_a_value(write_bot, first_step):
     bot = write_bot("changer", with_each_change(first_step))
@@ -249,6 +250,7 @@ def test_everyday_memory_compiles(write_bot, way):
     assert not played.handed_back
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("way", OTHERS)
 def test_other_memory_is_right_too(write_bot, way):
     assert_plays_by_definition(bot_of(write_bot, *OTHERS[way]), deals=2, trial=False)

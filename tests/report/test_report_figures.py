@@ -309,7 +309,7 @@ def test_style(case):
             assert (figures[name] > figures[leader]) == (" more " in words)
             told.append((words, name))
     assert len(set(told)) == len(told) > 0
-    assert "These only go with winning or losing: they are not advice" in case.html
+    assert "They only go with winning or losing: they are not advice" in case.html
 
 
 def test_the_table_itself(case):

@@ -73,7 +73,9 @@ def test_the_largest_tallies_are_small_and_come_back_exactly(result):
     empty, random = Tally.empty(MAX_BOTS), np.random.default_rng(1)
     arrays = [random.integers(-(2**62), 2**62, array.shape) for array in dataclasses.astuple(empty)[4:]]
     bots = tuple(dataclasses.replace(run.bots[0], name=f"bot {number}") for number in range(MAX_BOTS))
-    run = dataclasses.replace(run, bots=bots, tally=Tally(10**8, 10**11, 5, 6, *arrays))
+    run = dataclasses.replace(
+        run, bots=bots, tally=Tally(10**8, 10**11, 5, 6, *arrays), move_times=random.random((6, MAX_BOTS))
+    )
     content = parquet.tallies_file(run)
     assert len(content) < 5 * 2**20
     back = parquet.with_tallies(dataclasses.replace(run, tally=empty), content).tally

@@ -109,6 +109,7 @@ def test_killing_workers_costs_only_time(start, unbroken):
     assert figures(ending(start)[0]) == figures(unbroken)
 
 
+@pytest.mark.long
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 def test_a_full_disk_stops_the_run_and_spoils_nothing(start, assert_resumes):
     start.wait_for_save()

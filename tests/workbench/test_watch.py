@@ -134,6 +134,7 @@ def test_the_command_in_a_tournaments_fault_meets_that_fault(cli, write_bot):
     assert fault.partition("\n")[2] in cli(*shlex.split(command)[1:], "--plain", status=1).stderr
 
 
+@pytest.mark.long
 def test_differs_shows_both_choices_and_changes_no_play(write_bot, capsys):
     first = write_bot("first", "def choose(view):\n    return view.moves[0]")
     last = write_bot("last", "def choose(view):\n    view.random()\n    return view.moves[-1]")

@@ -217,6 +217,7 @@ def test_a_module_is_a_seats_own_for_one_game(write_bot, plain, kept):
     assert np.array_equal(isolated, games_of(unconfined(bots, rules=rules), 0, 30))
 
 
+@pytest.mark.long
 def test_a_saved_run_stays_isolated_and_gives_the_same_figures_at_any_jobs(write_bot, tmp_path, cli, monkeypatch):
     loot = tmp_path / "loot"
     write_bot("nosy", f"""
