@@ -42,10 +42,12 @@ class ConfidenceSequence:
     def mean(self) -> float:
         """The best estimate. Play that stops once it is clear of 0 tends to stop on a lucky stretch.
 
-        At t standard errors that adds from 2 / t**2 to 3 / t**2 of the average, and the larger is taken off here.
+        At t standard errors, that adds k / t**2 of the average. Theory gives k = 2, and simulation shows that k grows
+        with the length of play, which has more stretches on which to be lucky.
         """
-        average = self._average
-        return average - 3 * self._variance / (self.count * average) if self._is_clear else average
+        if not self._is_clear:
+            return self._average
+        return self._average - (1.2 + 0.3 * math.log(self.count)) * self._variance / self._sum
 
     def interval(self) -> tuple[float, float]:
         reach = self._reach

@@ -14,21 +14,24 @@ from chickensim.workbench.compare import rare_lead
 RARE, TOLERANCE = 18, 0.1
 
 
-def seldom(view):
-    if view.random() < 0.001:
-        return view.moves[0]
+def greedy(view):
     return max(view.moves, key=lambda move: move.points)
+
+
+def seldom(view):
+    """The twin of `greedy`, but for one choice in a thousand."""
+    return view.moves[0] if view.random() < 0.001 else greedy(view)
 
 
 def blunders(view):
-    if len(view.hand) > 11:
-        return min(view.moves, key=lambda move: move.points)
-    return max(view.moves, key=lambda move: move.points)
+    """The twin of `greedy`, but that it now and then holds the double blank back."""
+    others = [move for move in view.moves if move.points < 50]
+    return others[0] if 0 < len(others) < len(view.moves) and view.random() < 0.03 else greedy(view)
 
 
 @functools.cache
 def real_leads(a, b, by="margin"):
-    job = job_for([a, b], "observations", against="heaviest")
+    job = job_for([a, b], "observations", against="long_suit")
     observed = play_deals(job, 0, 2500).details["observations"][MEASURES.index(by)]
     return (observed[:, 0] - observed[:, 1]) / units(job.rules)[by], rare_lead(job.rules, by)
 
@@ -46,12 +49,12 @@ def simulated(leads, runs, deals, mirrored=False, **options):
     return [run(random.choice(leads, deals) * signs(), **options) for _ in range(runs)]
 
 
-PAIRS = [("kitchen_table", "heaviest"), ("variety", "heaviest"), ("tuned", "kitchen_table"), (blunders, "heaviest")]
+PAIRS = [("kitchen_table", "heaviest"), ("variety", "heaviest"), ("tuned", "kitchen_table"), (blunders, greedy)]
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("by", ["margin", "wins"])
-@pytest.mark.parametrize("pair", [*PAIRS, (seldom, "heaviest")])
+@pytest.mark.parametrize("pair", [*PAIRS, (seldom, greedy)])
 def test_equal_bots_get_a_false_winner_at_most_one_time_in_twenty(pair, by):
     leads, rare = real_leads(*pair, by)
     found = simulated(leads, 300, 3000, mirrored=True, rare=rare, tolerance=0)
@@ -65,7 +68,7 @@ def test_a_verdict_takes_few_rounds_and_does_not_flatter(pair, by):
     leads, rare = real_leads(*pair, by)
     # A test of fixed length at the same level, with four chances in five. No test says much on fewer than four deals.
     fixed = max((2.8 * leads.std() / leads.mean()) ** 2 + 2, 4)
-    found = [sequence for _, sequence in simulated(leads, 400, int(20 * fixed), rare=rare, tolerance=0)]
+    found = [sequence for _, sequence in simulated(leads, 1500, int(10 * fixed), rare=rare, tolerance=0)]
     assert np.mean([each.count for each in found]) < 3 * fixed
     assert 0.8 < np.mean([each.mean for each in found]) / leads.mean() < 1.07
     assert np.mean([each.interval()[0] <= leads.mean() <= each.interval()[1] for each in found]) >= 0.95
@@ -73,8 +76,9 @@ def test_a_verdict_takes_few_rounds_and_does_not_flatter(pair, by):
 
 @pytest.mark.long
 def test_near_twins_further_apart_than_the_tolerance_seldom_get_a_tie():
-    leads, _ = real_leads(blunders, "heaviest")
-    leads = np.concatenate([leads, np.zeros(20 * len(leads))])
+    leads, _ = real_leads(blunders, greedy)
+    leads = np.concatenate([leads, np.zeros(len(leads))])
+    assert (leads == 0).mean() > 0.85
     tolerance = abs(leads.mean()) / 1.01
 
     def ties(rare):
