@@ -16,6 +16,7 @@ from chickensim.rules import Rules
 from chickensim.workers.pool import Pool
 
 Amendment = Weights
+AMENDED_MARK = " (amended)"
 
 _UNPICKLING = """\
 import pickle
@@ -39,16 +40,16 @@ def prepare_amended(pool: Pool, base: Base, amendment: Amendment, rules: Rules) 
     else:
         head = base.source
     files[path] = head + paste_for(base, amendment, is_hurried=not bot.compiled).encode()
-    shown = str(Path(source.shown).with_name(f"{Path(source.shown).stem} (amended).py"))
+    shown = str(Path(source.shown).with_name(f"{Path(source.shown).stem}{AMENDED_MARK}.py"))
     amended = dataclasses.replace(source, path=path, shown=shown, files=files, pickled=b"")
-    return prepare_all(pool, [BotSpec(f"{bot.name} (amended)", "", amended)], rules, plain=not bot.compiled)[0]
+    return prepare_all(pool, [BotSpec(bot.name + AMENDED_MARK, "", amended)], rules, plain=not bot.compiled)[0]
 
 
 def with_weights(base: Base, amended: PreparedBot, amendment: Amendment) -> PreparedBot:
     """One version of an amended bot. Its other tips have no weight."""
-    idle = {name: 0.0 for name in amended.defaults if base.is_replaced or name not in base.bot.parameters}
+    own = {} if base.is_replaced else base.bot.parameters
     weights = {base.parameter(tip): float(weight) for tip, weight in amendment.items()}
-    return dataclasses.replace(amended, parameters={**amended.defaults, **idle, **weights})
+    return dataclasses.replace(amended, parameters={**dict.fromkeys(amended.defaults, 0.0), **own, **weights})
 
 
 def prepare_counter(pool: Pool, base: Base, rules: Rules, slip: float = 0.0) -> PreparedBot:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 
 from chickensim.coaching.advice import Advice, Coaching
-from chickensim.coaching.amendment import prepare_counter
+from chickensim.coaching.amendment import AMENDED_MARK, prepare_counter
 from chickensim.coaching.budget import Budget, Effort, budget_for
 from chickensim.coaching.estimates import estimate_of
 from chickensim.coaching.examples import find_example
@@ -19,8 +19,9 @@ from chickensim.coaching.sheet import SHEET_TIPS, sheet_page
 from chickensim.coaching.sightings import Sightings
 from chickensim.coaching.tips import Tip, tips_for
 from chickensim.coaching.tryouts import Tryouts
-from chickensim.errors import InputError
+from chickensim.errors import BotError, InputError
 from chickensim.faults.attribution import result_of
+from chickensim.faults.fault import FaultError
 from chickensim.jobs.entrants import prepare_all
 from chickensim.jobs.seeds import seed_for
 from chickensim.players.audit import restarting_plain
@@ -39,6 +40,10 @@ from chickensim.workers.pool import Pool, open_pool
 
 # A stand-in's gain is given for a bot's only if its count explains this share of the bot's choices.
 _FAITHFUL = 0.97
+_AMENDED_FAULT = (
+    "That is the bot with the coach's code at the end of its file. The code may play another move than the one that the"
+    " bot returned, so the bot must learn what it played from view.history."
+)
 _TOO_SLOW = (
     "Play is too slow to measure a change in the coach's time. `coach --rounds 2000` would take longer, and try."
 )
@@ -137,7 +142,7 @@ def coach_prepared(
         sightings = Sightings(pool, base.bot, rules, tips, effort.watched_choices)
     else:
         roster, sightings = Roster(rules, seed, (bot,)), Sightings(pool, bot, rules, tips, budget.watched_choices)
-        own = base = Base(bot, habits_of(sightings, tips), result_of(pool.submit(_is_class, roster), roster))
+        own = base = Base(bot, habits_of(sightings, tips), *result_of(pool.submit(_form, roster), roster))
     explained = sightings.explained(base.habits)
     if budget.proves_a_stand_in and explained < _FAITHFUL:
         return nothing
@@ -146,7 +151,12 @@ def coach_prepared(
         judge.get_ready(rules)
 
     tryouts = Tryouts(pool, rules, seed)
-    proof = _best_proved(pool, tryouts, base, field, tips, budget, explained)
+    try:
+        proof = _best_proved(pool, tryouts, base, field, tips, budget, explained)
+    except FaultError as error:
+        if error.fault.bot == bot.name + AMENDED_MARK:
+            raise BotError(f"{error.fault.headline}\n{_AMENDED_FAULT}") from None
+        raise
     found = dataclasses.replace(nothing, remark=_remark(budget, explained), rounds=tryouts.rounds_played)
     advised = {tip.name for tip in proof.amendment} if proof else set()
     found.habits.extend(tip.advice for tip in base.habits if tip.name not in advised)
@@ -168,8 +178,9 @@ def coach_prepared(
     return dataclasses.replace(found, advice=advice, gain=gain, paste=paste, rounds=tryouts.rounds_played, out=out)
 
 
-def _is_class(roster: Roster) -> bool:
-    return players_of(roster)[0].is_class
+def _form(roster: Roster) -> tuple[bool, bool]:
+    (player,) = players_of(roster)
+    return player.is_class, player.hears_of_rounds
 
 
 def _best_proved(

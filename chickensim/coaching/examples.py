@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from chickensim.bot.position_text import ends_text, foot_text
 from chickensim.bot.view import View
 from chickensim.coaching.amendment import Amendment
@@ -45,12 +47,17 @@ def find_example(
         better, others = int(counts.argmax()), sightings.counts(choice, base, without(amendment, tip))
         if better and (counts == counts[better]).sum() == 1 and others[0] > others[better]:
             view, moves = choice.position()
-            changes.append(Case(Choice.at(view), (moves[0], moves[better]), _WORLDS, (choice.turn,)))
+            # On a sheet the two sums are shown, so they should be short and stay above zero.
+            steps = sum(
+                np.count_nonzero(sightings.worth(choice, dict([each]))[[0, better]]) for each in amendment.items()
+            )
+            clutter = _clutter(view) + base.is_replaced * (8 * steps + 20 * (counts[0] < 0))
+            changes.append((clutter, Case(Choice.at(view), (moves[0], moves[better]), _WORLDS, (choice.turn,))))
         if len(changes) == _CANDIDATES:
             break
     if not changes:
         return None
-    found = sorted(changes, key=lambda case: _clutter(case.choice.view))[:_SIMPLEST]
+    found = [case for _, case in sorted(changes, key=lambda change: change[0])[: 2 if base.is_replaced else _SIMPLEST]]
     gains = [(each[:, 1] - each[:, 0]).mean() for each in judge.margins(found)] if judge else [0.0]
     case = found[gains.index(max(gains))]
     return _example(case.choice.view, case.moves[0], case.moves[1], amendment)

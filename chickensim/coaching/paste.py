@@ -3,6 +3,7 @@
 The bots that the coach measures are made of this same text, so what a user pastes is what was measured.
 """
 
+import ast
 import functools
 import importlib.util
 import inspect
@@ -14,9 +15,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from chickensim.coaching.tips import Tip, Weights
-from chickensim.roster.parameters import ParameterValue
+from chickensim.roster.parameters import ParameterValue, spell
 from chickensim.roster.prepared import PreparedBot
-from chickensim.roster.source import as_python
+from chickensim.roster.source import as_python, names_bound, parse_source
 
 _WIDTH = 116
 
@@ -45,18 +46,33 @@ def choose({parameters}):
     usual = {before}({passed})
     return {with_advice}({arguments})
 """
+# It holds the bot rather than inheriting from it, and leaves the name `Bot` alone, so that any kind of class will do.
 _CLASS = """\
-{before} = Bot
+{before} = {entry}
 
 
-class Bot({before}):
+class {advised}:
     def __init__({parameters}):
-        super().__init__({passed})
+        self.bot = {before}({passed})
 {storing}
 
     def choose(self, view):
-        usual = super().choose(view)
+        usual = self.bot.choose(view)
         return {with_advice}({arguments})
+{round_over}
+
+# This plays in the place of the bot above.
+choose = {advised}
+"""
+_ROUND_OVER = """
+    def round_over(self, view):
+        self.bot.round_over(view)
+"""
+_SHARING = """
+
+# The bot keeps values on its function.
+choose.__dict__ = {before}.__dict__
+vars(choose).pop("__wrapped__", None)
 """
 _COUNTING = """\
 def choose({parameters}):
@@ -79,6 +95,7 @@ class Base:
     bot: PreparedBot
     habits: Weights
     is_class: bool = False
+    hears_of_rounds: bool = False
     is_replaced: bool = False  # whether the count alone is to choose, with no regard to the bot's usual move
 
     @functools.cached_property
@@ -89,12 +106,19 @@ class Base:
 
     @property
     def entry(self) -> str:
-        return "Bot" if self.is_class else "choose"
+        return "Bot" if self.is_class and "choose" not in self._bound else "choose"
+
+    @functools.cached_property
+    def calls_itself(self) -> bool:
+        """Whether a function of it uses `choose`, as one that looks ahead does. The paste changes those calls too."""
+        functions = [node for node in ast.walk(self._tree) if isinstance(node, ast.FunctionDef | ast.Lambda)]
+        names = {node.id for function in functions for node in ast.walk(function) if isinstance(node, ast.Name)}
+        return "choose" in names and not self.is_class
 
     @property
-    def calls_itself(self) -> bool:
-        """Whether it may use its own name, as one that looks ahead does. The paste then changes those calls too."""
-        return len(re.findall(rf"(?<![.\w]){self.entry}\b", self._text)) > 1
+    def hidden_builtins(self) -> list[str]:
+        """Those that the paste needs, and to which the bot's file may have given another meaning."""
+        return [name for name in ("float", "len", "max", "range") if {name, "*"} & self._bound]
 
     def name(self, wanted: str) -> str:
         """That name, with a number if the bot's file has it already."""
@@ -105,45 +129,72 @@ class Base:
         return self.name(f"for_{tip.name}")
 
     @functools.cached_property
-    def _text(self) -> str:
+    def text(self) -> str:
         return importlib.util.decode_source(self.source)
 
     @functools.cached_property
+    def _tree(self) -> ast.Module:
+        return parse_source(self.source, self.bot.source.shown)
+
+    @functools.cached_property
+    def _bound(self) -> set[str]:
+        return {name for name, _ in names_bound(self._tree)}
+
+    @functools.cached_property
     def _words(self) -> set[str]:
-        return {*re.findall(r"\w+", self._text), *self.bot.parameters}
+        return {*re.findall(r"\w+", self.text), *self.bot.parameters}
 
 
 def paste_for(base: Base, amendment: Weights, is_hurried: bool = False) -> str:
     """Each weight is a parameter. `is_hurried` code plays the same moves, and is faster as plain Python."""
     if base.is_replaced:
-        return "\n\n# The coach's sheet. It takes the place of the bot above.\n" + counting_source(base, amendment)
-    weights = {base.parameter(tip): float(weight) for tip, weight in amendment.items()}
+        head, code = "# The coach's sheet. It takes the place of the bot above.\n", counting_source(base, amendment)
+    else:
+        head = "# The coach's advice. The bot above makes its usual move, unless these rules outweigh it.\n"
+        head += f"from chickensim.coaching.still_view import still as {base.name('still')}\n" * is_hurried
+        measures = _measures(base, [*base.habits, *amendment])
+        code = "\n\n".join([*measures, _amending(base, amendment, is_hurried), _entry(base, amendment)])
+    for builtin in base.hidden_builtins:
+        head += f"from builtins import {builtin} as {base.name(f'python_{builtin}')}\n"
+        code = re.sub(rf"\b{builtin}\(", f"{base.name(f'python_{builtin}')}(", code)
+    return f"\n\n{head}{code}"
+
+
+def _amending(base: Base, amendment: Weights, is_hurried: bool) -> str:
     habits = [
         f"{'+-'[weight < 0]} {abs(weight)} * {base.name(tip.name)}(view, move)" for tip, weight in base.habits.items()
     ]
-    with_advice, still = base.name("with_advice"), base.name("still")
-    amending = _AMENDING.format(
+    return _AMENDING.format(
         usual_count=base.name("usual_count"),
         habits="\n        ".join(["(", "move.points", *habits]) + "\n    )" if habits else "move.points",
-        with_advice=with_advice,
-        arguments=_listed(["view", "usual", *weights], 0),
-        first_step=f"\n    view = {still}(view)" * is_hurried,
+        with_advice=base.name("with_advice"),
+        arguments=_listed(["view", "usual", *map(base.parameter, amendment)], 0),
+        first_step=f"\n    view = {base.name('still')}(view)" * is_hurried,
         terms=_terms(base, amendment),
     )
-    own, depth = base.bot.parameters, int(base.is_class)
-    entry = (_CLASS if base.is_class else _FUNCTION).format(
-        before=base.name("BotBeforeAdvice" if base.is_class else "choose_before_advice"),
+
+
+def _entry(base: Base, amendment: Weights) -> str:
+    """What the harness is to call. It passes the bot's own parameters on."""
+    bot, depth, before = base.bot, int(base.is_class), base.name("bot_before_advice")
+    weights = {base.parameter(tip): float(weight) for tip, weight in amendment.items()}
+    # A bot that calls itself counts on its defaults in those calls.
+    own = bot.defaults if base.calls_itself else bot.parameters
+    code = (_CLASS if base.is_class else _FUNCTION).format(
+        before=before,
+        entry=base.entry,
+        advised=base.name("BotWithAdvice"),
         parameters=_listed(["self" if base.is_class else "view", *_defaults({**own, **weights})], depth),
         passed=_listed(["view"] * (not base.is_class) + [f"{name}={name}" for name in own], depth + 1),
         storing="\n".join(f"        self.{name} = {name}" for name in weights),
-        with_advice=with_advice,
+        with_advice=base.name("with_advice"),
         arguments=_listed(["view", "usual", *("self." * base.is_class + name for name in weights)], depth + 1),
+        round_over=_ROUND_OVER * base.hears_of_rounds,
     )
-    if not base.is_class and re.search(r"(?<![.\w])choose\.\w+ *=", base.source.decode(errors="replace")):
-        entry += f"\n\nvars(choose).update(vars({base.name('choose_before_advice')}))\n"
-    head = "\n\n# The coach's advice. The bot above makes its usual move, unless these rules outweigh it.\n"
-    head += f"from chickensim.coaching.still_view import still as {still}\n" * is_hurried
-    return head + "\n\n".join([*_measures(base, [*base.habits, *amendment]), amending, entry])
+    if settings := [f"{name}={spell(value)}" for name, value in bot.parameters.items() if value != own[name]]:
+        code += f"\n\n# Play it as it was measured, with :{','.join(settings)} after the file's name.\n"
+    keeps_values = not base.is_class and re.search(r"(?<![.\w])choose\.\w", base.text)
+    return code + _SHARING.format(before=before) * bool(keeps_values)
 
 
 def counting_source(base: Base, weights: Weights, slip: float = 0.0) -> str:

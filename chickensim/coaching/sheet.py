@@ -18,11 +18,11 @@ _WORDS = {
     ),
     "last_guards_spent": (
         "Be ready for a hidden double",
-        "Look at each number on the tile. Take away {} if it is on no other tile of yours and its double is hidden.",
+        "Do this for both numbers on the tile. Take away {} if no other tile of yours has it and its double is hidden.",
     ),
     "last_toes_spent": (
         "Keep a friend for your double",
-        "Look at each number on the tile. Take away {} if its double would be your only tile left with that number.",
+        "Do this for both numbers on the tile. Take away {} if you hold its double, and no other tile to go with that.",
     ),
     "numbers_given_up": (
         "Keep many different numbers",

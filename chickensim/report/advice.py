@@ -26,7 +26,7 @@ class RunAdvice:
     """What became of each bot that was tried, by name."""
 
     coachings: dict[str, Coaching] = field(default_factory=dict)
-    broke: list[str] = field(default_factory=list)
+    broke: dict[str, str] = field(default_factory=dict)  # with the reason
 
 
 def coach_run(run: Run, bots: Sequence[PreparedBot], jobs: object) -> RunAdvice:
@@ -40,8 +40,8 @@ def coach_run(run: Run, bots: Sequence[PreparedBot], jobs: object) -> RunAdvice:
                 with portion(place / len(chosen), (place + 1) / len(chosen)):
                     found = coach_prepared(pool, bot, run.against or bot, run.rules, run.seed, effort)
                 coached.coachings[bot.name] = found
-            except ChickensimError:
-                coached.broke.append(bot.name)
+            except ChickensimError as error:
+                coached.broke[bot.name] = str(error).splitlines()[0]
     return coached
 
 

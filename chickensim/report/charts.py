@@ -112,17 +112,17 @@ def _shares(frame: pd.DataFrame, name: str, colours: Colours, title: str, of_wha
 
 
 def _strength_by_time(frame: pd.DataFrame, by: str, colours: Colours) -> Figure:
-    """The names stand in a column at the right, best first, since those of dots that lie close would overlap."""
-    frame = frame.dropna(subset="seconds")
-    labels = [_label(name) for name in frame.index]
-    height = max(2.8, 0.7 + 0.19 * sum(len(label.splitlines()) + 0.2 for label in labels))
+    """Each dot bears its bot's place in the standings, since names would overlap."""
+    frame = frame.assign(place=range(1, len(frame) + 1)).dropna(subset="seconds")
+    labels = [f"{place}. {_label(name)}" for name, place in frame["place"].items()]
+    height = max(2.8, 0.7 + 0.16 * sum(len(label.splitlines()) + 0.4 for label in labels))
     figure, axes = new_chart("Strength against the time of a move", height)
     axes.errorbar(frame["seconds"], frame[by], _intervals(frame, by), fmt="none", color=INK, linewidth=0.8)
-    axes.scatter(frame["seconds"], frame[by], 44, [colours[bot] for bot in frame.index], zorder=3)
-    for place, (name, label) in enumerate(zip(frame.index, labels, strict=True)):
-        line = {"arrowstyle": "-", "color": colours[name], "linewidth": 0.7, "alpha": 0.6, "relpos": (0, 0.5)}
-        dot, beside = (frame["seconds"].iloc[place], frame[by].iloc[place]), (1.06, 1 - (place + 0.5) / len(labels))
-        axes.annotate(label, dot, beside, textcoords="axes fraction", va="center", fontsize=9, arrowprops=line)
+    dots = []
+    for name, row in frame.iterrows():
+        dots.append(axes.scatter(row["seconds"], row[by], 44, colours[name], zorder=3))
+        axes.annotate(row["place"], (row["seconds"], row[by]), (5, 2), textcoords="offset points", fontsize=8)
+    axes.legend(dots, labels, loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0, borderaxespad=0)
     low, high = np.log10([frame["seconds"].min() / 1.3, frame["seconds"].max() * 1.3])
     axes.set(xscale="log", xlim=(10 ** np.floor(low), 10 ** np.ceil(high)), xlabel="CPU time of a move")
     axes.set_ylabel("Share of its games won" if by == "wins" else "Margin, in points a round")

@@ -57,7 +57,7 @@ class Findings:
         """Asking for this runs the coach. The weakest bots have most to gain, so they come first."""
         bots = [self.run.bots[index] for index in self.order[::-1]]
         coached = coach_run(self.run, [bot for bot in bots if bot.name not in self.left_out], self._jobs)
-        coached.broke += self.left_out
+        coached.broke |= self.left_out
         return coached
 
     @property

@@ -111,11 +111,11 @@ def _what_to_change(findings: Findings) -> Section:
     outcomes = {
         "A brief search found no change that proves itself for": [name for name in unadvised if unadvised[name].rounds],
         "Too slow to coach here:": [name for name in unadvised if not unadvised[name].rounds],
-        "Could not be coached:": coached.broke,
     }
     rest = " ".join(f"{words} {listed(names, len(names))}." for words, names in outcomes.items() if names)
     measured = f"Each gain was measured by playing the bot with its code below on fresh deals, in {others}."
     paragraphs = [f"{measured} {HOW_THE_CODE_PLAYS}"] if changes else []
+    paragraphs += [f"{name} could not be coached: {why.removesuffix('.')}." for name, why in coached.broke.items()]
     bots = {bot.name: bot for bot in run.bots}
     code = []
     if bot := next((bots[name] for name in coached.coachings if bots[name].argument), None):

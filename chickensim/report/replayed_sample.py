@@ -59,7 +59,7 @@ def replay_sample(run: Run, jobs: object) -> Sample:
     with open_pool(jobs, run.options.move_timeout) as pool:
         while True:
             bots = tuple(bot for bot in run.bots if bot.name not in left_out)
-            job = Job.of(run.rules, run.seed, bots, run.against, "games", "rows")
+            job = Job.of_run(dataclasses.replace(run, bots=bots), "games", "rows")
             try:
                 return _replay(pool, run, job, left_out)
             except FaultError as error:

@@ -144,18 +144,18 @@ def imported_names(tree: ast.Module) -> set[str]:
 
 def may_define_a_bot(tree: ast.Module, by_import: bool = True) -> bool:
     """Whether a file may leave a `choose`, or a class `Bot` with that method, among its own names."""
-    for name, node in _names_bound(tree):
+    for name, node in names_bound(tree):
         if isinstance(node, ast.alias) and not by_import:
             continue
         if name == "Bot" and isinstance(node, ast.ClassDef) and not (node.bases or node.decorator_list):
-            if "choose" in dict(_names_bound(node)):
+            if "choose" in dict(names_bound(node)):
                 return True
         elif name in ("choose", "Bot"):
             return True
     return any(isinstance(node, ast.Global) and "choose" in node.names for node in ast.walk(tree))
 
 
-def _names_bound(scope: ast.AST) -> Iterator[tuple[str, ast.AST]]:
+def names_bound(scope: ast.AST) -> Iterator[tuple[str, ast.AST]]:
     """Each name that a module or a class binds, with the node that does so. Inner scopes are not entered."""
     waiting = list(ast.iter_child_nodes(scope))
     for node in waiting:

@@ -176,6 +176,19 @@ def test_a_program_is_refused_with_the_reason(write_bot):
         chickensim.coach(program, **SMALL)
 
 
+def test_a_fault_that_only_the_advice_brings_on_says_so(only, write_bot):
+    only(SHED)
+    bot = write_bot("sure", """
+        meant = {}
+        def choose(view):
+            assert all(meant.get(view.double) != tile for tile in view.hand)
+            meant[view.double] = view.moves[-1].tile
+            return view.moves[-1]
+    """)  # fmt: skip
+    with pytest.raises(BotError, match=r"(?s)AssertionError.*may play another move"):
+        chickensim.coach(bot, rounds=1, **SMALL)
+
+
 def test_a_broken_bot_and_bad_input(write_bot):
     with pytest.raises(BotError, match=r"broken raised IndexError.*broken\.py:2"):
         chickensim.coach(write_bot("broken", "def choose(view):\n    return view.moves[99]"), **SMALL)

@@ -18,9 +18,9 @@ READINGS = {
     "Add N if the tile is a double.": "N * (cover == leave)",
     "If the tile is a double, add N for each other tile in your hand that has its number.":
         "N * (cover == leave) * others(view, move, cover)",
-    "Look at each number on the tile. Take away N if it is on no other tile of yours and its double is hidden.":
+    "Do this for both numbers on the tile. Take away N if no other tile of yours has it and its double is hidden.":
         "-N * sum(others(view, move, n) == 0 and hidden(view, n) for n in (cover, leave))",
-    "Look at each number on the tile. Take away N if its double would be your only tile left with that number.":
+    "Do this for both numbers on the tile. Take away N if you hold its double, and no other tile to go with that.":
         "-N * sum(others(view, move, n) == 1 and kept(view, move, n) for n in (cover, leave))",
     "Take away N for each different number on the tile that is on no other tile of yours.":
         "-N * ((others(view, move, cover) == 0) + (cover != leave and others(view, move, leave) == 0))",

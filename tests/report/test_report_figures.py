@@ -68,7 +68,7 @@ def findings_of(run, coached=False, **settings):
             patch.setattr(replaying, name, value)
         findings = Findings(run, 1)
     if not coached:
-        findings.coached = RunAdvice(broke=list(findings.left_out))
+        findings.coached = RunAdvice(broke=dict(findings.left_out))
     return findings
 
 

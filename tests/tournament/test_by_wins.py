@@ -31,7 +31,7 @@ TABLE = {"against": "heaviest", "seed": 1, "jobs": 1}
 def test_the_ranking_follows_the_measure_and_is_remembered(write_bot, tmp_path):
     bots = [write_bot("careless", CARELESS), "doubles_first"]
     by_margin = chickensim.tourney(bots, rounds="40k", **TABLE)
-    by_wins = chickensim.tourney(bots, rounds="40k", by="wins", out=tmp_path / "run", **TABLE)
+    by_wins = chickensim.tourney(bots, rounds="20k", by="wins", out=tmp_path / "run", **TABLE)
     for result, order in ((by_margin, ["doubles_first", "careless"]), (by_wins, ["careless", "doubles_first"])):
         assert [(bot["name"], bot["rank"]) for bot in result.to_dict()["bots"]] == [
             (order[0], [1, 1]),
@@ -47,6 +47,7 @@ def test_the_ranking_follows_the_measure_and_is_remembered(write_bot, tmp_path):
     assert f"by {100 * found.difference['mean']:.2f} games in a hundred" in repr(found)
 
     findings = Findings(by_wins._run, 1)
+    assert findings.sample.scores.deals == by_wins.deals
     wins = by_wins.standings["wins"]
     assert findings.tables["gaps"]["gap"].iloc[0] == pytest.approx(wins.iloc[0] - wins.iloc[1])
     findings.coached = RunAdvice()
