@@ -75,7 +75,7 @@ def test_the_audit_finds_one_that_the_trial_has_missed(write_bot):
 
 @pytest.mark.long
 def test_the_coach_starts_again_too(write_bot, capfd, trusting):
-    chickensim.coach(write_bot("mine", TWO_FACED), players=2, seed=10, rounds=30_000, jobs=1)
+    chickensim.coach(write_bot("mine", TWO_FACED), players=2, seed=11, rounds=30_000, jobs=1)
     assert "failed an audit" in capfd.readouterr().err
 
 
