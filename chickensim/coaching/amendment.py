@@ -35,8 +35,9 @@ def prepare_amended(pool: Pool, base: Base, amendment: Amendment, rules: Rules) 
         # The amended bot is as isolated as this one, so by the time that it loads this it is in the sandbox.
         unconfined = pickle.dumps(dataclasses.replace(source, isolated=False))
         head = _UNPICKLING.format(source=unconfined, entry=base.entry).encode()
-    elif module := shipped_module(bot):
-        path, head = str(Path(path).with_name("_amended.py")), f"from {module} import {base.entry}\n".encode()
+    elif is_shipped(source):
+        path = str(Path(path).with_name("_amended.py"))
+        head = f"from {shipped_module(bot)} import {base.entry}\n".encode()
     else:
         head = base.source
     files[path] = head + paste_for(base, amendment, is_hurried=not bot.compiled).encode()

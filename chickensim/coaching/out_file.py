@@ -8,6 +8,7 @@ from chickensim.coaching.amendment import module_name, shipped_module
 from chickensim.coaching.paste import Base
 from chickensim.errors import InputError, shown
 from chickensim.roster.prepared import PreparedBot
+from chickensim.roster.source import is_shipped
 from chickensim.text.escaping import docstring_text, printable
 from chickensim.text.progress import note
 
@@ -59,7 +60,7 @@ class OutFile(NewFile):
         head = f'"""{docstring}"""\n'.encode()
         if base.is_replaced:
             copies = {}
-        elif base.calls_itself and not shipped_module(base.bot):
+        elif base.calls_itself and not is_shipped(base.bot.source):
             # In an imported file, its calls would not reach the advice.
             head = base.source
         else:

@@ -10,7 +10,7 @@ from chickensim.coaching.budget import BASIC_TIPS, Effort
 from chickensim.coaching.coach import coach_prepared
 from chickensim.errors import ChickensimError
 from chickensim.roster.prepared import PreparedBot
-from chickensim.roster.shipped import shipped_bots
+from chickensim.roster.shipped import is_shipped_file, shipped_bots, shipped_folder
 from chickensim.store.run import Run
 from chickensim.text.progress import only_notes, portion
 from chickensim.workers.pool import open_pool
@@ -46,8 +46,8 @@ def coach_run(run: Run, bots: Sequence[PreparedBot], jobs: object) -> RunAdvice:
 
 
 def is_shipped(bot: PreparedBot) -> bool:
-    """A copy of a shipped bot counts too, while it keeps its name."""
+    """A copy of a shipped bot counts too, while it keeps its name. A user's bot that lies among them does not."""
     path, content = Path(bot.source.path), bot.source.files.get(bot.source.path)
-    if path.is_relative_to(bot.source.shipped_folder):
-        return True
-    return any(path.name == each.name and content == each.read_bytes() for each in shipped_bots().values())
+    namesakes = [each for each in shipped_bots().values() if each.name == path.name]
+    is_copy = any(is_shipped_file(each, shipped_folder()) and each.read_bytes() == content for each in namesakes)
+    return is_copy or is_shipped_file(path, Path(bot.source.shipped_folder))

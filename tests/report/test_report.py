@@ -272,6 +272,13 @@ def test_it_opens_with_the_users_own_bots_and_code_that_gains_what_it_says(write
     assert_gains(promised, pasted(mine, copied(page)), mine)
 
 
+def test_a_users_bot_among_the_shipped_ones_is_the_users_own(write_bot, tmp_path):
+    mine, heaviest = job_for([write_bot("mine", "def choose(view):\n    return view.moves[-1]"), "heaviest"]).entrants
+    among_them = dataclasses.replace(mine, source=dataclasses.replace(mine.source, shipped_folder=str(tmp_path)))
+    copy = dataclasses.replace(heaviest, source=dataclasses.replace(heaviest.source, shipped_folder=str(tmp_path)))
+    assert list(map(advice.is_shipped, (mine, among_them, heaviest, copy))) == [False, False, True, True]
+
+
 def test_of_two_bots_it_says_who_leads_and_a_few_deals_crown_nobody():
     assert re.search(r"heaviest leads random_move by \d", text_of(without_replay(small_run(TWO, 30))))
     few = text_of(without_replay(small_run(TWO, 6, players=2)))
