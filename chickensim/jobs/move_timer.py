@@ -65,7 +65,7 @@ class MoveTimer:
 
     def _process_clocks(self) -> dict[tuple[int, object], tuple[int, float]]:
         return {
-            (entrant, process): (process.moves, process.seconds)
+            (entrant, process): (process.moves, process.cpu_seconds)
             for entrant, player in enumerate(self._players)
             if isinstance(player, ExternalPlayer)
             for process in player.processes.values()

@@ -40,6 +40,11 @@ class Stopwatch:
         self._computed, self._read_at = computed, now
         return self._seconds
 
+    @property
+    def computed(self) -> float:
+        """The CPU seconds as of the last `read`, without sleep. Off Linux the two cannot be told apart."""
+        return self._seconds if self._clock is None else self._computed
+
     def add_sleep(self, waited: float, asked_for: float) -> None:
         """Count a wait at whose end it was asleep, but not the part that a busy or sleeping machine has added."""
         self._due += min(waited, asked_for + _TIMER_LAG)

@@ -27,9 +27,11 @@ SMALL = {"rules": "double-six", "players": 2, "seed": 1, "jobs": 1}
 def test_each_bot_is_charged_for_its_own_moves(write_bot, tmp_path, isolate):
     bot = write_bot("spins", SPINS)
     bots = {"one": bot, "four": f"{bot}:seconds=0.004", "compiled": "heaviest"}
+    bots["asleep"] = f"{bot}:seconds=0.0,sleeps=0.004"
     result = chickensim.tourney(bots, rounds=40, out=tmp_path / "run", isolate=isolate, **SMALL | {"seed": 2**62})
     times = result.to_dict()["timing"]["per_move"]
     assert 0 < times["compiled"] < 0.0009 < times["one"] < 0.0036 < times["four"] < 0.012
+    assert times["asleep"] < 0.0009
     assert chickensim.load(tmp_path / "run").to_dict()["timing"]["per_move"] == times
 
 

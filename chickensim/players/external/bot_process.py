@@ -33,7 +33,7 @@ class BotProcess:
 
     def __init__(self, bot: str, folder: BotFolder) -> None:
         self.bot, self.folder = bot, folder
-        self.own_seconds = 0.0  # by its `Stopwatch`, as of the last `receive`
+        self.own_seconds = self.cpu_seconds = 0.0  # by its `Stopwatch`, as of the last `receive`
         self.tail = ""  # the end of its standard error
         (their_input, self._input), (self._output, their_output), (self._errors, their_errors) = (
             os.pipe() for _ in range(3)
@@ -107,7 +107,7 @@ class BotProcess:
             # It also sleeps once it has answered, which it may have done just now, and while its log is not read.
             if self._stopwatch.is_asleep() and self._log() < _CHUNK // 2 and (data := self._output_within(0)) is None:
                 self._stopwatch.add_sleep(perf_counter() - began, tick_ms / 1000)
-        self.own_seconds = self._stopwatch.read()
+        self.own_seconds, self.cpu_seconds = self._stopwatch.read(), self._stopwatch.computed
         if data == b"":
             raise self._died()
         if began > self._inspect_at:

@@ -15,7 +15,7 @@ class SeatProcess(abc.ABC):
     mailbox: Mailbox
     is_class = hears_of_rounds = False
     moves = 0  # that it has answered
-    _ready_at = _grace = 0.0
+    _ready_at = _computed_when_ready = _grace = 0.0
 
     @abc.abstractmethod
     def ask(self, count: int) -> None:
@@ -36,7 +36,13 @@ class SeatProcess(abc.ABC):
         """Its own time since it was ready to be asked."""
         return self.bot_process.own_seconds - self._ready_at
 
+    @property
+    def cpu_seconds(self) -> float:
+        """The same, without its sleep."""
+        return self.bot_process.cpu_seconds - self._computed_when_ready
+
     def _start_clock(self, extra_grace: float = 0.0) -> None:
+        self._computed_when_ready = self.bot_process.cpu_seconds
         self._ready_at, self._grace = self.bot_process.own_seconds, bot_limits.current.move_seconds + extra_grace
 
     def _charge(self, moves: int, index: int) -> None:
