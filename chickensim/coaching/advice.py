@@ -92,14 +92,16 @@ class Coaching:
         heading = f"{rules_name(self.rules)}, seed {self.seed}: {bot} in a field of {printable(self.against)}"
         if not self.gain:
             return f"{heading}\n\n{_wrapped(self.why_none, '')}"
-        whole = f"The sheet alone, over {bot}" if self.sheet else "In all"
+        whole, how, code = "In all", HOW_THE_CODE_PLAYS, ""
+        if self.sheet:
+            whole, how = f"The sheet alone, over {bot}", ""
+        elif not self.out:
+            how, code = f"{how} Add it to the end of the file of {bot}:", self.paste.strip()
         parts = [
             heading,
             *(_advice_text(place, each, len(self.advice) > 1) for place, each in enumerate(self.advice, 1)),
-            ""
-            if self.sheet
-            else _wrapped(HOW_THE_CODE_PLAYS + f" Add it to the end of the file of {bot}:" * (not self.out), ""),
-            "" if self.sheet or self.out else self.paste.strip(),
+            _wrapped(how, ""),
+            code,
             f"{whole}: {estimate_text(self.gain, '+')} points a round, on fresh deals. ± gives a 95% interval.",
             _wrapped(self.remark, ""),
             "\n".join(f"Wrote {printable(path)}." for path in (self.out, self.sheet) if path),
@@ -121,6 +123,5 @@ def _advice_text(place: int, advice: Advice, has_company: bool) -> str:
     gain = f"Gain: {estimate_text(advice.gain, '+')} points a round"
     gain += f" on top of the others, and {estimate_text(advice.alone, '+')} alone." if has_company else "."
     lines = [_wrapped(advice.text, f"{place}. "), _wrapped(advice.today, "   "), f"   {gain}"]
-    return "\n".join(
-        [*filter(None, lines), *(["", textwrap.indent(advice.example.text, " " * 7)] if advice.example else [])]
-    )
+    text = "\n".join(filter(None, lines))
+    return f"{text}\n\n{textwrap.indent(advice.example.text, ' ' * 7)}" if advice.example else text

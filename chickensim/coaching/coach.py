@@ -157,9 +157,9 @@ def coach_prepared(
         if error.fault.bot == bot.name + AMENDED_MARK:
             raise BotError(f"{error.fault.headline}\n{_AMENDED_FAULT}") from None
         raise
-    found = dataclasses.replace(nothing, remark=_remark(budget, explained), rounds=tryouts.rounds_played)
     advised = {tip.name for tip in proof.amendment} if proof else set()
-    found.habits.extend(tip.advice for tip in base.habits if tip.name not in advised)
+    habits = [tip.advice for tip in base.habits if tip.name not in advised]
+    found = dataclasses.replace(nothing, remark=_remark(budget, explained), habits=habits, rounds=tryouts.rounds_played)
     if not proof:
         return found
     gain, paste = proof.together, paste_for(own, proof.amendment)

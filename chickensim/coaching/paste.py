@@ -15,7 +15,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from chickensim.coaching.tips import Tip, Weights
-from chickensim.roster.parameters import ParameterValue, spell
+from chickensim.roster.parameters import ParameterValue, spell, with_settings
 from chickensim.roster.prepared import PreparedBot
 from chickensim.roster.source import as_python, names_bound, parse_source
 
@@ -191,8 +191,8 @@ def _entry(base: Base, amendment: Weights) -> str:
         arguments=_listed(["view", "usual", *("self." * base.is_class + name for name in weights)], depth + 1),
         round_over=_ROUND_OVER * base.hears_of_rounds,
     )
-    if settings := [f"{name}={spell(value)}" for name, value in bot.parameters.items() if value != own[name]]:
-        code += f"\n\n# Play it as it was measured, with :{','.join(settings)} after the file's name.\n"
+    if settings := {name: spell(value) for name, value in bot.parameters.items() if value != own[name]}:
+        code += f"\n\n# Play it as it was measured, with {with_settings('', settings)} after the file's name.\n"
     keeps_values = not base.is_class and re.search(r"(?<![.\w])choose\.\w", base.text)
     return code + _SHARING.format(before=before) * bool(keeps_values)
 

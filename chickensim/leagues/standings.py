@@ -63,7 +63,7 @@ class LeagueTable:
     @property
     def clear_pairs(self) -> NDArray[np.bool_]:
         """By [entry, opponent], whether the margin is surely not 0, at 95% for all the pairs together."""
-        return clear_of_zero(self.against_each("margin"), self._deals, max(math.comb(len(self.names), 2), 1))
+        return clear_of_zero(self.against_each("margin"), self._deals, math.comb(len(self.names), 2))
 
     def _over_opponents(self, measure: int) -> tuple[Floats, Floats]:
         means, variances = self._means[measure].sum(axis=1), self._variances[measure].sum(axis=1)

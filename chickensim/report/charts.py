@@ -127,6 +127,7 @@ def _strength_by_time(frame: pd.DataFrame, by: str, colours: Colours) -> Figure:
     axes.set(xscale="log", xlim=(10 ** np.floor(low), 10 ** np.ceil(high)), xlabel="CPU time of a move")
     axes.set_ylabel("Share of its games won" if by == "wins" else "Margin, in points a round")
     axes.xaxis.set_major_locator(LogLocator(numticks=5))
+    # A tick may fall a hair short of its power of ten, and would then read as 1000 of the smaller unit.
     axes.xaxis.set_major_formatter(lambda seconds, _: duration_of(seconds * 1.001))
     axes.minorticks_off()
     if by == "wins":
@@ -189,8 +190,8 @@ def _heat_map(lead: pd.DataFrame, clear: pd.DataFrame) -> Figure:
     colours = _LEAD_COLOURS.with_extremes(bad="#e9ebe7")
     # One bot far behind would leave a linear scale no colour for the rest.
     scale = FuncNorm((lambda x: np.sign(x) * np.sqrt(np.abs(x)), lambda x: x * np.abs(x)), -reach, reach)
-    # Past a certain size, a picture weighs less than a shape for each cell.
     unclear = ~clear.to_numpy() & ~np.isnan(values)
+    # Past a certain size, a picture weighs less than a shape for each cell.
     cells = axes.pcolormesh(edges, edges, np.where(unclear, 0, values), cmap=colours, norm=scale, rasterized=count > 40)
     cells.set(edgecolor="white", linewidth=1 if count <= 40 else 0)
     axes.set_ylim(count - 0.5, -0.5)

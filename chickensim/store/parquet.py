@@ -49,7 +49,8 @@ def with_tallies(run: Run, content: bytes) -> Run:
 
     file = pq.ParquetFile(pa.BufferReader(content))
     about = json.loads(file.metadata.metadata[_METADATA])
-    values = np.array(file.read(["value"], use_threads=False)["value"].to_pylist(), np.int64)
+    table = file.read(["quantity", "value"], use_threads=False)
+    values = np.array(table["value"].to_pylist(), np.int64)
     tally, position = Tally.empty(len(run.bots)), len(_TOTALS)
     arrays = [array for name, array in _quantities(tally, run.options.by) if name not in _TOTALS]
     if len(values) == position + sum(array.size for array in arrays):
@@ -58,8 +59,7 @@ def with_tallies(run: Run, content: bytes) -> Run:
             position += array.size
         tally = dataclasses.replace(tally, **dict(zip(_TOTALS, values[: len(_TOTALS)].tolist(), strict=True)))
     run = dataclasses.replace(run, tally=tally, timing=about["timing"], first_deal=about["first_deal"])
-    labels = file.read(["quantity"], use_threads=False)["quantity"].to_pylist()
-    if _check(run) != about["check"] or f"{run.options.by}_product" not in labels:
+    if _check(run) != about["check"] or f"{run.options.by}_product" not in table["quantity"].to_pylist():
         raise ValueError("its figures do not belong to the rules, seed and bots of the manifest")
     if about.get("move_times"):
         run.move_times = np.array(about["move_times"], float).reshape(len(PAIR_MOMENTS), len(run.entrants))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chickensim.analysis.intervals import ALPHA, critical_value, mean_interval
+from chickensim.analysis.intervals import ALPHA, critical_value
 from chickensim.rules.options import OPTIONS
 from chickensim.study.cell_totals import CellTotals
 from chickensim.study.lineup import Lineup
@@ -63,7 +63,7 @@ def _rows(lineup: Lineup, totals: CellTotals, options: Sequence[str], gains: int
 def _gains(lineup: Lineup, totals: CellTotals, gains: int) -> tuple[Any, ...]:
     """The joint intervals are Bonferroni's: all the study's gains lie within theirs, 95 times in 100."""
     standings = lineup.job.standings(totals.tally)
-    margins = standings.estimate("margin").mean
-    mean, variance = margins - margins[lineup.baseline], standings.difference_variances[lineup.baseline]
+    gain = standings.gaps(slice(None), lineup.baseline)
+    variance = standings.difference_variances[lineup.baseline]
     reach = critical_value(standings.deals, ALPHA / 2 / max(gains, 1)) * np.sqrt(variance / standings.deals)
-    return *mean_interval(mean, variance, standings.deals), mean - reach, mean + reach
+    return *gain, gain.mean - reach, gain.mean + reach

@@ -16,10 +16,11 @@ class Measure(NamedTuple):
     is_share: bool = False
     is_signed: bool = False
     match_games: int = 0
+    unit: str = ""  # as it follows a figure
 
 
 GAIN = Measure("gain", "margin minus the baseline's margin on the same deals, in points a round", is_signed=True)
-MOVE_TIME = Measure("move_time", "CPU time of a move, in microseconds")
+MOVE_TIME = Measure("move_time", "CPU time of a move, in microseconds", unit=" µs")
 _MEASURES = {
     measure.name: measure
     for measure in [

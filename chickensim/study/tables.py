@@ -8,7 +8,7 @@ import pandas as pd
 
 from chickensim.roster.parameters import spell, with_settings
 from chickensim.study.findings import PARAMETER_PREFIX
-from chickensim.study.measures import GAIN, MOVE_TIME, Measure
+from chickensim.study.measures import GAIN, Measure
 from chickensim.study.plan import Part, Study
 from chickensim.text.escaping import printable
 from chickensim.text.wording import columns_text, estimate_text
@@ -40,9 +40,7 @@ def interval_of(row: Row) -> tuple[float, float]:
 def figure_text(row: Row, measure: Measure) -> str:
     figures = zip(("mean", "low", "high"), (row["mean"], *interval_of(row)), strict=True)
     estimate = {key: value if math.isfinite(value) else None for key, value in figures}
-    return estimate_text(estimate, sign="+" * measure.is_signed, percent=measure.is_share) + " µs" * (
-        measure == MOVE_TIME
-    )
+    return estimate_text(estimate, sign="+" * measure.is_signed, percent=measure.is_share) + measure.unit
 
 
 def setting_text(part: Part, rows: list[Row]) -> str:

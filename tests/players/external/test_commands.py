@@ -70,7 +70,7 @@ def test_compare(nosy, program):
 
 def test_a_bot_does_not_beat_itself_by_the_luck_of_its_fresh_tiles(nosy):
     found = chickensim.compare(nosy, nosy, isolate=True, rounds=70, jobs=1, **QUICK)
-    assert (found.verdict, found.rounds) == ("undecided", 70)
+    assert (found.verdict, found.rounds) == ("undecided", 70) and found.difference["high"] is None
 
 
 def test_tune_finds_what_it_does_unconfined(nosy, write_bot, program):
