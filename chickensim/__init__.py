@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from chickensim.learning.dataset import dataset as dataset
     from chickensim.learning.train import train as train
     from chickensim.rules import Rules as Rules
+    from chickensim.server.api import serve as serve
     from chickensim.study import experiment as experiment
     from chickensim.tiles import Move as Move
     from chickensim.tiles import Tile as Tile
@@ -72,6 +73,7 @@ _HOMES = {
     "replay": "workbench.replay",
     "resume": "tournament.resume",
     "review": "coaching.review",
+    "serve": "server.api",
     "tourney": "tournament.api",
     "train": "learning.train",
     "tune": "workbench.tune",

@@ -23,7 +23,7 @@ GROUPS = {
     "Improving a bot": ["coach", "compare", "tune"],
     "Tournaments": ["tourney", "load", "resume", "Result"],
     "Leagues and studies": ["league", "experiment"],
-    "Playing": ["play", "advise", "review"],
+    "Playing": ["serve", "play", "advise", "review"],
     "Training and datasets": ["train", "dataset"],
     "Reinforcement learning": ["rl.env", "rl.vector", "rl.observe", "rl.action_of", "rl.load_dense", "rl.run_dense"],
     "Errors": ["ChickensimError", "InputError", "BotError"],

@@ -28,6 +28,7 @@ COMMANDS = {
     "coach": "Find the changes that gain a bot most.",
     "tune": "Search for a bot's best parameters.",
     "play": "Sit at the table yourself.",
+    "serve": "Play, practise and ask for advice in a browser.",
     "replay": "Hold round records against the rules, and show them.",
     "advise": "Rank the moves of a position that you type in.",
     "review": "Judge each choice in saved rounds.",

@@ -1,7 +1,6 @@
 """The judge: what each move is worth to a seat, going only by what that seat can see."""
 
 import collections
-import ctypes
 import functools
 import itertools
 import os
@@ -17,7 +16,7 @@ from chickensim.bot.view import View, view_of
 from chickensim.bots._network import read_policy
 from chickensim.coaching.playouts import MARGIN, PlayoutRequest, is_solvable, outcomes_for, prepare_playouts
 from chickensim.engine.stream import derive
-from chickensim.engine.table import MOST_TURNS, Table, bytes_in_use, table_from
+from chickensim.engine.table import MOST_TURNS, table_from, used_bytes
 from chickensim.errors import InputError, shown
 from chickensim.rules import Rules
 from chickensim.text.progress import display
@@ -45,12 +44,12 @@ class Choice:
 
     @classmethod
     def at(cls, view: View) -> "Choice":
-        table = ctypes.string_at(ctypes.addressof(view._table), bytes_in_use(view._table))
-        return cls(view.rules, view.seat, is_solvable(view, MOST_TILES_SOLVED), len(view.hand | view.unseen), table)
+        is_exact = is_solvable(view, MOST_TILES_SOLVED)
+        return cls(view.rules, view.seat, is_exact, len(view.hand | view.unseen), used_bytes(view._table))
 
     @property
     def view(self) -> View:
-        return view_of(table_from(self.table.ljust(ctypes.sizeof(Table), b"\0"), self.rules), self.seat)
+        return view_of(table_from(self.table, self.rules), self.seat)
 
 
 @dataclass(frozen=True)

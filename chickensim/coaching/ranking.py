@@ -7,13 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from chickensim.analysis.intervals import Floats, share_interval
+from chickensim.bot.view import View
 from chickensim.coaching.estimates import Estimate, estimate_of, is_surely_positive, rough_text
+from chickensim.coaching.judge import Choice, Judge
 from chickensim.coaching.tips import reasons_for
-from chickensim.coaching.weighing import Weighing
+from chickensim.coaching.weighing import Weighing, weigh
 from chickensim.text.wording import columns_text
 
 MOST_WORLDS = 4096  # for a move that stays close to the best
 _CHOICES_FOR_REASONS = 16
+_PIECES_OF_A_HINT = 4  # for the workers to share
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,14 @@ class RankedMove:
     is_worse: bool
     why: list[str]
     wins: Estimate | None
+
+
+def moves_ranked_at(judge: Judge, view: View) -> tuple[list[RankedMove], bool]:
+    """The moves of a choice in a real round, best first, and whether their figures are exact."""
+    choice = Choice.at(view)
+    weighing = Weighing([choice] * _PIECES_OF_A_HINT, (view.rounds_left, len(view.history)))
+    weigh(judge, [weighing], MOST_WORLDS)
+    return ranked_moves(weighing), choice.is_exact
 
 
 def ranked_moves(weighing: Weighing) -> list[RankedMove]:
@@ -62,14 +73,20 @@ def _chance(shares: Floats, weighing: Weighing) -> Estimate:
 
 def ranking_text(moves: Sequence[RankedMove], is_exact: bool) -> str:
     rows = [["move", "gives up", "wins the game" if moves[0].wins else "", "why"]]
-    for each in moves:
-        loss = f"{each.loss['mean']:g}" if is_exact else rough_text(each.loss)
-        wins = f"{each.wins['mean']:.0%}" if each.wins else ""
-        tie = "It is just as good." if is_exact else "Too close to call."
-        why = each.why or ["It does worse in play." if each.is_worse else tie]
-        rows.append([each.move, "best", wins, ""] if each is moves[0] else [each.move, loss, wins, why[0]])
+    for each, (loss, why) in zip(moves, verdicts_on(moves, is_exact), strict=True):
+        rows.append([each.move, loss, f"{each.wins['mean']:.0%}" if each.wins else "", "".join(why[:1])])
         rows += [["", "", "", more] for more in why[1:]]
     return columns_text(rows, left=(0, 3))
+
+
+def verdicts_on(moves: Sequence[RankedMove], is_exact: bool) -> list[tuple[str, list[str]]]:
+    """For each move, what it gives up, in figures, and sentences that say why."""
+    verdicts: list[tuple[str, list[str]]] = [("best", [])]
+    tie = "It is just as good." if is_exact else "Too close to call."
+    for each in moves[1:]:
+        loss = f"{each.loss['mean']:g}" if is_exact else rough_text(each.loss)
+        verdicts.append((loss, each.why or ["It does worse in play." if each.is_worse else tie]))
+    return verdicts
 
 
 def key_text(is_exact: bool) -> str:

@@ -255,6 +255,18 @@ def review_records(judge: Judge, records: Sequence[Record], seats: Sequence[int]
     return Review(summaries, mistakes, choices, len(records), seed)
 
 
+def joined(reviews: Sequence[Review]) -> Review:
+    """What `review_records` gives for several rounds of one seat, from what it gave for each."""
+    if len(reviews) == 1:
+        return reviews[0]
+    numbered = list(enumerate(reviews, 1))
+    choices = [dataclasses.replace(each, round=number) for number, part in numbered for each in part.choices]
+    mistakes = [dataclasses.replace(each, round=number) for number, part in numbered for each in part.mistakes]
+    mistakes.sort(key=lambda mistake: -mistake.loss["mean"])
+    sums = np.array([(sum(each.loss for each in part.choices), 0, len(part.choices)) for part in reviews])
+    return Review([_seat_review(reviews[0].seats[0].seat, sums)], mistakes, choices, len(reviews), reviews[0].seed)
+
+
 def _judged(judge: Judge, decisions: Sequence[_Decision]) -> Iterator[tuple[_Decision, Move, Floats]]:
     """Each with the best move, and its lead in worlds that had no part in picking it, so that luck is no loss."""
     weighings = [Weighing([each.choice], (each.key, 0)) for each in decisions]

@@ -87,13 +87,18 @@ def new_table(rules: Rules) -> Table:
 
 def table_from(content: bytes, rules: Rules) -> Table:
     """A table from the bytes of one. Those may come from another process, where its rules lay at another address."""
-    table = Table.from_buffer_copy(content)
+    table = Table.from_buffer_copy(content.ljust(ctypes.sizeof(Table), b"\0"))
     table.rules = encode_rules(rules)
     return table
 
 
 def bytes_in_use(table: Table) -> int:
     return _BYTES_BEFORE_HISTORY + table.turn_count * _BYTES_PER_TURN
+
+
+def used_bytes(table: Table) -> bytes:
+    """A copy of the table that stops where its history does."""
+    return ctypes.string_at(ctypes.addressof(table), bytes_in_use(table))
 
 
 def copy_table(target: Table, source: Table) -> None:

@@ -18,6 +18,8 @@ from chickensim.rules.spelling import rules_arguments
 from chickensim.text.escaping import printable_lines
 from chickensim.text.wording import command_text
 
+_MOST_FRAMES = 20
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -31,6 +33,7 @@ class Fault:
     position: str = ""
     command: str = ""
     record: Record | None = None  # the round up to the fault
+    traceback: str = ""  # of an exception, through the bot's own files
 
     @property
     def headline(self) -> str:
@@ -63,9 +66,9 @@ class Misplay(Exception):
     was sent.
     """
 
-    def __init__(self, what: str, place: str = "", index: int = 0, request: str = "") -> None:
+    def __init__(self, what: str, place: str = "", index: int = 0, request: str = "", traceback: str = "") -> None:
         super().__init__(what)
-        self.what, self.place, self.index, self.request = what, place, index, request
+        self.what, self.place, self.index, self.request, self.traceback = what, place, index, request, traceback
 
 
 class Overtime(Misplay):
@@ -78,7 +81,7 @@ def fault_at(bot: str, table: Table, misplay: Misplay, roster: Roster | None = N
     return Fault(
         bot, misplay.what, misplay.place, table.deal + 1, table.round + 1, table.seat,
         position_text(view_of(table, table.seat)) + request, _watch_command(roster, table) if roster else "",
-        record_of(table),
+        record_of(table), misplay.traceback,
     )  # fmt: skip
 
 
@@ -116,3 +119,9 @@ def place_of(error: BaseException, is_source: Callable[[str], bool]) -> str:
     """`mine.py:12`: the last line of the bot's own code that an exception passed through, if any."""
     lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     return next((f"{file}:{line}" for file, line in reversed(lines) if is_source(file)), "")
+
+
+def traceback_of(error: BaseException, is_source: Callable[[str], bool]) -> str:
+    """The calls in the bot's own code that led to an exception, as Python prints them. Its message is left out."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_source(frame.filename)]
+    return "".join(traceback.format_list(frames[-_MOST_FRAMES:]))

@@ -1,7 +1,5 @@
 """What a teacher hands out: the leaderboard, the CSV, and a page for each entry. None holds the seed."""
 
-import base64
-import hashlib
 import os
 import sys
 import tempfile
@@ -10,13 +8,13 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
 from chickensim.coaching.advice import HOW_THE_CODE_PLAYS
 from chickensim.compiler import cache
 from chickensim.jobs.qualifying import QUALIFYING_ROUNDS
 from chickensim.leagues.register import Register
 from chickensim.leagues.result import League, estimate_at, rank_text
+from chickensim.report.scripts import content_policy, script_of
 from chickensim.roster.parameters import with_settings
 from chickensim.roster.shipped import shipped_bots, shipped_folder
 from chickensim.rules.spelling import rules_arguments, rules_name
@@ -118,8 +116,7 @@ def _templates(without_folders: Callable[[str], str]) -> Environment:
     templates.filters["text"] = lambda text: printable(without_folders(text))
     templates.filters["lines"] = lambda text: printable_lines(without_folders(text))
     templates.filters |= {"estimate": estimate_text, "rank": rank_text}
-    # The pages' policy lets this one script run, and no other.
-    script = templates.get_template("copy.js").render()
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    templates.globals |= {"copy_script": Markup(script), "copy_hash": digest, "how_the_code_plays": HOW_THE_CODE_PLAYS}
+    script = script_of(templates, "copy.js")
+    templates.globals |= {"copy_script": script, "policy": content_policy(script)}
+    templates.globals["how_the_code_plays"] = HOW_THE_CODE_PLAYS
     return templates

@@ -65,16 +65,21 @@ def tell_round_over(players: Sequence[Player | None], table: Table, roster: Rost
     """
     to_move = table.seat
     for seat in range(table.rules.players):
-        player = players[table.entrants[seat]]
-        if player and player.hears_of_rounds:
+        if player := players[table.entrants[seat]]:
             # By this a draw at random is from this seat's stream, and a fault is put down to this bot.
             table.seat = seat
-            try:
-                with heartbeat.doing(heartbeat.PLAYING):
-                    tell_seat(player, table)
-            except Misplay as misplay:
-                raise_fault(player, table, misplay, roster)
+            tell(player, table, roster)
     table.seat = to_move
+
+
+def tell(player: Player, table: Table, roster: Roster | None = None) -> None:
+    """`tell_round_over`, for the one seat that `table.seat` names."""
+    try:
+        if player.hears_of_rounds:
+            with heartbeat.doing(heartbeat.PLAYING):
+                tell_seat(player, table)
+    except Misplay as misplay:
+        raise_fault(player, table, misplay, roster)
 
 
 def tell_seat(player: Player, table: Table) -> None:

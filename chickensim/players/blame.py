@@ -18,9 +18,11 @@ from chickensim.faults.fault import (
     describe_error,
     fault_at,
     place_of,
+    traceback_of,
 )
 from chickensim.players.player import Player
 from chickensim.players.redo import Mismatch, Slip
+from chickensim.roster.importer import remember_source
 from chickensim.roster.roster import Roster
 from chickensim.workers import heartbeat
 
@@ -33,8 +35,11 @@ def raise_misplay(player: Player, error: BaseException) -> NoReturn:
     # Ctrl-C never reaches a supervised process, so there the bot must have raised it.
     if _is_interruption(error) and not heartbeat.current.is_shared:
         raise KeyboardInterrupt from None
-    what = describe_error(error) + advice_on(error, player.bot.source)
-    raise Misplay(what, place_of(error, player.sources.__contains__)) from error
+    # Another version of the same file may have been loaded since.
+    for name, text in player.sources.items():
+        remember_source(name, text)
+    what, is_source = describe_error(error) + advice_on(error, player.bot.source), player.sources.__contains__
+    raise Misplay(what, place_of(error, is_source), traceback=traceback_of(error, is_source)) from error
 
 
 def raise_fault(player: Player, table: Table, misplay: Misplay, roster: Roster | None) -> NoReturn:

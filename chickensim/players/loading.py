@@ -4,7 +4,7 @@ import dataclasses
 from pathlib import Path
 
 from chickensim.errors import InputError
-from chickensim.faults.fault import Fault, FaultError, advice_on, describe_error, place_of
+from chickensim.faults.fault import Fault, FaultError, advice_on, describe_error, place_of, traceback_of
 from chickensim.limits import MAX_BOT_BYTES
 from chickensim.players.memory.import_state import ImportState, remark_on
 from chickensim.players.player import Player
@@ -116,8 +116,10 @@ def _load(name: str, source: BotSource, index: int) -> ImportState:
     except SyntaxError as error:
         raise UnfitBot(str(syntax_error(error, source.shown))) from None
     except BaseException as error:
-        folder = Path(source.shown).parent
-        place = place_of(error, lambda file: file == source.shown or (Path(file).parent == folder and file[0] != "<"))
-        raise FaultError(
-            Fault(name, f"{describe_error(error)}, while it was imported{advice_on(error, source)}", place)
-        ) from None
+
+        def is_source(file: str) -> bool:
+            return file == source.shown or (Path(file).parent == Path(source.shown).parent and file[0] != "<")
+
+        what = f"{describe_error(error)}, while it was imported{advice_on(error, source)}"
+        fault = Fault(name, what, place_of(error, is_source), traceback=traceback_of(error, is_source))
+        raise FaultError(fault) from None

@@ -4,7 +4,7 @@ import abc
 import contextlib
 import ctypes
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from chickensim.bot import draws
@@ -28,7 +28,7 @@ class Player(abc.ABC):
     compilation: Compilation | None = None
     native: NativeFunction | None = None
     obstacle = ""  # "mine.py:12: ...", if it could not be compiled
-    sources: Collection[str] = ()  # the file names that its code objects carry
+    sources: Mapping[str, str] = {}  # the text of each file, by the name that its code objects carry
 
     def __init__(self, bot: PreparedBot) -> None:
         self.bot = bot
@@ -68,6 +68,10 @@ class Player(abc.ABC):
     @abc.abstractmethod
     def forget_games(self) -> None:
         """Have every seat start afresh, even in a game that it has played before."""
+
+    def may_remember(self) -> bool:
+        """False if it is sure that no call so far has left a trace at any seat."""
+        return True
 
     def hurry(self) -> None:  # noqa: B027
         """From now on, watch less closely what its code changes. See `players.haste`."""

@@ -78,6 +78,9 @@ class PythonPlayer(Player):
     def forget_games(self) -> None:
         self.seats.forget()
 
+    def may_remember(self) -> bool:
+        return bool(self.seats.questions())
+
     def hurry(self) -> None:
         state, parameters = self.seats.state, self.bot.parameters
         # Python is then there only to check compiled code or to catch up with it, and must not be what is in doubt.

@@ -13,7 +13,8 @@ def supervised_table(roster: Roster, saved: bytes = b"") -> Table:
     batch = heartbeat.current.batch
     batch.asked = 0
     table = batch.tables[0]
-    ctypes.memmove(ctypes.addressof(table), saved or bytes(new_table(roster.rules)), ctypes.sizeof(Table))
+    content = (saved or bytes(new_table(roster.rules))).ljust(ctypes.sizeof(Table), b"\0")
+    ctypes.memmove(ctypes.addressof(table), content, len(content))
     table.rules = encode_rules(roster.rules)
     if not saved:
         for seat in range(roster.rules.players):

@@ -96,6 +96,11 @@ def read_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, Record]]:
     piped = os.fspath(path) == "-"
     name = "standard input" if piped else os.fspath(path)
     text = read_standard_input(MAX_RECORDS_BYTES) if piped else read_text(path, MAX_RECORDS_BYTES)
+    return records_in(text, name)
+
+
+def records_in(text: str, name: str) -> Iterator[tuple[int, Record]]:
+    """`read_records`, for the text of a file that messages call by this name."""
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=typed_float)
     position = counted = rounds = 0
     line = 1

@@ -1,4 +1,4 @@
-"""Where each tile of a finished round lies on the table.
+"""Where each tile of a round lies on the table.
 
 Points and directions are complex numbers, and the unit is a tile's width. The table grows outwards a piece at a time:
 one tile, or a double with all its toes. A piece is only ever put where it is clear of all that is already down, so
@@ -63,15 +63,14 @@ def lay_out(slots: Sequence[Slot], arms: int, toes: int) -> list[Pose]:
     depth = [0] * len(slots)
     for index, slot in enumerate(slots[1:], 1):
         depth[index] = depth[slot.parent] + 1
-    pieces = [index for index, slot in enumerate(slots) if index and not slots[slot.parent].is_double]
     turn = [depth[index] - 1.5 * slot.is_double for index, slot in enumerate(slots)]
 
     attempts = []
     for _ in range(ATTEMPTS):
         for index in range(len(slots) - 1, 0, -1):
             turn[slots[index].parent] = min(turn[slots[index].parent], turn[index])
-        table = _Tabletop(slots, arms, toes)
-        strains = {index: table.place(index) for index in sorted(pieces, key=turn.__getitem__)}
+        table = _Tabletop(slots, arms, toes, len(slots))
+        strains = {index: table.place(index) for index in sorted(_pieces(slots), key=turn.__getitem__)}
         attempts.append((sum(strains.values()), table))
         if not any(strains.values()):
             break
@@ -81,14 +80,28 @@ def lay_out(slots: Sequence[Slot], arms: int, toes: int) -> list[Pose]:
     return best.poses()
 
 
+def lay_out_as_played(slots: Sequence[Slot], arms: int, toes: int, tile_count: int) -> list[Pose]:
+    """The same, for a round that is still growing. It is less tidy, but no later tile moves an earlier one."""
+    # With no second attempt, more room is what keeps ends from being walled in.
+    table = _Tabletop(slots, arms, toes, 2 * tile_count)
+    for index in _pieces(slots):
+        table.place(index)
+    return table.poses()
+
+
+def _pieces(slots: Sequence[Slot]) -> list[int]:
+    """The first slot of each piece that follows the opening."""
+    return [index for index, slot in enumerate(slots) if index and not slots[slot.parent].is_double]
+
+
 class _Tabletop:
     """One attempt at a layout. Box `i` is slot `i`, and the boxes after the slots are their tethers."""
 
-    def __init__(self, slots: Sequence[Slot], arms: int, toes: int) -> None:
+    def __init__(self, slots: Sequence[Slot], arms: int, toes: int, room_for: int) -> None:
         self.slots = slots
         self.foot = _foot(toes)
         # Beyond this distance a line of tiles starts to curl, which keeps the picture small and its pips large.
-        self.radius = 3.0 + 1.05 * math.sqrt(len(slots))
+        self.radius = 3.0 + 1.05 * math.sqrt(room_for)
         count = 2 * len(slots)
         self.boxes = _Boxes(np.zeros(count, complex), np.ones(count, complex), np.zeros(count), np.zeros(count))
         self.down = np.zeros(count, bool)

@@ -6,16 +6,16 @@ from typing import Any
 
 from chickensim.records.position import Position
 from chickensim.records.record import Record
-from chickensim.report.layout import Slot, lay_out
+from chickensim.report.layout import Slot, lay_out, lay_out_as_played
 
 
-def scene(record: Record) -> dict[str, Any]:
-    """A legal round as plain lists, with tiles as `[high, low]`.
+def scene(record: Record, as_played: bool = False) -> dict[str, Any]:
+    """A legal round as plain lists, with tiles as `[high, low]`. With `as_played`, no tile moves as the round grows.
 
     A slot is `[x, y, heading in degrees, parent slot]`, and exists for an arm or a toe that was never played too.
     A turn is `[seat, tiles drawn]`, followed after a play by `slot, number covered, number left`.
     """
-    position = Position(record)
+    position, rules = Position(record), record.rules
     tree = _Tree(position.toes_left)
     turns = []
     for turn in record.turns:
@@ -24,7 +24,10 @@ def scene(record: Record) -> dict[str, Any]:
         play = [tree.add(*turn.played, toes_before, position.toes_left), *turn.played] if turn.played else []
         turns.append([turn.seat, [list(tile) for tile in turn.drew], *play])
 
-    poses = lay_out(tree.slots, record.rules.arms, record.rules.toes)
+    if as_played:
+        poses = lay_out_as_played(tree.slots, rules.arms, rules.toes, rules.tile_count)
+    else:
+        poses = lay_out(tree.slots, rules.arms, rules.toes)
     return {
         "double": record.double,
         "hands": [[list(tile) for tile in hand] for hand in record.hands],
@@ -38,6 +41,20 @@ def scene(record: Record) -> dict[str, Any]:
         "end": record.end,
         "points": list(record.points),
         "totals": list(record.totals),
+    }
+
+
+def scene_from_seat(record: Record, seat: int) -> dict[str, Any]:
+    """A round that is not over, as one seat sees it. A tile that is face down is None, and there is no `end`."""
+    whole = scene(record, as_played=True)
+
+    def as_seen(holder: int, tiles: list[list[int]]) -> list[Any]:
+        return tiles if holder == seat else [None] * len(tiles)
+
+    # What may be seen is named, so that a new key stays hidden until it is added here.
+    return {key: whole[key] for key in ("double", "yard", "first", "slots", "totals")} | {
+        "hands": [as_seen(holder, hand) for holder, hand in enumerate(whole["hands"])],
+        "turns": [[holder, as_seen(holder, drew), *play] for holder, drew, *play in whole["turns"]],
     }
 
 

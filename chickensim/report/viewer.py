@@ -12,10 +12,15 @@ from chickensim.coaching.review import Mistake, reason_text
 from chickensim.records.reading import parse_move
 from chickensim.records.record import Record
 from chickensim.report.scene import scene
+from chickensim.report.scripts import script_of
 from chickensim.rules import Rules
 
 _TEMPLATES = Environment(loader=PackageLoader("chickensim.report"), autoescape=True, undefined=StrictUndefined)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+
+# What it takes to draw a table, for any page that has one.
+TABLE_SCRIPTS = tuple(f"viewer-{name}.js" for name in ("text", "dominoes", "camera", "moment", "felt"))
+VIEWER_SCRIPT = script_of(_TEMPLATES, *TABLE_SCRIPTS, "viewer.js")
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class ShownRound:
     """A round record with a title and the players' names by seat. `command` shows it in a terminal.
 
     A phone has room for one hand beside the table. It is that of `own_seat`, or else of the seat that has just moved.
+    With `is_readers`, the page speaks to the player in `own_seat` as "you".
     """
 
     title: str
@@ -31,6 +37,7 @@ class ShownRound:
     mistakes: Sequence[Mistake] = ()
     command: str = ""
     own_seat: int | None = None
+    is_readers: bool = False
 
 
 def viewer_fragment(
@@ -45,7 +52,8 @@ def viewer_fragment(
     # The browser remembers the reader's place under this, so another page at the same address starts afresh.
     key = hashlib.sha256(repr(data).encode()).hexdigest()[:16]
     titles = [shown.title for shown in rounds]
-    return rendered("viewer.html.jinja", titles=titles, data={"rounds": data, "key": key, "start": start})
+    content = {"rounds": data, "key": key, "start": start}
+    return rendered("viewer.html.jinja", titles=titles, data=content, script=VIEWER_SCRIPT)
 
 
 def viewer_page(rounds: Sequence[ShownRound]) -> str:
@@ -72,10 +80,11 @@ def _round_data(shown: ShownRound, colours: Mapping[str, str]) -> dict[str, Any]
     return {
         "names": list(shown.names),
         "colours": [colours.get(name) for name in shown.names],
-        "scoring": _scoring_text(shown.record.rules),
+        "scoring": scoring_text(shown.record.rules),
         "marks": [_mark_data(mistake) for mistake in sorted(shown.mistakes, key=lambda mistake: mistake.turn)],
         "command": shown.command,
         "ownSeat": shown.own_seat,
+        "reader": shown.own_seat if shown.is_readers else None,
         **scene(shown.record),
     }
 
@@ -90,7 +99,7 @@ def _mark_data(mistake: Mistake) -> dict[str, Any]:
     }
 
 
-def _scoring_text(rules: Rules) -> str:
+def scoring_text(rules: Rules) -> str:
     text = f"A tile left in hand scores its pips, and 0-0 scores {rules.double_blank}."
     text += f" Any other blank half scores {rules.blank}." if rules.blank else ""
     return text + (f" Going out on a double costs {rules.out_on_double}." if rules.out_on_double else "")

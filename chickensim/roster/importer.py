@@ -49,7 +49,7 @@ class Importer:
         self.folder, self.shipped, self.source, self._notice = folder, shipped, source, notice
         self.namespaces: list[dict[str, Any]] = []
         self._is_late = False  # whether an import now comes from a function, in play or while it is compiled
-        self.sources: set[str] = set()
+        self.sources: dict[str, str] = {}
         self.files: dict[str, bytes] = {}
         self.builtins = {**vars(builtins), "__import__": self._import}
         if sys.version_info >= (3, 12):
@@ -94,8 +94,8 @@ class Importer:
         content = read_source(path, shown)
         self.files[str(path)] = path.read_bytes()
         code = compile_source(content, shown)
-        remember_source(shown, importlib.util.decode_source(content))
-        self.sources.add(shown)
+        self.sources[shown] = importlib.util.decode_source(content)
+        remember_source(shown, self.sources[shown])
         self.namespaces.append(vars(module))
         vars(module)["__builtins__"] = self.builtins
         with import_randomness() if self._is_late else contextlib.nullcontext():

@@ -37,7 +37,7 @@ class LoadedBot:
     strategy: Callable[..., Any]  # a function `choose`, or a class with such a method
     description: str
     namespaces: list[dict[str, Any]]  # the globals of its modules
-    sources: set[str]  # the file names that its code objects carry
+    sources: dict[str, str]  # the text of each file, by the name that its code objects carry
     files: dict[str, bytes]
     folder: Path | None = None  # where it must play, if it reads files from a saved copy as it does so
 
@@ -168,7 +168,7 @@ def _load_function(source: BotSource, notice: Notice) -> LoadedBot:
     description = _first_line(strategy.__doc__) if namespaces else ""
     # The importer's own lists are used, since they grow if the function imports a shipped module as it plays.
     importer.namespaces[:0] = namespaces
-    importer.sources.update(source.files)
+    importer.sources.update({name: content.decode() for name, content in source.files.items()})
     loaded = LoadedBot(strategy, description, importer.namespaces, importer.sources, dict(source.files))
     weakref.finalize(loaded, importer.unload)
     return loaded

@@ -24,7 +24,7 @@ def read_text(path: str | os.PathLike[str], max_bytes: int = MAX_TOML_BYTES) -> 
         if file.is_dir():
             raise InputError(f"{name or '.'} is a folder, and a file is needed.")
         with file.open("rb") as stream:
-            return _read_stream(stream, name, max_bytes)
+            return read_stream(stream, name, max_bytes)
     except FileNotFoundError:
         raise InputError(f"{name}: there is no such file.") from None
     except OSError as error:
@@ -33,7 +33,7 @@ def read_text(path: str | os.PathLike[str], max_bytes: int = MAX_TOML_BYTES) -> 
 
 def read_standard_input(max_bytes: int) -> str:
     """The text that is piped in, decoded and tidied as `read_text` does for a file."""
-    return _read_stream(sys.stdin.buffer, "standard input", max_bytes)
+    return read_stream(sys.stdin.buffer, "standard input", max_bytes)
 
 
 def decode_text(data: bytes | bytearray, name: str, warn: bool = False) -> str:
@@ -57,7 +57,8 @@ def decode_text(data: bytes | bytearray, name: str, warn: bool = False) -> str:
         raise InputError(f"{name} begins as {found.upper()} text, but is damaged or cut short.") from None
 
 
-def _read_stream(stream: BinaryIO, name: str, max_bytes: int) -> str:
+def read_stream(stream: BinaryIO, name: str, max_bytes: int) -> str:
+    """`read_text`, for a file that is open. `name` is for the messages."""
     data = bytearray()
     while chunk := stream.read(2**20):
         data += chunk

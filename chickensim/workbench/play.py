@@ -1,27 +1,21 @@
 """`play`: a person at the table, against bots."""
 
-import dataclasses
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from chickensim.bot.view import View, view_of
-from chickensim.coaching.judge import Choice, Judge, JudgeName, weights_of_judge
-from chickensim.coaching.ranking import MOST_WORLDS, ranked_moves, ranking_text
+from chickensim.bot.view import view_of
+from chickensim.coaching.judge import Judge, JudgeName, weights_of_judge
+from chickensim.coaching.ranking import moves_ranked_at, ranking_text
 from chickensim.coaching.review import Review, mistakes_text, review_records
-from chickensim.coaching.weighing import Weighing, weigh
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.table import new_table
 from chickensim.errors import InputError
-from chickensim.faults.attribution import result_of
 from chickensim.faults.fault import FaultError
 from chickensim.jobs.entrants import prepare_all
 from chickensim.jobs.seeds import seed_for
-from chickensim.players.asking import ask, tell_round_over
-from chickensim.players.preparation import players_of
-from chickensim.players.supervised_table import supervised_table
+from chickensim.players.questions import answer_to, question_for
 from chickensim.records.reading import read_records
 from chickensim.records.record import Record, game_score
 from chickensim.records.tables import record_of
@@ -39,13 +33,11 @@ from chickensim.tiles import Move
 from chickensim.workbench.narration import lowest_text, outcome_text, say
 from chickensim.workbench.person import Commentator, Left
 from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
-from chickensim.workers.logs import unheard
 from chickensim.workers.pool import Pool, open_pool
 
 USUAL_OPPONENT = "kitchen_table"
 
 _MOST_MISTAKES = 5
-_PIECES_OF_A_HINT = 4  # for the workers to share
 
 
 def play(
@@ -147,6 +139,7 @@ class _Sitting:
             for seat, index in enumerate(seating)
         ]
         self.totals: tuple[int, ...] = ()
+        self._questions: list[list[bytes]] = [[] for _ in seating]
         self._table = new_table(roster.rules)
         self._table.entrants[: len(seating)] = seating
         self._rounds = rounds(self._table, roster.seed, 0)
@@ -158,12 +151,16 @@ class _Sitting:
         commentator = Commentator(self._own_seat, self.names, record_of(table))
         for seat in choices(table):
             commentator.catch_up(record_of(table))
+            self._questions[seat].append(question_for(table, seat))
             if seat == self._own_seat:
                 move = commentator.ask(view_of(table, seat), self._hint)
             else:
                 move, table.streams[seat].position = self._ask_bot()
             answer(table, move._key)
-        self._in_worker(_tell_round_over)
+        for seat, questions in enumerate(self._questions):
+            questions.append(question_for(table, seat))
+            if seat != self._own_seat:
+                answer_to(self._pool, self._roster, questions)
         record = record_of(table)
         commentator.catch_up(record)
         self.totals = game_score(record)
@@ -172,46 +169,16 @@ class _Sitting:
 
     def _hint(self) -> str:
         if self._judge:
-            return _judges_hint(self._judge, view_of(self._table, self._own_seat))
+            moves, is_exact = moves_ranked_at(self._judge, view_of(self._table, self._own_seat))
+            return f"{ranking_text(moves, is_exact)}\nThe judge would play {moves[0].move}."
         try:
             return f"{printable(self._roster.entrants[-1].name)} would play {self._ask_bot()[0]}."
         except FaultError as error:
             return f"There is no hint: {error.fault.headline}"
 
     def _ask_bot(self) -> tuple[Move, int]:
-        index, position = self._in_worker(_answer)
-        return view_of(self._table, self._table.seat).moves[index], position
-
-    def _in_worker(self, task: Callable[[Roster, bytes], Any]) -> Any:
-        try:
-            return result_of(self._pool.submit(task, self._roster, bytes(self._table)), self._roster)
-        except FaultError as error:
-            # `watch` cannot repeat a person's moves.
-            raise FaultError(dataclasses.replace(error.fault, command="")) from None
-
-
-def _judges_hint(judge: Judge, view: View) -> str:
-    choice = Choice.at(view)
-    weighing = Weighing([choice] * _PIECES_OF_A_HINT, (view.rounds_left, len(view.history)))
-    weigh(judge, [weighing], MOST_WORLDS)
-    moves = ranked_moves(weighing)
-    return f"{ranking_text(moves, choice.is_exact)}\nThe judge would play {moves[0].move}."
-
-
-def _answer(roster: Roster, saved: bytes) -> tuple[int, int]:
-    """In the worker: the place of the bot's move among the legal ones, and where that leaves its random stream."""
-    players = players_of(roster)
-    table = supervised_table(roster, saved)
-    # A bot's prints could give its hand away.
-    with unheard():
-        move = ask(players[table.entrants[table.seat]], table, roster)
-    return view_of(table, table.seat).moves.index(move), table.streams[table.seat].position
-
-
-def _tell_round_over(roster: Roster, saved: bytes) -> None:
-    players = players_of(roster)
-    with unheard():
-        tell_round_over(players, supervised_table(roster, saved), roster)
+        place, position = answer_to(self._pool, self._roster, self._questions[self._table.seat])
+        return view_of(self._table, self._table.seat).moves[place], position
 
 
 def _records_file(save: str | os.PathLike[str]) -> Path:

@@ -176,7 +176,7 @@ class SandboxClient(SeatProcess):
         if reply.error in ("unfit", "refusal"):
             raise (UnfitBot if reply.error == "unfit" else InputError)(reply.what)
         if reply.error:
-            raise FaultError(Fault(self._bot.name, reply.what, reply.place))
+            raise FaultError(Fault(self._bot.name, reply.what, reply.place, traceback=reply.traceback))
         try:
             return msgspec.convert(reply.result, kind, builtin_types=(bytes,))
         except msgspec.ValidationError:
@@ -234,7 +234,7 @@ class SandboxClient(SeatProcess):
         if reply.error == "slip" and self._is_hasty:
             self._slip()
         if reply.error:
-            raise Misplay(reply.what, reply.place, self._reached(count))
+            raise Misplay(reply.what, reply.place, self._reached(count), traceback=reply.traceback)
         self._charge(count - answered, count - 1)
         self._needs_python |= bool(reply.handed_back)
         return reply.handed_back

@@ -35,6 +35,7 @@ class Reply:
     error: Literal["", "fault", "unfit", "refusal", "mismatch", "slip"] = ""
     what: str = ""  # the error in words
     place: str = ""
+    traceback: str = ""
     result: Any = None  # of a CALL, which the worker holds against the type that it expects
     notes: list[str] = field(default_factory=list)
     handed_back: dict[str, int] = field(default_factory=dict)  # choices, by the reason

@@ -128,7 +128,7 @@ class SandboxServer(Display):
         try:
             return Reply(result=pkgutil.resolve_name(task)(*arguments), notes=self._notes)
         except FaultError as error:
-            return Reply("fault", error.fault.what, error.fault.place)
+            return Reply("fault", error.fault.what, error.fault.place, error.fault.traceback)
         except ChickensimError as error:
             return Reply("unfit" if isinstance(error, UnfitBot) else "refusal", str(error))
         except BaseException as error:
@@ -153,7 +153,7 @@ class SandboxServer(Display):
         except Mismatch as mismatch:
             return Reply("slip") if end_haste() else Reply("mismatch", mismatch.difference)
         except Misplay as misplay:
-            return Reply("slip") if end_haste() else Reply("fault", misplay.what, misplay.place)
+            return Reply("slip") if end_haste() else Reply("fault", misplay.what, misplay.place, misplay.traceback)
         return Reply(handed_back=collections.Counter(map(player.why_handed_back, handed_back))) if handed_back else None
 
     def _answer_in_python(self, index: int) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from chickensim.bot import draws
 from chickensim.bot.view import View, view_of
 from chickensim.compiler import ANSWER_BYTES, Compilation
-from chickensim.engine.table import OVER, Table, bytes_in_use
+from chickensim.engine.table import OVER, Table, used_bytes
 from chickensim.players.memory.import_state import Changes, ImportState, Spoilt
 from chickensim.players.redo import Mismatch, Slip
 from chickensim.roster.parameters import is_bot_class
@@ -112,7 +112,7 @@ class Seats:
             # For a moment, the table is as it was when the bot was asked.
             position, stream.position = stream.position, position
             if not is_logged:
-                seat.questions.append((ctypes.string_at(ctypes.addressof(table), bytes_in_use(table)), None))
+                seat.questions.append((used_bytes(table), None))
             if self.compilation and not seat.is_pythons:
                 self.compilation.leave_to_python(table)
             stream.position, seat.is_pythons = position, True

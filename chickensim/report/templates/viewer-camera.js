@@ -7,6 +7,7 @@ class Camera {
   constructor(element) {
     this.element = element;
     element.addEventListener("pointerdown", (event) => {
+      if (event.target.closest(".rv-tappable")) return;
       element.setPointerCapture(event.pointerId);
       this.grip = event;
     });
@@ -50,7 +51,7 @@ class Camera {
 
   aim() {
     const { width, height } = this.element.getBoundingClientRect();
-    if (!width || !height) return;
+    if (!width || !height || !this.bounds) return;
     const size = [width, height];
     const fit = Math.min(Camera.LARGEST_FIT, ...this.bounds.map(([low, high], axis) => size[axis] / (high - low)));
     this.fit = fit;
@@ -66,6 +67,7 @@ class Camera {
     });
     const corner = this.centre.map((value, axis) => value - span[axis] / 2);
     this.element.setAttribute("viewBox", [...corner, ...span].join(" "));
+    this.element.style.setProperty("--scale", this.scale);
     this.element.classList.toggle("rv-cropped", this.cropped);
     this.element.classList.toggle("rv-zoomed", this.chosenScale > automatic);
   }

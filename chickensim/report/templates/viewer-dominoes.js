@@ -64,3 +64,9 @@ function domino([left, right], transform) {
     pips(right, 0.5),
   );
 }
+
+// A tile that stands on its end, as in a hand.
+function upright(tile) {
+  const attributes = { viewBox: "-0.52 -1.02 1.04 2.04", role: "img", "aria-label": tileName(tile) };
+  return svg("svg", attributes, domino(tile, "rotate(90)"));
+}

@@ -1,0 +1,59 @@
+"""Where the server listens, and the names by which a browser can reach it there."""
+
+import contextlib
+import ipaddress
+import socket
+from dataclasses import dataclass
+
+import psutil
+
+from chickensim.errors import InputError, shown
+from chickensim.text.numbers import parse_whole
+
+# While it is free, a browser finds its settings and its open pages at the same address after a restart.
+USUAL_PORT = 8469
+
+
+@dataclass(frozen=True)
+class Address:
+    hosts: list[str]  # as a URL spells them, with the one to print first
+    port: int
+    is_loopback: bool
+
+
+def listen(host: object, port: object) -> socket.socket:
+    """With no port, it takes the usual one, or any other if that is in use. Raises InputError."""
+    if port is None:
+        with contextlib.suppress(InputError):
+            return listen(host, USUAL_PORT)
+    number = parse_whole(port or 0, "--port", 0, 65535)
+    # An empty name means every network to a socket, and is more likely a variable that was not set.
+    if not (isinstance(host, str) and host.strip()):
+        raise InputError(f"--host takes an address of this machine, or 0.0.0.0 for all of them, not {shown(host)}.")
+    try:
+        return socket.create_server((host, number), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot listen at {host}, port {number}: {cause}. Try another --host or --port.") from None
+
+
+def address_of(listener: socket.socket, host: str) -> Address:
+    bound, port = listener.getsockname()[:2]
+    address = ipaddress.ip_address(bound)
+    names = [*_own_addresses(listener.family), "localhost"] if address.is_unspecified else [bound, host.lower()]
+    names += ["localhost"] * address.is_loopback
+    return Address([f"[{name}]" if ":" in name else name for name in names], port, address.is_loopback)
+
+
+def _own_addresses(family: socket.AddressFamily) -> list[str]:
+    """First those that a home network most likely has. Containers and VPNs tend to take the other private ranges."""
+    is_up = {name: state.isup for name, state in psutil.net_if_stats().items()}
+    found = [
+        ipaddress.ip_address(each.address)
+        for name, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if each.family == family and is_up.get(name)
+    ]
+    usable = [each for each in found if not each.is_link_local]
+    usable.sort(key=lambda each: (each.is_loopback, not str(each).startswith("192.168."), str(each).startswith("172.")))
+    return list(map(str, usable))

@@ -1,0 +1,44 @@
+"""The pages. Each is whole, with its style, its data and its script within it, so the server sends no file."""
+
+import functools
+
+from flask import Response
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+from chickensim.report.scripts import content_policy, script_of
+from chickensim.report.viewer import TABLE_SCRIPTS, VIEWER_SCRIPT, scoring_text
+from chickensim.text.escaping import printable
+from chickensim.text.wording import counted
+
+_TEMPLATES = Environment(
+    loader=ChoiceLoader([PackageLoader("chickensim.server"), PackageLoader("chickensim.report")]),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters["text"] = printable
+_TEMPLATES.globals |= {"counted": counted, "scoring_text": scoring_text}
+
+# By page, what it runs after the viewer's drawing and `page.js`.
+_SCRIPTS = {
+    "home": ("setting.js", "home.js"),
+    "play": ("board.js", "ranking.js", "copy.js", "inspector.js", "outcome.js", "play.js"),
+    "puzzles": ("board.js", "ranking.js", "puzzles.js"),
+    "rounds": ("ranking.js", "copy.js", "inspector.js", "rounds.js"),
+    "ask": ("setting.js", "ranking.js", "ask.js"),
+    "refusal": (),
+}
+
+
+def page(name: str, data: object = None, **values: object) -> Response:
+    """`data` is for the page's script, and `values` are for its template."""
+    script = _script(name)
+    html = _TEMPLATES.get_template(f"{name}.html.jinja").render(script=script, data=data, **values)
+    policy = f"{content_policy(script, VIEWER_SCRIPT)}; connect-src 'self'; form-action 'none'; base-uri 'none'"
+    return Response(html.encode(errors="replace"), headers={"Content-Security-Policy": policy}, mimetype="text/html")
+
+
+@functools.cache
+def _script(name: str) -> str:
+    return script_of(_TEMPLATES, *TABLE_SCRIPTS, "page.js", *_SCRIPTS[name])

@@ -1,0 +1,19 @@
+// Puts the inspector beside the viewer, and has it follow the turn that comes next there.
+const viewer = find(".round-viewer");
+const inspector = new Inspector(data.source);
+
+function follow() {
+  const [round, turn] = viewer.dataset.place.split(",").map(Number);
+  const nextChoice = data.choices[round - 1].find((each) => each > turn);
+  // The viewer goes to the place that any element within it names in this way.
+  Object.assign(jump.dataset, { round, turn: nextChoice ?? turn });
+  jump.setAttribute("aria-disabled", !nextChoice);
+  inspector.moveTo({ round, turn });
+}
+
+const jump = button("", "Next choice");
+find(".findings").before(html("div", "buttons", jump));
+find(".rv-side").prepend(inspector.element);
+inspector.element.open = !find(".review");
+new MutationObserver(follow).observe(viewer, { attributeFilter: ["data-place"] });
+follow();
