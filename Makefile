@@ -27,6 +27,8 @@ OLDEST_TESTS = tests/text tests/rl/test_rl.py tests/rl/test_copies.py tests/work
 	tests/learning/test_train.py::test_a_checkpoint_of_format_1_goes_on_and_its_bot_is_compared \
 	tests/released/test_saved_runs.py::test_kept_rounds_are_added_to \
 	"tests/released/test_saved_runs.py::test_a_run_is_reported[kept-rounds]" \
+	tests/server/test_requests.py::test_every_route_and_every_other_path_is_behind_the_guard \
+	tests/server/test_requests.py::test_for_a_phone_it_prints_the_home_networks_address_as_a_qr_code \
 	tests/workbench/test_tune.py::test_it_says_when_it_found_nothing_better \
 	"tests/workers/test_cluster.py::test_a_frozen_worker_is_named_and_its_batches_go_to_the_others[during]"
 

@@ -35,7 +35,9 @@ def review_fragment(
         names=names,
         judged={each.seat: each for each in review.seats},
         setting=rules_name(games[0].rules) if len(rules) == 1 else "various rules",
-        result=_result_text(games, names),
+        result=_result_text(
+            games, ["you" if seat == review.seats[0].seat else name for seat, name in enumerate(names)]
+        ),
         games=games,
         scores=[
             sum(game.score[seat] for game in games if seat < game.rules.players)

@@ -5,14 +5,17 @@ import io
 import logging
 import os
 import secrets
+import socket
 import threading
 import webbrowser
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import platformdirs
 import segno
 import waitress
+import waitress.wasyncore
+from flask import Flask
 from rich.console import Console
 
 from chickensim.coaching.judge import Judge
@@ -74,27 +77,35 @@ def serve(
     specs = parse_bots(bots, isolate=isolate) if bots else []
     # The usual seed of six digits could be found by trying each against one's own hand.
     deals_seed = seed_for(secret_seed(None) if seed is None else seed, isolate, path)
-    with (
-        listen(host, port) as listener,
-        open_pool(1, move_timeout) as bots_pool,
-        open_pool(None, DEFAULT_MOVE_TIMEOUT) as judges_pool,
-    ):
-        judge, opponents = Judge(judges_pool, JUDGES_SEED), Opponents(bots_pool, specs, isolate)
+    with listen(host, port) as listener, contextlib.ExitStack() as workers:
+        opponents = Opponents(workers.enter_context(open_pool(1, move_timeout)), specs, isolate)
+        judge = Judge(workers.enter_context(open_pool(None, DEFAULT_MOVE_TIMEOUT)), JUDGES_SEED)
         app = application(Games(GameFolder(path), opponents, judge, deals_seed), offered)
         address, token = address_of(listener, host), secrets.token_urlsafe(16)
         guard(app, token, address.hosts, address.port)
-        # It would otherwise warn of every request that has to wait for a thread.
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        server = waitress.create_server(
-            app, sockets=[listener], threads=2 * MOST_LONG_REQUESTS, max_request_body_size=2 * MOST_LOADED_BYTES
-        )
-        with contextlib.closing(server), contextlib.suppress(KeyboardInterrupt):
+        # The workers are ended first, so that no request which waits for one holds up Ctrl-C.
+        with _web_server(app, listener) as run, workers, contextlib.suppress(KeyboardInterrupt):
             url = _announce(address, token, path, on_listening or _print_address)
             judge.get_ready(offered.usual)
             if browser:
                 # Some browsers do not return until they are closed.
                 threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-            server.run()
+            run()
+
+
+@contextlib.contextmanager
+def _web_server(app: Flask, listener: socket.socket) -> Iterator[Callable[[], None]]:
+    """Gives the function that answers requests until it is interrupted."""
+    # It would otherwise warn of every request that has to wait for a thread.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    connections: dict[int, object] = {}
+    limits = {"threads": 2 * MOST_LONG_REQUESTS, "max_request_body_size": 2 * MOST_LOADED_BYTES}
+    server = waitress.create_server(app, connections, sockets=[listener], **limits)
+    try:
+        yield lambda: waitress.wasyncore.loop(timeout=1, map=connections)
+    finally:
+        server.task_dispatcher.shutdown()
+        waitress.wasyncore.close_all(connections)
 
 
 def _games_path(given: object) -> Path:

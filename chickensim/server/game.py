@@ -22,8 +22,9 @@ class Game:
 
     @property
     def names(self) -> list[str]:
-        """By seat."""
-        return ["You", *self.saved.opponents]
+        """By seat. A bot that has several seats is told apart by their numbers."""
+        bots = self.saved.opponents
+        return ["You", *(f"{bot} {seat}" if bots.count(bot) > 1 else bot for seat, bot in enumerate(bots, 1))]
 
     @property
     def rounds(self) -> list[Record]:

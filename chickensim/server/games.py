@@ -10,7 +10,7 @@ import msgspec
 from chickensim.coaching.judge import Judge
 from chickensim.coaching.review import Review, review_records
 from chickensim.errors import InputError, did_you_mean, shown
-from chickensim.faults.fault import Fault, FaultError
+from chickensim.faults.fault import FaultError
 from chickensim.jobs.entrants import unfit
 from chickensim.records.record import Pair, Record, pairs_text
 from chickensim.records.unfinished import dealt, next_turn, with_turn
@@ -21,6 +21,7 @@ from chickensim.server.game import PERSON, Game, as_saved
 from chickensim.server.opponents import Opponents, questions_in
 from chickensim.store.game_folder import Breakdown, GameFolder, SavedGame
 from chickensim.text.progress import note
+from chickensim.text.wording import counted
 
 # It has nothing to do with the deals, so no figure can give those away.
 JUDGES_SEED = 0
@@ -47,7 +48,8 @@ class Games:
         """Raises InputError or FaultError if an opponent cannot be loaded, and then saves nothing."""
         offered = self.opponents.by_name
         if len(opponents) != rules.players - 1:
-            raise InputError(f"A table of {rules.players} needs {rules.players - 1} opponents, not {len(opponents)}.")
+            needed = counted(rules.players - 1, "opponent")
+            raise InputError(f"A table of {rules.players} needs {needed}, not {len(opponents)}.")
         for each in opponents:
             if each not in offered:
                 raise InputError(f"There is no opponent {shown(each)}. {did_you_mean(each, offered)}")
@@ -123,8 +125,8 @@ class Games:
 
     def _ask(self, game: Game, seat: int, record: Record) -> int:
         """The place of a bot's move at the end of `record`. If the bot breaks, that is noted, and a stand-in moves."""
-        name, questions = game.names[seat], questions_in([*game.rounds[:-1], record], seat)
-        opponent = self.opponents.by_name.get(name)
+        name, questions = game.saved.opponents[seat - 1], questions_in([*game.rounds[:-1], record], seat)
+        opponent, fault = self.opponents.by_name.get(name), None
         if opponent and all(each.seat != seat for each in game.saved.breakdowns):
             try:
                 if (game.name, name) not in self._seated:
@@ -132,8 +134,13 @@ class Games:
                 return self.opponents.answer(self._seated[game.name, name], questions)
             except (FaultError, InputError) as error:
                 fault = error.fault if isinstance(error, FaultError) else unfit(name, error)
-                game.saved.breakdowns.append(_breakdown(seat, game.round_number, fault))
-        return self.opponents.answer(self.opponents.stand_in.latest(record.rules), questions[-1:])
+        place = self.opponents.answer(self.opponents.stand_in.latest(record.rules), questions[-1:])
+        # Not before now: if the server is stopping, that has ended the bot, and the stand-in has raised an error.
+        if fault:
+            note(fault.headline)
+            parts = fault.what, fault.place, fault.traceback, fault.position
+            game.saved.breakdowns.append(Breakdown(seat, game.round_number, *parts))
+        return place
 
     def _open_at(self, name: str, version: int) -> Game:
         game = self.open(name)
@@ -157,8 +164,3 @@ class Games:
     def _save(self, game: Game) -> Game:
         self.folder.write(game.name, game.saved, () if game.next else game.saved.rounds)
         return game
-
-
-def _breakdown(seat: int, number: int, fault: Fault) -> Breakdown:
-    note(fault.headline)
-    return Breakdown(seat, number, fault.what, fault.place, fault.traceback, fault.position)

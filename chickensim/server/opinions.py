@@ -49,7 +49,7 @@ def _ranking(moves: Sequence[RankedMove], is_exact: bool) -> Json:
     if worse:
         rival = moves[worse[0]]
         why = rival.why[0] if rival.why else "It does better when the round is played out."
-        reason = f"It gains {rows[worse[0]]['loss']} points on {rival.move}. {why}"
+        reason = f"It is {rows[worse[0]]['loss']} points better than {rival.move}. {why}"
     return {"verdict": f"{_instruction(moves)}. {reason}", "moves": rows, "key": key_text(is_exact)}
 
 

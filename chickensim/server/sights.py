@@ -55,7 +55,7 @@ def _breakdown_notice(game: Game, breakdown: Breakdown) -> Json:
         # An error's message can hold tiles in any spelling, but hardly without digits.
         what, position = re.sub(r"\d+", "#", what), "Its numbers and its hand are shown once this round is over."
     fault = Fault(name, what, breakdown.place, position=position, traceback=breakdown.traceback)
-    title = f"{name} broke in round {breakdown.round}, so {USUAL_LEVEL} plays seat {breakdown.seat} from there on."
+    title = f"{name} broke in round {breakdown.round}, so {USUAL_LEVEL} plays in its place for the rest of the game."
     return {"title": printable(title), "detail": fault_text(fault)}
 
 

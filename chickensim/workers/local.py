@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from typing import Any, Self
 
+from chickensim.errors import ChickensimError
 from chickensim.roster.roster import Roster
 from chickensim.workers.bot_limits import Limits
 from chickensim.workers.logs import Logs
@@ -19,7 +20,7 @@ class LocalPool:
     batch_seconds = 0.2
 
     def __init__(self, slots: int, limits: Limits, note: Callable[[str], None], logs: Logs | None = None) -> None:
-        self.slots = slots
+        self.slots, self._is_closed = slots, False
         self._tasks: queue.SimpleQueue[tuple[Future[Any], Any] | None] = queue.SimpleQueue()
         with contextlib.ExitStack() as unless_all_start:
             self._supervisors = [
@@ -33,11 +34,14 @@ class LocalPool:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._is_closed = True
         for supervisor in self._supervisors:
             supervisor.close()
             self._tasks.put(None)
 
     def submit(self, task: Callable[..., Any], job: Roster | None, *args: Any) -> "Future[Any]":
+        if self._is_closed:
+            raise ChickensimError("the workers have been stopped.")
         future: Future[Any] = Future()
         self._tasks.put((future, (task, job, args)))
         return future

@@ -15,6 +15,7 @@ from experiments.benchmark.isolation import isolation
 from experiments.benchmark.learning import learning
 from experiments.benchmark.memory import memory
 from experiments.benchmark.rows import Row, ratios
+from experiments.benchmark.serving import serving
 from experiments.benchmark.speed import EVERY_BOT, speed
 
 SIGNATURE_ROUNDS = 100_000
@@ -128,6 +129,7 @@ PARTS: dict[str, Callable[[Workshop, int], Iterator[Row]]] = {
     "memory": memory,
     "learning": learning,
     "isolation": isolation,
+    "serving": serving,
     "long-run": long_run,
     "cluster": cluster,
 }

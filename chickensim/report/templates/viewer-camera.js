@@ -21,8 +21,9 @@ class Camera {
     new ResizeObserver(() => this.aim()).observe(element);
   }
 
-  reset(readableScale) {
-    this.readableScale = readableScale;
+  // `padding` is in pixels.
+  reset(readableScale, padding = 0) {
+    Object.assign(this, { readableScale, padding });
     this.chosenScale = null;
   }
 
@@ -53,7 +54,8 @@ class Camera {
     const { width, height } = this.element.getBoundingClientRect();
     if (!width || !height || !this.bounds) return;
     const size = [width, height];
-    const fit = Math.min(Camera.LARGEST_FIT, ...this.bounds.map(([low, high], axis) => size[axis] / (high - low)));
+    const fits = this.bounds.map(([low, high], axis) => (size[axis] - 2 * this.padding) / (high - low));
+    const fit = Math.min(Camera.LARGEST_FIT, ...fits);
     this.fit = fit;
     // Seeing everything is worth slightly smaller pips.
     const automatic = fit > 0.75 * this.readableScale ? fit : this.readableScale;

@@ -87,6 +87,12 @@ class Moment {
     return `${plays}.`;
   }
 
+  // Of the turn that has begun.
+  choiceSentence() {
+    const subject = this.subject([this.actor, this.drew]);
+    return this.actor === this.round.reader ? `${subject}are to play.` : `Now ${subject}is to play.`;
+  }
+
   resultSentence() {
     if (!this.over) return "";
     const { points, end } = this.round;

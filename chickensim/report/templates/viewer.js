@@ -68,8 +68,7 @@ function goTo(wanted) {
   const betterEnd = mark && now.wanted.get(mark.better[0]);
   felt.draw(now, mark ? [[betterEnd, badge(true, [0, 0], 1.6)]] : [], betterEnd);
   drawSeats(now, mark);
-  const next = mark ? ` Now ${now.subject(round.turns[step])}${now.verb(now.actor, "are", "is")} to play.` : "";
-  part("sentence").textContent = now.turnSentence(!mark) + next;
+  part("sentence").textContent = now.turnSentence(!mark) + (mark ? ` ${now.choiceSentence()}` : "");
   part("result").textContent = now.resultSentence();
   part("count").textContent = `${step} / ${round.turns.length}`;
   part("slider").value = step;

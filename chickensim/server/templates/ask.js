@@ -78,8 +78,13 @@ function answerParts(answer) {
     html("p", "verdict", answer.verdict),
     ...answer.turnsOn.map((sentence) => html("p", "", sentence)),
     ...(answer.moves ? rankingParts(answer) : []),
-    html("pre", "", answer.position),
+    html("details", "", html("summary", "", "The position, as it was understood"), html("pre", "", answer.position)),
   ];
+}
+
+function goToAnswer() {
+  find(".judgement").focus({ preventScroll: true });
+  find(".judgement").scrollIntoView({ block: "nearest" });
 }
 
 function whatIsMissing() {
@@ -94,13 +99,13 @@ async function ask() {
   const told = Object.fromEntries(facts.filter(({ value }) => value.trim()).map(({ name, value }) => [name, value]));
   const { hand, ends, foot, played } = entered;
   const question = JSON.stringify({ setting: setting.value, hand, ends: ends.flat(), foot: foot[0]?.[0], played, ...told });
-  if (question === latestQuestion) return find(".judgement").focus();
+  if (question === latestQuestion) return goToAnswer();
   latestQuestion = question;
   const answer = await waitingFor(JUDGE_WAIT, request("/api/advice", JSON.parse(question))).catch((error) => error);
   if (question !== latestQuestion) return undefined;
   if (answer instanceof Error) latestQuestion = null;
   find(".judgement").replaceChildren(...answerParts(answer));
-  return find(".judgement").focus();
+  return goToAnswer();
 }
 
 for (const row of form.querySelectorAll(".part")) {

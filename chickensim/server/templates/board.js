@@ -5,7 +5,8 @@ class Board {
   constructor(onMove) {
     this.onMove = onMove;
     this.felt = new Felt(find(".board"));
-    this.felt.camera.reset(0);
+    // The whole table stays in view, with room for the labels at its ends.
+    this.felt.camera.reset(0, 10);
     document.addEventListener("keydown", (event) => this.press(event));
   }
 
@@ -17,6 +18,8 @@ class Board {
     this.now = new Moment(round, round.turns.length, moves.length ? [0, drew] : undefined);
     find(".story").textContent = `${this.now.turnSentence()} ${this.now.resultSentence()}`;
     find(".others").replaceChildren(...[...round.names.keys()].slice(1).map((seat) => this.seatCard(seat)));
+    const current = find(".other[aria-current=true]");
+    if (current) find(".others").scrollLeft = current.offsetLeft - 1.5 * current.offsetWidth;
     this.drawHand(better);
     this.pick(null);
   }
@@ -38,7 +41,7 @@ class Board {
     const card = html(
       "div",
       "other",
-      html("strong", "", `${seat} ${round.names[seat]}`),
+      html("strong", "", round.names[seat]),
       html("span", "", counted(this.now.hands[seat].length, "tile")),
       html("span", "", drew ? `${drew.length ? "drew, " : ""}${deed}` : ""),
     );
@@ -63,7 +66,7 @@ class Board {
       const element = button(fits(tile) ? "tile fits" : "tile", drawing, tileName(tile));
       element.setAttribute("aria-label", `${tileName(tile)}${fits(tile) ? ", fits" : ""}${isBetter ? ", best" : ""}`);
       element.tabIndex = fits(tile) ? 0 : -1;
-      return onTap(element, () => this.tap(tile, element));
+      return Object.assign(element, { onclick: () => this.tap(tile, element) });
     });
     const isFocusFree = document.activeElement === document.body || document.activeElement.closest(".hand, .prompt");
     find(".hand").replaceChildren(...buttons);
@@ -86,16 +89,18 @@ class Board {
   pick(element, moves = []) {
     for (const tile of document.querySelectorAll(".fits")) tile.setAttribute("aria-pressed", tile === element);
     const labels = [...this.now.wanted].map(([number, point]) => {
-      const label = svg("g", { class: "end-label" }, svg("circle", { r: 1 }), svg("text", {}, number));
+      const label = svg("g", { class: "end-label" }, svg("circle", { r: 10 }), svg("text", {}, number));
       const move = moves.find(([covers]) => covers === number);
       label.classList.toggle("rv-tappable", Boolean(move));
-      return [point, move ? onTap(label, () => this.onMove(move)) : label, Boolean(move)];
+      label.onclick = () => move && this.onMove(move);
+      return [point, label, Boolean(move)];
     });
     if (element) find(".board").classList.remove("is-new");
     // Those that can be tapped are drawn last, and so on top.
     this.felt.draw(this.now, labels.sort((one, other) => one[2] - other[2]));
     if (!element) return this.say(this.promptText());
-    const ends = moves.map((move) => onTap(button("main-action", `On the ${move[0]}`), () => this.onMove(move)));
+    const ends = moves.map((move) => button("main-action", `On the ${move[0]}`));
+    ends.forEach((end, index) => (end.onclick = () => this.onMove(moves[index])));
     this.say("Which end?", ...ends);
     return ends[0].focus({ preventScroll: true });
   }

@@ -45,7 +45,7 @@ class Inspector {
       html("p", "", `The judge: ${ranking.verdict}`),
       ...rankingParts(ranking),
       ...differing.map(({ name, inCall }) =>
-        html("p", "", `In the code below, ${name} plays ${inCall}, since it goes by history, memory, its seat or chance.`),
+        html("p", "", `In the code below, ${name} plays ${inCall}, since it goes by chance or by what that leaves out.`),
       ),
     ];
   }

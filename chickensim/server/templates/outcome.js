@@ -1,8 +1,7 @@
 // The scores on the play page: the sheet, and the end of a round with its review.
 function showSheet({ sheet, score, round }) {
-  const names = round.names.map((name, seat) => (seat ? `${seat} ${name}` : name));
   const rows = sheet.map(([double, ...points]) => [`${double}-${double}`, ...points]);
-  find("#sheet").replaceChildren(figures("sheet", ["Round", ...names], rows, ["Total", ...score]));
+  find("#sheet").replaceChildren(figures("sheet", ["Round", ...round.names], rows, ["Total", ...score]));
 }
 
 function showOutcome({ round, score, isOver, number }, now) {

@@ -33,7 +33,7 @@ async function request(url, body) {
   return answer;
 }
 
-// The second tap of a double tap is ignored, since by then another thing may be under the finger.
+// For a button that would act again, or that may appear under the finger. The second tap of a double tap is ignored.
 function onTap(element, action) {
   element.addEventListener("click", (event) => {
     if (event.detail < 2 && element.getAttribute("aria-disabled") !== "true") action();

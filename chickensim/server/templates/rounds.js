@@ -13,7 +13,7 @@ function follow() {
 
 const jump = button("", "Next choice");
 find(".findings").before(html("div", "buttons", jump));
-find(".rv-side").prepend(inspector.element);
+find(".rv-seats").after(inspector.element);
 inspector.element.open = !find(".review");
 new MutationObserver(follow).observe(viewer, { attributeFilter: ["data-place"] });
 follow();
