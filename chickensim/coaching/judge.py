@@ -103,7 +103,8 @@ class Judge:
 
     def get_ready(self, rules: Rules) -> Future[None]:
         """Have a worker compile what it needs, without waiting for that."""
-        if rules not in self._preparing:
+        earlier = self._preparing.get(rules)
+        if earlier is None or (earlier.done() and earlier.exception()):
             self._preparing[rules] = self._pool.submit(prepare_playouts, None, self._weights, rules)
         return self._preparing[rules]
 

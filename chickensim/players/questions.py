@@ -5,9 +5,9 @@ all that the seat was asked before in its game. So a bot that remembers can be g
 move was taken back, or its worker was lost, or it was asked about another game in between.
 """
 
+import contextlib
 import dataclasses
-import itertools
-import operator
+import io
 import weakref
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -25,14 +25,19 @@ from chickensim.roster.roster import Roster
 from chickensim.workers.logs import unheard
 from chickensim.workers.pool import Pool
 
+_MOST_PRINTED = 4000
+
 
 class Answer(NamedTuple):
     place: int  # of the move among the legal ones, or 0 if the round is over
     stream_position: int
+    printed: str = ""  # which may give its hand away
 
 
-# In a worker: what each player has been asked, by seat.
+# In a worker, for each player: what each of its seats has been asked since it last started afresh,
 _asked: weakref.WeakKeyDictionary[Player, dict[int, list[Question]]] = weakref.WeakKeyDictionary()
+# and the questions that are known to leave no trace on a bot with no memory yet. It need never catch up on those.
+_traceless: weakref.WeakKeyDictionary[Player, set[Question]] = weakref.WeakKeyDictionary()
 
 
 def question_for(table: Table, seat: int) -> Question:
@@ -55,23 +60,31 @@ def _answer(roster: Roster, questions: list[Question]) -> Answer:
     seat, index = table.seat, table.entrants[table.seat]
     player = player_of(roster.entrants[index], roster.rules, index)
     # This is put back only if all goes well, so a player that has failed starts afresh.
-    by_seat = _asked.pop(player, {})
+    by_seat, earlier = _asked.pop(player, {}), questions[:-1]
     before = by_seat.get(seat, [])
-    known = sum(itertools.takewhile(bool, map(operator.eq, before, questions[:-1])))
-    if not by_seat or (known < len(before) and player.may_remember()):
+    if not by_seat or earlier[: len(before)] != before:
         player.forget_games()
-        by_seat, known = {}, 0
-    # A bot's prints could give its hand away.
+        by_seat, before = {}, []
+    traceless, printed = _traceless.setdefault(player, set()), io.StringIO()
     with unheard():
-        for question in questions[known:-1]:
-            try:
-                _put(player, supervised_table(roster, question))
-            except FaultError:
-                if player.may_remember():
-                    raise
-        answer = _put(player, supervised_table(roster, questions[-1]))
+        for question in earlier[len(before) :]:
+            if question not in traceless or player.may_remember():
+                _catch_up(player, roster, question)
+        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
+            answer = _put(player, supervised_table(roster, questions[-1]))
+    if not player.may_remember():
+        traceless.update(questions)
     _asked[player] = by_seat | {seat: questions}
-    return answer
+    return answer._replace(printed=printed.getvalue()[:_MOST_PRINTED])
+
+
+def _catch_up(player: Player, roster: Roster, question: Question) -> None:
+    try:
+        _put(player, supervised_table(roster, question))
+    except FaultError:
+        # To a bot with no memory, what went wrong at an earlier position makes no difference at this one.
+        if player.may_remember():
+            raise
 
 
 def _put(player: Player, table: Table) -> Answer:

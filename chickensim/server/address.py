@@ -10,7 +10,7 @@ import psutil
 from chickensim.errors import InputError, shown
 from chickensim.text.numbers import parse_whole
 
-# While it is free, a browser finds its settings and its open pages at the same address after a restart.
+# While it is free, the address is the same after a restart, and so a browser finds the settings that it kept for it.
 USUAL_PORT = 8469
 
 

@@ -24,8 +24,8 @@ from chickensim.jobs.seeds import secret_seed, seed_for
 from chickensim.roster.spec import Bots, parse_bots
 from chickensim.rules.loading import RulesSource
 from chickensim.server.address import Address, address_of, listen
+from chickensim.server.dealer import JUDGES_SEED, Dealer
 from chickensim.server.forms import MOST_LOADED_BYTES, OfferedRules
-from chickensim.server.games import JUDGES_SEED, Games
 from chickensim.server.guard import guard
 from chickensim.server.opponents import Opponents
 from chickensim.server.routes import MOST_LONG_REQUESTS, application
@@ -80,7 +80,7 @@ def serve(
     with listen(host, port) as listener, contextlib.ExitStack() as workers:
         opponents = Opponents(workers.enter_context(open_pool(1, move_timeout)), specs, isolate)
         judge = Judge(workers.enter_context(open_pool(None, DEFAULT_MOVE_TIMEOUT)), JUDGES_SEED)
-        app = application(Games(GameFolder(path), opponents, judge, deals_seed), offered)
+        app = application(Dealer(GameFolder(path), opponents, judge, deals_seed), offered)
         address, token = address_of(listener, host), secrets.token_urlsafe(16)
         guard(app, token, address.hosts, address.port)
         # The workers are ended first, so that no request which waits for one holds up Ctrl-C.

@@ -11,7 +11,7 @@ from chickensim.rules import PRESETS, Rules, load_rules
 from chickensim.rules.explanation import describe_presets
 from chickensim.rules.loading import RulesSource
 from chickensim.rules.options import HIGHEST_NUMBER, MOST_PLAYERS
-from chickensim.rules.resolved import given_name
+from chickensim.rules.resolved import given_name, named
 
 MOST_FORM_BYTES = 64 * 2**10
 MOST_LOADED_BYTES, MOST_LOADED_ROUNDS = 2 * 2**20, 200
@@ -41,6 +41,9 @@ class NewGame(Form):
 
 class Step(Form):
     version: int
+
+
+class Turn(Step):
     move: Pair | None = None
 
 
@@ -49,6 +52,7 @@ class Place(Form):
 
     round: Count
     turn: Count
+    version: int | None = None  # of the game, if that round is not over
 
 
 class TypedPosition(Form):
@@ -83,4 +87,7 @@ class OfferedRules:
         if setting.rules not in self._sources:
             raise InputError(f"There are no rules {shown(setting.rules)}. {did_you_mean(setting.rules, self._sources)}")
         source, changes = self._sources[setting.rules]
-        return load_rules(source, setting.players, {**changes, **setting.changes})
+        # The pages tell a game's length in words, so it is no part of the name.
+        others = {option: value for option, value in setting.changes.items() if option != "game_length"}
+        name = given_name(load_rules(source, setting.players, {**changes, **others}))
+        return named(load_rules(source, setting.players, {**changes, **setting.changes}), name)

@@ -11,8 +11,8 @@ from chickensim.analysis.intervals import critical_value
 from chickensim.errors import InputError
 from chickensim.rules import Rules
 from chickensim.rules.spelling import spelled_out
+from chickensim.server.dealer import Dealer
 from chickensim.server.game import PERSON, Game
-from chickensim.server.games import Games
 from chickensim.text.wording import counted
 
 FEWEST_ROUNDS = 20  # for a trend: a round's loss is skewed, so each half needs ten
@@ -26,6 +26,7 @@ class Summary:
     rules: Rules
     standing: str
     losses: dict[int, float]  # by judged round
+    mistakes: int = 0  # in those rounds
 
     @property
     def loss(self) -> float | None:
@@ -38,12 +39,12 @@ class Summary:
         return len(self.losses.keys() & self.game.saved.helped)
 
 
-def summaries(games: Games) -> tuple[list[Summary], list[str]]:
+def summaries(dealer: Dealer) -> tuple[list[Summary], list[str]]:
     """Of all the games, with the earliest first, and a message for each file that cannot be read."""
     found, problems = [], []
-    for name in games.folder.names():
+    for name in dealer.folder.names():
         try:
-            found.append(_summary(games.open(name)))
+            found.append(_summary(dealer.open(name)))
         except InputError as error:
             problems.append(f"The game {name} is left out: {error}")
     return sorted(found, key=lambda each: each.game.saved.started.timestamp()), problems
@@ -56,9 +57,9 @@ def _summary(game: Game) -> Summary:
         ahead = sum(score < own for score in game.score)
         place = f"Place {ahead + 1} of {rules.players}" if ahead else "Won"
         standing = f"{place}{' in a tie' * (game.score.count(own) > 1)}, with {counted(own, 'point')}"
-    reviews = {number: game.review(number) for number in sorted(game.saved.reviews)}
-    losses = {number: sum(each.loss for each in review.choices) for number, review in reviews.items() if review}
-    return Summary(game, rules, standing, losses)
+    reviews = {number: review for number in sorted(game.saved.reviews) if (review := game.review(number))}
+    losses = {number: sum(each.loss for each in review.choices) for number, review in reviews.items()}
+    return Summary(game, rules, standing, losses, sum(len(review.mistakes) for review in reviews.values()))
 
 
 def trend_text(games: Sequence[Summary]) -> str:

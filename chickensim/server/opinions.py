@@ -11,13 +11,12 @@ from chickensim.coaching.positions.typed_position import position
 from chickensim.coaching.ranking import RankedMove, key_text, moves_ranked_at, verdicts_on
 from chickensim.errors import InputError
 from chickensim.faults.fault import FaultError
-from chickensim.jobs.entrants import unfit
 from chickensim.players.questions import question_for
 from chickensim.records.record import Record
 from chickensim.records.unfinished import next_turn
 from chickensim.server.opponents import LEVELS, Opponents, questions_in
-from chickensim.server.sights import Json, fault_text
-from chickensim.text.escaping import printable
+from chickensim.server.payloads import Json, fault_text
+from chickensim.text.escaping import printable, printable_lines
 
 
 def ranking_at(judge: Judge, record: Record) -> Json:
@@ -43,14 +42,20 @@ def _ranking(moves: Sequence[RankedMove], is_exact: bool) -> Json:
         {"move": each.move, "loss": loss, "points": each.loss["mean"], "isWorse": each.is_worse, "why": why}
         for each, (loss, why) in zip(moves, verdicts_on(moves, is_exact), strict=True)
     ]
-    # The nearest move that is clearly worse, and for which there is a reason in words if any has one.
-    worse = sorted((place for place, each in enumerate(moves) if each.is_worse), key=lambda place: not moves[place].why)
-    reason = "No other move is clearly worse."
-    if worse:
-        rival = moves[worse[0]]
-        why = rival.why[0] if rival.why else "It does better when the round is played out."
-        reason = f"It is {rows[worse[0]]['loss']} points better than {rival.move}. {why}"
-    return {"verdict": f"{_instruction(moves)}. {reason}", "moves": rows, "key": key_text(is_exact)}
+    return {"verdict": f"{_instruction(moves)}. {_reason(moves, is_exact)}", "moves": rows, "key": key_text(is_exact)}
+
+
+def _reason(moves: Sequence[RankedMove], is_exact: bool) -> str:
+    """It is given against the nearest move that is clearly worse, and by choice one that breaks a rule of thumb."""
+    judged = list(zip(moves, verdicts_on(moves, is_exact), strict=True))[1:]
+    worse = sorted(((each, loss) for each, (loss, _) in judged if each.is_worse), key=lambda pair: not pair[0].why)
+    if not worse:
+        return "No other move is clearly worse."
+    rival, loss = worse[0]
+    why = rival.why[0] if rival.why else "It does better when the round is played out."
+    close = [each.move for each in moves[1:] if not each.is_worse]
+    ties = f" {' or '.join(close)} {'is' if is_exact else 'may be'} as good." if close else ""
+    return f"It is {loss} points better than {rival.move}. {why}{ties}"
 
 
 def _instruction(moves: Sequence[RankedMove]) -> str:
@@ -80,10 +85,14 @@ def inspection(judge: Judge, opponents: Opponents, rounds: Sequence[Record]) -> 
 def _opinion(opponents: Opponents, name: str, rounds: Sequence[Record], view: View) -> Json:
     """A bot's move as if it had sat in that seat all game, and its move in the copied call, which has no history."""
     copied = position(**position_arguments(view))
-    found: Json = {"name": printable(name)}
-    for key, questions in ("plays", questions_in(rounds, view.seat)), ("inCall", [question_for(copied._table, 0)]):
-        try:
-            found[key] = str(view.moves[opponents.answer(opponents.by_name[name].latest(view.rules), questions)])
-        except (FaultError, InputError) as error:
-            found.setdefault("fault", fault_text(error.fault if isinstance(error, FaultError) else unfit(name, error)))
-    return found
+    try:
+        roster = opponents.by_name[name].latest(view.rules)
+        answer = opponents.answer(roster, questions_in(rounds, view.seat))
+    except FaultError as error:
+        return {"name": printable(name), "output": fault_text(error.fault)}
+    try:
+        in_call = str(view.moves[opponents.answer(roster, [question_for(copied._table, 0)]).place])
+    except FaultError:
+        in_call = "no move, but breaks"
+    plays = str(view.moves[answer.place])
+    return {"name": printable(name), "plays": plays, "inCall": in_call, "output": printable_lines(answer.printed)}

@@ -7,6 +7,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from chickensim.report.scripts import content_policy, script_of
 from chickensim.report.viewer import TABLE_SCRIPTS, VIEWER_SCRIPT, scoring_text
+from chickensim.rules.options import MOST_PLAYERS
 from chickensim.text.escaping import printable
 from chickensim.text.wording import counted
 
@@ -18,7 +19,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters["text"] = printable
-_TEMPLATES.globals |= {"counted": counted, "scoring_text": scoring_text}
+_TEMPLATES.globals |= {"counted": counted, "scoring_text": scoring_text, "most_players": MOST_PLAYERS}
 
 # By page, what it runs after the viewer's drawing and `page.js`.
 _SCRIPTS = {

@@ -24,26 +24,26 @@ from chickensim.report.review_page import review_fragment
 from chickensim.report.viewer import ShownRound, viewer_fragment
 from chickensim.rules.spelling import rules_name
 from chickensim.server import forms
+from chickensim.server.dealer import JUDGES_SEED, Dealer, GameMovedOn
 from chickensim.server.game import PERSON, Game
-from chickensim.server.games import JUDGES_SEED, GameMovedOn, Games
 from chickensim.server.history import summaries, trend_text
 from chickensim.server.loaded import LoadedFiles
 from chickensim.server.opinions import advice, inspection, ranking_at
 from chickensim.server.opponents import USUAL_LEVEL
 from chickensim.server.pages import page
-from chickensim.server.sights import Json, fault_text, game_state, puzzles, review_summary
+from chickensim.server.payloads import Json, fault_text, game_state, puzzles, review_summary
 from chickensim.store.game_folder import NoSuchGame
 from chickensim.text.escaping import printable_lines
 
 F = TypeVar("F", bound=forms.Form)
 
-# Requests that may take seconds. The server has more threads than this, so that a move never waits for one.
+# Requests that may take seconds. The server has more threads than this, so that some are always left for moves.
 MOST_LONG_REQUESTS = 4
 
 _STATUSES = {NoSuchGame: 404, GameMovedOn: 409, InputError: 400, FaultError: 422, ChickensimError: 500}
 
 
-def application(games: Games, offered: forms.OfferedRules) -> Flask:
+def application(dealer: Dealer, offered: forms.OfferedRules) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.register_error_handler(ChickensimError, _refusal)
     app.register_error_handler(HTTPException, _refusal)
@@ -59,19 +59,19 @@ def application(games: Games, offered: forms.OfferedRules) -> Flask:
             room.release()
 
     def state(game: Game) -> Json:
-        return game_state(game, games.opponents.by_name)
+        return game_state(game, dealer.opponents)
 
     def review_so_far(game: Game) -> Review:
         if not game.finished_count:
             raise InputError("No round of this game is over yet.")
-        return joined([games.review(game.name, number + 1) for number in range(game.finished_count)])
+        return joined([dealer.review(game.name, number + 1) for number in range(game.finished_count)])
 
     @app.get("/")
     def home() -> Response:
-        listed, problems = summaries(games)
+        listed, problems = summaries(dealer)
         data = {"mostBytes": forms.MOST_LOADED_BYTES}
         history = {"games": listed[::-1], "trend": trend_text(listed), "problems": problems}
-        return page("home", data, offered=offered, opponents=games.opponents, usual_level=USUAL_LEVEL, **history)
+        return page("home", data, offered=offered, opponents=dealer.opponents, usual_level=USUAL_LEVEL, **history)
 
     @app.post("/api/rules")
     def rules() -> Json:
@@ -81,49 +81,50 @@ def application(games: Games, offered: forms.OfferedRules) -> Flask:
     @long_request()
     def begin() -> Json:
         form = _form(forms.NewGame)
-        return {"url": f"/games/{games.begin(offered.chosen(form.setting), form.opponents).name}"}
+        return {"url": f"/games/{dealer.begin(offered.chosen(form.setting), form.opponents).name}"}
 
     @app.get("/games/<name>")
     def play(name: str) -> Response:
-        game = games.open(name)
-        games.judge.get_ready(game.current.rules)
+        game = dealer.open(name)
+        dealer.judge.get_ready(game.current.rules)
         return page("play", data=state(game), game=game, rules=game.current.rules)
 
     @app.get("/api/games/<name>")
     def current_state(name: str) -> Json:
-        return state(games.open(name))
+        return state(dealer.open(name))
 
     @app.post("/api/games/<name>/turn")
     def take_turn(name: str) -> Json:
-        form = _form(forms.Step)
-        return state(games.take_turn(name, form.version, form.move))
+        form = _form(forms.Turn)
+        return state(dealer.take_turn(name, form.version, form.move))
 
     @app.post("/api/games/<name>/undo")
     def undo(name: str) -> Json:
-        return state(games.undo(name, _form(forms.Step).version))
+        return state(dealer.undo(name, _form(forms.Step).version))
 
     @app.post("/api/games/<name>/deal")
     def deal(name: str) -> Json:
-        return state(games.deal_next_round(name, _form(forms.Step).version))
+        return state(dealer.deal_next_round(name, _form(forms.Step).version))
 
     @app.post("/api/games/<name>/reviews/<int:number>")
     @long_request()
     def summary(name: str, number: int) -> Json:
-        found, game = review_summary(games.review(name, number)), games.open(name)
+        found, game = review_summary(dealer.review(name, number)), dealer.open(name)
         return {"round": found, "game": review_summary(review_so_far(game)) if game.is_over and number > 1 else None}
 
     @app.post("/api/games/<name>/<any(ranking, inspection):wanted>")
     @long_request()
     def look_at_game(name: str, wanted: str) -> Json:
-        game, place = games.open(name), _form(forms.Place)
-        is_own_turn = game.next and game.next.seat == PERSON
-        if is_own_turn and (place.round, place.turn) == (game.round_number, len(game.current.turns) + 1):
-            found = look_at(game.rounds, place, wanted)
-            games.note_help(name, place.round)
-            return found
-        if place.round > game.finished_count:
+        game, place = dealer.open(name), _form(forms.Place)
+        if place.round <= game.finished_count and place.version is None:
+            return look_at(game.rounds[: game.finished_count], place, wanted)
+        game = dealer.open_at(name, place.version)
+        is_next = (place.round, place.turn) == (game.round_number, len(game.current.turns) + 1)
+        if not (is_next and game.next and game.next.seat == PERSON):
             raise InputError("Until a round is over, you can ask only about your own turn.")
-        return look_at(game.rounds[: game.finished_count], place, wanted)
+        found = look_at(game.rounds, place, wanted)
+        dealer.note_help(name, place.round)
+        return found
 
     def look_at(records: list[Record], place: forms.Place, wanted: str) -> Json:
         if place.round > len(records) or place.turn > len(records[place.round - 1].turns) + 1:
@@ -131,18 +132,18 @@ def application(games: Games, offered: forms.OfferedRules) -> Flask:
         (first,) = [game.rounds.start for game in games_in(records) if place.round in game.rounds]
         rounds = [*records[first - 1 : place.round - 1], first_turns(records[place.round - 1], place.turn - 1)]
         if wanted == "ranking":
-            return ranking_at(games.judge, rounds[-1])
-        return inspection(games.judge, games.opponents, rounds)
+            return ranking_at(dealer.judge, rounds[-1])
+        return inspection(dealer.judge, dealer.opponents, rounds)
 
     def rounds_page(title: str, body: str, records: list[Record], source: str, game: Game | None = None) -> Response:
         choices = [[turn for turn, _, _ in choices_in(record)] for record in records]
-        file = game and games.folder.records_file(game.name)
+        file = game and dealer.folder.records_file(game.name)
         return page("rounds", {"source": source, "choices": choices}, title=title, body=body, game=game, file=file)
 
     @app.get("/games/<name>/review")
     @long_request()
     def review(name: str) -> Response:
-        game = games.open(name)
+        game = dealer.open(name)
         records = game.rounds[: game.finished_count]
         body = review_fragment(records, review_so_far(game), game.names, _round_asked_for(game))
         return rounds_page("Review", body, records, f"/api/games/{name}", game)
@@ -150,7 +151,7 @@ def application(games: Games, offered: forms.OfferedRules) -> Flask:
     @app.get("/games/<name>/again")
     @long_request()
     def try_again(name: str) -> Response:
-        game = games.open(name)
+        game = dealer.open(name)
         return page("puzzles", data=puzzles(game, review_so_far(game), _round_asked_for(game)), game=game)
 
     @app.get("/ask")
@@ -162,7 +163,7 @@ def application(games: Games, offered: forms.OfferedRules) -> Flask:
     def advise() -> Json:
         facts = msgspec.structs.asdict(_form(forms.TypedPosition))
         told = read_description(offered.chosen(facts.pop("setting")), **facts)
-        return advice(ranking_of(describe_position(told), games.judge, JUDGES_SEED))
+        return advice(ranking_of(describe_position(told), dealer.judge, JUDGES_SEED))
 
     loaded = LoadedFiles()
 

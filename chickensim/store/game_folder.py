@@ -46,6 +46,7 @@ class SavedGame(msgspec.Struct, kw_only=True):
     seed: int
     deal: int
     opponents: list[str]  # from seat 1
+    files: dict[str, str] = {}  # of those opponents that are the user's own, by name
     # A round record for each round that has been dealt. The last may stop short, and then its ending means nothing.
     rounds: Annotated[list[msgspec.Raw], msgspec.Meta(min_length=1)]
     version: int = 0  # raised whenever a tile moves

@@ -177,7 +177,7 @@ class _Sitting:
             return f"There is no hint: {error.fault.headline}"
 
     def _ask_bot(self) -> tuple[Move, int]:
-        place, position = answer_to(self._pool, self._roster, self._questions[self._table.seat])
+        place, position, _ = answer_to(self._pool, self._roster, self._questions[self._table.seat])
         return view_of(self._table, self._table.seat).moves[place], position
 
 

@@ -96,7 +96,8 @@ class Table:
 
     @property
     def place(self):
-        return {"round": self.state["number"], "turn": len(self.state["round"]["turns"]) + 1}
+        turn = len(self.state["round"]["turns"]) + 1
+        return {"round": self.state["number"], "turn": turn, "version": self.state["version"]}
 
 
 @contextlib.contextmanager

@@ -14,7 +14,9 @@ import chickensim
 from chickensim.bot.view import view_of
 from chickensim.bots import heaviest
 from chickensim.coaching.positions.position_call import position_call
+from chickensim.engine.table import table_from
 from chickensim.rules import load_rules
+from chickensim.server.opponents import questions_in
 
 FIRST, LAST = (f"def choose(view):\n    return view.moves[{place}]\n" for place in (0, -1))
 # Its move depends on every call that its seat has had in the game.
@@ -100,7 +102,7 @@ def test_a_changed_file_plays_from_the_next_game_on(server, folder):
 
     new_game = {"setting": {"rules": "texas", "players": 2}, "opponents": ["edited"]}
     (folder / "edited.py").write_text("def choose(view)\n")
-    assert "edited.py:1: syntax error" in server.call("/games", new_game, 400)["error"]
+    assert "edited.py:1: syntax error" in server.call("/games", new_game, 422)["error"]
     (folder / "edited.py").write_text(f"{FIRST}1 / 0\n")
     error = server.call("/games", new_game, 422)["error"]
     assert 'File "edited.py", line 3, in <module>\n    1 / 0' in error and "ZeroDivisionError" in error
@@ -151,7 +153,7 @@ def test_each_named_bot_says_what_it_would_play_in_a_game_and_in_a_loaded_file(f
         table = server.begin(["counter", "medium"], game_length=2).to_choice()
         live = server.call(f"{table.path}/inspection", table.place)
         assert [bot["name"] for bot in live["bots"]] == ["counter", "breaks", "heaviest"]
-        assert "in helper" in live["bots"][1]["fault"]
+        assert "in helper" in live["bots"][1]["output"]
         loaded = server.call("/records", table.to_end().records.read_bytes())["url"]
 
         second = chickensim.replay(table.records, quiet=True)[1]
@@ -215,3 +217,37 @@ def test_stopping_the_server_while_a_bot_thinks_does_not_blame_the_bot(tmp_path)
     saved = json.loads(table.file.read_text())
     assert (saved["version"], saved["breakdowns"]) == (table.state["version"], [])
     assert "slow had" not in server.log.read_text() and "still running" not in server.log.read_text()
+
+
+def test_another_bot_of_the_same_name_does_not_take_a_seat_unannounced(tmp_path):
+    (tmp_path / "heaviest.py").write_text(LAST)
+    with Server(tmp_path, "heaviest.py") as first, Server(tmp_path) as second:
+        table = first.begin(["heaviest"])
+        assert table.state["notices"] == []
+        assert "heaviest.py was not named" in Table(second, table.path).state["notices"][0]["title"]
+
+
+def test_the_panel_shows_prints_and_asks_a_bot_with_no_memory_each_earlier_question_once(tmp_path):
+    (tmp_path / "talker.py").write_text(
+        "import os\ndef choose(view):\n    print('I hold', len(view.hand))\n"
+        "    os.write(2, b'asked\\n')\n    return view.moves[0]\n"
+    )
+    with Server(tmp_path, "--seed", 1, "talker.py") as server:
+        table = server.begin(["medium"]).play_until(lambda state: state["number"] == 2).to_choice()
+        (opinion,) = server.call(f"{table.path}/inspection", table.place)["bots"]
+        assert re.fullmatch(r"I hold \d+\n", opinion["output"])
+        before = server.log.read_text().count("asked")
+        assert server.call(f"{table.path}/inspection", table.place)["bots"] == [opinion]
+        # Once at the position, and once in its copy.
+        assert server.log.read_text().count("asked") == before + 2
+
+
+def test_each_game_has_its_own_random_numbers_which_an_undo_keeps():
+    def draws(seed):
+        (record,) = chickensim.watch("heaviest", seed=seed, plain=True, quiet=True)
+        tables = [table_from(question, record.rules) for question in questions_in([record], 1)]
+        return {(each.game_key, each.streams[1].position) for each in tables}
+
+    assert draws(1) == draws(1)
+    assert len({position for _, position in draws(1)}) == len(draws(1)) > 1
+    assert not {value for pair in draws(1) for value in pair} & {value for pair in draws(2) for value in pair}

@@ -149,7 +149,8 @@ def test_games_of_format_1_open_whole_and_go_on(server):
     saved, table = json.loads(file.read_text()), Table(server, f"/games/{file.stem}")
     assert [row[1:] for row in table.state["sheet"]] == [each["points"] for each in saved["rounds"][:-1]]
     assert len(table.state["round"]["turns"]) == len(saved["rounds"][-1]["turns"]) > 0
-    assert [notice["title"][:12] for notice in table.state["notices"]] == ["mine was not", "mine broke i"]
+    assert "mine.py was not named" in table.state["notices"][0]["title"]
+    assert "return view.moves[99]" in table.state["notices"][1]["detail"]
     assert len(data_of(server.send(f"{table.path}/again"))) == len(saved["reviews"]["1"]["mistakes"]) > 0
     records = chickensim.replay(table.to_end().records, quiet=True)
     assert records[:1] == chickensim.replay(file.with_suffix(".jsonl"), quiet=True)

@@ -25,7 +25,7 @@ def server(tmp_path_factory):
         yield started
 
 
-def begin(page, opponents, rules="texas", length="", **house_rules):
+def begin(page, opponents, rules="texas", length="all", **house_rules):
     page.select_option("[name=rules]", rules)
     page.select_option("[name=players]", str(len(opponents) + 1))
     page.select_option("[name=game_length]", length)
@@ -115,6 +115,7 @@ def test_a_newcomer_plays_a_whole_game_by_touch_on_a_small_phone(chromium, serve
     ("size", "opponents", "house_rules"),
     [
         (DESKTOP, ["medium"], {}),
+        (SMALL_PHONE[::-1], ["medium"] * 3, {"highest": 6, "hand": 5, "arms": 4}),
         pytest.param(SMALL_PHONE, ["medium"] * 11, {"highest": 18, "hand": 15, "arms": 8}, marks=pytest.mark.long),
     ],
 )
@@ -193,7 +194,9 @@ def test_a_mistake_is_set_as_a_puzzle_and_answered_only_after_an_attempt(chromiu
     with visitor(chromium, server, SMALL_PHONE, touch=True) as page:
         page.goto(server.origin + table.path)
         page.tap("#again")
-        assert attempt(page, mistakes[0].played).startswith("That is what you played in the game. Play ")
+        assert attempt(page, mistakes[0].played).startswith(
+            f"You played that in the game too: {mistakes[0].played} gives"
+        )
         for mistake in mistakes[1:]:
             assert re.match(
                 f"(Right|Good): {mistake.better} .* you played {mistake.played}", attempt(page, mistake.better)
@@ -264,3 +267,30 @@ def test_a_wait_and_a_lost_server_are_explained(chromium, server):
         held[0].abort()
         expect(page.locator("#new-game .problem")).to_contain_text("Is chickensim serve still running?")
         assert page.inner_text(".waiting") == ""
+
+
+def test_a_position_keeps_its_rules_and_may_be_an_opening(chromium, server):
+    with visitor(chromium, server, DESKTOP) as page:
+        page.goto(f"{server.origin}/ask")
+        page.click("#setting summary")
+        page.select_option("[name=players]", "3")
+        page.fill("[name=arms]", "4")
+        page.click("#setting summary")
+        page.wait_for_selector("#rules-name:has-text('arms=4')")
+        page.keyboard.type("9594622")
+        page.click("text=Double that needs tiles")
+        assert "Tap the second number of 2-" in page.inner_text("#instruction")
+        page.keyboard.type("0")
+        page.click("text=Double that needs tiles")
+        page.keyboard.type("9")
+        page.check("[name=is_opening]")
+        page.reload()
+        page.wait_for_selector(".keys button")
+        page.get_by_role("button", name="Ask", exact=True).click()
+        expected = chickensim.advise("9-5 9-4 6-2 2-0", foot=9, double=9, players=3, set={"arms": 4}, seed=0, jobs=1)
+        assert page.text_content(".judgement pre") == expected.position
+
+        page.click("#more summary")
+        page.fill("[name=hand_sizes]", "3")
+        page.keyboard.press("Enter")
+        assert page.inner_text(".judgement .problem").startswith("“The others' counts” must hold a size")

@@ -107,6 +107,8 @@ def test_a_bad_request_changes_nothing(server):
         ("reviews/1", {}, 400, "not over"),
         ("reviews/0", {}, 400, "not over"),
         ("ranking", later, 400, "only about your own turn"),
+        ("ranking", table.place | {"version": version - 1}, 409, "moved on"),
+        ("inspection", {"round": 1, "turn": 1}, 409, "moved on"),
         ("inspection", {"round": 1, "turn": 0}, 400, "$.turn"),
     ]:
         assert told in server.call(f"{table.path}/{action}", body, status)["error"]

@@ -2,16 +2,18 @@
 const PARTS = {
   hand: { size: 2, instruction: "Tap the two numbers of each of your tiles. Then tap “Open ends”." },
   ends: { size: 1, instruction: "Tap the number of every open end, twice if two ends show it. Leave out a double that needs tiles." },
-  foot: { size: 1, instruction: "If a double still needs tiles, as in the opening or a chicken foot, tap its number." },
+  foot: { size: 1, instruction: "If a double still needs tiles, tap its number. Tick the box if it is the one that opened the round." },
   played: { size: 2, instruction: "You may add any tiles that are on the table. The doubles matter most." },
 };
 const form = find("#position");
 const facts = [...form.querySelectorAll("[data-fact]")];
 const empty = () => ({ hand: [], ends: [], foot: [], played: [] });
-// The next turn is much like this one, so the position outlasts the page.
-let entered = stored(() => JSON.parse(sessionStorage.getItem("position"))) ?? empty();
+const fields = [...form.querySelectorAll("[name]")];
+const valueOf = (field) => (field.type === "checkbox" ? "checked" : "value");
+let entered = restored() ?? empty();
 let active = "hand";
 let half = [];
+let hadFoot = false;
 let highest = 0;
 let latestQuestion;
 
@@ -25,6 +27,19 @@ const setting = new Setting(form, (options) => {
   find(".keys").replaceChildren(...keys);
   update();
 });
+
+// The next turn is much like this one, so the position outlasts the page. It means nothing without its rules.
+function keep() {
+  const values = fields.map((field) => field[valueOf(field)]);
+  stored(() => sessionStorage.setItem("position", JSON.stringify({ entered, values, rules: setting.value.rules })));
+}
+
+function restored() {
+  const kept = stored(() => JSON.parse(sessionStorage.getItem("position")));
+  if (![...form.elements.rules.options].some(({ value }) => value === kept?.rules)) return null;
+  fields.forEach((field, index) => (field[valueOf(field)] = kept.values[index]));
+  return kept.entered;
+}
 
 function enter(number) {
   const item = [...half, number];
@@ -44,8 +59,9 @@ function erase() {
 }
 
 function choose(part) {
-  [active, half] = [part, []];
-  update(false);
+  if (half.length) return complain();
+  active = part;
+  return update(false);
 }
 
 // An answer goes as soon as the position is no longer the one that it was for.
@@ -63,17 +79,22 @@ function update(hasChanged = true) {
       return chip;
     });
     row.firstElementChild.setAttribute("aria-pressed", part === active);
-    row.lastElementChild.replaceChildren(...chips, part === active && half.length ? `${half}-…` : "");
+    row.querySelector(".entered").replaceChildren(...chips, part === active && half.length ? `${half}-…` : "");
   }
   find("#instruction").textContent = PARTS[active].instruction;
-  stored(() => sessionStorage.setItem("position", JSON.stringify(entered)));
+  find("#opening").hidden = !entered.foot.length;
+  if (!entered.foot.length && hadFoot) [form.elements.is_opening.checked, form.elements.toes_left.value] = [false, ""];
+  hadFoot = entered.foot.length > 0;
+  keep();
   if (!hasChanged) return;
   latestQuestion = null;
   find(".judgement").replaceChildren();
 }
 
 function answerParts(answer) {
-  if (answer instanceof Error) return [html("p", "problem", answer.message)];
+  // The server calls a fact by its argument's name, and the reader knows it by its label.
+  const labelOf = (name) => (form.elements[name] ? `“${form.elements[name].labels[0].textContent}”` : name);
+  if (answer instanceof Error) return [html("p", "problem", answer.message.replace(/\w+_\w+/g, labelOf))];
   return [
     html("p", "verdict", answer.verdict),
     ...answer.turnsOn.map((sentence) => html("p", "", sentence)),
@@ -94,10 +115,15 @@ function whatIsMissing() {
   return entered.ends.length || entered.foot.length ? "" : "Enter the open ends, or the double that needs tiles.";
 }
 
+function complain() {
+  find("#instruction").replaceChildren(html("span", "problem", whatIsMissing()));
+}
+
 async function ask() {
-  if (whatIsMissing()) return find("#instruction").replaceChildren(html("span", "problem", whatIsMissing()));
+  if (whatIsMissing()) return complain();
   const told = Object.fromEntries(facts.filter(({ value }) => value.trim()).map(({ name, value }) => [name, value]));
   const { hand, ends, foot, played } = entered;
+  if (form.elements.is_opening.checked) told.double = String(foot[0][0]);
   const question = JSON.stringify({ setting: setting.value, hand, ends: ends.flat(), foot: foot[0]?.[0], played, ...told });
   if (question === latestQuestion) return goToAnswer();
   latestQuestion = question;
@@ -109,9 +135,9 @@ async function ask() {
 }
 
 for (const row of form.querySelectorAll(".part")) {
-  row.addEventListener("click", ({ target }) => target.closest(".entered button") || choose(row.dataset.part));
+  row.addEventListener("click", ({ target }) => target.closest(".entered button, label") || choose(row.dataset.part));
 }
-for (const fact of facts) fact.addEventListener("input", () => update());
+form.addEventListener("input", () => update());
 find("#erase").addEventListener("click", erase);
 find("#clear").addEventListener("click", () => {
   [entered, active, half] = [empty(), "hand", []];

@@ -10,7 +10,7 @@ class Board {
     document.addEventListener("keydown", (event) => this.press(event));
   }
 
-  // `sight` comes from sights.py. `better` is a move to tick.
+  // `sight` comes from payloads.py. `better` is a move to tick.
   show(sight, better) {
     const { round, moves, drew } = sight;
     find(".board").classList.toggle("is-new", sight !== this.sight);
@@ -37,13 +37,13 @@ class Board {
   seatCard(seat) {
     const { round, toMove } = this.sight;
     const [, drew, slot, ...move] = round.turns.findLast(([mover]) => mover === seat) ?? [];
-    const deed = slot === undefined ? "passed" : `${drew.length ? "" : "played "}${tileName(move)}`;
+    const deed = slot === undefined ? "passed" : `played ${tileName(move)}`;
     const card = html(
       "div",
       "other",
       html("strong", "", round.names[seat]),
-      html("span", "", counted(this.now.hands[seat].length, "tile")),
-      html("span", "", drew ? `${drew.length ? "drew, " : ""}${deed}` : ""),
+      html("span", "", counted(this.now.hands[seat].length, "tile"), drew?.length ? ", drew" : ""),
+      html("span", "", drew ? deed : ""),
     );
     card.setAttribute("aria-current", seat === toMove);
     return card;

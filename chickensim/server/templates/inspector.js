@@ -7,7 +7,7 @@ class Inspector {
     this.element.addEventListener("toggle", () => this.load());
   }
 
-  // `place` is { round, turn }, or null if there is nothing to ask about. `lead` stands above the findings.
+  // `place` is as in forms.py, or null if there is nothing to ask about. `lead` stands above the findings.
   moveTo(place, ...lead) {
     Object.assign(this, { place, lead });
     this.show(place ? [html("p", "note", "Asking…")] : []);
@@ -37,11 +37,11 @@ class Inspector {
     if (!ranking) return [];
     const lossOf = (move) => ranking.moves.find((each) => each.move === move)?.loss ?? "";
     const rows = bots.map(({ name, plays }) => [name, plays ?? "broke", lossOf(plays)]);
-    const differing = bots.filter(({ plays, inCall }) => plays && inCall && plays !== inCall);
+    const differing = bots.filter(({ plays, inCall }) => plays !== inCall);
     return [
       html("pre", "", position),
       figures("opinions", ["Bot", "Would play", "Gives up"], rows),
-      ...bots.filter(({ fault }) => fault).map(({ fault }) => html("pre", "", fault)),
+      ...bots.filter(({ output }) => output).map(({ name, output }) => html("pre", "", `${name}:\n${output}`)),
       html("p", "", `The judge: ${ranking.verdict}`),
       ...rankingParts(ranking),
       ...differing.map(({ name, inCall }) =>

@@ -15,9 +15,9 @@ function act(action, body = {}, holdsForAny = false) {
     clearTimeout(timer);
     const sent = request(`${api}/${action}`, { version: state.version, ...body });
     const waitText = state.toMove ? `${board.now.player(state.toMove)} is thinking, or being compiled.` : "Saving.";
-    // Another tab has moved the game on.
+    // Another tab has moved the game on, or is about to.
     const caughtUp = sent.catch((error) => (error.status === 409 ? request(api) : Promise.reject(error)));
-    await waitingFor(waitText, caughtUp).then(show, showTrouble);
+    await waitingFor(waitText, caughtUp).then(show).catch(showTrouble);
   });
 }
 
@@ -46,7 +46,7 @@ function show(next) {
 }
 
 function place() {
-  return { round: state.number, turn: state.round.turns.length + 1 };
+  return { round: state.number, turn: state.round.turns.length + 1, version: state.version };
 }
 
 function noticeCard({ title, detail }) {

@@ -14,13 +14,13 @@ function nextPuzzle() {
   find("#puzzle-title").textContent = puzzle ? `Puzzle ${index + 1} of ${data.length}` : "";
   if (!puzzle) {
     const score = `You found a good move in ${solvedCount} of ${counted(data.length, "puzzle")}.`;
-    find("#done .verdict").textContent = data.length ? score : "You made no clear mistake, so there is nothing to try again.";
+    find("#done .verdict").textContent = data.length ? score : "No move was marked, so there is nothing to try again.";
     return find("#done .verdict").focus();
   }
   find("#next").textContent = "Skip";
   document.activeElement.blur();
   board.show(puzzle);
-  return board.say(`Round ${puzzle.number}, turn ${puzzle.turn}. You made a mistake here. Find the best move.`);
+  return board.say(`Round ${puzzle.number}, turn ${puzzle.turn}. There was a better move than yours. Find the best.`);
 }
 
 async function attempt(pair) {
@@ -41,11 +41,11 @@ async function attempt(pair) {
   solvedCount += isSolved;
   const played = ranking.moves.find((each) => each.move === puzzle.played);
   const inGame = `In the game you played ${played.move}, which gives up ${played.loss} points.`;
-  let verdict = `Not yet: ${move} gives up ${tried.loss} points. ${ranking.verdict}`;
-  if (move === puzzle.played) verdict = `That is what you played in the game. ${ranking.verdict}`;
-  if (isSolved) verdict = `${tried === best ? `Right: ${move} is best.` : `Good: ${move} is close to the best, ${best.move}.`} ${inGame}`;
+  const praise = tried === best ? `Right: ${move} is best.` : `Good: ${move} is close to the best, ${best.move}.`;
+  const lead = move === puzzle.played ? "You played that in the game too" : "Not quite";
+  const blame = `${lead}: ${move} gives up ${tried.loss} points against ${best.move}. ${tried.why[0] ?? ""}`;
   board.show(puzzle, pairOf(best.move));
-  board.freeze(verdict);
+  board.freeze(isSolved ? `${praise} ${inGame}` : blame);
   const remarks = { [move]: "Your try.", [puzzle.played]: "Played in the game." };
   find(".judgement").replaceChildren(html("h2", "", "The answer"), ...rankingParts(ranking, remarks));
   find("#next").textContent = index + 1 < data.length ? "Next puzzle" : "Finish";

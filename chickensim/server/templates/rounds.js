@@ -13,6 +13,10 @@ function follow() {
 
 const jump = button("", "Next choice");
 find(".findings").before(html("div", "buttons", jump));
+if (find(".review")) {
+  const note = "The judge weighs the position in fresh deals here, so chance puts its figures a little off the review's.";
+  find(".findings").after(html("p", "note", note));
+}
 find(".rv-seats").after(inspector.element);
 inspector.element.open = !find(".review");
 new MutationObserver(follow).observe(viewer, { attributeFilter: ["data-place"] });

@@ -15,7 +15,9 @@ class Setting {
   async resolve() {
     const asked = (this.latest = this.value);
     const problem = this.form.querySelector(".problem");
-    find("#rules-description").textContent = this.form.elements.rules.selectedOptions[0].dataset.description;
+    const { description } = this.form.elements.rules.selectedOptions[0].dataset;
+    const isChanged = Object.keys(asked.changes).some((option) => option !== "game_length");
+    find("#rules-description").textContent = `${description}${isChanged ? " Your house rules change that." : ""}`;
     const options = await request("/api/rules", asked).catch((error) => error);
     if (asked !== this.latest) return;
     problem.textContent = options instanceof Error ? options.message : "";

@@ -1,7 +1,7 @@
 """What the browser is told of a game. Of a round that is not over, that is only what the person's seat can see."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from chickensim.coaching.review import MARKS, Review
@@ -10,7 +10,7 @@ from chickensim.records.record import Record
 from chickensim.records.unfinished import NextTurn, first_turns, next_turn
 from chickensim.report.scene import scene, scene_from_seat
 from chickensim.server.game import PERSON, Game
-from chickensim.server.opponents import USUAL_LEVEL
+from chickensim.server.opponents import USUAL_LEVEL, Opponents
 from chickensim.store.game_folder import Breakdown
 from chickensim.text.escaping import printable, printable_lines
 from chickensim.text.wording import counted
@@ -18,12 +18,12 @@ from chickensim.text.wording import counted
 Json = dict[str, Any]
 
 
-def game_state(game: Game, offered: Collection[str]) -> Json:
-    """`offered` are the names of the opponents that this server has."""
-    absent = [name for name in dict.fromkeys(game.saved.opponents) if name not in offered]
+def game_state(game: Game, opponents: Opponents) -> Json:
+    saved = game.saved
+    absent = [saved.files.get(name, name) for name in saved.opponents if not opponents.of_game(saved, name)]
     notices = [
-        {"title": f"{printable(name)} was not named when this server was started, so {USUAL_LEVEL} plays for it."}
-        for name in absent
+        {"title": printable(f"{bot} was not named when this server was started, so {USUAL_LEVEL} plays for it.")}
+        for bot in dict.fromkeys(() if game.is_over else absent)
     ]
     return _board(game.current, game.next, game.names) | {
         "version": game.saved.version,
@@ -69,8 +69,8 @@ def review_summary(review: Review) -> Json:
     """It names no better move, so that the mistakes can still be tried again."""
     (own,), count = review.seats, len(review.mistakes)
     lost = f"{own.loss['mean']:.1f} points{' a round' if own.rounds > 1 else ''}"
-    marked = f"You made {counted(count, 'clear mistake')}" if count else "No move was a clear mistake"
-    text = f"your {counted(own.choices, 'choice')} gave up {lost}. {marked}, of {min(MARKS.values()):g} points or more."
+    marked = f"{counted(count, 'move') if count else 'No move'} clearly gave up {min(MARKS.values()):g} points or more."
+    text = f"your {counted(own.choices, 'choice')} gave up {lost}. {marked}"
     return {"text": text if own.choices else "you had no choice to make.", "mistakes": count}
 
 

@@ -1,5 +1,6 @@
-"""All that can happen to a saved game: it is begun, a turn is taken or undone, a round is dealt or judged."""
+"""`Dealer`, which makes every change to a saved game: it takes and undoes turns, and deals and judges rounds."""
 
+import collections
 import datetime
 import itertools
 import threading
@@ -11,7 +12,6 @@ from chickensim.coaching.judge import Judge
 from chickensim.coaching.review import Review, review_records
 from chickensim.errors import InputError, did_you_mean, shown
 from chickensim.faults.fault import FaultError
-from chickensim.jobs.entrants import unfit
 from chickensim.records.record import Pair, Record, pairs_text
 from chickensim.records.unfinished import dealt, next_turn, with_turn
 from chickensim.roster.roster import Roster
@@ -31,7 +31,7 @@ class GameMovedOn(InputError):
     """The request was for an earlier position, as the second of two taps is."""
 
 
-class Games:
+class Dealer:
     """A method that moves a tile takes the `version` of the game that the person saw."""
 
     def __init__(self, folder: GameFolder, opponents: Opponents, judge: Judge, seed: int) -> None:
@@ -40,9 +40,16 @@ class Games:
         # By game and name. A game keeps its bot as it was, whatever becomes of the file.
         self._seated: dict[tuple[str, str], Roster] = {}
         self._judging = threading.Lock()
+        self._in_mid_turn = collections.defaultdict[str, threading.Lock](threading.Lock)  # by game
 
     def open(self, name: str) -> Game:
         return Game(name, self.folder.read(name))
+
+    def open_at(self, name: str, version: int | None) -> Game:
+        game = self.open(name)
+        if game.saved.version != version:
+            raise GameMovedOn("The game has moved on since then. Reload the page.")
+        return game
 
     def begin(self, rules: Rules, opponents: Sequence[str]) -> Game:
         """Raises InputError or FaultError if an opponent cannot be loaded, and then saves nothing."""
@@ -64,6 +71,7 @@ class Games:
             seed=self._seed,
             deal=deal,
             opponents=list(opponents),
+            files={each: offered[each].file for each in opponents if offered[each].file},
             rounds=[as_saved(dealt(rules, self._seed, deal))],
         )
         with self.folder.locked():
@@ -71,7 +79,16 @@ class Games:
 
     def take_turn(self, name: str, version: int, move: Pair | None) -> Game:
         """Take one turn. `move` is given if it is the person's, and has a tile to lay."""
-        game = self._open_at(name, version)
+        game, lock = self.open_at(name, version), self._in_mid_turn[name]
+        # Each reload while a slow bot thinks would otherwise have it think again, and tie up a thread.
+        if not lock.acquire(blocking=False):
+            raise GameMovedOn("That turn is being taken already.")
+        try:
+            return self._take_turn(game, move)
+        finally:
+            lock.release()
+
+    def _take_turn(self, game: Game, move: Pair | None) -> Game:
         turn, record = game.next, game.current
         if turn is None:
             raise InputError("The round is over.")
@@ -89,13 +106,13 @@ class Games:
         return self._put_round(game, game.round_number, record)
 
     def undo(self, name: str, version: int) -> Game:
-        game = self._open_at(name, version)
+        game = self.open_at(name, version)
         if (record := game.before_last_choice()) is None:
             raise InputError("There is no choice of yours to take back in this round.")
         return self._put_round(game, game.round_number, record, is_help=True)
 
     def deal_next_round(self, name: str, version: int) -> Game:
-        game = self._open_at(name, version)
+        game = self.open_at(name, version)
         if game.next or game.is_over:
             raise InputError("The game is over." if game.is_over else "This round is not over yet.")
         record = dealt(game.current.rules, game.saved.seed, game.saved.deal, game.current)
@@ -126,15 +143,15 @@ class Games:
     def _ask(self, game: Game, seat: int, record: Record) -> int:
         """The place of a bot's move at the end of `record`. If the bot breaks, that is noted, and a stand-in moves."""
         name, questions = game.saved.opponents[seat - 1], questions_in([*game.rounds[:-1], record], seat)
-        opponent, fault = self.opponents.by_name.get(name), None
+        opponent, fault = self.opponents.of_game(game.saved, name), None
         if opponent and all(each.seat != seat for each in game.saved.breakdowns):
             try:
                 if (game.name, name) not in self._seated:
                     self._seated[game.name, name] = opponent.latest(record.rules)
-                return self.opponents.answer(self._seated[game.name, name], questions)
-            except (FaultError, InputError) as error:
-                fault = error.fault if isinstance(error, FaultError) else unfit(name, error)
-        place = self.opponents.answer(self.opponents.stand_in.latest(record.rules), questions[-1:])
+                return self.opponents.answer(self._seated[game.name, name], questions).place
+            except FaultError as error:
+                fault = error.fault
+        place = self.opponents.answer(self.opponents.stand_in.latest(record.rules), questions[-1:]).place
         # Not before now: if the server is stopping, that has ended the bot, and the stand-in has raised an error.
         if fault:
             note(fault.headline)
@@ -142,16 +159,10 @@ class Games:
             game.saved.breakdowns.append(Breakdown(seat, game.round_number, *parts))
         return place
 
-    def _open_at(self, name: str, version: int) -> Game:
-        game = self.open(name)
-        if game.saved.version != version:
-            raise GameMovedOn("The game has moved on since then.")
-        return game
-
     def _put_round(self, game: Game, number: int, record: Record, is_help: bool = False) -> Game:
         """The lock is not held while a bot thinks, so the game is read afresh, with any review that came meanwhile."""
         with self.folder.locked():
-            saved = self._open_at(game.name, game.saved.version).saved
+            saved = self.open_at(game.name, game.saved.version).saved
             changed = msgspec.structs.replace(
                 saved,
                 rounds=[*saved.rounds[: number - 1], as_saved(record)],
