@@ -7,14 +7,14 @@ from collections.abc import Callable
 from pathlib import Path, PurePath
 from typing import Any
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from chickensim.coaching.advice import HOW_THE_CODE_PLAYS
 from chickensim.compiler import cache
 from chickensim.jobs.qualifying import QUALIFYING_ROUNDS
 from chickensim.leagues.register import Register
 from chickensim.leagues.result import League, estimate_at, rank_text
-from chickensim.report.scripts import content_policy, script_of
+from chickensim.report.templating import content_policy, script_of, templates_of
 from chickensim.roster.parameters import with_settings
 from chickensim.roster.shipped import shipped_bots, shipped_folder
 from chickensim.rules.spelling import rules_arguments, rules_name
@@ -106,13 +106,7 @@ def _standings_csv(league: League) -> str:
 
 def _templates(without_folders: Callable[[str], str]) -> Environment:
     """All that comes from a user or a bot passes through the filter `text` or `lines`."""
-    templates = Environment(
-        loader=ChoiceLoader([PackageLoader("chickensim.leagues"), PackageLoader("chickensim.report")]),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    templates = templates_of("chickensim.leagues")
     templates.filters["text"] = lambda text: printable(without_folders(text))
     templates.filters["lines"] = lambda text: printable_lines(without_folders(text))
     templates.filters |= {"estimate": estimate_text, "rank": rank_text}

@@ -12,7 +12,7 @@ from chickensim.coaching.review import Mistake, reason_text
 from chickensim.records.reading import parse_move
 from chickensim.records.record import Record
 from chickensim.report.scene import scene
-from chickensim.report.scripts import script_of
+from chickensim.report.templating import script_of
 from chickensim.rules import Rules
 
 _TEMPLATES = Environment(loader=PackageLoader("chickensim.report"), autoescape=True, undefined=StrictUndefined)

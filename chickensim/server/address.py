@@ -16,9 +16,15 @@ USUAL_PORT = 8469
 
 @dataclass(frozen=True)
 class Address:
-    hosts: list[str]  # as a URL spells them, with the one to print first
+    """Its names are spelled as in a URL, with the likeliest to work first."""
+
+    on_network: list[str]  # those that another device can reach
+    on_this_machine: list[str]
     port: int
-    is_loopback: bool
+
+    @property
+    def hosts(self) -> list[str]:
+        return [*self.on_network, *self.on_this_machine]
 
 
 def listen(host: object, port: object) -> socket.socket:
@@ -40,12 +46,16 @@ def listen(host: object, port: object) -> socket.socket:
 def address_of(listener: socket.socket, host: str) -> Address:
     bound, port = listener.getsockname()[:2]
     address = ipaddress.ip_address(bound)
-    names = [*_own_addresses(listener.family), "localhost"] if address.is_unspecified else [bound, host.lower()]
-    names += ["localhost"] * address.is_loopback
-    return Address([f"[{name}]" if ":" in name else name for name in names], port, address.is_loopback)
+    if address.is_unspecified:
+        groups = _network_addresses(listener.family), ["::1" if address.version == 6 else "127.0.0.1", "localhost"]
+    else:
+        names = list(dict.fromkeys([bound, host.lower()]))
+        groups = ([], [*names, "localhost"]) if address.is_loopback else (names, [])
+    on_network, on_this_machine = ([f"[{name}]" if ":" in name else name for name in group] for group in groups)
+    return Address(on_network, on_this_machine, port)
 
 
-def _own_addresses(family: socket.AddressFamily) -> list[str]:
+def _network_addresses(family: socket.AddressFamily) -> list[str]:
     """First those that a home network most likely has. Containers and VPNs tend to take the other private ranges."""
     is_up = {name: state.isup for name, state in psutil.net_if_stats().items()}
     found = [
@@ -54,6 +64,5 @@ def _own_addresses(family: socket.AddressFamily) -> list[str]:
         for each in addresses
         if each.family == family and is_up.get(name)
     ]
-    usable = [each for each in found if not each.is_link_local]
-    usable.sort(key=lambda each: (each.is_loopback, not str(each).startswith("192.168."), str(each).startswith("172.")))
-    return list(map(str, usable))
+    usable = [str(each) for each in found if not (each.is_loopback or each.is_link_local)]
+    return sorted(usable, key=lambda each: (not each.startswith("192.168."), each.startswith("172.")))

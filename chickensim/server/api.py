@@ -122,13 +122,13 @@ def _print_address(url: str) -> None:
 
 def _announce(address: Address, token: str, games: Path, on_listening: Callable[[str], None]) -> str:
     url = f"http://{address.hosts[0]}:{address.port}/?token={token}"
-    if not address.is_loopback:
+    if address.on_network:
         note("Scan this with a phone on the same network. Anybody who has the address can play, and see your games.")
         code = io.StringIO()
         segno.make(url, micro=False).terminal(code, border=2, compact=True)
         # It is drawn in light blocks, so it needs a dark ground in any terminal.
         Console(stderr=True).print(code.getvalue().rstrip("\n"), style="bright_white on black", soft_wrap=True)
-        if others := [host for host in dict.fromkeys(address.hosts[1:]) if host != address.hosts[0]]:
+        if others := address.on_network[1:]:
             note(f"If the phone cannot connect, try another of this machine's addresses: {', '.join(others)}.")
     note(f"Games are saved in {games}. Press Ctrl-C to stop.")
     on_listening(url)

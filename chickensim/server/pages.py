@@ -3,21 +3,14 @@
 import functools
 
 from flask import Response
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from chickensim.report.scripts import content_policy, script_of
+from chickensim.report.templating import content_policy, script_of, templates_of
 from chickensim.report.viewer import TABLE_SCRIPTS, VIEWER_SCRIPT, scoring_text
 from chickensim.rules.options import MOST_PLAYERS
 from chickensim.text.escaping import printable
 from chickensim.text.wording import counted
 
-_TEMPLATES = Environment(
-    loader=ChoiceLoader([PackageLoader("chickensim.server"), PackageLoader("chickensim.report")]),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_of("chickensim.server")
 _TEMPLATES.filters["text"] = printable
 _TEMPLATES.globals |= {"counted": counted, "scoring_text": scoring_text, "most_players": MOST_PLAYERS}
 

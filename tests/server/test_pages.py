@@ -115,7 +115,7 @@ def test_a_newcomer_plays_a_whole_game_by_touch_on_a_small_phone(chromium, serve
     ("size", "opponents", "house_rules"),
     [
         (DESKTOP, ["medium"], {}),
-        (SMALL_PHONE[::-1], ["medium"] * 3, {"highest": 6, "hand": 5, "arms": 4}),
+        pytest.param(SMALL_PHONE[::-1], ["medium"] * 3, {"highest": 6, "hand": 5, "arms": 4}, marks=pytest.mark.long),
         pytest.param(SMALL_PHONE, ["medium"] * 11, {"highest": 18, "hand": 15, "arms": 8}, marks=pytest.mark.long),
     ],
 )

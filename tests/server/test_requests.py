@@ -234,6 +234,7 @@ def test_for_a_phone_it_prints_the_home_networks_address_as_a_qr_code(monkeypatc
     url = api._announce(found, "abc", tmp_path, print)
     printed = capsys.readouterr()
     assert printed.out == f"{url}\n" == "http://192.168.1.20:8469/?token=abc\n"
+    assert "addresses: 172.17.0.1.\n" in printed.err
     drawn = [line[2:-2] for line in printed.err.splitlines() if "█" in line][1:]
     is_dark = [[block not in light for block in line] for line in drawn for light in ("█▀", "█▄")]
     code = [list(map(bool, row)) for row in segno.make(url).matrix]

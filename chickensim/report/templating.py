@@ -1,10 +1,16 @@
-"""The scripts that pages carry within them, and the policy that lets a page run those and no others."""
+"""The templates of pages, the scripts within them, and the policy that lets a page run those and no others."""
 
 import base64
 import hashlib
 
-from jinja2 import Environment
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
+
+
+def templates_of(package: str) -> Environment:
+    """A package's own templates, which may include the report's."""
+    loader = ChoiceLoader([PackageLoader(package), PackageLoader("chickensim.report")])
+    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 
 
 def script_of(templates: Environment, *files: str) -> Markup:
