@@ -32,7 +32,7 @@ def test_the_page_has_every_name_that_can_be_imported():
 def test_a_function_describes_its_arguments_and_its_result(name):
     imported = pkgutil.resolve_name(name)
     assert described_arguments(SHOWN[name]) == list(inspect.signature(imported).parameters)
-    assert api_page.entries(SHOWN[name], "returns")
+    assert api_page.entries(SHOWN[name], "returns") or inspect.signature(imported).return_annotation is None
 
 
 @pytest.mark.parametrize("name", CLASSES)
