@@ -1,6 +1,7 @@
 """A round that is still being played, as a record that stops short and grows by a turn at a time."""
 
 import dataclasses
+import functools
 from typing import NamedTuple
 
 from chickensim.bot.view import View, view_of
@@ -32,6 +33,7 @@ def dealt(rules: Rules, seed: int, deal: int, previous: Record | None = None) ->
     return record_of(table)
 
 
+@functools.lru_cache(maxsize=64)  # It plays the whole round again, and one request asks several times.
 def next_turn(record: Record) -> NextTurn | None:
     """None if the round is over."""
     table = Position(record, len(record.turns)).table

@@ -38,7 +38,7 @@ class Game:
     def current(self) -> Record:
         return _record_from(bytes(self.saved.rounds[-1]))
 
-    @functools.cached_property
+    @property
     def next(self) -> NextTurn | None:
         """None once the current round is over."""
         return next_turn(self.current)

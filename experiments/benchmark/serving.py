@@ -34,7 +34,7 @@ def serving(shop: Workshop, repeats: int) -> Iterator[Row]:
             for name, changes in _TABLES.items():
                 turns, looks = _timed_game(call, changes)
                 yield Row(f"serve: a turn against champion, {name}", turns, "ms", 100, at_most=True)
-                yield Row("the slowest turn in a hundred", turns, "ms", 100, at_most=True, summary=_slow_end)
+                yield Row("the slowest turn in a hundred", turns, "ms", aim=100, at_most=True, summary=_slow_end)
                 ratio = statistics.median(turns) / statistics.median(looks)
                 yield Row("a turn, against a look at the same position", [ratio])
         finally:
@@ -49,7 +49,8 @@ def _timed_game(call: Callable[..., Any], changes: dict[str, str]) -> tuple[list
     state, turns, looks = call(path), [], []
     while not state["isOver"]:
         action, began = "deal" if state["toMove"] is None else "turn", time.perf_counter()
-        state = call(f"{path}/{action}", {"version": state["version"], "move": max(state["moves"], default=None)})
+        move = {"move": max(state["moves"])} if state["moves"] else {}
+        state = call(f"{path}/{action}", {"version": state["version"], **move})
         played = time.perf_counter()
         call(path)
         turns.append(1000 * (played - began))

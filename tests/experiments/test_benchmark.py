@@ -4,6 +4,7 @@ import chickensim
 from experiments.benchmark.commands import KINDS_OF_HEAVIEST, new_workshop
 from experiments.benchmark.measures import SIGNATURE_ROUNDS, signature
 from experiments.benchmark.rows import Row, in_rotation
+from experiments.benchmark.serving import serving
 
 
 def test_the_signature():
@@ -16,6 +17,13 @@ def test_the_signature():
 def test_the_yardstick_plays_the_same_game():
     with new_workshop() as shop:
         assert shop.run(["./yardstick", 4, 500_000], cores=1).result["points"] == pytest.approx(20.29, abs=0.15)
+
+
+@pytest.mark.long
+def test_the_turns_of_whole_games_are_timed_on_a_real_server():
+    with new_workshop() as shop:
+        turns_of_double_9, *others = serving(shop, 1)
+    assert len(turns_of_double_9.samples) > 300 and len(others) == 5
 
 
 def test_a_row_says_which_targets_its_median_misses():
