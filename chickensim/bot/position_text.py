@@ -4,9 +4,13 @@ from chickensim.bot.view import View
 from chickensim.text.wording import tiles_text
 
 
-def ends_text(view: View) -> str:
+def open_ends(view: View) -> list[int]:
     """Each open end's number, rising."""
-    return tiles_text(number for number in range(view.rules.highest + 1) for _ in range(view.ends(number)))
+    return [number for number in range(view.rules.highest + 1) for _ in range(view.ends(number))]
+
+
+def ends_text(view: View) -> str:
+    return tiles_text(open_ends(view))
 
 
 def foot_text(view: View) -> str:

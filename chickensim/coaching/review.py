@@ -154,6 +154,12 @@ def verdict_text(mistake: Mistake) -> str:
     return f"{mistake.mark.capitalize()}: {reason_text(mistake)}"
 
 
+def loss_text(own: SeatReview) -> str:
+    """Such as `your 6 choices gave up 4.2 points`."""
+    lost = f"{own.loss['mean']:.1f} points{' a round' if own.rounds > 1 else ''}"
+    return f"your {counted(own.choices, 'choice')} gave up {lost}"
+
+
 def mistakes_text(mistakes: Sequence[Mistake], most: int) -> str:
     if not mistakes:
         return f"No move clearly gives up {min(MARKS.values()):g} points or more."

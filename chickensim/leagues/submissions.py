@@ -19,7 +19,7 @@ from chickensim.roster.spec import labelled, split_settings
 from chickensim.roster.submission import read_submission, refuse_link
 from chickensim.store.league_folder import Entry
 from chickensim.store.migrations.shipped_bots import is_as_released, released_files
-from chickensim.text.paths import as_text, real_path
+from chickensim.text.paths import as_text, is_path, real_path
 from chickensim.text.progress import note
 
 PathGiven = str | os.PathLike[str]
@@ -81,7 +81,7 @@ def copied_entry(
 
 
 def _places(bot: object) -> Iterator[tuple[str, dict[str, str]]]:
-    if not isinstance(bot, str | os.PathLike) or not os.fspath(bot) or "\0" in os.fspath(bot):
+    if not is_path(bot):
         raise InputError(f"an entry is a file, a folder or a shipped bot's name, not {bot!r}.")
     place, settings = split_settings(os.fspath(bot))
     expanded = os.path.expanduser(place)  # noqa: PTH111

@@ -23,6 +23,7 @@ from chickensim.text import escaping
 from chickensim.text.escaping import printable
 from chickensim.text.files import write_whole
 from chickensim.text.names import match_name
+from chickensim.text.paths import is_path
 
 FORMATS = ("html", "md", "csv", "png", "svg")
 
@@ -44,7 +45,7 @@ class Destination:
         if out is None:
             stem, format = run_folder / "report" if run_folder else Path("chickensim-report"), format or "html"
             return cls(Path(f"{stem}.{format}" if format in _PAGE_SUFFIXES.values() else f"{stem}-{format}"), format)
-        if not isinstance(out, str | os.PathLike) or not os.fspath(out) or "\0" in os.fspath(out):
+        if not is_path(out):
             raise InputError(f"--out must be a path, not {shown(out)}.")
 
         path = Path(os.path.expanduser(out))  # noqa: PTH111 - Path.expanduser raises for an unknown user

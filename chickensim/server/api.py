@@ -30,6 +30,7 @@ from chickensim.server.guard import guard
 from chickensim.server.opponents import Opponents
 from chickensim.server.routes import MOST_LONG_REQUESTS, application
 from chickensim.store.game_folder import GameFolder
+from chickensim.text.paths import is_path
 from chickensim.text.progress import note
 from chickensim.workers.bot_limits import DEFAULT_MOVE_TIMEOUT
 from chickensim.workers.pool import open_pool
@@ -111,7 +112,7 @@ def _web_server(app: Flask, listener: socket.socket) -> Iterator[Callable[[], No
 def _games_path(given: object) -> Path:
     if given is None:
         return platformdirs.user_data_path("chickensim", appauthor=False) / "games"
-    if not isinstance(given, str | os.PathLike) or not os.fspath(given) or "\0" in os.fspath(given):
+    if not is_path(given):
         raise InputError(f"--games takes a folder, not {shown(given)}.")
     return Path(os.path.expanduser(given)).absolute()  # noqa: PTH111  (never raises)
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import msgspec
 
 from chickensim.coaching.judge import Judge
-from chickensim.coaching.review import Review, review_records
+from chickensim.coaching.review import Review, joined, review_records
 from chickensim.errors import InputError, did_you_mean, shown
 from chickensim.faults.fault import FaultError
 from chickensim.records.record import Pair, Record, pairs_text
@@ -31,6 +31,11 @@ class GameMovedOn(InputError):
     """The request was for an earlier position, as the second of two taps is."""
 
 
+def require_version(game: Game, version: int | None) -> None:
+    if game.saved.version != version:
+        raise GameMovedOn("The game has moved on since then. Reload the page.")
+
+
 class Dealer:
     """A method that moves a tile takes the `version` of the game that the person saw."""
 
@@ -45,10 +50,8 @@ class Dealer:
     def open(self, name: str) -> Game:
         return Game(name, self.folder.read(name))
 
-    def open_at(self, name: str, version: int | None) -> Game:
-        game = self.open(name)
-        if game.saved.version != version:
-            raise GameMovedOn("The game has moved on since then. Reload the page.")
+    def _open_at(self, name: str, version: int) -> Game:
+        require_version(game := self.open(name), version)
         return game
 
     def begin(self, rules: Rules, opponents: Sequence[str]) -> Game:
@@ -79,7 +82,7 @@ class Dealer:
 
     def take_turn(self, name: str, version: int, move: Pair | None) -> Game:
         """Take one turn. `move` is given if it is the person's, and has a tile to lay."""
-        game, lock = self.open_at(name, version), self._in_mid_turn[name]
+        game, lock = self._open_at(name, version), self._in_mid_turn[name]
         # Each reload while a slow bot thinks would otherwise have it think again, and tie up a thread.
         if not lock.acquire(blocking=False):
             raise GameMovedOn("That turn is being taken already.")
@@ -106,13 +109,13 @@ class Dealer:
         return self._put_round(game, game.round_number, record)
 
     def undo(self, name: str, version: int) -> Game:
-        game = self.open_at(name, version)
+        game = self._open_at(name, version)
         if (record := game.before_last_choice()) is None:
             raise InputError("There is no choice of yours to take back in this round.")
         return self._put_round(game, game.round_number, record, is_help=True)
 
     def deal_next_round(self, name: str, version: int) -> Game:
-        game = self.open_at(name, version)
+        game = self._open_at(name, version)
         if game.next or game.is_over:
             raise InputError("The game is over." if game.is_over else "This round is not over yet.")
         record = dealt(game.current.rules, game.saved.seed, game.saved.deal, game.current)
@@ -124,18 +127,23 @@ class Dealer:
             game.saved.helped = sorted({*game.saved.helped, number})
             self._save(game)
 
-    def review(self, name: str, number: int) -> Review:
+    def review_so_far(self, game: Game) -> Review:
+        if not game.finished_count:
+            raise InputError("No round of this game is over yet.")
+        return joined([self.review(game, number + 1) for number in range(game.finished_count)])
+
+    def review(self, game: Game, number: int) -> Review:
         """That of the person's choices in a finished round. It is worked out once, and saved."""
-        if found := self.open(name).review(number):
+        if found := game.review(number):
             return found
         with self._judging:
-            game = self.open(name)
+            game = self.open(game.name)  # Another request may have judged it meanwhile.
             if not 1 <= number <= game.finished_count:
                 raise InputError(f"Round {shown(number)} of this game is not over.")
             rounds = game.rounds[number - 1 : number]
             found = game.review(number) or review_records(self.judge, rounds, [PERSON], JUDGES_SEED)
             with self.folder.locked():
-                game = self.open(name)
+                game = self.open(game.name)
                 game.saved.reviews[number] = found.to_dict()
                 self._save(game)
         return found
@@ -162,7 +170,7 @@ class Dealer:
     def _put_round(self, game: Game, number: int, record: Record, is_help: bool = False) -> Game:
         """The lock is not held while a bot thinks, so the game is read afresh, with any review that came meanwhile."""
         with self.folder.locked():
-            saved = self.open_at(game.name, game.saved.version).saved
+            saved = self._open_at(game.name, game.saved.version).saved
             changed = msgspec.structs.replace(
                 saved,
                 rounds=[*saved.rounds[: number - 1], as_saved(record)],

@@ -5,18 +5,17 @@ from typing import Annotated
 
 import msgspec
 
+from chickensim.core.numbering import TILES
 from chickensim.errors import InputError, did_you_mean, shown
 from chickensim.records.record import Pair
 from chickensim.rules import PRESETS, Rules, load_rules
 from chickensim.rules.explanation import describe_presets
 from chickensim.rules.loading import RulesSource
-from chickensim.rules.options import HIGHEST_NUMBER, MOST_PLAYERS
+from chickensim.rules.options import MOST_PLAYERS
 from chickensim.rules.resolved import given_name, named
 
 MOST_FORM_BYTES = 64 * 2**10
 MOST_LOADED_BYTES, MOST_LOADED_ROUNDS = 2 * 2**20, 200
-
-_MOST_TILES = (HIGHEST_NUMBER + 1) * (HIGHEST_NUMBER + 2) // 2
 
 Typed = Annotated[str, msgspec.Meta(max_length=100)]
 Count = Annotated[int, msgspec.Meta(ge=1)]
@@ -59,9 +58,9 @@ class TypedPosition(Form):
     """Named as the arguments of `advise` are."""
 
     setting: Setting
-    hand: Annotated[list[Pair], msgspec.Meta(max_length=_MOST_TILES)]
-    ends: Annotated[list[int], msgspec.Meta(max_length=_MOST_TILES)] = []
-    played: Annotated[list[Pair], msgspec.Meta(max_length=_MOST_TILES)] = []
+    hand: Annotated[list[Pair], msgspec.Meta(max_length=TILES)]
+    ends: Annotated[list[int], msgspec.Meta(max_length=TILES)] = []
+    played: Annotated[list[Pair], msgspec.Meta(max_length=TILES)] = []
     foot: int | None = None
     toes_left: Typed | None = None
     double: Typed | None = None

@@ -48,6 +48,10 @@ class Game:
         return self.round_number - (self.next is not None)
 
     @property
+    def finished_rounds(self) -> list[Record]:
+        return self.rounds[: self.finished_count]
+
+    @property
     def is_over(self) -> bool:
         return self.finished_count == len(self.current.rules.doubles)
 

@@ -11,7 +11,7 @@ from chickensim.coaching.positions.typed_position import position
 from chickensim.coaching.ranking import RankedMove, key_text, moves_ranked_at, verdicts_on
 from chickensim.errors import InputError
 from chickensim.faults.fault import FaultError
-from chickensim.players.questions import question_for
+from chickensim.players.questions import Question, question_for
 from chickensim.records.record import Record
 from chickensim.records.unfinished import next_turn
 from chickensim.server.opponents import LEVELS, Opponents, questions_in
@@ -38,20 +38,21 @@ def advice(ranking: Ranking) -> Json:
 
 
 def _ranking(moves: Sequence[RankedMove], is_exact: bool) -> Json:
+    verdicts = verdicts_on(moves, is_exact)
     rows = [
         {"move": each.move, "loss": loss, "points": each.loss["mean"], "isWorse": each.is_worse, "why": why}
-        for each, (loss, why) in zip(moves, verdicts_on(moves, is_exact), strict=True)
+        for each, (loss, why) in zip(moves, verdicts, strict=True)
     ]
-    return {"verdict": f"{_instruction(moves)}. {_reason(moves, is_exact)}", "moves": rows, "key": key_text(is_exact)}
+    reason = _reason(moves, [loss for loss, _ in verdicts], is_exact)
+    return {"verdict": f"{_instruction(moves)}. {reason}", "moves": rows, "key": key_text(is_exact)}
 
 
-def _reason(moves: Sequence[RankedMove], is_exact: bool) -> str:
+def _reason(moves: Sequence[RankedMove], losses: Sequence[str], is_exact: bool) -> str:
     """It is given against the nearest move that is clearly worse, and by choice one that breaks a rule of thumb."""
-    judged = list(zip(moves, verdicts_on(moves, is_exact), strict=True))[1:]
-    worse = sorted(((each, loss) for each, (loss, _) in judged if each.is_worse), key=lambda pair: not pair[0].why)
+    worse = [(each, loss) for each, loss in zip(moves, losses, strict=True) if each.is_worse]
     if not worse:
         return "No other move is clearly worse."
-    rival, loss = worse[0]
+    rival, loss = min(worse, key=lambda pair: not pair[0].why)
     why = rival.why[0] if rival.why else "It does better when the round is played out."
     close = [each.move for each in moves[1:] if not each.is_worse]
     ties = f" {' or '.join(close)} {'is' if is_exact else 'may be'} as good." if close else ""
@@ -73,26 +74,27 @@ def inspection(judge: Judge, opponents: Opponents, rounds: Sequence[Record]) -> 
     place = f"Turn {len(rounds[-1].turns) + 1}: seat {turn.seat}"
     if turn.view is None:
         return {"title": f"{place} has no choice to make, so no bot is asked."}
+    in_game = questions_in(rounds, turn.seat)
+    in_call = [question_for(position(**position_arguments(turn.view))._table, 0)]
     return {
         "title": f"{place} has a choice.",
         "position": position_text(turn.view),
-        "bots": [_opinion(opponents, name, rounds, turn.view) for name in opponents.named or LEVELS],
+        "bots": [_opinion(opponents, name, turn.view, in_game, in_call) for name in opponents.named or LEVELS],
         "ranking": ranking_at(judge, rounds[-1]),
         "call": position_call(turn.view),
     }
 
 
-def _opinion(opponents: Opponents, name: str, rounds: Sequence[Record], view: View) -> Json:
+def _opinion(opponents: Opponents, name: str, view: View, in_game: list[Question], in_call: list[Question]) -> Json:
     """A bot's move as if it had sat in that seat all game, and its move in the copied call, which has no history."""
-    copied = position(**position_arguments(view))
     try:
         roster = opponents.by_name[name].latest(view.rules)
-        answer = opponents.answer(roster, questions_in(rounds, view.seat))
+        answer = opponents.answer(roster, in_game)
     except FaultError as error:
         return {"name": printable(name), "output": fault_text(error.fault)}
     try:
-        in_call = str(view.moves[opponents.answer(roster, [question_for(copied._table, 0)]).place])
+        copied = str(view.moves[opponents.answer(roster, in_call).place])
     except FaultError:
-        in_call = "no move, but breaks"
+        copied = "no move, but breaks"
     plays = str(view.moves[answer.place])
-    return {"name": printable(name), "plays": plays, "inCall": in_call, "output": printable_lines(answer.printed)}
+    return {"name": printable(name), "plays": plays, "inCall": copied, "output": printable_lines(answer.printed)}

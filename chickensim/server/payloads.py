@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from chickensim.coaching.review import MARKS, Review
+from chickensim.coaching.review import MARKS, Review, loss_text
 from chickensim.faults.fault import Fault
 from chickensim.records.record import Record
 from chickensim.records.unfinished import NextTurn, first_turns, next_turn
@@ -29,7 +29,7 @@ def game_state(game: Game, opponents: Opponents) -> Json:
         "version": game.saved.version,
         "number": game.round_number,
         "roundCount": len(game.current.rules.doubles),
-        "sheet": [[record.double, *record.points] for record in game.rounds[: game.finished_count]],
+        "sheet": [[record.double, *record.points] for record in game.finished_rounds],
         "score": game.score,
         "isOver": game.is_over,
         "canUndo": game.before_last_choice() is not None,
@@ -68,9 +68,8 @@ def fault_text(fault: Fault) -> str:
 def review_summary(review: Review) -> Json:
     """It names no better move, so that the mistakes can still be tried again."""
     (own,), count = review.seats, len(review.mistakes)
-    lost = f"{own.loss['mean']:.1f} points{' a round' if own.rounds > 1 else ''}"
     marked = f"{counted(count, 'move') if count else 'No move'} clearly gave up {min(MARKS.values()):g} points or more."
-    text = f"your {counted(own.choices, 'choice')} gave up {lost}. {marked}"
+    text = f"{loss_text(own)}. {marked}"
     return {"text": text if own.choices else "you had no choice to make.", "mistakes": count}
 
 

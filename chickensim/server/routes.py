@@ -14,7 +14,6 @@ from chickensim.coaching.advise import ranking_of
 from chickensim.coaching.positions.description import read_description
 from chickensim.coaching.positions.typed_position import describe_position
 from chickensim.coaching.recorded import choices_in
-from chickensim.coaching.review import Review, joined
 from chickensim.errors import ChickensimError, InputError
 from chickensim.faults.fault import FaultError
 from chickensim.records.record import Record
@@ -24,7 +23,7 @@ from chickensim.report.review_page import review_fragment
 from chickensim.report.viewer import ShownRound, viewer_fragment
 from chickensim.rules.spelling import rules_name
 from chickensim.server import forms
-from chickensim.server.dealer import JUDGES_SEED, Dealer, GameMovedOn
+from chickensim.server.dealer import JUDGES_SEED, Dealer, GameMovedOn, require_version
 from chickensim.server.game import PERSON, Game
 from chickensim.server.history import summaries, trend_text
 from chickensim.server.loaded import LoadedFiles
@@ -60,11 +59,6 @@ def application(dealer: Dealer, offered: forms.OfferedRules) -> Flask:
 
     def state(game: Game) -> Json:
         return game_state(game, dealer.opponents)
-
-    def review_so_far(game: Game) -> Review:
-        if not game.finished_count:
-            raise InputError("No round of this game is over yet.")
-        return joined([dealer.review(game.name, number + 1) for number in range(game.finished_count)])
 
     @app.get("/")
     def home() -> Response:
@@ -109,16 +103,18 @@ def application(dealer: Dealer, offered: forms.OfferedRules) -> Flask:
     @app.post("/api/games/<name>/reviews/<int:number>")
     @long_request()
     def summary(name: str, number: int) -> Json:
-        found, game = review_summary(dealer.review(name, number)), dealer.open(name)
-        return {"round": found, "game": review_summary(review_so_far(game)) if game.is_over and number > 1 else None}
+        game = dealer.open(name)
+        found = review_summary(dealer.review(game, number))
+        whole = review_summary(dealer.review_so_far(game)) if game.is_over and number > 1 else None
+        return {"round": found, "game": whole}
 
     @app.post("/api/games/<name>/<any(ranking, inspection):wanted>")
     @long_request()
     def look_at_game(name: str, wanted: str) -> Json:
         game, place = dealer.open(name), _form(forms.Place)
         if place.round <= game.finished_count and place.version is None:
-            return look_at(game.rounds[: game.finished_count], place, wanted)
-        game = dealer.open_at(name, place.version)
+            return look_at(game.finished_rounds, place, wanted)
+        require_version(game, place.version)
         is_next = (place.round, place.turn) == (game.round_number, len(game.current.turns) + 1)
         if not (is_next and game.next and game.next.seat == PERSON):
             raise InputError("Until a round is over, you can ask only about your own turn.")
@@ -144,15 +140,15 @@ def application(dealer: Dealer, offered: forms.OfferedRules) -> Flask:
     @long_request()
     def review(name: str) -> Response:
         game = dealer.open(name)
-        records = game.rounds[: game.finished_count]
-        body = review_fragment(records, review_so_far(game), game.names, _round_asked_for(game))
+        records = game.finished_rounds
+        body = review_fragment(records, dealer.review_so_far(game), game.names, _round_asked_for(game))
         return rounds_page("Review", body, records, f"/api/games/{name}", game)
 
     @app.get("/games/<name>/again")
     @long_request()
     def try_again(name: str) -> Response:
         game = dealer.open(name)
-        return page("puzzles", data=puzzles(game, review_so_far(game), _round_asked_for(game)), game=game)
+        return page("puzzles", data=puzzles(game, dealer.review_so_far(game), _round_asked_for(game)), game=game)
 
     @app.get("/ask")
     def ask() -> Response:

@@ -19,7 +19,7 @@ from chickensim.roster.parameters import ParameterValue
 from chickensim.store.logs import LOGS
 from chickensim.store.migrations.leagues import upgrade_league
 from chickensim.text.files import write_whole
-from chickensim.text.paths import as_text, real_path
+from chickensim.text.paths import as_text, is_path, real_path
 
 FORMAT = 1
 MANIFEST, ENTRIES, FEEDBACK = "league.json", "entries", "feedback"
@@ -117,7 +117,7 @@ class _Format(msgspec.Struct):
 
 def league_path(given: object) -> Path:
     """The folder that DIR names, if that is a league, or could become one."""
-    if not isinstance(given, str | os.PathLike) or not os.fspath(given) or "\0" in os.fspath(given):
+    if not is_path(given):
         raise InputError(f"a league's folder must be a path, not {given!r}.")
     path = Path(os.path.expanduser(given))  # noqa: PTH111  (never raises)
     try:

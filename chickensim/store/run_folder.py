@@ -20,6 +20,7 @@ from chickensim.limits import MAX_ROUNDS
 from chickensim.store import manifest, parquet
 from chickensim.store.run import Plan, Run
 from chickensim.text.files import write_whole
+from chickensim.text.paths import is_path
 from chickensim.text.wording import command_text
 
 RUNS = Path("results", "runs")
@@ -205,7 +206,7 @@ class RunFolder:
 
 
 def _as_path(given: object, role: str) -> Path:
-    if not isinstance(given, str | os.PathLike) or not os.fspath(given) or "\0" in os.fspath(given):
+    if not is_path(given):
         raise InputError(f"{role} must be a folder's path, not {given!r}.")
     return Path(os.path.expanduser(given))  # noqa: PTH111  (never raises)
 

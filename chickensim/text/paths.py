@@ -4,10 +4,16 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeGuard
 
 _SEPARATOR = r"[/\\]+"  # a repr doubles the backslashes of Windows
 _PART = rf"{_SEPARATOR}([\w.@+~-]+)"
 _ANY_FOLDER = r"(?<![\w.</\\…-])(?:/|[A-Za-z]:\\+)[\w.@+~-]+(?=[/\\]+[\w.@+~-])"
+
+
+def is_path(given: object) -> TypeGuard[str | os.PathLike[str]]:
+    """Whether an argument could name a file or a folder."""
+    return isinstance(given, str | os.PathLike) and bool(os.fspath(given)) and "\0" not in os.fspath(given)
 
 
 def real_path(path: str | os.PathLike[str]) -> Path:

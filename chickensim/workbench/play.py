@@ -8,7 +8,7 @@ from pathlib import Path
 from chickensim.bot.view import view_of
 from chickensim.coaching.judge import Judge, JudgeName, weights_of_judge
 from chickensim.coaching.ranking import moves_ranked_at, ranking_text
-from chickensim.coaching.review import Review, mistakes_text, review_records
+from chickensim.coaching.review import Review, loss_text, mistakes_text, review_records
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.table import new_table
 from chickensim.errors import InputError
@@ -124,8 +124,7 @@ def _review_text(found: Review) -> str:
     (own,) = found.seats
     if not own.choices:
         return "You had no choice to make, so there is nothing to review."
-    lost = f"{own.loss['mean']:.1f} points{' a round' if own.rounds > 1 else ''}"
-    verdict = f"Review: going by what you could see, your {counted(own.choices, 'choice')} gave up {lost}."
+    verdict = f"Review: going by what you could see, {loss_text(own)}."
     return f"{verdict}\n\n{mistakes_text(found.mistakes, _MOST_MISTAKES)}"
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from chickensim.bot.position_text import open_ends
 from chickensim.bot.view import View
 from chickensim.rules.spelling import spelling_of
 from chickensim.text.wording import tiles_text
@@ -14,7 +15,7 @@ def position_arguments(view: View) -> dict[str, Any]:
     lacks = {step: lacked for step, seat in enumerate(seats) if step and (lacked := _numbers_lacked(view, seat))}
     arguments = {
         "hand": tiles_text(view.hand),
-        "ends": [number for number in range(rules.highest + 1) for _ in range(view.ends(number))],
+        "ends": open_ends(view),
         **({"foot": view.foot, "toes_left": view.toes_left} if view.toes_left else {}),
         "double": view.double,
         "played": tiles_text(view.played),

@@ -7,15 +7,16 @@ class Inspector {
     this.element.addEventListener("toggle", () => this.load());
   }
 
-  // `place` is as in forms.py, or null if there is nothing to ask about. `lead` stands above the findings.
-  moveTo(place, ...lead) {
-    Object.assign(this, { place, lead });
-    this.show(place ? [html("p", "note", "Asking…")] : []);
+  // `place` is as in forms.py, or null if a game is not at one of the person's choices.
+  moveTo(place) {
+    this.place = place;
+    const idle = "They answer when you have a choice. The review has every seat's turns.";
+    this.show([html("p", "note", place ? "Asking…" : idle)]);
     this.load();
   }
 
   show(parts, call = "") {
-    find(".findings").replaceChildren(...this.lead, ...parts);
+    find(".findings").replaceChildren(...parts);
     find(".call").hidden = !call;
     find(".call .paste").textContent = call;
     find(".call .copy").textContent = "Copy the code";

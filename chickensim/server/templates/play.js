@@ -39,8 +39,7 @@ function show(next) {
   find(".judgement").replaceChildren();
   for (const selector of [".prompt", ".hand", "#actions", ".others"]) find(selector).hidden = toMove === null;
   find(".outcome").hidden = toMove !== null;
-  if (moves.length > 1) inspector.moveTo(place());
-  else inspector.moveTo(null, html("p", "note", "They answer when you have a choice. The review has every seat's turns."));
+  inspector.moveTo(moves.length > 1 ? place() : null);
   if (toMove === null) endRound();
   goOn();
 }
