@@ -294,3 +294,10 @@ def test_a_position_keeps_its_rules_and_may_be_an_opening(chromium, server):
         page.fill("[name=hand_sizes]", "3")
         page.keyboard.press("Enter")
         assert page.inner_text(".judgement .problem").startswith("“The others' counts” must hold a size")
+
+        # A later foot takes the opening's place, and is not taken for an opening itself.
+        page.fill("[name=toes_left]", "4")
+        page.click("text=Double that needs tiles")
+        page.keyboard.type("5")
+        assert not page.is_checked("[name=is_opening]")
+        assert page.input_value("[name=toes_left]") == ""

@@ -13,7 +13,7 @@ const valueOf = (field) => (field.type === "checkbox" ? "checked" : "value");
 let entered = restored() ?? empty();
 let active = "hand";
 let half = [];
-let hadFoot = false;
+let shownFoot = String(entered.foot);
 let highest = 0;
 let latestQuestion;
 
@@ -83,8 +83,12 @@ function update(hasChanged = true) {
   }
   find("#instruction").textContent = PARTS[active].instruction;
   find("#opening").hidden = !entered.foot.length;
-  if (!entered.foot.length && hadFoot) [form.elements.is_opening.checked, form.elements.toes_left.value] = [false, ""];
-  hadFoot = entered.foot.length > 0;
+  // What was said of one double does not hold for the next.
+  if (shownFoot && shownFoot !== String(entered.foot)) {
+    form.elements.is_opening.checked = false;
+    form.elements.toes_left.value = "";
+  }
+  shownFoot = String(entered.foot);
   keep();
   if (!hasChanged) return;
   latestQuestion = null;
