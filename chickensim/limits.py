@@ -17,3 +17,5 @@ MAX_TOML_TOKENS = 50_000
 MAX_TOML_BYTES = 2**20
 MAX_RECORDS_BYTES = 256 * 2**20
 MAX_BOT_BYTES = 64 * 2**20
+MAX_ZIP_BYTES = 2**30  # of a zip file, and of the entries that come out of it
+MAX_ZIP_FILES = 50_000

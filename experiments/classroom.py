@@ -1,19 +1,20 @@
-"""Runs a league for a made-up class of 30, as its manual says to, and times it: `python -m experiments.classroom`.
+"""Runs two weeks of a made-up course, as the manual says to, and times them: `python -m experiments.classroom`.
 
-A third of the entries are broken or nosy. A late entry and a resubmission follow. The compile cache starts empty. The
-status is 1 if the wrong entries are refused, a nosy one gets through, or a call is too slow.
+A third of the class hands in something broken or nosy. The first week comes as Moodle exports it, and the second as
+Canvas does. The compile cache starts empty. The status is 1 if a result is not as it should be, or a week is too slow.
 """
 
 import contextlib
+import io
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
 import tempfile
 import textwrap
 import time
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,10 @@ import click
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 MOST_SECONDS = 300
 
+Files = dict[str, bytes]
+
+_BASELINES = ("--baseline", "heaviest", "--baseline", "champion")
+_LATECOMER = "vic"
 _HEAVIEST = "max(view.moves, key=lambda move: move.points)"
 _COUNTS = {
     "ada": "move.points",
@@ -89,7 +94,8 @@ _WRITTEN_OUT = {
             return move.points + DOUBLE * move.tile.is_double
     """,
     "quinn/weights.json": '{"double": 6}',
-    "rosa.py": "from chickensim.bots.long_suit import choose",
+    "rosa.py": "from chickensim.bots.champion import choose",
+    "uma.py": "# Borrowed.\ndef choose(view):\n    return max(view.moves, key=lambda each: each.points + 0)",
 }
 _BROKEN = {
     "syntax.py": "def choose(view)\n    return view.moves[0]",
@@ -98,6 +104,7 @@ _BROKEN = {
     "endless.py": "def choose(view):\n    while view.players:\n        pass\n    return view.moves[0]",
     "illegal.py": "def choose(view):\n    return max(view.hand)",
     "sometimes.py": "def choose(view):\n    return view.moves[9 * (len(view.hand) > 11)]",
+    "notebook.ipynb": '{"cells": []}',
 }
 _NOSY = {
     "reader.py": "open({league!r} + '/league.json').read()",
@@ -117,27 +124,92 @@ def counting_bot(count: str) -> str:
     return f"def choose(view):\n    return max(view.moves, key=lambda move: {count})\n"
 
 
-def write_class(folder: Path, league: Path, loot: Path, address: tuple[str, int]) -> None:
-    targets = {"league": str(league), "loot": str(loot), "address": address}
+def first_week(folder: Path, address: tuple[str, int]) -> dict[str, Files]:
+    """Each student's files."""
+    targets = {"league": str(folder / "class"), "loot": str(folder / "loot"), "address": address}
     sources = {f"{name}.py": counting_bot(count) for name, count in _COUNTS.items()} | _WRITTEN_OUT | _BROKEN
     sources |= {name: f"{line.format(**targets)}\n\n{counting_bot('move.points')}" for name, line in _NOSY.items()}
+    week: dict[str, Files] = {}
     for name, source in (sources | {"peeker.py": _PEEKER}).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(textwrap.dedent(source).lstrip())
-    shutil.copy(EXAMPLES / "follower.js", folder / "sam.js")
-    subprocess.run(["cc", "-O2", "-o", folder / "tess", EXAMPLES / "heaviest.c"], check=True)
+        path = Path(name)
+        files = week.setdefault(Path(path.parts[0]).stem, {})
+        files[path.name if path.parent.name else f"bot{path.suffix}"] = textwrap.dedent(source).lstrip().encode()
+    subprocess.run(["cc", "-O2", "-o", folder / "compiled", EXAMPLES / "heaviest.c"], check=True)
+    week["sam"] = {"bot.js": (EXAMPLES / "follower.js").read_bytes()}
+    week["tess"] = {"bot": (folder / "compiled").read_bytes()}
+    week["quinn"] = {"project.zip": zipped({f"project/{name}": content for name, content in week["quinn"].items()})}
+    return week
 
 
-def timed_league(folder: Path, label: str, options: tuple[str, ...]) -> tuple[dict[str, Any], float]:
-    entries = sorted(str(path.relative_to(folder)) for path in (folder / "handed-in").iterdir())
-    command = [sys.executable, "-m", "chickensim", "league", "class", *entries, "--json", *options]
+def second_week(first: dict[str, Files]) -> dict[str, Files]:
+    """Half of the simple bots are improved, one is broken, two are mended, and a latecomer joins."""
+    counts = {name: f"{count} + 3 * len(view.hand.showing(move.leaves))" for name, count in [*_COUNTS.items()][::2]}
+    counts |= {"ben": "move.pints", "syntax": "move.points - move.leaves", "notebook": "move.leaves"}
+    counts |= {_LATECOMER: "move.points + 2 * move.leaves"}
+    return first | {name: {"bot-1.py": counting_bot(count).encode()} for name, count in counts.items()}
+
+
+def zipped(files: Files) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def write_course(folder: Path, address: tuple[str, int]) -> list[str]:
+    """The roster and the two exports. Gives what no public page may show."""
+    first = first_week(folder, address)
+    second = second_week(first)
+    numbers = {name: 710_401 + place for place, name in enumerate(second)}
+    rows = [f"{number};{name} García;Hen {place}" for place, (name, number) in enumerate(numbers.items(), 1)]
+    (folder / "roster.csv").write_text("\r\n".join(["Match;Name;Alias", *rows]), encoding="cp1252")
+    moodle = {
+        f"{name} García_{numbers[name]}_assignsubmission_file_/{file}": content
+        for name, files in first.items()
+        for file, content in files.items()
+    }
+    canvas = {
+        f"garcia{name}_{numbers[name]}_9981_{file}": content
+        for name, files in second.items()
+        for file, content in files.items()
+    }
+    (folder / "week1.zip").write_bytes(zipped(moodle | {"__MACOSX/._litter": b""}))
+    (folder / "week2.zip").write_bytes(zipped(canvas | {"stranger_5000_9981_bot.py": b""}))
+    return ["García", *(f"_{number}" for number in numbers.values())]
+
+
+def timed_league(folder: Path, *arguments: str) -> tuple[dict[str, Any], float]:
+    command = [sys.executable, "-m", "chickensim", "league", "class", *arguments, "--json"]
     began = time.perf_counter()
     environment = {**os.environ, "CHICKENSIM_CACHE": str(folder / "cache")}
     result = json.loads(subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.PIPE, check=True).stdout)
     seconds = time.perf_counter() - began
     counts = f"{len(result['bots'])} ranked, {len(result['refused'])} refused, {result['played']:,} rounds played"
-    click.echo(f"{label:<16}{seconds:6.1f} s   {counts}")
+    click.echo(f"{arguments[0]:<12}{seconds:6.1f} s   {counts}")
     return result, seconds
+
+
+def wrong_results(first: dict[str, Any], second: dict[str, Any]) -> dict[str, bool]:
+    def names(rows: list[dict[str, Any]]) -> set[str]:
+        return {row["name"].split()[0] for row in rows}
+
+    before, after = ({bot["name"].split()[0]: bot["baselines"] for bot in week["bots"]} for week in (first, second))
+    broken = {Path(name).stem for name in (*_BROKEN, *_NOSY)}
+    alike = [{name.split()[0] for name in pair["names"]} for pair in first["similar"]]
+    return {
+        "other entries were refused than should be": names(first["refused"]) != broken
+        or names(second["refused"]) != broken - {"syntax", "notebook"} | {"ben"},
+        "the latecomer or the stranger was not listed": first["missing"] != [f"{_LATECOMER} García"]
+        or len(second["unmatched"]) != 1,
+        "a copy got another grade": before["ada"] != before["uma"],
+        "a grade changed with the class, or with a broken resubmission": any(
+            before[name] != after[name] for name in ("uma", "rosa", "ben")
+        ),
+        "the history lost a grade": [each["baselines"] for each in second["history"]["ada García"]]
+        != [before["ada"], after["ada"]],
+        "a copy went unnoticed": {"ada", "uma"} not in alike or {"rosa", "champion"} not in alike,
+    }
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -146,28 +218,22 @@ def timed_league(folder: Path, label: str, options: tuple[str, ...]) -> tuple[di
 )
 @click.argument("options", nargs=-1)
 def command(keep: Path | None, options: tuple[str, ...]) -> None:
-    """Run a league for a class of 30. OPTIONS are passed on to `chickensim league`."""
+    """Run two weeks of a course. OPTIONS are passed on to `chickensim league`."""
     with tempfile.TemporaryDirectory() as temporary, socket.create_server(("127.0.0.1", 0)) as server:
-        folder = (keep or Path(temporary)).resolve()
-        handed_in, loot = folder / "handed-in", folder / "loot"
-        write_class(handed_in, folder / "class", loot, server.getsockname())
-        first, seconds = timed_league(folder, "the class", options)
-        (handed_in / "uma.py").write_text(counting_bot("move.points + 2 * move.leaves"))
-        _, late_seconds = timed_league(folder, "a late entry", options)
-        (handed_in / "syntax.py").write_text(counting_bot("move.points - move.leaves"))
-        last, _ = timed_league(folder, "a resubmission", options)
+        (folder := (keep or Path(temporary)).resolve()).mkdir(parents=True, exist_ok=True)
+        private = write_course(folder, server.getsockname())
+        first, seconds = timed_league(folder, "week1.zip", "--roster", "roster.csv", *_BASELINES, *options)
+        second, later_seconds = timed_league(folder, "week2.zip", *options)
+        public = "".join(path.read_text(encoding="utf-8") for path in (folder / "class" / "public").iterdir())
 
         server.setblocking(False)
         was_called = False
         with contextlib.suppress(BlockingIOError):
             was_called = bool(server.accept())
-        expected = {Path(name).stem for name in (*_BROKEN, *_NOSY)}
-        failures = {
-            "other entries were refused than should be": {each["name"] for each in first["refused"]} != expected,
-            "the resubmission was not ranked": "syntax" not in {each["name"] for each in last["bots"]},
-            "a nosy entry got through": loot.exists() or was_called,
-            f"the class took over {MOST_SECONDS} s": seconds > MOST_SECONDS,
-            "the late entry took over a tenth of the class's time": late_seconds > seconds / 10,
+        failures = wrong_results(first, second) | {
+            "a nosy entry got through": (folder / "loot").exists() or was_called,
+            "a public page names a student": any(text in public for text in private),
+            f"a week took over {MOST_SECONDS} s": max(seconds, later_seconds) > MOST_SECONDS,
         }
     for failure in filter(failures.get, failures):
         click.echo(f"MISSED: {failure}")

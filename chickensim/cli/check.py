@@ -12,10 +12,11 @@ from chickensim.cli import options
 @options.table_options
 @options.move_timeout_option
 @options.isolate_option
-@options.mean_move_time_option("0.01 with --isolate")
+@options.mean_move_time_option("a bot", "0.01 with --isolate")
 @options.rounds_option(
     None, "Rounds to play against itself, as a league's new entry does.  [default: 100 with --isolate]"
 )
+@click.option("--position", metavar="TEXT", help="Try only this saved position, from a league's page.")
 @options.json_option
 def command(bots: tuple[str, ...], settings: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Test bots before a long run.

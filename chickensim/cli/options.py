@@ -56,8 +56,8 @@ def rounds_option(default: str | None, help: str) -> Decorator:
     return click.option("--rounds", default=default, show_default=True, metavar="N", help=help)
 
 
-def mean_move_time_option(default: str) -> Decorator:
-    help = f"The most for the mean move of an isolated bot or a program.  [default: {default}]"
+def mean_move_time_option(whose: str, default: str) -> Decorator:
+    help = f"The most for the mean move of {whose}.  [default: {default}]"
     return click.option("--mean-move-time", type=float, metavar="SECONDS", help=help)
 
 

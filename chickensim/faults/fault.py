@@ -40,6 +40,11 @@ class Fault:
         """Who did what and where, on one line."""
         return str(self).splitlines()[0]
 
+    @property
+    def calls(self) -> str:
+        """The traceback under Python's heading, to go before the rest. Empty if there is none."""
+        return f"Traceback (most recent call last):\n{self.traceback}" if self.traceback else ""
+
     def __str__(self) -> str:
         lines = [f"{self.bot} {self.what}" + (f" ({self.place})" if self.place else "")]
         if self.deal is not None:

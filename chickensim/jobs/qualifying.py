@@ -1,12 +1,14 @@
 """The qualifying rounds, which a bot plays against itself. They admit it to a league, and `check` plays them too."""
 
 import dataclasses
+import math
 
 import numpy as np
 
 from chickensim.faults.fault import Fault, FaultError, SlowBotError
 from chickensim.jobs.batch import play_deals
 from chickensim.jobs.job import Job
+from chickensim.jobs.move_timer import seconds_a_move
 from chickensim.players.external.external_player import ExternalPlayer
 from chickensim.players.preparation import players_of
 from chickensim.roster.prepared import PreparedBot
@@ -26,29 +28,35 @@ def qualifying(bot: PreparedBot, rules: Rules, rounds: int = QUALIFYING_ROUNDS) 
     return job, range(job.deals_for(rounds))
 
 
-def time_moves(job: Job) -> None:
-    """In a worker, after the qualifying rounds: raises SlowBotError if the bot keeps passing the mean time of a move.
+def time_moves(job: Job) -> float:
+    """In a worker, after the qualifying rounds: the mean seconds of the bot's move, or NaN if it breaks meanwhile.
 
-    A process's clock begins with a grace, so that it may warm up, and a slow bot can qualify before that runs out.
-    So the bot plays on until it has kept to the limit for a stretch, as most do in the first.
+    Raises SlowBotError if a bot in a process of its own keeps passing the limit. A process's clock begins with a grace,
+    so that it may warm up, and a slow bot can qualify before that runs out. So the bot plays on until it has kept to
+    the limit for a stretch, as most do in the first.
     """
     (player,), (bot,) = players_of(job), job.entrants
-    if not isinstance(player, ExternalPlayer):
-        return
-    processes = player.processes.values()
-    job, deals, seconds = dataclasses.replace(job, seed=_SEED_OF_TIMING), job.deals_for(_ROUNDS_A_TIMING), 0.0
+    job = dataclasses.replace(job, seed=_SEED_OF_TIMING, is_timed=not isinstance(player, ExternalPlayer))
+    deals, seconds = job.deals_for(_ROUNDS_A_TIMING), 0.0
+    processes = (player.processes if isinstance(player, ExternalPlayer) else {}).values()
     for start in range(0, _TIMINGS * deals, deals):
         before = {process: (process.seconds, process.moves) for process in processes}
         try:
-            play_deals(job, start, start + deals)
+            played = play_deals(job, start, start + deals)
         except SlowBotError:
             raise
         except FaultError:
             # Only the dispatcher can tell whether that recurs, and it will if the bot meets it in a pair.
-            return
+            return math.nan
+        if job.is_timed:
+            return float(seconds_a_move(played.move_times, 1).mean[0])
         taken = np.array([np.subtract((each.seconds, each.moves), before.get(each, 0)) for each in processes])
         # Its processes sleep side by side, so only the one that is waited for first shows all of its sleep.
         seconds = max(own / moves if moves else 0.0 for own, moves in (taken.sum(axis=0), taken[0]))
         if seconds <= bot_limits.current.mean_move_seconds:
-            return
-    raise SlowBotError(Fault(bot.name, f"{bot_limits.current.slowness_text}: about {seconds:.2g} s"))
+            return float(seconds)
+    raise too_slow(bot, seconds)
+
+
+def too_slow(bot: PreparedBot, seconds: float) -> SlowBotError:
+    return SlowBotError(Fault(bot.name, f"{bot_limits.current.slowness_text}: about {seconds:.2g} s"))

@@ -1,81 +1,54 @@
 """Admission: a new entry is loaded and compiled, and plays a few games against itself before it meets anybody."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+import math
 
 from chickensim.errors import InputError
 from chickensim.faults.fault import Fault, FaultError
 from chickensim.jobs.entrants import prepared, unfit
 from chickensim.jobs.job import Job, Played
-from chickensim.jobs.qualifying import QUALIFYING_ROUNDS, qualifying, time_moves
-from chickensim.leagues.matches import Outcome, outcomes_in_order
+from chickensim.jobs.qualifying import qualifying, time_moves
+from chickensim.leagues.matches import outcomes_in_order
+from chickensim.leagues.refusals import refuse_for, settle
 from chickensim.leagues.register import Register
 from chickensim.players.preparation import prepare_bot
 from chickensim.players.redo import Mismatch
 from chickensim.roster.prepared import PreparedBot
 from chickensim.store.league_folder import Entry
-from chickensim.text.progress import display, note, portion
+from chickensim.text.progress import display, portion
 from chickensim.workers.pool import Pool
 from chickensim.workers.supervisor import WorkerLost
-
-# The rounds against itself in which a fault from a pair is sought, unless its pairs come to more.
-_FEWEST_TO_SEARCH = 2500
 
 
 def admit_new(register: Register, pool: Pool) -> None:
     """Leave each new entry admitted or refused."""
+
+    def job_of(entry: Entry) -> tuple[Job, range]:
+        return qualifying(register.bot_of(entry), register.rules)
+
     with portion(0, 0.8):
         _load(register, pool)
-    while names := [entry.name for entry in register.in_state("new")]:
-        timings = {}
-        with portion(0.8, 1), _playing_alone(register, pool, names, QUALIFYING_ROUNDS) as outcomes:
-            for name, outcome in outcomes:
-                job, deals = qualifying(register.bot_of(register.entries[name]), register.rules)
+    while entries := register.in_state("new"):
+        timings = []
+        with portion(0.8, 1), contextlib.closing(outcomes_in_order(pool, entries, job_of, bool)) as outcomes:
+            for entry, outcome in outcomes:
+                job, deals = job_of(entry)
                 if not isinstance(outcome, Played):
-                    settle(register, outcome, QUALIFYING_ROUNDS)
+                    settle(register, pool, [entry], job, outcome)
                 elif outcome.stop == deals.stop:
-                    timings[name] = pool.submit(time_moves, job)
-        for name, timing in timings.items():
+                    timings.append((entry, job, pool.submit(time_moves, job)))
+        for entry, job, timing in timings:
             try:
-                timing.result()
+                seconds = timing.result()
             except (FaultError, Mismatch) as failure:
-                settle(register, failure, QUALIFYING_ROUNDS)
-            else:
-                with register.checkpoints.changing():
-                    register.entries[name].state = "admitted"
-                register.checkpoints.save_if_due()
-
-
-def settle(register: Register, failure: FaultError | Mismatch, rounds_to_fault: int = 0) -> None:
-    """Refuse a bot that has broken. One whose compiled code has failed an audit starts again as plain Python."""
-    with register.checkpoints.changing():
-        if isinstance(failure, FaultError):
-            register.refuse(failure.fault.bot, str(failure.fault), rounds_to_fault)
-        else:
-            note(f"{failure} Its rounds are played again in plain Python.")
-            entry = register.entries[failure.bot]
-            entry.compiled, entry.why_plain = False, failure.difference
-            register.forget_pairs(failure.bot)
-    register.checkpoints.save_if_due()
-
-
-def seek_faults(register: Register, pool: Pool, names: Sequence[str]) -> None:
-    """For entries that were refused in a pair, whose deals are secret: find whether `check` can show the fault."""
-    rounds = max(_FEWEST_TO_SEARCH, register.saved.rounds * len(register.in_state("admitted")))
-    with portion(1, 1), _playing_alone(register, pool, names, rounds) as outcomes:
-        for name, outcome in outcomes:
-            if isinstance(outcome, FaultError):
-                with register.checkpoints.changing():
-                    register.entries[name].rounds_to_fault = rounds
-
-
-def _playing_alone(
-    register: Register, pool: Pool, names: Sequence[str], rounds: int
-) -> contextlib.AbstractContextManager[Iterator[tuple[str, Outcome]]]:
-    def job_of(name: str) -> tuple[Job, range]:
-        return qualifying(register.bot_of(register.entries[name]), register.rules, rounds)
-
-    return contextlib.closing(outcomes_in_order(pool, names, job_of, bool))
+                settle(register, pool, [entry], job, failure)
+                continue
+            except WorkerLost:
+                # As with any other fault in those rounds, its pairs will show whether that recurs.
+                seconds = math.nan
+            with register.checkpoints.changing():
+                entry.state, entry.move_seconds = "admitted", None if math.isnan(seconds) else seconds
+            register.checkpoints.save_if_due()
 
 
 def _load(register: Register, pool: Pool) -> None:
@@ -94,7 +67,7 @@ def _load(register: Register, pool: Pool) -> None:
             outcome = Fault(entry.name, f"{lost.what}, while it was loaded")
         with register.checkpoints.changing():
             if isinstance(outcome, Fault):
-                register.refuse(entry.name, str(outcome), QUALIFYING_ROUNDS)
+                refuse_for(register, entry, outcome)
             else:
                 _describe(entry, outcome)
         register.checkpoints.save_if_due()

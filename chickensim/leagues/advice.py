@@ -27,7 +27,7 @@ _SEED = 1
 
 def uncoached(register: Register) -> list[Entry]:
     """The coach amends Python, so it can do nothing for a program. Advice without its code is sought again."""
-    entries = [entry for entry in register.in_state("admitted") if not entry.is_program]
+    entries = [entry for entry in register.ranked if not entry.is_program]
     return [entry for entry in entries if not entry.coached or (entry.coached.tips and not entry.coached.paste)]
 
 
@@ -35,10 +35,10 @@ def begin_coaching(register: Register, pool: Pool, entry: Entry) -> "Future[Coac
     return pool.submit(_advice, Roster(register.rules, _SEED, (register.bot_of(entry),)))
 
 
-def coach_entrants(register: Register, pool: Pool, begun: "dict[str, Future[Coached]]") -> None:
-    """`begun` are the searches under way, by name. A bot that breaks here gets no advice, and keeps its place."""
+def coach_entrants(register: Register, pool: Pool, begun: "dict[int, Future[Coached]]") -> None:
+    """`begun` are the searches under way, by number. A bot that breaks here gets no advice, and keeps its place."""
     entries = uncoached(register)
-    futures = [begun.get(entry.name) or begin_coaching(register, pool, entry) for entry in entries]
+    futures = [begun.get(entry.number) or begin_coaching(register, pool, entry) for entry in entries]
     for count, (entry, future) in enumerate(zip(entries, futures, strict=True), 1):
         try:
             coached = future.result()

@@ -2,24 +2,28 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future
 
 from chickensim.engine import ENGINE_VERSION
 from chickensim.errors import InputError
 from chickensim.jobs.entrants import prepare_engines, require_isolation
 from chickensim.jobs.seeds import secret_seed, seed_or_random
+from chickensim.leagues import enrolment
 from chickensim.leagues.admission import admit_new
 from chickensim.leagues.advice import begin_coaching, coach_entrants, uncoached
+from chickensim.leagues.class_list import read_class_list
 from chickensim.leagues.pages import publish
-from chickensim.leagues.pairs import play_missing_pairs
+from chickensim.leagues.pairs import play_pairs, seek_secret_faults
+from chickensim.leagues.practice import practise, unpractised
 from chickensim.leagues.register import Register
 from chickensim.leagues.result import League
-from chickensim.leagues.submissions import Entries, PathGiven, read_entries
+from chickensim.leagues.submissions import Entries, PathGiven, hand_ins, read_entries
 from chickensim.limits import MAX_JOBS
 from chickensim.players.external.confinement import require_confinement
 from chickensim.rules.loading import RulesSource, load_rules
 from chickensim.rules.resolved import given_name
 from chickensim.rules.spelling import rules_name
-from chickensim.store.league_folder import FORMAT, MANIFEST, LeagueFolder, SavedLeague, league_path
+from chickensim.store.league_folder import FORMAT, MANIFEST, Coached, LeagueFolder, SavedLeague, league_path
 from chickensim.store.logs import read_log, write_log
 from chickensim.text.numbers import parse_count, parse_whole
 from chickensim.text.progress import each_note_once, note, portion
@@ -28,6 +32,8 @@ from chickensim.workers.logs import Logs
 from chickensim.workers.pool import Pool, open_pool
 
 DEFAULT_ROUNDS = 2500
+
+_BEFORE_COACHING = 0.6  # of a call's progress
 
 
 class InterruptedInPlay(KeyboardInterrupt):
@@ -38,6 +44,8 @@ def league(
     folder: PathGiven,
     bots: Entries = (),
     *,
+    roster: PathGiven | None = None,
+    baseline: Entries = (),
     rules: RulesSource | None = None,
     set: Mapping[str, object] | None = None,
     players: int | None = None,
@@ -62,10 +70,14 @@ def league(
     0
 
     Args:
-        folder: The folder that keeps the league, with its leaderboard and a page of feedback for each entrant.
+        folder: The folder that keeps the league, with your own page, a page for each entrant, and `public/`.
         bots: The entries to add or replace: one, several, or a mapping from names of your own to entries. An entry is a
-            Python file, a program, a folder with one bot in it or a shipped bot's name, and a glob names several. A
-            function cannot be entered.
+            Python file, a program, a folder or a zip file with one bot in it, or a shipped bot's name. A glob names
+            several, and so does the zip file that a learning platform exports. A function cannot be entered.
+        roster: A CSV file with the columns `match`, `name` and, if you wish, `alias`, which ties files to students. The
+            league remembers it.
+        baseline: A fixed opponent to grade every entry against, or several, given as entries are. They are not ranked.
+            The league remembers them.
         rules: The rules, given as for `tourney`. A new league plays `"texas"` by default.
         set: Options of the rules to change, such as `{"arms": 4}`.
         players: The number of seats at a table, which each pair shares out. For a new league it is by default the
@@ -73,7 +85,7 @@ def league(
         rounds: How many rounds each pair plays, rounded up to whole deals. A new league plays 2,500 by default.
         seed: The seed of all the deals. It is best left out, since a new league then gets one that no bot can guess.
         jobs: The number of worker processes. By default there is one for each usable core.
-        remove: The name of an entrant to withdraw, or several names.
+        remove: The name of an entrant or a baseline to withdraw, or several names.
         retry: The name of a refused entry to try again as it is, or several names.
         isolate: Whether to run each bot in a confined process of its own, which needs Linux. Turn it off only if you
             trust every entry. The league does not remember this.
@@ -86,11 +98,12 @@ def league(
         The standings, and the entries that were refused.
 
     Raises:
-        InputError: An argument cannot be used as given, it would change what the first call fixed, or this system
-            cannot isolate bots.
+        InputError: An argument cannot be used as given, it would change what the first call fixed, a baseline that
+            it names breaks, or this system cannot isolate bots.
     """
     path = league_path(folder)
-    submissions = read_entries(bots, path)
+    handed_in, baselines = hand_ins(bots), hand_ins(baseline)
+    students = None if roster is None else read_class_list(roster)
     leaving, retried = (list(dict.fromkeys([each] if isinstance(each, str) else each)) for each in (remove, retry))
     round_count = None if rounds is None else parse_count(rounds, "--rounds")
     for seconds, option in ((move_timeout, "--move-timeout"), (mean_move_time, "--mean-move-time")):
@@ -101,7 +114,7 @@ def league(
 
     founding = None
     if not (path / MANIFEST).exists():
-        if leaving or retried or not submissions:
+        if retried or not (handed_in or (not leaving and (baselines or students))):
             raise InputError(f"there is no league in {path}. To start one, name its bots after the folder.")
         if isolate:
             require_confinement("pass --no-isolate", path)
@@ -114,45 +127,92 @@ def league(
         )  # fmt: skip
 
     with LeagueFolder(path) as kept:
-        if not (saved := kept.read()) and founding:
-            kept.save(saved := founding)
-        if not saved:
+        if not (saved := kept.read() or founding):
             raise InputError(f"the league in {path} has been removed.")
         kept.remove_leftovers(saved)
         register = Register(saved, kept, bool(isolate))
         _refuse_other_settings(register, rules, set, players, round_count, seed)
-        register.retry(retried)
+        if students:
+            enrolment.set_students(register, students)
+        submissions, opponents = read_entries(handed_in, kept, saved.students), read_entries(baselines, kept)
+        enrolment.retry(register, retried)
         _set_limits(register, move_timeout or saved.move_timeout, mean_move_time or saved.mean_move_time)
-        register.withdraw(leaving)
-        register.enter(submissions)
-        has_work = bool(register.in_state("new") or register.missing_pairs() or (coach and uncoached(register)))
-        if has_work:
-            _refuse_unplayable(register)
+        enrolment.withdraw(register, leaving, submissions)
+        register.follow_upgrades()
+        enrolment.enter_baselines(register, opponents)
+        enrolment.enter(register, submissions, leaving)
+        has_work = _has_work(register, coach)
+        if saved is founding:
+            # A folder with copies in it and no manifest would be taken for somebody's own.
+            kept.save(saved)
         register.save()
         try:
             result = League(register, _catch_up(register, jobs, coach) if has_work else 0)
             publish(register, result)
         except KeyboardInterrupt:
             raise InterruptedInPlay from None
-        return result
+    for each in opponents:
+        if (latest := register.submissions[each.entry.name][-1]).state == "refused":
+            raise InputError(f"nobody is graded against this baseline, and the rest is saved: {latest.reason}")
+    return result
+
+
+def _is_unfinished(register: Register) -> bool:
+    return bool(register.in_state("new") or register.missing_grades() or register.missing_pairs())
+
+
+def _has_work(register: Register, coach: bool) -> bool:
+    """Raises InputError if that cannot be done here. For want of practice alone, a league still opens anywhere."""
+    is_needed = _is_unfinished(register) or bool(coach and uncoached(register))
+    if not (is_needed or unpractised(register)):
+        return False
+    try:
+        _refuse_unplayable(register)
+    except InputError:
+        if is_needed:
+            raise
+        return False
+    return True
 
 
 def _catch_up(register: Register, jobs: object, coach: bool) -> int:
-    """Do all that is missing, and give the rounds that pairs played."""
-    with _playing(register, jobs) as pool:
-        with portion(0, 0.2):
-            admit_new(register, pool)
-        # A late entry's search would otherwise end the call with the other cores idle.
-        early = uncoached(register) if coach and len(uncoached(register)) < pool.slots else []
-        begun = {entry.name: begin_coaching(register, pool, entry) for entry in early}
-        with portion(0.2, 0.6 if coach else 1):
-            played = play_missing_pairs(register, pool)
+    """Do all that is missing, and give the rounds that counted."""
+    played = 0
+    begun: dict[int, Future[Coached]] = {}
+    with _playing(register, jobs) as pool, portion(0, 1 if coach else 1 / _BEFORE_COACHING):
+        # When a submission is refused, an earlier one takes its place, and that may have some catching up to do.
+        while _is_unfinished(register):
+            with portion(0, 0.15):
+                admit_new(register, pool)
+            # A late entry's search would otherwise end the call with the other cores idle.
+            if coach and not begun and len(early := uncoached(register)) < pool.slots:
+                begun = {entry.number: begin_coaching(register, pool, entry) for entry in early}
+            with portion(0.15, 0.25):
+                played += _grade(register, pool, jobs)
+            with portion(0.25, 0.55):
+                played += play_pairs(register, pool, register.missing_pairs)
+        with portion(0.55, _BEFORE_COACHING):
+            practise(register, pool)
         if coach and uncoached(register):
             register.checkpoints.save()
             publish(register, League(register, played))
             note("The standings are written. The coach is now looking for advice; --no-coach skips this.")
-            with portion(0.6, 1):
+            with portion(_BEFORE_COACHING, 1):
                 coach_entrants(register, pool, begun)
+    return played
+
+
+def _grade(register: Register, pool: Pool, jobs: object) -> int:
+    """The graded deals have workers of their own, whose logs are thrown away.
+
+    A bot's process could remember those deals, so it must end before it can print or play anything that is shown.
+    """
+    if not (graded := register.missing_grades()):
+        return 0
+    with _pool_for(register, jobs, Logs()) as own_pool:
+        played = play_pairs(register, own_pool, register.missing_grades)
+    with portion(1, 1):
+        seek_secret_faults(register, pool, graded)
     return played
 
 
@@ -186,7 +246,8 @@ def _set_limits(register: Register, move_timeout: float, mean_move_time: float) 
     saved = register.saved
     if (move_timeout > saved.move_timeout or mean_move_time > saved.mean_move_time) and register.retriable:
         note("Bots now have more time, so the refused entries are tried again.")
-        register.retry(register.retriable)
+        for entry in register.retriable:
+            register.lift_refusal(entry)
     saved.move_timeout, saved.mean_move_time = move_timeout, mean_move_time
 
 
@@ -200,21 +261,22 @@ def _refuse_unplayable(register: Register) -> None:
         )
 
 
+def _pool_for(register: Register, jobs: object, logs: Logs) -> contextlib.AbstractContextManager[Pool]:
+    return open_pool(jobs, register.saved.move_timeout, logs=logs, mean_move_time=register.saved.mean_move_time)
+
+
 @contextlib.contextmanager
 def _playing(register: Register, jobs: object) -> Iterator[Pool]:
     """A pool. However the block ends, what was played and what was printed are saved."""
-    logs, saved = Logs(), register.saved
+    logs = Logs()
     try:
-        with (
-            each_note_once(),
-            open_pool(jobs, saved.move_timeout, logs=logs, mean_move_time=saved.mean_move_time) as pool,
-            register.checkpoints,
-        ):
+        with each_note_once(), _pool_for(register, jobs, logs) as pool, register.checkpoints:
             prepare_engines(pool, register.rules)
             if register.isolate:
                 require_isolation(pool, register.rules)
             yield pool
     finally:
+        submissions = register.submissions
         for name, text in logs.texts().items():
-            if entry := register.entries.get(name):
-                write_log(path := register.folder.log_of(entry), read_log(path) + text)
+            if name in submissions:
+                write_log(path := register.folder.log_of(submissions[name][-1]), read_log(path) + text)

@@ -1,39 +1,66 @@
-"""Plays the pairs that a league lacks."""
+"""Plays the pairs that a league lacks: of two entries, and of an entry and a baseline."""
 
 import contextlib
+import dataclasses
+from collections.abc import Callable
 
+from chickensim.faults.fault import FaultError
 from chickensim.jobs.job import Job, Played
 from chickensim.jobs.schedule import Mixed
-from chickensim.leagues.admission import seek_faults, settle
 from chickensim.leagues.matches import outcomes_in_order
-from chickensim.leagues.register import Names, Register
+from chickensim.leagues.refusals import settle
+from chickensim.leagues.register import Numbers, Register
 from chickensim.players.redo import Mismatch
 from chickensim.workers.pool import Pool
 
+# A fault from a graded deal is sought in this many times as many other deals.
+_SEARCH_FACTOR = 8
 
-def play_missing_pairs(register: Register, pool: Pool) -> int:
-    """Gives the rounds that were played."""
 
-    def job_of(names: Names) -> tuple[Job, range]:
-        bots = tuple(register.bot_of(register.entries[name]) for name in names)
-        job = Job(register.rules, register.seed_of(names), bots, Mixed(2, register.rules.players), fresh_tiles=True)
-        return job, range(register.deals_played(names), register.deals)
+def play_pairs(register: Register, pool: Pool, find_missing: Callable[[], list[Numbers]]) -> int:
+    """Play until none is missing, and give the rounds that were played."""
 
-    def is_wanted(names: Names) -> bool:
-        return all(register.entries[name].state == "admitted" for name in names)
+    def job_of(numbers: Numbers) -> tuple[Job, range]:
+        return _job(register, numbers), range(register.deals_played(numbers), register.deals)
 
-    rounds, entrants = 0, register.in_state("admitted")
-    while missing := register.missing_pairs():
+    def is_wanted(numbers: Numbers) -> bool:
+        return all(register.entries[number].state == "admitted" for number in numbers)
+
+    rounds = 0
+    while missing := find_missing():
         with contextlib.closing(outcomes_in_order(pool, missing, job_of, is_wanted)) as outcomes:
-            for names, outcome in outcomes:
+            for numbers, outcome in outcomes:
                 if isinstance(outcome, Played):
                     with register.checkpoints.changing():
-                        register.add(names, outcome.tally)
+                        register.add(numbers, outcome.tally)
                     rounds += outcome.tally.rounds
                     register.checkpoints.save_if_due()
                 else:
-                    settle(register, outcome)
+                    entries = [register.entries[number] for number in numbers]
+                    settle(register, pool, entries, _job(register, numbers), outcome, entries[1].is_baseline)
                 if isinstance(outcome, Mismatch):
                     break
-    seek_faults(register, pool, [entry.name for entry in entrants if entry.state == "refused"])
     return rounds
+
+
+def seek_secret_faults(register: Register, pool: Pool, graded: list[Numbers]) -> None:
+    """For each entry that broke in one of these, look for a fault that its author may see, in other deals."""
+
+    def job_of(numbers: Numbers) -> tuple[Job, range]:
+        seed = register.seed_for("search", register.entries[numbers[0]].fingerprint)
+        return dataclasses.replace(_job(register, numbers), seed=seed), range(_SEARCH_FACTOR * register.deals)
+
+    def is_wanted(numbers: Numbers) -> bool:
+        is_unfinished = register.deals_played(numbers) < register.deals
+        return is_unfinished and register.entries[numbers[0]].place_of_secret_fault is not None
+
+    with contextlib.closing(outcomes_in_order(pool, graded, job_of, is_wanted)) as outcomes:
+        for numbers, outcome in outcomes:
+            entry = register.entries[numbers[0]]
+            if isinstance(outcome, FaultError) and outcome.fault.bot == entry.name:
+                settle(register, pool, [entry], job_of(numbers)[0], outcome)
+
+
+def _job(register: Register, numbers: Numbers) -> Job:
+    bots = tuple(register.bot_of(register.entries[number]) for number in numbers)
+    return Job(register.rules, register.seed_of(numbers), bots, Mixed(2, register.rules.players), fresh_tiles=True)

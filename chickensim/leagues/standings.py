@@ -18,15 +18,15 @@ _MARGIN, _POINTS = MEASURES.index("margin"), MEASURES.index("points")
 
 
 class LeagueTable:
-    """Arrays are in the order of `names`. Every pair of those must have played `deals`. One entry alone has NaN."""
+    """Arrays are in the order of the entries' `numbers`. Every pair must have played `deals`. One alone has NaN."""
 
-    def __init__(self, names: Sequence[str], pairs: Iterable[Pair], deals: int, rules: Rules) -> None:
-        self.names, self._deals = names, deals
-        self._opponents = len(names) - 1 if len(names) > 1 else np.nan
-        places = {name: place for place, name in enumerate(names)}
-        sums, squares = np.zeros((2, len(MEASURES), len(names), len(names)), np.int64)
+    def __init__(self, numbers: Sequence[int], pairs: Iterable[Pair], deals: int, rules: Rules) -> None:
+        self.numbers, self._deals = numbers, deals
+        self._opponents = len(numbers) - 1 if len(numbers) > 1 else np.nan
+        places = {number: place for place, number in enumerate(numbers)}
+        sums, squares = np.zeros((2, len(MEASURES), len(numbers), len(numbers)), np.int64)
         for pair in pairs:
-            first, second = map(places.__getitem__, pair.names)
+            first, second = map(places.__getitem__, pair.numbers)
             sums[:, [first, second], [second, first]] = pair.sums
             squares[:, [first, second], [second, first]] = pair.squares
         unit = np.array([units(rules)[measure] for measure in MEASURES], float)[:, None, None]
@@ -52,7 +52,7 @@ class LeagueTable:
         mean, own = self._over_opponents(_MARGIN)
         # What one of a pair gains the other loses, so their own match counts twice in their difference.
         differences = own[:, None] + own[None, :] + 2 * self._variances[_MARGIN] / self._opponents**2
-        return rank_ranges(surely_better(mean, differences, self._deals, len(self.names) - 1))
+        return rank_ranges(surely_better(mean, differences, self._deals, len(self.numbers) - 1))
 
     def against_each(self, measure: str) -> Estimate:
         """By [entry, opponent]."""
@@ -63,7 +63,7 @@ class LeagueTable:
     @property
     def clear_pairs(self) -> NDArray[np.bool_]:
         """By [entry, opponent], whether the margin is surely not 0, at 95% for all the pairs together."""
-        return clear_of_zero(self.against_each("margin"), self._deals, math.comb(len(self.names), 2))
+        return clear_of_zero(self.against_each("margin"), self._deals, math.comb(len(self.numbers), 2))
 
     def _over_opponents(self, measure: int) -> tuple[Floats, Floats]:
         means, variances = self._means[measure].sum(axis=1), self._variances[measure].sum(axis=1)

@@ -2,23 +2,23 @@
 
 import collections
 import glob
-import hashlib
-import json
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
 
 from chickensim.errors import InputError, did_you_mean
-from chickensim.limits import MAX_BOT_FILES, MAX_BOTS
+from chickensim.leagues import archives
+from chickensim.leagues.class_list import owners_of
+from chickensim.leagues.fingerprints import Submitted, copied_entry, shipped_entry, unfit_entry
+from chickensim.leagues.platforms import platform_name
+from chickensim.limits import MAX_BOT_FILES, MAX_BOTS, MAX_ZIP_BYTES
 from chickensim.roster.parameters import with_settings
-from chickensim.roster.shipped import SHIPPED_PACKAGE, shipped_bots
-from chickensim.roster.shipped_imports import shipped_files_called_by
+from chickensim.roster.shipped import shipped_bots
 from chickensim.roster.source import UnfitBot
 from chickensim.roster.spec import labelled, split_settings
 from chickensim.roster.submission import read_submission, refuse_link
-from chickensim.store.league_folder import Entry
-from chickensim.store.migrations.shipped_bots import is_as_released, released_files
+from chickensim.store.league_folder import LeagueFolder, Student
 from chickensim.text.paths import as_text, is_path, real_path
 from chickensim.text.progress import note
 
@@ -27,57 +27,58 @@ Entries = PathGiven | Iterable[PathGiven] | Mapping[str, PathGiven]  # a mapping
 
 
 @dataclass(frozen=True)
-class Submitted:
-    """An entry that has no `stem` yet, and the contents of its files."""
+class HandIn:
+    """A file, a folder or a shipped bot that has been named, or else some `members` of a zip file."""
 
-    entry: Entry
-    files: Mapping[str, bytes] = field(default_factory=dict)
+    label: str
+    place: str  # as it was typed, and then where it lies in the zip file
+    settings: Mapping[str, str]
+    members: Sequence[archives.Member] = ()
+    names: Sequence[str] = ()  # of the members' own file or folder, and then of those around it
+    export: str = ""  # the zip file of many entries that it is from
+    own_folders: Sequence[Path] = ()  # around it, that were handed in too
+
+    @property
+    def path(self) -> Path:
+        return Path(os.path.expanduser(self.place))  # noqa: PTH111
 
 
-def read_entries(bots: Entries, league: Path) -> list[Submitted]:
-    """One for each file, folder or shipped bot. Raises InputError only for one that is not there."""
-    given: list[tuple[str, str, dict[str, str]]] = []
+def hand_ins(bots: Entries) -> list[HandIn]:
+    """One for each file, folder or shipped bot. Raises InputError for one that is not there."""
+    given: list[HandIn] = []
     for label, bot in labelled(bots):
         places = list(_places(bot))
         if label and len(places) > 1:
             raise InputError(f"the label {label!r} takes one entry, but {bot} names {len(places)}.")
-        given += [(label, *each) for each in places]
-        if len(given) > MAX_BOT_FILES:
-            raise InputError(f"a league takes at most {MAX_BOTS} bots, and more than {MAX_BOT_FILES:,} are named.")
-    paths = [Path(os.path.expanduser(place)) for _, place, _ in given]  # noqa: PTH111
-    own_folders = _folders_of_one_entry({path for path in paths if os.path.lexists(path)})
+        given += [HandIn(label, *each) for each in places]
+        _refuse_too_many(len(given))
+    own_folders = _folders_of_one_entry({each.path for each in given if os.path.lexists(each.path)})
+    return [replace(each, own_folders=[*own_folders.intersection(each.path.parents)]) for each in given]
+
+
+def read_entries(given: Sequence[HandIn], league: LeagueFolder, students: Sequence[Student] = ()) -> list[Submitted]:
+    """Each entry, under the name of its student if that is known. One that is unfit has been refused."""
     found: dict[object, Submitted] = {}
-    for (label, place, settings), path in zip(given, paths, strict=True):
-        if real_path(path) == real_path(league) or path.name in ("__pycache__", "__MACOSX", "__init__.py"):
-            note(f"{place} is no entry, and is left out.")
-        else:
-            submitted = _read(label, place, [path, *own_folders.intersection(path.parents)], settings, league)
-            found.setdefault((submitted.entry.name, submitted.entry.shipped or real_path(path)), submitted)
+    unpacked = 0
+    for each in _each_entry(_worth_reading(given, league), students):
+        with league.unpacking() as scratch:
+            submitted = _read(each, league.root, scratch, students)
+        found.setdefault((submitted.entry.name, submitted.entry.shipped or real_path(each.path)), submitted)
+        unpacked += sum(map(len, submitted.files.values())) * bool(each.members)
+        if unpacked > MAX_ZIP_BYTES:
+            raise InputError(f"the entries unpack to over {MAX_ZIP_BYTES // 2**20:,} MB, the limit for one call.")
     return list(found.values())
+
+
+def _refuse_too_many(count: int) -> None:
+    if count > MAX_BOT_FILES:
+        raise InputError(f"a league takes at most {MAX_BOTS} bots, and more than {MAX_BOT_FILES:,} are named.")
 
 
 def _folders_of_one_entry(paths: Collection[Path]) -> set[Path]:
     """Such as `ana` in `handed-in/*/bot.py`, which was handed in too. A folder above several is the user's own."""
     entries_within = collections.Counter(folder for path in paths for folder in path.parents)
     return {folder for folder, count in entries_within.items() if count == 1 and entries_within[folder.parent] > 1}
-
-
-def shipped_entry(name: str, shipped: str, path: str, settings: Mapping[str, str]) -> Submitted:
-    """It plays from the installed package, so an upgrade that changes it changes its fingerprint."""
-    file = shipped_bots()[shipped]
-    fingerprint = _fingerprint(shipped, {file.name: file.read_bytes().replace(b"\r\n", b"\n")})
-    return Submitted(Entry(name, path, "", fingerprint, "new", shown=file.name, shipped=shipped, settings={**settings}))
-
-
-def copied_entry(
-    name: str, path: str, shown: str, files: Mapping[str, bytes], is_program: bool, settings: Mapping[str, str]
-) -> Submitted:
-    """It plays from the league's copy of its files, but a shipped bot that it imports is the installed one."""
-    entry = Entry(
-        name, path, "", _fingerprint(PurePosixPath(shown).name, files), "new",
-        shown=shown, files=_hashes(files), is_program=is_program, settings={**settings},
-    )  # fmt: skip
-    return Submitted(entry, files)
 
 
 def _places(bot: object) -> Iterator[tuple[str, dict[str, str]]]:
@@ -94,47 +95,122 @@ def _places(bot: object) -> Iterator[tuple[str, dict[str, str]]]:
         raise InputError(f"there is no bot '{place}'. {did_you_mean(place, [*shipped_bots(), *nearby[:MAX_BOTS]])}")
 
 
-def _read(label: str, place: str, handed_in: list[Path], settings: Mapping[str, str], league: Path) -> Submitted:
-    """`handed_in` is the entry's path, and then any folder around it that came with it."""
-    path = handed_in[0]
-    is_folder = os.path.isdir(path)  # noqa: PTH112
-    own_name = Path(os.path.abspath(path)).name if is_folder else path.stem  # noqa: PTH100
-    name = label or as_text(with_settings(own_name, settings))
+def _worth_reading(given: Sequence[HandIn], league: LeagueFolder) -> list[HandIn]:
+    kept = []
+    for each in given:
+        if real_path(each.path) == league.root or each.path.name in ("__pycache__", "__MACOSX", "__init__.py"):
+            note(f"{each.place} is no entry, and is left out.")
+        else:
+            kept.append(each)
+    return kept
+
+
+def _each_entry(given: Sequence[HandIn], students: Sequence[Student]) -> Iterator[HandIn]:
+    """A zip file may hold many. With a class list, a student's files that a platform has laid side by side are one."""
+    side_by_side = collections.defaultdict(list)
+    for each in given:
+        if students and not each.label and (found := platform_name(each.path.name)) and each.path.is_file():
+            side_by_side[each.path.parent, found.owner].append(each)
+        elif archives.is_zip(each.path):
+            try:
+                with archives.members_of(each.path) as members:
+                    yield from _in_zip(each, members, students)
+            except UnfitBot as error:
+                if len(given) == 1:
+                    raise InputError(str(error)) from None
+                yield each  # Among others it is likely to be one student's, and is refused when it is read.
+        else:
+            yield each
+    for files in side_by_side.values():
+        ((name, members),) = archives.by_owner(archives.loose_member(each.path) for each in files).items()
+        yield replace(files[0], members=members, names=[name], export=str(files[0].path.parent))
+
+
+def _in_zip(archive: HandIn, members: list[archives.Member], students: Sequence[Student]) -> list[HandIn]:
+    tops, members = archives.without_top_folders(members)
+    whole, groups = replace(archive, members=members, names=[archive.path.name, *tops]), archives.by_owner(members)
+    if not _is_a_class(whole, groups, students):
+        return [whole]
+    if archive.label and len(groups) > 1:
+        raise InputError(f"the label {archive.label!r} takes one entry, but {archive.place} holds {len(groups)}.")
+    _refuse_too_many(len(groups))
+    return [
+        replace(archive, place=f"{archive.place}/{name}", members=files, names=[name], export=archive.place)
+        for name, files in groups.items()
+    ]
+
+
+def _is_a_class(archive: HandIn, at_top: Collection[str], students: Sequence[Student]) -> bool:
+    """Whether a zip file holds entries, and is not one itself."""
+    is_one_bot = archives.has_first_choice(archive.members)
+    if any(map(platform_name, at_top)) and not is_one_bot:
+        return True
+    owners = owners_of(archive.names, students)
+    if owners.students and owners.is_exact:
+        return False
+    if sum(bool(owners_of([name], students).students) for name in at_top) > bool(owners.students):
+        return True
+    return not is_one_bot and archives.holds_several_bots(archive.members)
+
+
+def _read(given: HandIn, league: Path, scratch: Path, students: Sequence[Student]) -> Submitted:
+    if shipped := _shipped_bot(given):
+        name = given.label or with_settings(PurePath(shipped).name, given.settings)
+        return shipped_entry(name, shipped, given.place, given.settings)
+    whole_path = Path(os.path.abspath(given.path))  # noqa: PTH100
+    names = [given.label] if given.label else [*given.names] or [whole_path.name, given.path.parent.name]
+    owners = owners_of(names, students).students
+    own_name = _own_name(given, whole_path)
+    name = owners[0].name if len(owners) == 1 else given.label or as_text(with_settings(own_name, given.settings))
     try:
-        for each in handed_in:
-            refuse_link(each)
-        for shipped, file in shipped_bots().items():
-            if real_path(path) == file or (place == shipped and not os.path.lexists(path)):
-                return shipped_entry(name, shipped, place, settings)
-        if real_path(league).is_relative_to(real_path(path)):
-            raise UnfitBot("its folder holds the league itself.")
-        submission = read_submission(path)
+        path = _on_disk(given, league, scratch)
+        found = read_submission(path)
+        shown = f"{own_name}/{found.main}" if path == given.path and path.is_dir() else found.main
+        submitted = copied_entry(name, given.place, shown, found.files, found.is_program, given.settings)
     except UnfitBot as error:
-        reason = f"{name} cannot be entered: {error}"
-        return Submitted(Entry(name, place, "", _fingerprint(reason, {}), "refused", reason))
-    shown = f"{own_name}/{submission.main}" if is_folder else submission.main
-    return copied_entry(name, place, shown, submission.files, submission.is_program, settings)
+        submitted = unfit_entry(name, given.place, str(error))
+    submitted.entry.handed_in, submitted.entry.modified = names, _time_stamp(given)
+    return replace(submitted, export=given.export)
 
 
-def _hashes(files: Mapping[str, bytes]) -> dict[str, str]:
-    return {name: hashlib.sha256(content).hexdigest() for name, content in sorted(files.items())}
+def _shipped_bot(given: HandIn) -> str:
+    """The name of the one that it is, if any."""
+    if given.members or any(map(os.path.islink, (given.path, *given.own_folders))):
+        return ""
+    if not os.path.lexists(given.path):
+        return given.place * (given.place in shipped_bots())
+    return next((name for name, file in shipped_bots().items() if real_path(given.path) == file), "")
 
 
-def _fingerprint(main: str, files: Mapping[str, bytes]) -> str:
-    """Saved leagues know an entry by this, and draw its deals from it, so the recipe must not change.
-
-    0.1.0 hashed an entry's own files alone, so a shipped file that it calls counts only once that differs from then.
-    """
-    called = shipped_files_called_by(files)
-    changed = {f"{SHIPPED_PACKAGE}/{name}": content for name, content in called.items() if not is_as_released(content)}
-    return _hash_of(main, _hashes({**files, **changed}))
-
-
-def released_fingerprint(entry: Entry) -> str:
-    """The fingerprint that 0.1.0 gave such an entry."""
-    main, released = PurePosixPath(entry.shown).name, released_files().get(f"{entry.shipped}.py", b"")
-    return _hash_of(entry.shipped, _hashes({main: released})) if entry.shipped else _hash_of(main, entry.files)
+def _own_name(given: HandIn, path: Path) -> str:
+    if not given.members:
+        return path.name if os.path.isdir(path) else path.stem  # noqa: PTH112
+    if found := platform_name(name := given.names[0]):
+        return found.student
+    is_file = not given.export or [each.parts for each in given.members] == [(name,)]
+    return PurePath(name).stem if is_file else name
 
 
-def _hash_of(main: str, hashes: Mapping[str, str]) -> str:
-    return hashlib.sha256(json.dumps([main, hashes]).encode()).hexdigest()
+def _on_disk(given: HandIn, league: Path, scratch: Path) -> Path:
+    """The file or the folder of its bot. Raises UnfitBot."""
+    for each in (given.path, *given.own_folders):
+        refuse_link(each)
+    if not given.members:
+        if league.is_relative_to(real_path(given.path)):
+            raise UnfitBot("its folder holds the league itself.")
+        return archives.unwrapped(given.path, scratch)
+    folder = archives.unpack(given.members, scratch / "own")
+    # A file that comes alone plays whatever it is called.
+    (alone, *others) = folder.iterdir()
+    return archives.unwrapped(folder if others or alone.is_dir() else alone, scratch)
+
+
+def _time_stamp(given: HandIn) -> float:
+    """Of its newest file."""
+    if given.members:
+        return max(each.modified for each in given.members)
+    try:
+        files = [*given.path.iterdir()] if given.path.is_dir() else [given.path]
+        return max((path.lstat().st_mtime for path in files), default=0.0)
+    except OSError:
+        return 0.0

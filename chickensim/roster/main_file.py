@@ -10,6 +10,7 @@ from chickensim.errors import InputError
 from chickensim.roster.source import imported_names, is_program, may_define_a_bot, parse_source, read_source
 
 FIRST_CHOICE = "bot.py"
+PROGRAM_STARTS = (b"#!", b"\x7fELF")
 
 _TEST = re.compile(r"(.*[_. -])?tests?|tests?[_. -].*|conftest", re.IGNORECASE)
 _DEFINITION = re.compile(rb"\b(def\s+choose|class\s+Bot)\b")
@@ -71,6 +72,7 @@ class Contenders:
     def _failing_that(self) -> list[Path]:
         claims = (
             [path for path, tree in self._trees.items() if may_define_a_bot(tree)],
+            [path for path in self._files if path.stem == "bot" and is_program(path)],
             list(filter(is_program, self._files)),
             # Whichever of these was meant will say what is wrong with it when it is loaded.
             [path for path in self._python if path not in self._trees],
@@ -93,7 +95,7 @@ def looks_like_a_bot(path: Path) -> bool:
 
 def _is_surely_a_program(path: Path) -> bool:
     """Some disks and archives make every file executable."""
-    return is_program(path) and path.read_bytes().startswith((b"#!", b"\x7fELF"))
+    return is_program(path) and path.read_bytes().startswith(PROGRAM_STARTS)
 
 
 def _is_script(tree: ast.Module) -> bool:

@@ -60,9 +60,8 @@ def _breakdown_notice(game: Game, breakdown: Breakdown) -> Json:
 
 
 def fault_text(fault: Fault) -> str:
-    calls = f"Traceback (most recent call last):\n{fault.traceback}" if fault.traceback else ""
     place = f" ({fault.place})" if fault.place else ""
-    return printable_lines(f"{calls}{fault.bot} {fault.what}{place}\n{fault.position}".rstrip())
+    return printable_lines(f"{fault.calls}{fault.bot} {fault.what}{place}\n{fault.position}".rstrip())
 
 
 def review_summary(review: Review) -> Json:

@@ -21,15 +21,16 @@ from chickensim.store.migrations.leagues import upgrade_league
 from chickensim.text.files import write_whole
 from chickensim.text.paths import as_text, is_path, real_path
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, ENTRIES, FEEDBACK = "league.json", "entries", "feedback"
 
-_LOCK, _DRAFT = ".lock", ".draft"
+_LOCK, _DRAFT, _UNPACKED = ".lock", ".draft", ".unpacked"
 
 # By measure, for the first of a pair and then the second.
 Sums = Annotated[list[tuple[int, int]], msgspec.Meta(min_length=4, max_length=4)]
 Text = Annotated[str, msgspec.Meta(max_length=10_000)]
 Seconds = Annotated[float, msgspec.Meta(gt=0)]
+FileName = Annotated[str, msgspec.Meta(pattern=r"^[^/\\.][^/\\]*$")]
 
 
 class SavedTip(msgspec.Struct):
@@ -52,10 +53,25 @@ class Coached(msgspec.Struct):
     why_none: Text = ""
 
 
+class LostRound(msgspec.Struct):
+    record: str  # as JSON
+    seat: int
+    opponent: str
+
+
+class Practice(msgspec.Struct):
+    """What an entry did in games that count for nothing."""
+
+    choices: bytes  # as `leagues.agreement` asks for them
+    lost_rounds: list[LostRound]
+
+
 class Entry(msgspec.Struct):
+    """One submission. Those of one entrant have the same `name`, and the last that is not refused plays."""
+
     name: str
     path: str  # as it was typed
-    stem: Annotated[str, msgspec.Meta(pattern=r"^[^/\\.][^/\\]*$")]  # of its page, its log and its folder
+    stem: FileName  # of its entrant's page and log
     fingerprint: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{64}$")]
     state: Literal["new", "admitted", "refused"]
     reason: str = ""  # why it was refused
@@ -70,9 +86,22 @@ class Entry(msgspec.Struct):
     compiled: bool = False
     why_plain: str = ""
     coached: Coached | None = None
-    # Of a refusal: the rounds against itself in which its fault comes up, if that is known, and how it was run.
-    rounds_to_fault: int = 0
+    # Of a refusal: how it was run, and what shows its fault.
     was_trusted: bool = False
+    traceback: str = ""
+    position: str = ""  # as `check --position` takes it
+    rounds_to_fault: int = 0  # against itself, which format 1 has in place of a position
+    place_of_secret_fault: str | None = None  # unless None, `reason` is from a graded deal, and not for the entrant
+
+    number: int = 0  # in the order of arrival
+    copy: FileName = "none"  # the folder of its files
+    entered_as: str = ""  # its first name, from which its deals follow even if a roster renames it
+    handed_in: list[str] = []  # the name of its file or folder, and of any around it, for a roster to match
+    modified: float = 0.0  # the time stamp of its newest file
+    date: str = ""  # of its arrival
+    is_baseline: bool = False
+    move_seconds: float | None = None
+    practice: Practice | None = None
 
     @property
     def file(self) -> str:
@@ -81,9 +110,9 @@ class Entry(msgspec.Struct):
 
 
 class Pair(msgspec.Struct):
-    """What the first `deals` of two entries add up to, as in `analysis.tally`. Their names are in order."""
+    """What the first `deals` of two entries add up to, as in `analysis.tally`."""
 
-    names: tuple[str, str]
+    numbers: tuple[int, int]
     deals: Annotated[int, msgspec.Meta(ge=1)]
     sums: Sums
     squares: Sums
@@ -94,6 +123,22 @@ class Clash(msgspec.Struct):
 
     name: str
     path: str
+
+
+class Student(msgspec.Struct, frozen=True):
+    """A row of a roster."""
+
+    match: str
+    name: str
+    alias: str = ""
+
+
+class Unmatched(msgspec.Struct):
+    """What was handed in, and could be tied to no one student."""
+
+    handed_in: list[str]
+    path: str
+    reason: str
 
 
 class SavedLeague(msgspec.Struct):
@@ -109,6 +154,10 @@ class SavedLeague(msgspec.Struct):
     entries: list[Entry] = []
     clashes: list[Clash] = []
     pairs: list[Pair] = []  # with those of refused entries, which count again if the refusal is lifted
+    students: list[Student] = []
+    unmatched: list[Unmatched] = []
+    withdrawn: dict[str, str] = {}  # the fingerprint of each one's last submission, by name
+    shipped_choices: dict[str, bytes] = {}  # as in `Practice`, by the shipped bot's name
 
 
 class _Format(msgspec.Struct):
@@ -123,7 +172,7 @@ def league_path(given: object) -> Path:
     try:
         if path.exists() and not path.is_dir():
             raise InputError(f"{path} is a file. Name the league's folder first, and then the bots.")
-        if path.exists() and not (path / MANIFEST).exists() and {*os.listdir(path)} - {_LOCK, _DRAFT}:  # noqa: PTH208
+        if path.exists() and not (path / MANIFEST).exists() and {*os.listdir(path)} - {_LOCK, _DRAFT, _UNPACKED}:  # noqa: PTH208
             raise InputError(
                 f"{path} is neither a league nor empty. Name the league's folder first, and then the bots."
             )
@@ -158,16 +207,16 @@ class LeagueFolder:
         """None if no league has been saved here."""
         try:
             fields = json.loads((self.root / MANIFEST).read_bytes())
-            if (version := msgspec.convert(fields, _Format).format) == FORMAT:
-                return msgspec.convert(upgrade_league(fields), SavedLeague)
+            if (version := msgspec.convert(fields, _Format).format) in (1, FORMAT):
+                return msgspec.convert(fields if version == FORMAT else upgrade_league(fields), SavedLeague)
         except FileNotFoundError:
             return None
-        except (OSError, ValueError, TypeError, RecursionError, msgspec.ValidationError) as error:
+        except (OSError, ValueError, TypeError, KeyError, RecursionError, msgspec.ValidationError) as error:
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"{self.path / MANIFEST} is damaged or cannot be read: {cause}.") from error
         raise InputError(
-            f"the league in {self.path} has format {version!r}, and chickensim {__version__} reads format {FORMAT}. "
-            "Upgrade chickensim."
+            f"the league in {self.path} has format {version!r}, and chickensim {__version__} reads up to format "
+            f"{FORMAT}. Upgrade chickensim."
         )
 
     def save(self, league: SavedLeague) -> None:
@@ -181,7 +230,7 @@ class LeagueFolder:
             write_whole(self.root / name, content, self.root / _DRAFT)
 
     def folder_of(self, entry: Entry) -> Path:
-        return self.root / ENTRIES / f"{entry.stem}-{entry.fingerprint[:8]}"
+        return self.root / ENTRIES / entry.copy
 
     def log_of(self, entry: Entry) -> Path:
         return self.root / LOGS / f"{entry.stem}.log"
@@ -209,25 +258,31 @@ class LeagueFolder:
                 )
         return files
 
-    def remove_files(self, entry: Entry) -> None:
-        """Its copy, its page and its log."""
-        self._remove(self.folder_of(entry), entry.stem)
+    @contextlib.contextmanager
+    def unpacking(self) -> Iterator[Path]:
+        """A place for the contents of zip files, which is removed afterwards."""
+        try:
+            shutil.rmtree(self.root / _UNPACKED, ignore_errors=True)
+            yield self.root / _UNPACKED
+        finally:
+            shutil.rmtree(self.root / _UNPACKED, ignore_errors=True)
+
+    def remove_page_and_log(self, stem: str) -> None:
+        with self._writing():
+            for name in (f"{FEEDBACK}/{stem}.html", f"{LOGS}/{stem}.log"):
+                (self.root / name).unlink(missing_ok=True)
 
     def remove_leftovers(self, league: SavedLeague) -> None:
-        """What a kill has left: a draft, and the files of entries that had not yet arrived, or had already left."""
+        """The files of entries that have left, and what a kill leaves: a draft, and those that had yet to arrive."""
         copies, stems = set(map(self.folder_of, league.entries)), {entry.stem for entry in league.entries}
         with self._writing():
             (self.root / _DRAFT).unlink(missing_ok=True)
             for copy in set((self.root / ENTRIES).glob("*")) - copies:
                 if name := re.fullmatch("(.+)-[0-9a-f]{8}", copy.name):
-                    self._remove(copy, None if name[1] in stems else name[1])
-
-    def _remove(self, copy: Path, stem: str | None) -> None:
-        # The copy goes last, since it is by that that `remove_leftovers` knows of the others.
-        with self._writing():
-            for name in (f"{FEEDBACK}/{stem}.html", f"{LOGS}/{stem}.log") if stem else ():
-                (self.root / name).unlink(missing_ok=True)
-        shutil.rmtree(copy, ignore_errors=True)
+                    # The copy goes last, since it is by that that the others are known.
+                    if name[1] not in stems:
+                        self.remove_page_and_log(name[1])
+                    shutil.rmtree(copy, ignore_errors=True)
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

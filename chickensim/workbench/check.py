@@ -16,6 +16,7 @@ from chickensim.faults.fault import FaultError, SlowBotError
 from chickensim.jobs.dispatcher import deals_in_order
 from chickensim.jobs.entrants import require_isolation
 from chickensim.jobs.qualifying import QUALIFYING_ROUNDS, qualifying, time_moves
+from chickensim.jobs.saved_position import SavedPosition, put_position
 from chickensim.players.external.confinement import require_confinement
 from chickensim.players.preparation import prepare_bot, run_beside_the_bot
 from chickensim.players.python_player import compiler_failure
@@ -58,7 +59,8 @@ class Step:
 
     Attributes:
         bot: The bot's name.
-        name: What was tested: `"loads"`, `"compiles"`, `"legal"`, `"same plain"`, `"repeatable"` or `"speed"`.
+        name: What was tested: `"loads"`, `"compiles"`, `"legal"`, `"same plain"`, `"repeatable"`, `"speed"` or
+            `"position"`.
         outcome: How it went: `"ok"`, `"warning"` or `"failed"`.
         detail: What was found, in words. It may take several lines.
     """
@@ -111,6 +113,7 @@ def check(
     isolate: bool = False,
     mean_move_time: float | None = None,
     rounds: int | str | None = None,
+    position: str | None = None,
     quiet: bool = False,
 ) -> Checked:
     """Test bots before a long run, and print the outcome of each step.
@@ -129,10 +132,12 @@ def check(
             preset, at each size of table that it allows.
         move_timeout: The most seconds that a bot may take over one move.
         isolate: Whether to read and run each bot as a league does an entry, in a confined process of its own.
-        mean_move_time: The most seconds that an isolated bot or a program may take over a move, on average. By default
-            it is 0.01 with `isolate`, and there is no limit without.
+        mean_move_time: The most seconds that a bot may take over a move, on average. By default it is 0.01 with
+            `isolate`, and there is no limit without.
         rounds: How many more rounds each bot plays against itself, as a league's new entry does. By default it is 100
             if you give `isolate` or `mean_move_time`, and otherwise none.
+        position: A saved position, from a league's page. Each bot is then tried there alone, under the rules that
+            were saved with it.
         quiet: Whether to print nothing about the steps.
 
     Returns:
@@ -141,7 +146,8 @@ def check(
     Raises:
         InputError: An argument cannot be used as given, or the only file named does not hold a bot.
     """
-    table_rules = load_rules(rules, players, set)
+    saved = None if position is None else SavedPosition.parse(position)
+    table_rules = saved.rules if saved else load_rules(rules, players, set)
     if isolate:
         require_confinement("leave out --isolate")
     mean_seconds = DEFAULT_MEAN_MOVE_TIME if isolate else math.inf
@@ -167,7 +173,8 @@ def check(
         for name, why in unfit.items():
             record(name, [("loads", "failed", why)])
         for spec in specs:
-            record(spec.name, _findings(pool, spec, tables, round_count, len(specs) + len(unfit) > 1))
+            is_among_others = len(specs) + len(unfit) > 1
+            record(spec.name, _findings(pool, spec, tables, round_count, mean_seconds, saved, is_among_others))
     return Checked(tuple(steps))
 
 
@@ -187,7 +194,15 @@ def _entries(bots: Bots) -> tuple[list[BotSpec], dict[str, str]]:
     return parse(dict(fit) if isinstance(bots, Mapping) else [bot for _, bot in fit]), unfit
 
 
-def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], rounds: int, is_among_others: bool) -> Iterator[_Finding]:
+def _findings(
+    pool: Pool,
+    spec: BotSpec,
+    tables: list[Rules],
+    rounds: int,
+    mean_seconds: float,
+    saved: SavedPosition | None,
+    is_among_others: bool,
+) -> Iterator[_Finding]:
     """The outcome of each step in turn. A fault ends them, since every later step would meet it again."""
     rules = tables[0]
     try:
@@ -214,6 +229,10 @@ def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], rounds: int, is_am
                 yield step, "ok", "to native code"
             entrant = dataclasses.replace(entrant, compiled=not obstacle)
 
+        if saved:
+            yield _at_position(pool, _alone(entrant, rules), saved)
+            return
+
         step = "legal"
         rosters = [_alone(entrant, table) for table in tables]
         plays = [
@@ -223,6 +242,8 @@ def _findings(pool: Pool, spec: BotSpec, tables: list[Rules], rounds: int, is_am
         where = (
             f"at {len(tables)} tables, with every preset and table size" if tables[1:] else f"under {rules_name(rules)}"
         )
+        if mean_seconds < math.inf and not spec.source.is_external:
+            result_of(pool.submit(check_steps.keep_to_mean_time, rosters[0]), rosters[0])
         if rounds:
             _qualify(pool, entrant, rules, rounds)
             where += f", and {counted(rounds, 'round')} as a league would play to admit it"
@@ -279,7 +300,17 @@ def _qualify(pool: Pool, entrant: PreparedBot, rules: Rules, rounds: int) -> Non
     # Many games at once, so that the processes of its seats all have work.
     for _ in deals_in_order(pool, job, deals, least_batch=LANES):
         pass
-    pool.submit(time_moves, job).result()
+    if entrant.source.is_external:
+        pool.submit(time_moves, job).result()
+
+
+def _at_position(pool: Pool, roster: Roster, saved: SavedPosition) -> _Finding:
+    try:
+        move = result_of(pool.submit(put_position, roster, saved), roster)
+    except FaultError as error:
+        # `watch` would show another game.
+        return "position", "failed", f"{dataclasses.replace(error.fault, command='')}\n{error.fault.calls}".rstrip()
+    return "position", "ok", f"it plays {move}" if move else "it sees the round end, and does not break"
 
 
 def _tables(own: Rules) -> list[Rules]:

@@ -7,12 +7,13 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from time import perf_counter
+from time import perf_counter, process_time
 
 from chickensim.bot.position_text import position_text
 from chickensim.bot.view import view_of
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.engine.table import Table
+from chickensim.jobs.qualifying import too_slow
 from chickensim.players.asking import ask, compiled_move, tell_round_over
 from chickensim.players.player import Player, playing
 from chickensim.players.preparation import new_player, player_of, players_of
@@ -21,7 +22,7 @@ from chickensim.players.trial import difference_from_plain, parity_of
 from chickensim.roster.roster import Roster
 from chickensim.tiles import Move
 from chickensim.workbench.clocks import Clocks
-from chickensim.workers import heartbeat
+from chickensim.workers import bot_limits, heartbeat
 from chickensim.workers.logs import unheard
 
 # A quick bot gets the whole count of work. A slow one gets what fits the time, and the report says how much that was.
@@ -29,6 +30,7 @@ _GAMES = 3
 _SECONDS_A_TABLE = 0.3
 _SECONDS_A_PASS = 1.0
 _KEPT_POSITIONS = 300
+_TIMINGS = 3
 
 _TEN_YEARS = 3e8
 _OTHER_CAUSES = "It has randomness of its own, or keeps something outside its process"
@@ -68,6 +70,21 @@ def play_alone(roster: Roster, keep_positions: bool) -> SelfPlay:
             if perf_counter() > deadline:
                 break
     return play
+
+
+def keep_to_mean_time(roster: Roster) -> None:
+    """For a bot in this process, which has no clock of its own. Raises SlowBotError if each of a few tries is too slow.
+
+    Only its computing counts, since sleep cannot be told here from waiting for a busy core.
+    """
+    least = math.inf
+    for _ in range(_TIMINGS):
+        began = process_time()
+        play = play_alone(roster, True)
+        least = min(least, min(play.seconds, process_time() - began) / max(play.moves, 1))
+        if least <= bot_limits.current.mean_move_seconds:
+            return
+    raise too_slow(roster.entrants[0], least)
 
 
 def compare_with_plain(roster: Roster, positions: Sequence[bytes]) -> Agreement:

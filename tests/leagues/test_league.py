@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 from browser import PHONE, chromium, open_page  # noqa: F401
+from enrolling import submissions
 from isolated import needs_confinement
 from pasting import assert_gains, copied, pasted
 from processes import wait_until
 
 import chickensim
-from chickensim.leagues.submissions import read_entries
 from chickensim.roster import shipped_imports
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "league-format-1"
@@ -72,7 +72,7 @@ def test_no_entry_stops_the_others(term):
         ("illegal", "not a move from view.moves"),
         ("nameless", "has no function `choose`"),
         ("needy", "No module named 'first', while it was imported (needy.py:2)"),
-        ("notes", "neither a .py file nor executable"),
+        ("notes", "neither a .py file nor a program"),
         ("syntax", "syntax.py:1: syntax error"),
         ("twin", "the same name"),
         ("twin", "the same name"),
@@ -102,7 +102,7 @@ def test_pages_keep_text_as_text_and_give_away_no_seed_and_no_code(term, open_pa
     assert len(pages) == 1 + 11
     assert str(SEED) not in (league / "standings.csv").read_text()
     for path in pages.values():
-        assert not any(secret in path.read_text() for secret in (str(SEED), "own code", "<img", "<script"))
+        assert not any(secret in path.read_text() for secret in (str(SEED), "own code", "<img", "<script>x"))
     texts = {}
     for name in ("index", "first", "hangs", next(name for name in pages if "onerror" in name)):
         page = open_page(pages[name], PHONE)
@@ -306,8 +306,7 @@ def test_a_folder_must_be_one_bot_and_no_way_to_other_files(write_bot, tmp_path)
     write_bot("based/base", "def choose(view): ...")
     (tmp_path / "linked/data").symlink_to(write_bot("secret.txt", "hush"))
     two, linked, based = (
-        each.entry
-        for each in read_entries([tmp_path / name for name in ("two", "linked", "based")], tmp_path / "class")
+        each.entry for each in submissions([tmp_path / name for name in ("two", "linked", "based")], tmp_path / "class")
     )
     assert "2 files that could be the bot" in two.reason
     assert "a link to something outside" in linked.reason

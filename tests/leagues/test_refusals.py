@@ -1,6 +1,5 @@
 """Who is refused, what a refusal keeps, and what the entry's page then says."""
 
-import html
 import json
 import os
 import re
@@ -9,6 +8,7 @@ import signal
 from pathlib import Path
 
 import pytest
+from enrolling import commands_on
 from isolated import needs_confinement
 from processes import ending, running, wait_until
 
@@ -17,10 +17,6 @@ import chickensim
 QUICK = {"rounds": 100, "seed": 2**62, "jobs": 1, "coach": False}
 BOT = "def choose(view):\n    id(view)\n    return view.moves[0]\n"
 SMALL = ["--rules", "ours.toml", "--players", 2]
-
-
-def command_on(page):
-    return shlex.split(html.unescape(re.search(r"<pre>(chickensim .*)</pre>", page.read_text())[1]))
 
 
 @pytest.fixture(scope="module")
@@ -82,26 +78,25 @@ def test_each_is_refused_for_its_own_fault_and_the_file_that_plays_is_shown(term
 def test_no_page_shows_a_path_of_the_teachers_or_what_a_link_leads_to(term):
     pages = {page.stem: page.read_text() for page in (term[0] / "class").rglob("*.html")}
     for text in pages.values():
-        assert not re.search(r"(?<![\w<…])/[\w.-]+/|Smith|model answer", text.partition("<body>")[2])
+        assert not re.search(
+            r"(?<![\w<…])/[\w.-]+/|Smith|model answer",
+            re.sub("(?s)<script>.*?</script>", "", text.partition("<body>")[2]),
+        )
     assert "…/own …/__init__.py …/bot.py" in pages["sound"]
 
 
 @pytest.mark.long
 @needs_confinement
-@pytest.mark.parametrize("names", [["slow"], ["rare"], ["sleepy", "fussy", "dicey", "needy", "two", "eve"]], ids=str)
-def test_the_command_on_its_page_shows_the_fault(term, cli, names):
+@pytest.mark.parametrize(
+    ("name", "takes_isolation"),
+    [("slow", False), ("rare", False), ("fussy", False), ("sleepy", True)],
+)
+def test_the_commands_on_its_page_show_the_fault(term, cli, name, takes_isolation):
     folder, league = term
-    commands = [command_on(folder / f"class/feedback/{name}.html") for name in names]
-    options = commands[0][3:]
-    assert all(command == ["chickensim", "check", command[2], *options] for command in commands)
-    assert "--isolate" in options and ("--rounds" in options) == (names == ["rare"])
-    done = cli("check", *(command[2] for command in commands), *options, "--json", cwd=folder / "in", status=1)
-    failures = [step["detail"] for step in json.loads(done.stdout)["steps"] if step["outcome"] == "failed"]
-    assert len(failures) == len(names)
-    for refusal in (each for each in league.refused if each["name"] in names):
-        cause = refusal["reason"].splitlines()[0].partition(": about")[0]
-        cause = re.sub(r".* cannot be (entered|loaded): ", "", cause)
-        assert any(cause in failure for failure in failures)
+    (reason,) = (each["reason"] for each in league.refused if each["name"] == name)
+    anywhere, isolated = commands_on(folder / f"class/feedback/{name}.html")
+    for command in [isolated] if takes_isolation else [anywhere, isolated]:
+        assert reason.splitlines()[0].partition(": about")[0] in cli(*command, cwd=folder / "in", status=1).stdout
 
 
 def test_a_refusal_sets_results_aside_and_lifting_it_loses_none(write_bot, tmp_path):
@@ -117,8 +112,7 @@ def test_a_refusal_sets_results_aside_and_lifting_it_loses_none(write_bot, tmp_p
     (folder / "league.json").write_text(json.dumps(saved))
     refused = chickensim.league(folder, "blocker", **options)
     assert [each["name"] for each in refused.refused] == ["mine"]
-    assert "may not show" in (folder / "feedback/mine.html").read_text()
-    assert command_on(folder / "feedback/mine.html")[:4] == ["chickensim", "check", "mine.py", "--rules"]
+    assert commands_on(folder / "feedback/mine.html")[0][:3] == ["check", "mine.py", "--position"]
     gate.unlink()
     with pytest.raises(chickensim.InputError, match="'blocker' is no refused entry"):
         chickensim.league(folder, retry="blocker", **options)
@@ -163,4 +157,5 @@ def test_the_command_after_ctrl_c_keeps_the_options_and_a_later_call_clears_up_a
         ending(process)
     assert not list(temporary.iterdir())
     left = {path.relative_to(tmp_path / "class").as_posix() for path in Path(tmp_path, "class").rglob("*.*")}
-    assert left - {".lock"} == {"league.json", "index.html", "standings.csv", "feedback/heaviest.html"}
+    pages = {"index.html", "standings.csv", "public/index.html", "public/standings.csv", "feedback/heaviest.html"}
+    assert left - {".lock"} == {"league.json", *pages}

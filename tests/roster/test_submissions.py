@@ -4,9 +4,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from enrolling import submissions
 
 from chickensim import InputError
-from chickensim.leagues.submissions import read_entries
 from chickensim.roster.shipped import SHIPPED_FILES
 from chickensim.roster.source import UnfitBot
 from chickensim.roster.spec import parse_bots
@@ -106,7 +106,7 @@ def test_an_entrys_own_folder_may_be_no_link_but_the_classs_may(write_bot, tmp_p
         write_bot(name, BOT)
     (tmp_path / "in").symlink_to("disk")
     (tmp_path / "disk/eve").symlink_to("../model")
-    ana, eve = read_entries({name: tmp_path / "in" / name / "bot.py" for name in ("ana", "eve")}, tmp_path / "class")
+    ana, eve = submissions({name: tmp_path / "in" / name / "bot.py" for name in ("ana", "eve")}, tmp_path / "class")
     assert (ana.entry.state, eve.files) == ("new", {}) and "eve is a link" in eve.entry.reason
 
 

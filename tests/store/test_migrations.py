@@ -12,7 +12,7 @@ from in_process import job_for
 
 import chickensim
 from chickensim.bots._network import read_policy, weights_under
-from chickensim.leagues.submissions import released_fingerprint, shipped_entry
+from chickensim.leagues.fingerprints import released_fingerprint, shipped_entry
 from chickensim.learning.session import _described
 from chickensim.players.preparation import prepare_bot
 from chickensim.roster import shipped_imports
