@@ -22,7 +22,7 @@ _COLUMNS = Student.__struct_fields__
 _SEPARATORS = ",;\t|"
 # As a spreadsheet may show a student's number: 10,423 or 10423.00.
 _FORMATTED_NUMBER = re.compile(r"(\d{1,3}(?:[,.' ]\d{3})+|\d+)(?:[.,]00?)?")
-_ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+_SCIENTIFIC_NUMBER = re.compile(r"\d[.,]\d+E\+\d\d?", re.IGNORECASE)
 
 
 class Owners(NamedTuple):
@@ -98,10 +98,11 @@ def _student(cells: dict[str, str], place: str) -> Student:
     for column, is_given in (("match", _words(student.match)), ("name", student.name)):
         if not is_given:
             raise InputError(f"{place}: this row has no {column}. Fill it in, or delete the row.")
-    if _ROUNDED_NUMBER.fullmatch(student.match):
-        raise InputError(
-            f"{place}: a spreadsheet has rounded the match to {student.match}. Format that column as text."
-        )
+    if _SCIENTIFIC_NUMBER.fullmatch(student.match):
+        digits, exponent = re.sub("[.,]", "", student.match).upper().split("E")
+        if len(digits) != int(exponent) + 1:
+            raise InputError(f"{place}: a spreadsheet may have rounded {student.match}. Format that column as text.")
+        return Student(digits, student.name, student.alias)
     if number := _FORMATTED_NUMBER.fullmatch(student.match):
         return Student(re.sub(r"\D", "", number[1]), student.name, student.alias)
     return student

@@ -102,7 +102,13 @@ def _one_for_each_student(register: Register, submissions: Sequence[Submitted]) 
     """Each student's latest, and the shipped bots. The rest are listed as unmatched."""
     saved, claims = register.saved, collections.defaultdict(list)
     given = {each.entry.handed_in[0] for each in submissions if each.entry.handed_in}
-    saved.unmatched = [each for each in saved.unmatched if each.handed_in[0] not in given]
+    names = {each.entry.name for each in submissions}
+
+    def is_settled(earlier: Unmatched) -> bool:
+        owners = owners_of(earlier.handed_in, saved.students).students
+        return earlier.handed_in[0] in given or (len(owners) == 1 and owners[0].name in names)
+
+    saved.unmatched = [each for each in saved.unmatched if not is_settled(each)]
 
     def leave_out(entry: Entry, reason: str) -> None:
         saved.unmatched.append(Unmatched(entry.handed_in, entry.path, reason))
@@ -125,6 +131,8 @@ def _one_for_each_student(register: Register, submissions: Sequence[Submitted]) 
             elif each is not latest:
                 note(f"{name} has one entry, so {each.entry.path} gives way to {latest.entry.path}.")
         if not (rivals or _is_superseded(register, latest.entry)):
+            if not best[0]:
+                note(f"{latest.entry.path} is taken to be from {name}, whose match is part of a word there.")
             yield latest
 
 

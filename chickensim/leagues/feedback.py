@@ -67,7 +67,7 @@ def _replays(rounds: Sequence[LostRound]) -> Markup | str:
     shown = []
     for number, lost in enumerate(rounds, 1):
         record = parse_record(json.loads(lost.record))
-        names = ["your bot" if seat == lost.seat else printable(lost.opponent) for seat in range(len(record.hands))]
+        names = ["Your bot" if seat == lost.seat else printable(lost.opponent) for seat in range(len(record.hands))]
         title = f"Round {number}: your bot is left with {counted(record.points[lost.seat], 'point')}"
         shown.append(ShownRound(title, names, record, own_seat=lost.seat))
     return viewer_fragment(shown) if shown else ""

@@ -20,6 +20,7 @@ BOT = "def choose(view):\n    return view.moves[0]  # {}\n"
     "content",
     [
         CLEAN.encode(),
+        CLEAN.replace("10423", "1.0423E+04").encode(),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         "sep=;\nMatch; Name ;ALIAS\n10423;García, Ana;Hen\n;;\n10424.0;Bo;Fox;\n".encode("cp1252"),
         "match\tname\talias\n10423\tGarcía, Ana\tHen\n10,424\tBo\xa0\tFox".encode("utf-16"),
@@ -41,7 +42,7 @@ def test_it_is_read_as_spreadsheets_save_it(tmp_path, content):
         ("Fox", "hen", ":3: the alias 'hen' is on line 2 too"),
         ("Bo", '"García, Ana"', ":3: the name 'García, Ana' is on line 2 too"),
         ("10424", "", ":3: this row has no match"),
-        ("10424", "1.04E+11", ":3: a spreadsheet has rounded"),
+        ("10424", "1.04E+11", ":3: a spreadsheet may have rounded"),
         ('"', "", ":2: this row has too many cells"),
         (",Fox\n", ',"Fox\n10425,Cy,Owl', ":4: .*quot"),
         (CLEAN, "match,name", "lists 0 students"),

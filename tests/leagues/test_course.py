@@ -13,6 +13,7 @@ from browser import PHONE, chromium, open_page  # noqa: F401
 from enrolling import commands_on, zipped
 from isolated import needs_confinement
 from pasting import copied
+from released.releases import assert_holds
 
 import chickensim
 from chickensim.leagues.register import Register
@@ -247,3 +248,13 @@ def test_the_manuals_recipe_for_java(tmp_path):
     (tmp_path / "ana.zip").write_bytes(zipped({path.name: path.read_bytes() for path in (tmp_path / "mine").iterdir()}))
     league = chickensim.league(tmp_path / "class", [tmp_path / "ana.zip", "heaviest"], rounds=200, **QUICK)
     assert (league.refused, league.similar) == ([], [{"names": ["ana", "heaviest"], "agreement": 1}])
+
+
+def test_a_saved_course_opens_with_its_figures_and_its_position(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/fixtures/league-format-2", tmp_path / "class")
+    expected = json.loads((folder / "result.json").read_bytes()) | {"out": str(folder), "played": 0}
+    assert_holds(chickensim.league(folder, coach=False).to_dict(), expected)
+    assert "Your bot" in (folder / "feedback/Bo.html").read_text(encoding="utf-8")
+    latest = max(folder.glob("entries/Ana-*/bot.py"), key=lambda path: "SEEN" in path.read_text())
+    checked = chickensim.check(latest, position=commands_on(folder / "feedback/Ana.html")[0][-1], quiet=True)
+    assert (checked.steps[-1].name, "ZeroDivisionError" in checked.steps[-1].detail) == ("position", True)
