@@ -24,7 +24,7 @@ from chickensim.rules import Rules
 from chickensim.text.progress import only_notes
 from chickensim.workers.logs import unheard
 
-# No two shipped bots come near this under the default rules.
+# No two shipped bots reach this under the default rules.
 ALIKE = 0.9
 
 # Leagues keep the answers, so the positions must not change.

@@ -8,10 +8,11 @@ from chickensim.engine import ENGINE_VERSION
 from chickensim.errors import InputError
 from chickensim.jobs.entrants import prepare_engines, require_isolation
 from chickensim.jobs.seeds import secret_seed, seed_or_random
-from chickensim.leagues import enrolment
 from chickensim.leagues.admission import admit_new
 from chickensim.leagues.advice import begin_coaching, coach_entrants, uncoached
+from chickensim.leagues.claims import set_students
 from chickensim.leagues.class_list import read_class_list
+from chickensim.leagues.enrolment import enrol
 from chickensim.leagues.pages import publish
 from chickensim.leagues.pairs import play_pairs, seek_secret_faults
 from chickensim.leagues.practice import practise, unpractised
@@ -86,7 +87,8 @@ def league(
         seed: The seed of all the deals. It is best left out, since a new league then gets one that no bot can guess.
         jobs: The number of worker processes. By default there is one for each usable core.
         remove: The name of an entrant or a baseline to withdraw, or several names.
-        retry: The name of a refused entry to try again as it is, or several names.
+        retry: The name of a refused entry to try again as it is, or several names. A file of that name is entered even
+            if it has been withdrawn or superseded.
         isolate: Whether to run each bot in a confined process of its own, which needs Linux. Turn it off only if you
             trust every entry. The league does not remember this.
         coach: Whether to seek advice for the page of each Python entry that has not been coached yet.
@@ -133,14 +135,10 @@ def league(
         register = Register(saved, kept, bool(isolate))
         _refuse_other_settings(register, rules, set, players, round_count, seed)
         if students:
-            enrolment.set_students(register, students)
+            set_students(register, students)
         submissions, opponents = read_entries(handed_in, kept, saved.students), read_entries(baselines, kept)
-        enrolment.retry(register, retried)
+        enrol(register, submissions, opponents, leaving, retried)
         _set_limits(register, move_timeout or saved.move_timeout, mean_move_time or saved.mean_move_time)
-        enrolment.withdraw(register, leaving, submissions)
-        register.follow_upgrades()
-        enrolment.enter_baselines(register, opponents)
-        enrolment.enter(register, submissions, leaving)
         has_work = _has_work(register, coach)
         if saved is founding:
             # A folder with copies in it and no manifest would be taken for somebody's own.
@@ -152,13 +150,16 @@ def league(
         except KeyboardInterrupt:
             raise InterruptedInPlay from None
     for each in opponents:
-        if (latest := register.submissions[each.entry.name][-1]).state == "refused":
-            raise InputError(f"nobody is graded against this baseline, and the rest is saved: {latest.reason}")
+        if (own := register.submissions.get(each.entry.name)) and own[-1].state == "refused":
+            outcome = "its earlier version still grades" if own[-1].name in register.playing else "it grades nobody"
+            raise InputError(f"a baseline is refused, so {outcome}. The rest is saved. {own[-1].reason}")
     return result
 
 
 def _is_unfinished(register: Register) -> bool:
-    return bool(register.in_state("new") or register.missing_grades() or register.missing_pairs())
+    return bool(
+        register.in_state("new") or register.missing_grades() or register.faults_to_seek() or register.missing_pairs()
+    )
 
 
 def _has_work(register: Register, coach: bool) -> bool:
@@ -188,7 +189,9 @@ def _catch_up(register: Register, jobs: object, coach: bool) -> int:
             if coach and not begun and len(early := uncoached(register)) < pool.slots:
                 begun = {entry.number: begin_coaching(register, pool, entry) for entry in early}
             with portion(0.15, 0.25):
-                played += _grade(register, pool, jobs)
+                played += _grade(register, jobs)
+            with portion(0.25, 0.25):
+                seek_secret_faults(register, pool)
             with portion(0.25, 0.55):
                 played += play_pairs(register, pool, register.missing_pairs)
         with portion(0.55, _BEFORE_COACHING):
@@ -202,18 +205,15 @@ def _catch_up(register: Register, jobs: object, coach: bool) -> int:
     return played
 
 
-def _grade(register: Register, pool: Pool, jobs: object) -> int:
+def _grade(register: Register, jobs: object) -> int:
     """The graded deals have workers of their own, whose logs are thrown away.
 
     A bot's process could remember those deals, so it must end before it can print or play anything that is shown.
     """
-    if not (graded := register.missing_grades()):
+    if not register.missing_grades():
         return 0
-    with _pool_for(register, jobs, Logs()) as own_pool:
-        played = play_pairs(register, own_pool, register.missing_grades)
-    with portion(1, 1):
-        seek_secret_faults(register, pool, graded)
-    return played
+    with _pool_for(register, jobs, Logs()) as pool:
+        return play_pairs(register, pool, register.missing_grades)
 
 
 def _refuse_other_settings(

@@ -19,10 +19,11 @@ from chickensim.leagues.platforms import platform_name
 from chickensim.limits import MAX_BOT_BYTES, MAX_ZIP_BYTES, MAX_ZIP_FILES
 from chickensim.roster.main_file import FIRST_CHOICE, PROGRAM_STARTS, is_test
 from chickensim.roster.source import UnfitBot
-from chickensim.roster.submission import MOST_FILES, holds_a_bot, is_litter, refuse_link
+from chickensim.roster.submission import MOST_FILES, is_litter, place_of_bot, refuse_link
 from chickensim.text.paths import real_path
 
-MOST_WRAPPINGS = 5
+MOST_NESTED_ZIPS = 3
+MOST_DEPTH = 30  # of folders
 
 _NAMES_ARE_UTF8, _ENCRYPTED = 0x800, 0x1
 _ENOUGH_TO_TELL = 2**16
@@ -108,7 +109,7 @@ def without_top_folders(members: list[Member]) -> tuple[list[str], list[Member]]
     """The folders that hold all of these, innermost first, and the members within. A student's own folder stays."""
     tops: list[str] = []
     while len({each.parts[0] for each in members}) == 1 and all(each.parts[1:] for each in members):
-        if platform_name(top := members[0].parts[0]) or top in ("..", "/"):
+        if platform_name(top := members[0].parts[0]) or top in ("..", "/") or len(tops) == MOST_DEPTH:
             break
         tops, members = [top, *tops], [each.within() for each in members]
     return tops, members
@@ -137,7 +138,8 @@ def _as_named_by_author(members: list[Member]) -> Iterator[Member]:
             continue
         names = [_COPY_MARK.sub("", found.file) if found.upload else found.file]
         # In the name of a data file, -1 may be the student's own.
-        names += [found.file] * (not found.file.lower().endswith((".py", ".zip", ".ipynb", ".py.txt")))
+        if not found.file.lower().endswith((".py", ".zip", ".ipynb", ".py.txt")):
+            names.append(found.file)
         yield from (member._replace(parts=(name, *member.parts[1:])) for name in names)
 
 
@@ -167,8 +169,10 @@ def unpack(members: Sequence[Member], folder: Path) -> Path:
     if sum(each.size for each in members) > MAX_BOT_BYTES:
         raise UnfitBot(f"its files come to more than {MAX_BOT_BYTES // 2**20} MB, the limit for a bot.")
     for member in members:
+        if len(member.parts) > MOST_DEPTH:
+            raise UnfitBot(f"{member.parts[-1]} lies more than {MOST_DEPTH} folders deep.")
         path = folder.joinpath(*member.parts)
-        if ".." in member.parts or not real_path(path).is_relative_to(real_path(folder)):
+        if {"", ".", ".."}.intersection(member.parts) or not real_path(path).is_relative_to(real_path(folder)):
             raise UnfitBot(f"{'/'.join(member.parts)} would be unpacked outside its folder.")
         content = member.read(member.size + 1)
         try:
@@ -183,18 +187,11 @@ def unpack(members: Sequence[Member], folder: Path) -> Path:
 
 
 def unwrapped(path: Path, scratch: Path) -> Path:
-    """The entry within a zip file, or within a folder that has no bot at its top and one zip or one folder in it."""
-    for depth in range(MOST_WRAPPINGS):
-        if is_zip(path):
-            with members_of(path) as members:
-                path = unpack(without_top_folders(members)[1], scratch / str(depth))
-        try:
-            if not path.is_dir() or holds_a_bot(path):
-                return path
-            inner = [each for each in path.iterdir() if not (is_litter(each.name) or each.is_symlink())]
-        except OSError:
-            return path  # Reading it will say why.
-        if len(inner := [each for each in inner if is_zip(each) or each.is_dir()]) != 1:
+    """The file or the folder of an entry's bot, which may lie within folders and zip files. Raises UnfitBot."""
+    for count in range(MOST_NESTED_ZIPS + 1):
+        if not is_zip(path := place_of_bot(path)):
             return path
-        path = inner[0]
-    raise UnfitBot(f"its bot lies more than {MOST_WRAPPINGS} folders or zip files deep.")
+        if count < MOST_NESTED_ZIPS:
+            with members_of(path) as members:
+                path = unpack(without_top_folders(members)[1], scratch / str(count))
+    raise UnfitBot(f"its bot lies within more than {MOST_NESTED_ZIPS} zip files.")

@@ -40,8 +40,8 @@ def owners_of(names: Sequence[str], students: Sequence[Student]) -> Owners:
     texts = [found.owner, own] if (found := platform_name(own)) else [own]
     tries = [(text, is_exact) for text in texts for is_exact in (True, False)] + [(text, True) for text in around]
     for text, is_exact in tries:
-        words = _words(text)
-        fitting = {student: match for student in students if _occurs(match := _words(student.match), words, is_exact)}
+        words = words_of(text)
+        fitting = {student: match for student in students if _occurs(match := words_of(student.match), words, is_exact)}
         longest = [
             student
             for student, match in fitting.items()
@@ -52,7 +52,7 @@ def owners_of(names: Sequence[str], students: Sequence[Student]) -> Owners:
     return Owners([student for student in students if own in (student.name, f"{student.name}.py")], True)
 
 
-def _words(text: str) -> tuple[str, ...]:
+def words_of(text: str) -> tuple[str, ...]:
     """Without case, accents and leading zeros, which platforms and spreadsheets drop."""
     letters = "".join(
         each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each)
@@ -62,9 +62,10 @@ def _words(text: str) -> tuple[str, ...]:
 
 def _occurs(match: Sequence[str], words: Sequence[str], is_exact: bool) -> bool:
     """A number never counts as a part of a longer one."""
-    needle, haystack = (" ?".join(match), " ".join(words))
-    start, end = (r"(?<!\S)" if is_exact or match[0].isdigit() else ""), (r"(?!\S)" * (is_exact or match[-1].isdigit()))
-    return match[0] in haystack and bool(re.search(start + needle + end, haystack))
+    start = r"(?<!\S)" if is_exact or match[0].isdigit() else ""
+    end = r"(?!\S)" if is_exact or match[-1].isdigit() else ""
+    text = " ".join(words)
+    return match[0] in text and bool(re.search(start + " ?".join(match) + end, text))
 
 
 def read_class_list(path: object) -> list[Student]:
@@ -83,7 +84,7 @@ def read_class_list(path: object) -> list[Student]:
         students[student] = line
         public = student.alias or student.name
         for column, text in (("match", student.match), ("name", student.name), ("alias", public)):
-            key = _words(text) if column == "match" else text.casefold()
+            key = words_of(text) if column == "match" else text.casefold()
             if (first := taken.setdefault((column, key), line)) != line:
                 raise InputError(f"{file}:{line}: the {column} {shown(text)} is on line {first} too. Make them differ.")
     if not 0 < len(students) <= MAX_BOT_FILES:
@@ -95,7 +96,7 @@ def read_class_list(path: object) -> list[Student]:
 
 def _student(cells: dict[str, str], place: str) -> Student:
     student = Student(**cells)
-    for column, is_given in (("match", _words(student.match)), ("name", student.name)):
+    for column, is_given in (("match", words_of(student.match)), ("name", student.name)):
         if not is_given:
             raise InputError(f"{place}: this row has no {column}. Fill it in, or delete the row.")
     if _SCIENTIFIC_NUMBER.fullmatch(student.match):

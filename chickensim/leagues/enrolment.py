@@ -1,167 +1,144 @@
-"""Enrolment: what a call changes in the register, before anything is played."""
+"""Enrolment: who enters a league in one call, who leaves it, and who is tried again."""
 
 import collections
 import datetime
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from chickensim.errors import InputError, did_you_mean
-from chickensim.leagues.class_list import owners_of
+from chickensim.leagues.claims import latest_of_each_student
 from chickensim.leagues.fingerprints import Submitted, is_unchanged
-from chickensim.leagues.platforms import platform_name
 from chickensim.leagues.register import Register
 from chickensim.limits import MAX_BOTS
-from chickensim.store.league_folder import Clash, Entry, Student, Unmatched
+from chickensim.store.league_folder import Clash, Withdrawn
 from chickensim.text.progress import note
-from chickensim.text.wording import counted
+from chickensim.text.wording import shell_word
 
 # No file's name holds a slash, so no entrant can take a baseline's place.
 BASELINE = "baseline/"
 
 
-def set_students(register: Register, students: Sequence[Student]) -> None:
-    """Each submission so far goes to the student whose it is by this list. Its results go with it."""
-    register.saved.students = list(students)
-    for entry in register.entries.values():
-        if (
-            not (entry.is_baseline or entry.shipped)
-            and len(owners := owners_of(entry.handed_in, students).students) == 1
-        ):
-            register.rename(entry, owners[0].name)
-
-
-def retry(register: Register, names: Iterable[str]) -> None:
-    for name in names:
-        if not (
-            entries := [each for each in register.retriable if name in (each.name, each.name.removeprefix(BASELINE))]
-        ):
-            if register.saved.withdrawn.pop(name, None):
-                continue
-            known = [each.name for each in register.retriable]
-            raise InputError(f"--retry: '{name}' is no refused entry with a bot to try. {did_you_mean(name, known)}")
-        for entry in entries:
-            register.lift_refusal(entry)
-
-
-def withdraw(register: Register, names: Iterable[str], submissions: Sequence[Submitted]) -> None:
-    """A name may also be that of one of this call's `submissions`."""
-    saved = register.saved
-    for name in names:
-        entries = [
-            *register.submissions.get(name, ()),
-            *(each.entry for each in submissions if each.entry.name == name),
-        ]
-        listed = [*(each.name for each in saved.clashes), *(each.handed_in[0] for each in saved.unmatched)]
-        if entries:
-            saved.withdrawn[name] = entries[-1].fingerprint
-        elif name not in listed and (name := BASELINE + name) not in register.submissions:
-            name = name.removeprefix(BASELINE)
-            raise InputError(f"--remove: the league has no entry '{name}'. {did_you_mean(name, register.submissions)}")
-        saved.clashes = [each for each in saved.clashes if each.name != name]
-        saved.unmatched = [each for each in saved.unmatched if each.handed_in[0] != name]
-        register.remove(name)
-
-
-def enter(register: Register, submissions: Sequence[Submitted], leaving: Collection[str]) -> None:
-    """A submission that is unchanged keeps its results, or its refusal."""
-    saved = register.saved
-    submissions = [each for each in submissions if not _stays_out(register, each, leaving)]
-    if saved.students:
-        submissions = list(_one_for_each_student(register, submissions))
-    counts = collections.Counter(each.entry.name for each in submissions)
-    saved.clashes = [clash for clash in saved.clashes if clash.name not in counts]
-    for each in submissions:
-        if counts[each.entry.name] > 1:
-            saved.clashes.append(Clash(each.entry.name, each.entry.path))
-        else:
+def enrol(
+    register: Register,
+    submissions: Sequence[Submitted],
+    baselines: Sequence[Submitted],
+    leaving: Collection[str],
+    retried: Collection[str],
+) -> None:
+    """A submission that is unchanged keeps its results, or its refusal. Raises InputError."""
+    _mark_baselines(baselines)
+    given = [*submissions, *baselines]
+    for name in retried:
+        _retry(register, name, given)
+    gone = {_withdraw(register, name, given) for name in leaving}
+    register.follow_upgrades()
+    staying = [each for each in given if not _stays_out(register, each, gone, retried)]
+    entrants = [each for each in staying if not each.entry.is_baseline]
+    if register.saved.students:
+        entrants = list(latest_of_each_student(register, entrants))
+    for each in (*(each for each in staying if each.entry.is_baseline), *_without_clashes(register, entrants)):
+        if each.entry.name in retried or not _is_superseded(register, each):
             _enter(register, each)
     if len(register.playing) > MAX_BOTS:
         raise InputError(f"a league takes at most {MAX_BOTS} bots, not {len(register.playing)}.")
 
 
-def enter_baselines(register: Register, baselines: Sequence[Submitted]) -> None:
+def _mark_baselines(baselines: Sequence[Submitted]) -> None:
     for name, count in collections.Counter(each.entry.name for each in baselines).items():
         if count > 1:
             raise InputError(f"--baseline: {count} of them are called {name}. Rename one.")
-    for each in baselines:
-        if each.entry.state == "refused":
-            raise InputError(f"--baseline: {each.entry.reason}")
-        each.entry.is_baseline, each.entry.name = True, BASELINE + each.entry.name
-        _enter(register, each)
+    for entry in (each.entry for each in baselines):
+        if entry.state == "refused":
+            raise InputError(f"--baseline: {entry.reason}")
+        entry.is_baseline, entry.name = True, BASELINE + entry.name
 
 
-def _stays_out(register: Register, submitted: Submitted, leaving: Collection[str]) -> bool:
+def _retry(register: Register, name: str, given: Sequence[Submitted]) -> None:
+    entries = [each for each in register.retriable if each.name in (name, BASELINE + name)]
+    if not entries and all(each.entry.name != name for each in given):
+        advice = did_you_mean(name, [each.name for each in register.retriable])
+        raise InputError(f"--retry: '{name}' is no refused entry with a bot to try, and comes with no file. {advice}")
+    for entry in entries:
+        register.lift_refusal(entry)
+
+
+def _withdraw(register: Register, name: str, given: Sequence[Submitted]) -> str:
+    """Take an entrant, a student, a baseline or a listed file out of the league. Gives its name in full."""
+    saved = register.saved
+    entries = [*register.entries.values(), *(each.entry for each in given)]
+    known = [each.name for group in (entries, saved.students, saved.clashes) for each in group]
+    files = [text for each in saved.unmatched for text in (each.path, each.handed_in[0])]
+    was_withdrawn = any(each.name == name for each in saved.withdrawn)
+    if name not in known and BASELINE + name in known:
+        if was_withdrawn:
+            raise InputError(f"--remove: {name} has been withdrawn. The baseline is called {BASELINE}{name}.")
+        name = BASELINE + name
+    if not (name in known or name in files or was_withdrawn):
+        choices = dict.fromkeys([*known, *(each.path for each in saved.unmatched)])
+        raise InputError(f"--remove: the league has no entry '{name}'. {did_you_mean(name, choices)}")
+    own = [Withdrawn(name, each.handed_in or [name], each.fingerprint) for each in entries if each.name == name]
+    if not name.startswith(BASELINE):
+        saved.withdrawn += [each for each in own or [Withdrawn(name, [name])] if each not in saved.withdrawn]
+    saved.clashes = [each for each in saved.clashes if each.name != name]
+    saved.unmatched = [each for each in saved.unmatched if name not in (each.path, each.handed_in[0])]
+    register.remove(name)
+    return name
+
+
+def _stays_out(register: Register, submitted: Submitted, gone: set[str], retried: Collection[str]) -> bool:
     """A platform goes on exporting the work of a student who has left."""
     entry, withdrawn = submitted.entry, register.saved.withdrawn
-    if entry.name in leaving or (submitted.export and withdrawn.get(entry.name) == entry.fingerprint):
-        note(f"{entry.name} is withdrawn, so {entry.path} is left out. To enter it, give it again with --retry.")
+    if gone.intersection([entry.name, entry.path, *entry.handed_in[:1]]):
+        note(f"{entry.path} is left out, since --remove names it.")
         return True
-    return False
+    is_known = any((each.name, each.fingerprint) == (entry.name, entry.fingerprint) for each in withdrawn)
+    if stays_out := bool(submitted.export) and is_known and entry.name not in retried:
+        note(f"{entry.name} is withdrawn, so {entry.path} is left out. {_to_insist(entry.name)}")
+    return stays_out
 
 
-def _one_for_each_student(register: Register, submissions: Sequence[Submitted]) -> Iterator[Submitted]:
-    """Each student's latest, and the shipped bots. The rest are listed as unmatched."""
-    saved, claims = register.saved, collections.defaultdict(list)
-    given = {each.entry.handed_in[0] for each in submissions if each.entry.handed_in}
-    names = {each.entry.name for each in submissions}
-
-    def is_settled(earlier: Unmatched) -> bool:
-        owners = owners_of(earlier.handed_in, saved.students).students
-        return earlier.handed_in[0] in given or (len(owners) == 1 and owners[0].name in names)
-
-    saved.unmatched = [each for each in saved.unmatched if not is_settled(each)]
-
-    def leave_out(entry: Entry, reason: str) -> None:
-        saved.unmatched.append(Unmatched(entry.handed_in, entry.path, reason))
-
-    for order, each in enumerate(submissions):
-        if (entry := each.entry).shipped:
-            yield each
-        elif len((owners := owners_of(entry.handed_in, saved.students)).students) == 1:
-            claims[entry.name].append(((owners.is_exact, entry.state != "refused", entry.modified, order), each))
-        elif owners.students:
-            leave_out(entry, f"Its name fits {' and '.join(student.name for student in owners.students)}.")
-        else:
-            leave_out(entry, f"No match of the roster occurs in its name. {entry.reason}".strip())
-    for name, own in claims.items():
-        best, latest = max(own, key=lambda claim: claim[0])
-        rivals = [each for claim, each in own if claim[0] == best[0] and _are_from_two_people(each, latest)]
-        for claim, each in own:
-            if rivals or claim[0] < best[0]:
-                leave_out(each.entry, f"The match of {name} fits {counted(len(own), 'name')}. Make it more exact.")
-            elif each is not latest:
-                note(f"{name} has one entry, so {each.entry.path} gives way to {latest.entry.path}.")
-        if not (rivals or _is_superseded(register, latest.entry)):
-            if not best[0]:
-                note(f"{latest.entry.path} is taken to be from {name}, whose match is part of a word there.")
-            yield latest
+def _without_clashes(register: Register, submissions: Sequence[Submitted]) -> list[Submitted]:
+    saved, counts = register.saved, collections.Counter(each.entry.name for each in submissions)
+    saved.clashes = [clash for clash in saved.clashes if clash.name not in counts]
+    saved.clashes += [Clash(each.entry.name, each.entry.path) for each in submissions if counts[each.entry.name] > 1]
+    return [each for each in submissions if counts[each.entry.name] == 1]
 
 
-def _are_from_two_people(one: Submitted, other: Submitted) -> bool:
-    """Within one export, that is, since Moodle numbers its students afresh for each assignment."""
-    first, second = (platform_name(each.entry.handed_in[0]) for each in (one, other))
-    return bool(one.export == other.export and first and second and first.number != second.number)
+def _is_superseded(register: Register, submitted: Submitted) -> bool:
+    """Whether it is no return to an earlier submission, but only that same submission seen once more.
 
-
-def _is_superseded(register: Register, entry: Entry) -> bool:
-    """Whether it is an earlier submission once more, as when last week's command is repeated after a late entry."""
+    So it is when an old command is repeated, or when an export still has the file that an email has since mended.
+    """
+    entry = submitted.entry
     *earlier, latest = register.submissions.get(entry.name) or [entry]
-    if is_unchanged(latest, entry) or latest.path == entry.path:
+    is_tracked = submitted.export or (register.saved.students and not entry.is_baseline)
+    if not is_tracked or is_unchanged(latest, entry):
         return False
-    seen = [each for each in earlier if is_unchanged(each, entry)]
-    if is_old := any(each.path == entry.path or entry.modified < latest.modified for each in seen):
-        note(f"{entry.path} is left out, since {entry.name} has handed in {latest.path} after it.")
+    is_repeated = entry.path != latest.path and any(
+        is_unchanged(each, entry) and entry.path in (each.path, *each.earlier_paths) for each in earlier
+    )
+    exported = [each for each in (*earlier, latest) if each.is_exported]
+    if is_old := is_repeated or bool(submitted.export and exported and is_unchanged(exported[-1], entry)):
+        note(f"{entry.path} was entered before {latest.path}, and is left out. {_to_insist(entry.name)}")
     return is_old
 
 
+def _to_insist(name: str) -> str:
+    return f"To enter it, give it with --retry {shell_word(name)}"
+
+
 def _enter(register: Register, submitted: Submitted) -> None:
-    entry, earlier = submitted.entry, register.submissions.get(submitted.entry.name)
-    if register.saved.withdrawn.pop(entry.name, None):
+    saved, entry = register.saved, submitted.entry
+    if any(each.name == entry.name for each in saved.withdrawn):
         note(f"{entry.name} was withdrawn, and is now entered again.")
-    if earlier and is_unchanged(earlier[-1], entry):
-        earlier[-1].path, earlier[-1].handed_in = entry.path, entry.handed_in
-        register.mend_copy(earlier[-1], submitted.files)
+        saved.withdrawn = [each for each in saved.withdrawn if each.name != entry.name]
+    latest = register.submissions.get(entry.name, [None])[-1]
+    if latest and is_unchanged(latest, entry):
+        latest.earlier_paths = [path for path in (*latest.earlier_paths, latest.path) if path != entry.path]
+        latest.path, latest.handed_in = entry.path, entry.handed_in
+        latest.is_exported |= bool(submitted.export)
+        register.mend_copy(latest, submitted.files)
         return
-    if earlier:
-        note(f"{entry.name} has changed, and takes the place of its earlier self if it works.")
-    entry.date = datetime.date.today().isoformat()
+    if latest:
+        note(f"{entry.name} has changed: {entry.path} takes the place of {latest.path}, if it works.")
+    entry.date, entry.is_exported = datetime.date.today().isoformat(), bool(submitted.export)
     register.append(submitted)

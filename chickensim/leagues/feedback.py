@@ -29,11 +29,16 @@ def feedback_for(
     log = without_folders(read_log(register.folder.log_of(latest)))
     shown = "\n".join(log[:_LOG_CHARACTERS].split("\n")[:_LOG_LINES])
     is_limited = bool(entry and (entry.is_program or not entry.was_trusted))
+    rows = [
+        row | {"date": each.date, "number": number, "plays": each is entry, "is_graded": each.is_graded}
+        for number, (each, row) in enumerate(zip(own, history, strict=True), 1)
+    ]
     return {
         "latest": latest,
         "entry": entry,
         "commands": _check_commands(register, latest) if latest.state == "refused" and latest.file else None,
-        "history": [row | {"date": each.date, "plays": each is entry} for each, row in zip(own, history, strict=True)],
+        "history": rows,
+        "grade": next((row for row in reversed(rows) if row["is_graded"]), None),
         "replays": _replays(entry.practice.lost_rounds) if entry and entry.practice else "",
         "mean_move_time": register.saved.mean_move_time if is_limited else None,
         "move_timeout": register.saved.move_timeout,
@@ -68,6 +73,6 @@ def _replays(rounds: Sequence[LostRound]) -> Markup | str:
     for number, lost in enumerate(rounds, 1):
         record = parse_record(json.loads(lost.record))
         names = ["Your bot" if seat == lost.seat else printable(lost.opponent) for seat in range(len(record.hands))]
-        title = f"Round {number}: your bot is left with {counted(record.points[lost.seat], 'point')}"
+        title = f"Replay {number}: your bot is left with {counted(record.points[lost.seat], 'point')}"
         shown.append(ShownRound(title, names, record, own_seat=lost.seat))
     return viewer_fragment(shown) if shown else ""

@@ -18,7 +18,8 @@ class Submitted:
 
     entry: Entry
     files: Mapping[str, bytes] = field(default_factory=dict)
-    export: str = ""  # the zip file of many entries that it is from
+    export: str = ""  # the zip file or the folder of a whole class's work that it is from
+    modified: float = 0.0  # the time stamp of its newest file
 
 
 def shipped_entry(name: str, shipped: str, path: str, settings: Mapping[str, str]) -> Submitted:
@@ -49,6 +50,8 @@ def unfit_entry(name: str, path: str, why: str) -> Submitted:
 
 
 def is_unchanged(before: Entry, now: Entry) -> bool:
+    if not now.shown:
+        return before.reason == now.reason
     return before.settings == now.settings and before.fingerprint in (now.fingerprint, released_fingerprint(now))
 
 

@@ -57,8 +57,11 @@ def publish(register: Register, league: League) -> None:
     playing, submissions = register.playing, register.submissions
     bots = {own["name"]: shown | own for shown, own in zip(public, content["bots"], strict=True)}
     baselines = [baseline.entered_as for baseline in register.baselines]
-    for name, history in content["history"].items():
-        own = feedback_for(register, submissions[name], history, without_folders)
+    feedback = {
+        name: feedback_for(register, submissions[name], history, without_folders)
+        for name, history in content["history"].items()
+    }
+    for name, own in feedback.items():
         write(page_of(submissions[name][-1]), "feedback.html.jinja", bot=bots.get(name), baselines=baselines, **own)
     write(
         INDEX,
@@ -68,8 +71,7 @@ def publish(register: Register, league: League) -> None:
         entries=playing,
         baselines=baselines,
         pages={name: page_of(own[-1]) for name, own in submissions.items()},
-        # Which submission plays, from 1. With none, 0 leads to the latest.
-        counting={name: own.index(playing[name]) + 1 if name in playing else 0 for name, own in submissions.items()},
+        grades={name: each["grade"] for name, each in feedback.items()},
         uncompared=[name for name in bots if (done := playing[name].practice) and not is_comparable(done.choices)],
     )
     write(f"{PUBLIC}/{INDEX}", "public.html.jinja", bots=public)

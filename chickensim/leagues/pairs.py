@@ -24,7 +24,8 @@ def play_pairs(register: Register, pool: Pool, find_missing: Callable[[], list[N
         return _job(register, numbers), range(register.deals_played(numbers), register.deals)
 
     def is_wanted(numbers: Numbers) -> bool:
-        return all(register.entries[number].state == "admitted" for number in numbers)
+        one, other = map(register.entries.__getitem__, numbers)
+        return other.state == "admitted" and (one.is_graded if other.is_baseline else one.state == "admitted")
 
     rounds = 0
     while missing := find_missing():
@@ -43,22 +44,25 @@ def play_pairs(register: Register, pool: Pool, find_missing: Callable[[], list[N
     return rounds
 
 
-def seek_secret_faults(register: Register, pool: Pool, graded: list[Numbers]) -> None:
-    """For each entry that broke in one of these, look for a fault that its author may see, in other deals."""
+def seek_secret_faults(register: Register, pool: Pool) -> None:
+    """For each entry that broke in a graded deal, look for a fault that its author may see, in other deals."""
 
     def job_of(numbers: Numbers) -> tuple[Job, range]:
         seed = register.seed_for("search", register.entries[numbers[0]].fingerprint)
         return dataclasses.replace(_job(register, numbers), seed=seed), range(_SEARCH_FACTOR * register.deals)
 
     def is_wanted(numbers: Numbers) -> bool:
-        is_unfinished = register.deals_played(numbers) < register.deals
-        return is_unfinished and register.entries[numbers[0]].place_of_secret_fault is not None
+        return register.entries[numbers[0]].place_of_secret_fault is not None
 
+    graded = register.faults_to_seek()
     with contextlib.closing(outcomes_in_order(pool, graded, job_of, is_wanted)) as outcomes:
         for numbers, outcome in outcomes:
             entry = register.entries[numbers[0]]
             if isinstance(outcome, FaultError) and outcome.fault.bot == entry.name:
                 settle(register, pool, [entry], job_of(numbers)[0], outcome)
+    with register.checkpoints.changing():
+        for number, _ in graded:
+            register.entries[number].is_fault_sought = True
 
 
 def _job(register: Register, numbers: Numbers) -> Job:

@@ -23,7 +23,7 @@ def settle(
     job: Job,
     failure: FaultError | Mismatch,
     is_graded: bool = False,
-) -> Entry:
+) -> None:
     """Refuse the one of a job's entries that broke. If its compiled code failed an audit, it starts again as Python.
 
     A bot words its own failure, and could spell out there all the hands that it has seen. So of a failure in a graded
@@ -53,8 +53,8 @@ def settle(
         else:
             refuse_for(register, entry, failure.fault)
             entry.position = position
+        entry.broke_in_pair |= isinstance(failure, FaultError) and len(entries) > 1 and not is_graded
     register.checkpoints.save_if_due()
-    return entry
 
 
 def refuse_for(register: Register, entry: Entry, fault: Fault) -> None:

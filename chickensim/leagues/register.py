@@ -72,6 +72,11 @@ class Register:
         return sorted(baselines, key=lambda entry: entry.number)
 
     @property
+    def graded(self) -> dict[str, Entry]:
+        """The submission whose grades count, for each name that has one. No other entrant has a say in which it is."""
+        return {entry.name: entry for own in self.submissions.values() for entry in own if entry.is_graded}
+
+    @property
     def retriable(self) -> list[Entry]:
         """The refused submissions that would play if they worked, and of which the league has a copy."""
         playing = self.playing
@@ -95,8 +100,13 @@ class Register:
 
     def missing_grades(self) -> list[Numbers]:
         """Earlier submissions are graded too, so that a baseline that comes later shows everybody's progress."""
-        entries = [entry for entry in self.in_state("admitted") if not entry.is_baseline]
-        return self._unfinished([(entry.number, baseline.number) for baseline in self.baselines for entry in entries])
+        entries = [entry for entry in self.entries.values() if entry.is_graded]
+        return self._against_baselines(entries)
+
+    def faults_to_seek(self) -> list[Numbers]:
+        """The graded pairs that an entry's fault has cut short, unless that has been looked for elsewhere."""
+        secret = [entry for entry in self.entries.values() if entry.place_of_secret_fault is not None]
+        return self._against_baselines([entry for entry in secret if not (entry.is_fault_sought or entry.is_baseline)])
 
     def deals_played(self, numbers: Numbers) -> int:
         return self.pairs[numbers].deals if numbers in self.pairs else 0
@@ -120,10 +130,17 @@ class Register:
         self._outdated_stems.add(entry.stem)
         self._put(submitted)
 
-    def rename(self, entry: Entry, name: str) -> None:
-        if name != entry.name:
+    def rename(self, names: Mapping[int, str]) -> None:
+        """Give submissions these names, by their numbers. The old name may be another student's, so it must go."""
+        entries = [self.entries.pop(number) for number in names]
+        for entry in entries:
+            name = names[entry.number]
             self._outdated_stems.add(entry.stem)
+            entry.reason = entry.reason and name + entry.reason.removeprefix(entry.name)
+            if entry.name in repr(entry.coached):
+                entry.coached = None
             entry.stem, entry.name = self._stem_for(name), name
+            self.entries[entry.number] = entry
 
     def remove(self, name: str) -> None:
         for entry in self.submissions.get(name, ()):
@@ -135,7 +152,8 @@ class Register:
         for entry in list(self.entries.values()):
             if not is_unchanged(entry, (now := self._as_it_is_now(entry)).entry):
                 note(f"{entry.name} has changed with a shipped bot, and plays again.")
-                changes = {"fingerprint": now.entry.fingerprint, "state": "new", "coached": None, "practice": None}
+                changes = {"fingerprint": now.entry.fingerprint, "coached": None, "practice": None}
+                self.lift_refusal(entry)
                 self.forget_pairs(entry)
                 self._put(Submitted(msgspec.structs.replace(entry, **changes), now.files))
 
@@ -154,6 +172,7 @@ class Register:
     def lift_refusal(self, entry: Entry) -> None:
         entry.state, entry.reason, entry.traceback, entry.position = "new", "", "", ""
         entry.rounds_to_fault, entry.place_of_secret_fault = 0, None
+        entry.is_fault_sought = entry.broke_in_pair = False
 
     def forget_pairs(self, entry: Entry) -> None:
         self.pairs = {numbers: pair for numbers, pair in self.pairs.items() if entry.number not in numbers}
@@ -200,6 +219,9 @@ class Register:
             for (one, other), pair in self.pairs.items()
             if other not in past and (one not in past or self.entries[other].is_baseline)
         }
+
+    def _against_baselines(self, entries: list[Entry]) -> list[Numbers]:
+        return self._unfinished([(entry.number, baseline.number) for baseline in self.baselines for entry in entries])
 
     def _unfinished(self, pairs: list[Numbers]) -> list[Numbers]:
         """Those of compiled bots first, so that a slow bot keeps nobody else waiting."""

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT = 1
+SHIPPED_MARK = " (shipped)"
 
 _MOST_SIMILAR_PRINTED = 5
 
@@ -34,7 +35,7 @@ class League:
         numbers = [entry.number for entry in self._entries]
         pairs = [pair for pair in register.pairs.values() if set(numbers).issuperset(pair.numbers)]
         self._table = LeagueTable(numbers, pairs, register.deals, register.rules)
-        self._baselines = register.baselines
+        self._baselines, self._graded = register.baselines, register.graded
 
     @property
     def played(self) -> int:
@@ -68,8 +69,9 @@ class League:
     @property
     def missing(self) -> list[str]:
         """The names of the students on the roster from whom the league has nothing, unless they were withdrawn."""
-        saved, known = self._register.saved, self._register.submissions
-        return [each.name for each in saved.students if each.name not in known and each.name not in saved.withdrawn]
+        saved = self._register.saved
+        known = {*self._register.submissions, *(each.name for each in saved.withdrawn)}
+        return [each.name for each in saved.students if each.name not in known]
 
     @property
     def similar(self) -> list[dict[str, Any]]:
@@ -77,15 +79,20 @@ class League:
 
         The second name may be a shipped bot's. Simple bots that were written apart agree too.
         """
+        register = self._register
         own = {entry.name: entry.practice.choices for entry in self._entries if entry.practice}
-        itself = {entry.name: entry.shipped for entry in self._entries}
+        entered = {entry.name for entry in self._entries if entry.name == entry.shipped}
+        # A student may call a file champion.py.
         shipped = {
-            name if itself.get(name, name) == name else f"{name} (shipped)": choices
-            for name, choices in self._register.saved.shipped_choices.items()
-            if itself.get(name) != name
+            name + (SHIPPED_MARK if name in register.submissions else ""): choices
+            for name, choices in register.saved.shipped_choices.items()
+            if name not in entered
         }
-        pairs = [pair for pair in alike_pairs(own, shipped) if pair[1] != itself[pair[0]]]
-        return [{"names": names, "agreement": share} for *names, share in sorted(pairs, key=lambda pair: -pair[2])]
+        trivial = {(entry.name, entry.shipped) for entry in self._entries}
+        pairs = sorted(
+            (pair for pair in alike_pairs(own, shipped) if pair[:2] not in trivial), key=lambda pair: -pair[2]
+        )
+        return [{"names": names, "agreement": share} for *names, share in pairs]
 
     @property
     def standings(self) -> pd.DataFrame:
@@ -100,10 +107,10 @@ class League:
         columns: dict[str, Any] = dict(zip(("rank_low", "rank_high"), table.ranks, strict=True))
         for measure in MEASURES:
             columns |= dict(zip((measure, f"{measure}_low", f"{measure}_high"), table.estimate(measure), strict=True))
-        entries, grades = self._entries, [self._grade_columns(entry) for entry in self._entries]
+        entries, grades = self._entries, [self._grade_columns(entry.name) for entry in self._entries]
         columns["compiled"] = [entry.compiled for entry in entries]
         columns |= {"path": [as_text(entry.path) for entry in entries], "file": [entry.file for entry in entries]}
-        columns |= {column: [own[column] for own in grades] for column in self._grade_columns(None)}
+        columns |= {column: [own[column] for own in grades] for column in self._grade_columns("")}
         return pd.DataFrame(columns, pd.Index([entry.name for entry in entries], name="bot")).iloc[table.order]
 
     @property
@@ -125,7 +132,7 @@ class League:
             rank = [int(bound[place]) for bound in table.ranks]
             figures = {measure: estimate_at(estimate, place) for measure, estimate in estimates.items()}
             origin = {"path": as_text(entry.path), "file": entry.file}
-            names, grades = {"name": entry.name, "alias": register.public_name(entry)}, self._grades(entry)
+            names, grades = {"name": entry.name, "alias": register.public_name(entry)}, self._grades_of(entry.name)
             bots.append({**names, **origin, "rank": rank, "compiled": entry.compiled, **figures, "baselines": grades})
         return {
             "format": FORMAT,
@@ -160,8 +167,12 @@ class League:
                 grades[baseline.entered_as] = estimate_at(table.against_each("margin"), (0, 1))
         return grades
 
-    def _grade_columns(self, entry: Entry | None) -> dict[str, float | None]:
-        grades = self._grades(entry) if entry else {}
+    def _grades_of(self, name: str) -> dict[str, dict[str, float | None]]:
+        """Those that count for an entrant."""
+        return self._grades(self._graded[name]) if name in self._graded else {}
+
+    def _grade_columns(self, name: str) -> dict[str, float | None]:
+        grades = self._grades_of(name)
         return {
             f"vs_{baseline.entered_as}{ending}": grades.get(baseline.entered_as, {}).get(part)
             for baseline in self._baselines

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from chickensim.leagues.register import Register
 from chickensim.leagues.result import League
+from chickensim.store.league_folder import page_of
 from chickensim.text.escaping import csv_text
 
 _PUBLIC_COLUMNS = [
@@ -24,14 +25,17 @@ def teachers_csv(register: Register, league: League) -> str:
         if each["name"] in ranked:
             ranked[each["name"]]["reason"] = f"A later submission, {each['path']}, was refused: {reason}"
         elif not (latest and latest.is_baseline):
-            rows.append(each | {"status": "refused", "reason": reason} | league._grade_columns(latest))
+            rows.append(each | {"status": "refused", "reason": reason} | league._grade_columns(each["name"]))
     rows += [{"name": name, "status": "missing"} for name in league.missing]
     aliases = {student.name: student.alias or student.name for student in register.saved.students}
     aliases |= {name: register.public_name(own[-1]) for name, own in submissions.items()}
-    rows = [row | {"alias": aliases.get(row["name"])} for row in rows]
+    pages = {name: page_of(own[-1]) for name, own in submissions.items()}
+    rows = [row | {"alias": aliases.get(row["name"]), "page": pages.get(row["name"])} for row in rows]
     rows += [each | {"status": "unmatched"} for each in league.unmatched]
     # Scripts may count on the places of the columns that every league has.
-    columns = dict.fromkeys(["name", "path", "status", *standings.loc[:, :"file"], "reason", "alias", *standings])
+    columns = dict.fromkeys(
+        ["name", "path", "status", *standings.loc[:, :"file"], "reason", "alias", "page", *standings]
+    )
     frame = pd.DataFrame(rows, columns=list(columns))
     return csv_text(frame.astype({"rank_low": "Int64", "rank_high": "Int64"}), index=False)
 

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 
 from chickensim.errors import InputError, did_you_mean
 from chickensim.leagues import archives
-from chickensim.leagues.class_list import owners_of
+from chickensim.leagues.class_list import owners_of, words_of
 from chickensim.leagues.fingerprints import Submitted, copied_entry, shipped_entry, unfit_entry
 from chickensim.leagues.platforms import platform_name
 from chickensim.limits import MAX_BOT_FILES, MAX_BOTS, MAX_ZIP_BYTES
@@ -63,8 +63,8 @@ def read_entries(given: Sequence[HandIn], league: LeagueFolder, students: Sequen
     for each in _each_entry(_worth_reading(given, league), students):
         with league.unpacking() as scratch:
             submitted = _read(each, league.root, scratch, students)
+            unpacked += sum(map(len, submitted.files.values())) if scratch.exists() else 0
         found.setdefault((submitted.entry.name, submitted.entry.shipped or real_path(each.path)), submitted)
-        unpacked += sum(map(len, submitted.files.values())) * bool(each.members)
         if unpacked > MAX_ZIP_BYTES:
             raise InputError(f"the entries unpack to over {MAX_ZIP_BYTES // 2**20:,} MB, the limit for one call.")
     return list(found.values())
@@ -123,7 +123,7 @@ def _each_entry(given: Sequence[HandIn], students: Sequence[Student]) -> Iterato
             yield each
     for files in side_by_side.values():
         ((name, members),) = archives.by_owner(archives.loose_member(each.path) for each in files).items()
-        yield replace(files[0], members=members, names=[name], export=str(files[0].path.parent))
+        yield replace(files[0], members=members, names=[name])
 
 
 def _in_zip(archive: HandIn, members: list[archives.Member], students: Sequence[Student]) -> list[HandIn]:
@@ -142,15 +142,17 @@ def _in_zip(archive: HandIn, members: list[archives.Member], students: Sequence[
 
 def _is_a_class(archive: HandIn, at_top: Collection[str], students: Sequence[Student]) -> bool:
     """Whether a zip file holds entries, and is not one itself."""
-    is_one_bot = archives.has_first_choice(archive.members)
-    if any(map(platform_name, at_top)) and not is_one_bot:
-        return True
-    owners = owners_of(archive.names, students)
-    if owners.students and owners.is_exact:
+    named_for = owners_of(archive.names, students)
+    owner = named_for.students[0] if named_for.is_exact and named_for.students else None
+    within = {student for name in at_top for student in owners_of([name], students).students}
+    # A student's number may happen to occur in the name of an export.
+    if owner and (len(within) < 2 or words_of(archive.path.stem) in (words_of(owner.match), words_of(owner.name))):
         return False
-    if sum(bool(owners_of([name], students).students) for name in at_top) > bool(owners.students):
+    if len(within) > 1 or (within and not named_for.students):
         return True
-    return not is_one_bot and archives.holds_several_bots(archive.members)
+    is_from_platform = 2 * sum(platform_name(name) is not None for name in at_top) > len(at_top)
+    is_several = not archives.has_first_choice(archive.members) and archives.holds_several_bots(archive.members)
+    return is_from_platform or is_several
 
 
 def _read(given: HandIn, league: Path, scratch: Path, students: Sequence[Student]) -> Submitted:
@@ -158,7 +160,9 @@ def _read(given: HandIn, league: Path, scratch: Path, students: Sequence[Student
         name = given.label or with_settings(PurePath(shipped).name, given.settings)
         return shipped_entry(name, shipped, given.place, given.settings)
     whole_path = Path(os.path.abspath(given.path))  # noqa: PTH100
-    names = [given.label] if given.label else [*given.names] or [whole_path.name, given.path.parent.name]
+    names = [given.label] if given.label else [*given.names] or [whole_path.name]
+    if not (given.label or given.members) and (given.path.stem == "bot" or given.path.parent in given.own_folders):
+        names.append(given.path.parent.name)
     owners = owners_of(names, students).students
     own_name = _own_name(given, whole_path)
     name = owners[0].name if len(owners) == 1 else given.label or as_text(with_settings(own_name, given.settings))
@@ -169,8 +173,9 @@ def _read(given: HandIn, league: Path, scratch: Path, students: Sequence[Student
         submitted = copied_entry(name, given.place, shown, found.files, found.is_program, given.settings)
     except UnfitBot as error:
         submitted = unfit_entry(name, given.place, str(error))
-    submitted.entry.handed_in, submitted.entry.modified = names, _time_stamp(given)
-    return replace(submitted, export=given.export)
+    submitted.entry.handed_in = names
+    export = given.export or (str(given.path.parent) if platform_name(names[0]) else "")
+    return replace(submitted, export=export, modified=_time_stamp(given))
 
 
 def _shipped_bot(given: HandIn) -> str:
@@ -178,7 +183,7 @@ def _shipped_bot(given: HandIn) -> str:
     if given.members or any(map(os.path.islink, (given.path, *given.own_folders))):
         return ""
     if not os.path.lexists(given.path):
-        return given.place * (given.place in shipped_bots())
+        return given.place if given.place in shipped_bots() else ""
     return next((name for name, file in shipped_bots().items() if real_path(given.path) == file), "")
 
 

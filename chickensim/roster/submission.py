@@ -1,12 +1,14 @@
 """A submission: one bot with all the files that it may read, as a file or a folder. No bot's code is run."""
 
+import contextlib
+import itertools
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from chickensim.limits import MAX_BOT_BYTES
-from chickensim.roster.main_file import FIRST_CHOICE, PROGRAM_STARTS, Contenders, is_test
+from chickensim.roster.main_file import FIRST_CHOICE, PROGRAM_STARTS, Contenders, is_test, looks_like_a_bot
 from chickensim.roster.source import UnfitBot, is_program
 from chickensim.text.paths import real_path
 
@@ -69,10 +71,27 @@ def is_litter(name: str) -> bool:
     return name.startswith(".") or name in _LITTER
 
 
-def holds_a_bot(folder: Path) -> bool:
-    """Whether a file at its top could be one, or was meant as one."""
-    files = [path for path in folder.iterdir() if path.is_file() and not is_litter(path.name)]
-    return any(map(_can_play, Contenders(files).best)) or bool(_mistake_among(files))
+def place_of_bot(path: Path) -> Path:
+    """For a folder with no bot at its top: the one subfolder that has one, or else the one zip file within it.
+
+    With neither, it is the one folder with something that was meant as a bot, so that reading it gives the cause.
+    """
+    with contextlib.suppress(OSError):  # Reading it will say why.
+        files = _files_in(path) if path.is_dir() else []
+        folders = {folder: [*own] for folder, own in itertools.groupby(files, lambda file: file.parent)}
+        for places in (
+            (folder for folder, own in folders.items() if any(map(_is_surely_a_bot, Contenders(own).best))),
+            (file for file in files if file.suffix.lower() == ".zip"),
+            (folder for folder, own in folders.items() if any(map(_can_play, own)) or _mistake_among(own)),
+        ):
+            # They come nearest first.
+            for _, (nearest, *as_near) in itertools.groupby(places, lambda place: len(place.parts)):
+                return path if as_near else nearest
+    return path
+
+
+def _is_surely_a_bot(path: Path) -> bool:
+    return _can_play(path) and (is_program(path) or path.name.lower() == FIRST_CHOICE or looks_like_a_bot(path))
 
 
 def _can_play(path: Path) -> bool:
@@ -123,7 +142,10 @@ def _main_file(files: list[Path], found: list[Path]) -> Path:
             raise UnfitBot(mistake)
         tests = [path.name for path in files if is_test(path)]
         besides = f" By its name, {' and '.join(tests)} is a test." * bool(tests)
-        raise UnfitBot(f"its folder holds no bot outside its subfolders.{besides} Call the bot's file {FIRST_CHOICE}.")
+        raise UnfitBot(
+            f"its folder holds no bot outside its subfolders.{besides} Call the bot's file {FIRST_CHOICE}, and put it "
+            "at the top."
+        )
     if len(found) > 1:
         raise UnfitBot(
             f"its folder holds {len(found)} files that could be the bot ({', '.join(path.name for path in found)}), "

@@ -92,16 +92,23 @@ class Entry(msgspec.Struct):
     position: str = ""  # as `check --position` takes it
     rounds_to_fault: int = 0  # against itself, which format 1 has in place of a position
     place_of_secret_fault: str | None = None  # unless None, `reason` is from a graded deal, and not for the entrant
+    is_fault_sought: bool = False  # whether that has been looked for in other deals
+    broke_in_pair: bool = False  # with another entrant, which makes no difference to its grades
 
     number: int = 0  # in the order of arrival
     copy: FileName = "none"  # the folder of its files
     entered_as: str = ""  # its first name, from which its deals follow even if a roster renames it
     handed_in: list[str] = []  # the name of its file or folder, and of any around it, for a roster to match
-    modified: float = 0.0  # the time stamp of its newest file
+    earlier_paths: list[str] = []  # at which it has been given too
+    is_exported: bool = False  # whether it has come among a whole class's
     date: str = ""  # of its arrival
     is_baseline: bool = False
     move_seconds: float | None = None
     practice: Practice | None = None
+
+    @property
+    def is_graded(self) -> bool:
+        return not self.is_baseline and (self.state == "admitted" or self.broke_in_pair)
 
     @property
     def file(self) -> str:
@@ -141,6 +148,14 @@ class Unmatched(msgspec.Struct):
     reason: str
 
 
+class Withdrawn(msgspec.Struct):
+    """A submission that was taken out of the league, or with no fingerprint, a student who had none."""
+
+    name: str
+    handed_in: list[str]
+    fingerprint: str = ""
+
+
 class SavedLeague(msgspec.Struct):
     format: int
     engine_version: int
@@ -156,7 +171,7 @@ class SavedLeague(msgspec.Struct):
     pairs: list[Pair] = []  # with those of refused entries, which count again if the refusal is lifted
     students: list[Student] = []
     unmatched: list[Unmatched] = []
-    withdrawn: dict[str, str] = {}  # the fingerprint of each one's last submission, by name
+    withdrawn: list[Withdrawn] = []
     shipped_choices: dict[str, bytes] = {}  # as in `Practice`, by the shipped bot's name
 
 

@@ -133,6 +133,63 @@ def test_a_student_has_one_entry_the_latest(course, write_bot):
     assert paths(course("again/*"))["Bo"] == ["w1.zip", "late", "again"]
 
 
+def test_an_export_undoes_no_email_unless_it_has_changed_and_the_way_back_works(course, write_bot, capsys):
+    course(export("w1.zip", Ana_10423=1, Bo_10424=1), roster="roster.csv")
+    write_bot("late/10424.py", BOT.format("mended"))
+    course("late/10424.py")
+    assert paths(course(export("w2.zip", 28, Bo_10424=1)))["Bo"] == ["w1.zip", "late"]
+    assert paths(course(export("w3.zip", Bo_10424=2)))["Bo"] == ["w1.zip", "late", "w3.zip"]
+    assert paths(course("late/10424.py"))["Bo"][-1] == "w3.zip"
+    assert capsys.readouterr().err.endswith("give it with --retry Bo\n")
+    assert paths(course("late/10424.py", retry="Bo"))["Bo"][-1] == "late"
+
+
+@pytest.mark.parametrize("options", [{"roster": "roster.csv"}, {}])
+def test_an_old_export_brings_nothing_back_but_a_new_one_may(course, options):
+    for week, mark in enumerate([1, 1, 2], 1):
+        course(export(f"w{week}.zip", Bo_10424=mark), **options)
+    assert paths(course("w1.zip"))["Bo"] == ["w2.zip", "w3.zip"]
+    assert paths(course(export("w4.zip", Bo_10424=1)))["Bo"] == ["w2.zip", "w3.zip", "w4.zip"]
+
+
+@pytest.mark.parametrize("other", ["Bo Li Wang", "Bo Lindqvist"])
+def test_somebody_who_is_not_listed_takes_no_students_place(course, tmp_path, other):
+    (tmp_path / "roster.csv").write_text("match,name\nBo Li,Bo")
+    course(export("w1.zip", **{"Bo Li_1": 1, f"{other}_2": 2}), roster="roster.csv")
+    league = course(export("w2.zip", **{f"{other}_7": 2}))
+    assert paths(league) == {"Bo": ["w1.zip"]} and league.standings["path"].iloc[0].startswith("w1.zip/Bo Li_1")
+    assert league.unmatched and not course("w2.zip", remove=league.unmatched[0]["path"]).unmatched
+
+
+def test_a_later_roster_makes_no_two_people_one(course, write_bot, tmp_path):
+    course(write_bot("ana", BOT), write_bot("diana", BOT), export("w1.zip", **{"Wei Li_1": 1, "Wei Chen_2": 2}))
+    (tmp_path / "roster.csv").write_text("match,name\nana,Ana\nWei,Wei")
+    assert set(course(roster="roster.csv").standings.index) == {"Ana", "diana", "Wei Li", "Wei Chen"}
+    assert (tmp_path / "class/feedback/Ana.html").exists()
+
+
+def test_a_mended_roster_leaves_no_classmates_name_on_a_page_and_brings_nobody_back(course, write_bot, tmp_path):
+    files = write_bot("10423.ipynb", "{}"), export("w1.zip", Cy_10425=1)
+    (tmp_path / "roster.csv").write_text("match,name\n10424,Ana\n10423,Bo\n10425,Cy")
+    course(*files, roster="roster.csv", remove=["Cy", "Ana"])
+    (tmp_path / "roster.csv").write_text("match,name\n10423,Di\n10424,Bo\n10425,Cyrus")
+    league = course(*files, roster="roster.csv")
+    assert (list(paths(league)), len(paths(league)["Di"]), league.missing) == (["Di"], 1, ["Bo"])
+    assert "Di cannot be entered" in (tmp_path / "class/feedback/Di.html").read_text()
+
+
+def test_a_baseline_is_removed_only_when_it_is_meant(course, monkeypatch):
+    def baselines(*files, **options):
+        return [column for column in course(*files, **options).standings if column.startswith("vs_")][::3]
+
+    monkeypatch.setattr(api, "publish", lambda register, league: None)
+    assert baselines("heaviest", baseline=["heaviest", "blocker"], remove="blocker") == ["vs_heaviest"]
+    assert baselines(remove="heaviest") == ["vs_heaviest"]
+    with pytest.raises(chickensim.InputError, match="is called baseline/heaviest"):
+        course(remove="heaviest")
+    assert baselines(remove="baseline/heaviest") == []
+
+
 def test_a_match_that_fits_two_people_enters_neither(course, tmp_path):
     (tmp_path / "roster.csv").write_text("match,name\nWei,Wei\nAna,Ana")
     league = course(export("w1.zip", Wei_1=1, Wei_2=2, Ana_3=3, Diana_4=4), roster="roster.csv")
@@ -145,7 +202,7 @@ def test_a_withdrawal_is_not_undone_by_the_export(course, options, capsys):
     course(export("w1.zip", Ana_10423=1, Bo_10424=1), **options)
     for league in (course("w1.zip", remove="Bo"), course("w1.zip", remove="Bo"), course("w1.zip")):
         assert ("Bo" not in league.standings.index, league.missing) == (True, [])
-    assert capsys.readouterr().err.count("Bo is withdrawn") == 3
+    assert capsys.readouterr().err.count("is left out") == 3
     assert "Bo" in course("w1.zip", retry="Bo").standings.index
     course(remove="Bo")
     assert "Bo" in course(export("w2.zip", Bo_10424=2)).standings.index

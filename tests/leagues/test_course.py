@@ -231,10 +231,22 @@ def test_a_later_baseline_grades_earlier_submissions_and_a_broken_one_loses_noth
 
     kept = chickensim.league(folder, write_bot("mine", "def choose(view): 1 / 0"), **options).to_dict()
     assert (kept["played"], kept["bots"]) == (0, graded["bots"])
-    with pytest.raises(chickensim.InputError, match=r"nobody is graded against this baseline.*ZeroDivisionError"):
+    with pytest.raises(chickensim.InputError, match=r"it grades nobody.*ZeroDivisionError"):
         chickensim.league(folder, baseline=write_bot("bad", "def choose(view): 1 / 0"), **options)
     assert chickensim.league(folder, remove="bad", **options).to_dict() == kept
     assert list(chickensim.league(folder, remove="heaviest", **options).to_dict()["bots"][0]["baselines"]) == ["mine"]
+
+
+def test_a_fault_against_a_classmate_changes_no_grade(write_bot, tmp_path):
+    # It breaks once it is far ahead, as it gets only against a weak classmate.
+    picky = HEAVY.replace("id(view)", "assert id(view) and view.total(1 - view.seat) < view.total(view.seat) + 150")
+    folder, options = tmp_path / "class", {"isolate": False, **TABLE, **QUICK}
+    chickensim.league(folder, write_bot("mine", LIGHT), baseline="tuned", **options)
+    alone = chickensim.league(folder, write_bot("mine", picky), **options)
+    joined = chickensim.league(folder, write_bot("weak", LIGHT), **options)
+    assert (alone.refused, [each["name"] for each in joined.refused]) == ([], ["mine"])
+    assert grades(joined.to_dict())["mine"] == grades(alone.to_dict())["mine"] != grades(joined.to_dict())["weak"]
+    assert "changes no grade" in (folder / "feedback/mine.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.long

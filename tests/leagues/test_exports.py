@@ -39,7 +39,8 @@ def read(tmp_path):
         {f"export/week 1/{ANA}/bot.py": BOT, f"__MACOSX/{ANA}/._bot.py": b"\0", f"export/{ANA}/.DS_Store": b""},
         {f"{ANA}\\bot.py": BOT},
         {unicodedata.normalize("NFD", f"{ANA}/bot.py"): BOT},
-        {f"{ANA}/project/src/bot.py": BOT},
+        {f"{ANA}/project/src/bot.py": BOT, f"{ANA}/project/docs/notes.txt": b"", f"{ANA}/project/setup.py": b""},
+        {f"{ANA}/code.zip": zipped({"bot.py": BOT}), f"{ANA}/plot.py": b"x = 1", f"{ANA}/analysis.ipynb": b"{}"},
         {f"{ANA}/mine.ZIP": zipped({"mine/bot.py": BOT, "__MACOSX/mine/._bot.py": b"\0", "mine/.git/HEAD": b""})},
         {f"{ANA}/report.pdf": b"%PDF", f"{ANA}/a.zip": zipped({"b.zip": zipped({"bot.py": BOT})})},
     ],
@@ -86,7 +87,7 @@ def test_an_export_that_was_unzipped_gives_the_same_entries(read, tmp_path):
     [
         ({"bot.py": BOT, "rival.py": OTHER}, ["ana"]),
         ({"project/mine.py": BOT, "project/helper.py": b"", "project/test_mine.py": BOT}, ["ana"]),
-        ({"bot.py": BOT, "weights_2026_1001_best.json": b"{}"}, ["ana"]),
+        ({"mine.py": BOT, "weights_2026_1001_best.json": b"{}"}, ["ana"]),
         ({"ada.py": BOT, "ben.py": OTHER}, ["ada", "ben"]),
         ({"all/ada.py": BOT, "all/b.c/bot.py": BOT, "all/cy.zip": zipped({"bot.py": BOT})}, ["ada", "b.c", "cy"]),
     ],
@@ -99,6 +100,13 @@ def test_a_zip_is_of_one_entry_or_of_many(read, files, names):
 def test_a_students_own_zip_cannot_hand_in_for_another(read):
     found = read({"10423.py": b"import helper\n" + BOT, "10424.py": b"x = 1"}, "10423.zip", STUDENTS)
     assert list(found) == ["Ana"]
+
+
+def test_a_students_number_in_the_name_of_an_export_or_a_folder_counts_for_nothing(read, write_bot, tmp_path):
+    students = [Student("1", "Ana"), Student("2", "Bo")]
+    assert list(read({"1.py": BOT, "2.py": BOT}, "week1.zip", students)) == ["Ana", "Bo"]
+    files = [write_bot(name, "") for name in ("week2/zed", "week2/1", "late/2/bot")]
+    assert [each.entry.name for each in submissions(files, tmp_path / "class", students)] == ["zed", "Ana", "Bo"]
 
 
 def link(name):
@@ -130,7 +138,10 @@ def link(name):
         ({"a.zip": zipped({"bot.py": BOT, "data": bytes(2**17)})}, "the limit for a bot"),
         ({f"{number}.py": b"" for number in range(1001)}, "more than 1,000 files"),
         ({"bot.py": BOT, "bot.py/x": b""}, "cannot be unpacked"),
-        ({"a/b/c/d/e/f/bot.py": BOT}, "more than 5 folders or zip files deep"),
+        ({"a/" * 1400 + "bot.py": BOT}, "more than 30 folders deep"),
+        ({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"d.zip": b""})})})}, "more than 3 zip files"),
+        ({"old/bot.py": BOT, "new/bot.py": BOT}, "put it at the top"),
+        ({"work/bot.ipynb": b"{}", "notes/a.txt": b""}, "is a notebook"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -18,5 +18,5 @@ def _upgraded(entry: dict[str, Any], number: int) -> dict[str, Any]:
         if "today" not in tip:
             tip.update(text=tip["text"].split(": ")[0].removesuffix(".") + ".", today="")
     name, copy = entry["name"], f"{entry['stem']}-{entry['fingerprint'][:8]}"
-    handed_in = [name, PurePath(entry["path"]).parent.name]
+    handed_in = [name, PurePath(entry["path"]).parent.name] if name == "bot" else [name]
     return entry | {"number": number, "copy": copy, "entered_as": name, "handed_in": handed_in}
