@@ -36,6 +36,7 @@ def test_the_tutorial(cli, tmp_path):
     assert re.search(r"^1 +doubles:", outputs["tourney"], re.MULTILINE)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("page", ["workbench", "rl", "rules", "records", "tournaments", "reports", "improving"])
 def test_the_code_of_the_reference_pages(page, write_bot, tmp_path):
     code = "".join(text for _, language, text in blocks(f"{page}.md") if language == "python")

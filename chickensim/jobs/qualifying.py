@@ -28,8 +28,8 @@ def qualifying(bot: PreparedBot, rules: Rules, rounds: int = QUALIFYING_ROUNDS) 
     return job, range(job.deals_for(rounds))
 
 
-def time_moves(job: Job) -> float:
-    """In a worker, after the qualifying rounds: the mean seconds of the bot's move, or NaN if it breaks meanwhile.
+def time_moves(job: Job) -> float | None:
+    """In a worker, after the qualifying rounds: the mean seconds of the bot's move, or None if it breaks meanwhile.
 
     Raises SlowBotError if a bot in a process of its own keeps passing the limit. A process's clock begins with a grace,
     so that it may warm up, and a slow bot can qualify before that runs out. So the bot plays on until it has kept to
@@ -47,9 +47,10 @@ def time_moves(job: Job) -> float:
             raise
         except FaultError:
             # Only the dispatcher can tell whether that recurs, and it will if the bot meets it in a pair.
-            return math.nan
+            return None
         if job.is_timed:
-            return float(seconds_a_move(played.move_times, 1).mean[0])
+            seconds = float(seconds_a_move(played.move_times, 1).mean[0])
+            return None if math.isnan(seconds) else seconds
         taken = np.array([np.subtract((each.seconds, each.moves), before.get(each, 0)) for each in processes])
         # Its processes sleep side by side, so only the one that is waited for first shows all of its sleep.
         seconds = max(own / moves if moves else 0.0 for own, moves in (taken.sum(axis=0), taken[0]))

@@ -1,7 +1,6 @@
 """Admission: a new entry is loaded and compiled, and plays a few games against itself before it meets anybody."""
 
 import contextlib
-import math
 
 from chickensim.errors import InputError
 from chickensim.faults.fault import Fault, FaultError
@@ -45,9 +44,9 @@ def admit_new(register: Register, pool: Pool) -> None:
                 continue
             except WorkerLost:
                 # As with any other fault in those rounds, its pairs will show whether that recurs.
-                seconds = math.nan
+                seconds = None
             with register.checkpoints.changing():
-                entry.state, entry.move_seconds = "admitted", None if math.isnan(seconds) else seconds
+                entry.state, entry.move_seconds = "admitted", seconds
             register.checkpoints.save_if_due()
 
 

@@ -7,11 +7,11 @@ from typing import TypeVar
 from chickensim.errors import ChickensimError
 from chickensim.jobs.batch import play_deals
 from chickensim.jobs.job import Job
+from chickensim.jobs.qualifying import qualifying, time_moves
 from chickensim.leagues.agreement import choices_of, shipped_choices
 from chickensim.leagues.register import Register
 from chickensim.players.external.spawner import CannotIsolate
 from chickensim.players.preparation import prepare_bot
-from chickensim.players.redo import Mismatch
 from chickensim.roster.roster import Roster
 from chickensim.roster.shipped import is_shipped_file, shipped_bots, shipped_folder
 from chickensim.roster.spec import parse_bot
@@ -46,10 +46,15 @@ def practise(register: Register, pool: Pool) -> None:
         bot, seed = register.bot_of(entry), register.seed_for("practice", entry.fingerprint)
         job = Job.of(rules, seed, (bot,), opponent, "records", "games")
         tasks.append((pool.submit(choices_of, Roster(rules, seed, (bot,))), pool.submit(_lost_rounds, job, called)))
+    # A league of format 1 kept no times.
+    untimed = [entry for entry in entries if entry.move_seconds is None]
+    timings = {each.number: pool.submit(time_moves, qualifying(register.bot_of(each), rules)[0]) for each in untimed}
     choices_by_name = {name: _unless_broken(shipped[name], b"") for name in ours}
     for count, (entry, (choices, rounds)) in enumerate(zip(entries, tasks, strict=True), 1):
         practice = Practice(_unless_broken(choices, b""), _unless_broken(rounds, []))
+        seconds = _unless_broken(timings[entry.number], None) if entry.number in timings else entry.move_seconds
         with register.checkpoints.changing():
+            entry.move_seconds = seconds
             entry.practice, register.saved.shipped_choices = practice, choices_by_name
         register.checkpoints.save_if_due()
         display().progress(count / len(entries))
@@ -60,7 +65,7 @@ def _unless_broken(future: "Future[T]", otherwise: T) -> T:
         return future.result()
     except CannotIsolate:
         raise
-    except (ChickensimError, Mismatch):
+    except ChickensimError:
         return otherwise
 
 

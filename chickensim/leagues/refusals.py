@@ -36,7 +36,7 @@ def settle(
         and failure.fault.record
         and not (is_graded or isinstance(failure, SlowBotError))
     ):
-        with contextlib.suppress(ChickensimError, Mismatch):
+        with contextlib.suppress(ChickensimError):
             position = pool.submit(save_position, job, failure.fault).result()
     with register.checkpoints.changing():
         if isinstance(failure, Mismatch):

@@ -46,6 +46,7 @@ def test_a_shipped_bot_compiles_and_plays_legally_under_odd_rules(bot):
             referee.check_record(record.to_dict())
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("bot", ["tuned", "champion", "search/master:worlds=1"])
 def test_a_strong_bot_plays_with_the_largest_set(bot):
     rules = load_rules({"highest": 18}, 3)

@@ -75,6 +75,7 @@ def test_an_idea_is_told_once_and_its_code_gains_what_is_said(only, write_bot):
     assert 0 < before < mattered / 2 < after <= mattered
 
 
+@pytest.mark.long
 def test_the_command_with_every_tip(cli, tmp_path):
     done = cli("coach", "heaviest", "--rounds", "1", "--seed", 1, "--jobs", 1, "--json", "--out", "better.py")
     found = json.loads(done.stdout)

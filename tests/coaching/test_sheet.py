@@ -70,6 +70,7 @@ def test_every_rules_words_say_what_is_counted(write_bot):
         assert all(read == counted for read, counted in counts), tip.name
 
 
+@pytest.mark.long
 def test_a_reader_of_the_sheet_gains_what_it_promises(cli, write_bot, tmp_path, open_page):  # noqa: F811
     # Its usual move is nothing like the count, so a gain that leant on that move would not be met.
     bot = write_bot("<b>last", "def choose(view):\n    return view.moves[-1]")

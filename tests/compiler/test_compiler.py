@@ -191,6 +191,7 @@ def test_the_cache_keeps_only_what_was_used_last(tmp_path, monkeypatch, limit, v
     assert sorted(path.stem for path in tmp_path.iterdir()) == ["a", "c", "d"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "choice",
     [

@@ -20,6 +20,7 @@ def chain_of(length):
     return f"def choose(view):\n    count = view.yard_size\n    if count < 0:\n        pass\n{elifs}"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("plain", [False, True])
 def test_a_thousand_elifs_play(write_bot, plain):
     job = job_for([write_bot("mine", chain_of(1000))], plain=plain, trial=False)

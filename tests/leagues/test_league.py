@@ -13,6 +13,7 @@ from pasting import assert_gains, copied, pasted
 from processes import wait_until
 
 import chickensim
+from chickensim.players.external.confinement import what_is_missing
 from chickensim.roster import shipped_imports
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "league-format-1"
@@ -125,6 +126,7 @@ def test_the_grid_paints_only_clear_pairs_and_keeps_its_names_in_view(term, open
     assert name.bounding_box()["x"] == left
 
 
+@pytest.mark.long
 @needs_confinement
 def test_the_standings_are_the_same_in_any_order_of_arrival(term, tmp_path):
     entries = [term[0] / "in" / name for name in ("team", f"{HOSTILE}.py", "first.py")]
@@ -134,6 +136,7 @@ def test_the_standings_are_the_same_in_any_order_of_arrival(term, tmp_path):
     assert figures(late) == figures(json.loads(term[1].stdout))
 
 
+@pytest.mark.long
 @needs_confinement
 def test_the_coach_advises_an_entrant_from_inside_its_confinement(write_bot, tmp_path, open_page):  # noqa: F811
     loot = tmp_path / "loot"
@@ -246,6 +249,7 @@ def test_a_saved_league_opens_and_goes_on(tmp_path):
         if row["status"] == "ranked":
             assert opened.standings.loc[row["name"], "margin_low"] == pytest.approx(float(row["margin_low"]))
     assert (opened.played, [each["name"] for each in opened.refused]) == (0, ["cy"])
+    assert what_is_missing() or "ms a move" in (folder / "feedback/ada.html").read_text(encoding="utf-8")
 
     copy = shutil.copy(next(folder.glob("entries/ada-*/ada.py")), tmp_path)
     chickensim.league(folder, remove="ada", coach=False)

@@ -50,6 +50,7 @@ def term(tmp_path_factory):
     return folder, chickensim.league(folder / "class", sorted((folder / "in").iterdir()), **options)
 
 
+@pytest.mark.long
 @needs_confinement
 def test_each_is_refused_for_its_own_fault_and_the_file_that_plays_is_shown(term):
     folder, league = term
@@ -74,6 +75,7 @@ def test_each_is_refused_for_its_own_fault_and_the_file_that_plays_is_shown(term
     json.dumps(league.to_dict(), ensure_ascii=False).encode()
 
 
+@pytest.mark.long
 @needs_confinement
 def test_no_page_shows_a_path_of_the_teachers_or_what_a_link_leads_to(term):
     pages = {page.stem: page.read_text() for page in (term[0] / "class").rglob("*.html")}
@@ -129,6 +131,7 @@ def test_labels_name_entries_and_last(tmp_path):
     assert chickensim.league(tmp_path / "class", {"mine": "long_suit:loyalty=3"}, **options).played == 100
 
 
+@pytest.mark.long
 @needs_confinement
 def test_the_command_after_ctrl_c_keeps_the_options_and_a_later_call_clears_up_after_a_kill(
     write_bot, tmp_path, monkeypatch

@@ -171,6 +171,7 @@ def test_a_bot_and_a_checkpoint_of_format_2_play_as_they_did_and_go_on(tmp_path,
     assert training.curve[-1]["margin"]["low"] > training.curve[0]["margin"]["high"]
 
 
+@pytest.mark.long
 def test_weights_that_play_has_not_proved_are_not_handed_over(tmp_path, monkeypatch, without_comparing):
     def harmful_step(self, number, parallel):
         policy = self.state.policy

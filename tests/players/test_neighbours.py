@@ -26,6 +26,7 @@ def in_play(line, imports):
     return f"import {imports}\ndef choose(view):\n    {line}\n    return view.moves[0]\n"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("plain", [True, False])
 @pytest.mark.parametrize(
     ("source", "victim"),

@@ -243,6 +243,7 @@ def bot_of(write_bot, top, body):
     return write_bot("mine", f"{top}\ndef choose(view):\n{textwrap.indent(body, '    ')}\n    {ending}\n")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("way", COMPILING)
 def test_everyday_memory_compiles(write_bot, way):
     job, played = assert_plays_by_definition(bot_of(write_bot, *COMPILING[way]), deals=2)

@@ -38,6 +38,7 @@ def test_a_league_keeps_its_results_and_plays_only_a_newcomers_pairs(tmp_path):
     assert_holds(joined.to_dict(), {**expected["joined"], "out": str(folder)})
 
 
+@pytest.mark.long
 def test_a_leagues_advice_keeps_its_words_and_gains_but_not_the_count_that_was_never_measured(tmp_path):
     folder = copy_of(SECOND / "league", tmp_path)
     saved = json.loads((folder / "league.json").read_text(encoding="utf-8"))

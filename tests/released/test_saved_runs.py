@@ -57,6 +57,7 @@ def test_a_run_is_extended(fixture, cli, tmp_path):
     assert_holds(chickensim.load(folder).to_dict(), expected["extended"])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("fixture", WITH_TABLES)
 def test_a_run_is_reported(fixture, tmp_path):
     result = chickensim.load(copy_of(fixture, tmp_path))

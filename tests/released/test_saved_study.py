@@ -65,6 +65,7 @@ def test_a_half_done_study_goes_on_to_the_figures_of_an_unbroken_one(release, pl
     pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=0, atol=2e-5)
 
 
+@pytest.mark.long
 def test_a_study_of_this_version_goes_on_under_a_later_version_number(tmp_path, write_bot):
     write_bot("study.toml", 'bots = ["heaviest", "variety"]\nrules = "double-six"\nseed = 1\nrounds = 28')
     play = "chickensim.experiment('study.toml', out='out', jobs=1, plain=True)"

@@ -351,6 +351,7 @@ def test_from_python_with_a_function_for_a_bot(tmp_path, monkeypatch):
     assert isinstance(result.charts()["head_to_head"], Figure)
 
 
+@pytest.mark.long
 def test_the_command_reports_on_the_latest_run_with_its_saved_bots(cli, write_bot, tmp_path):
     assert "there is no run" in cli("report", status=2).stderr
     bot = write_bot("it's mine", '"""Mine."""\ndef choose(view, end=0):\n    return view.moves[end]')

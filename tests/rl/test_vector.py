@@ -40,6 +40,7 @@ def steps_of(tables, count, seed=5):
     return steps
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("table", TABLES)
 def test_self_play_is_what_rl_env_gives(table):
     tables, envs = rl.vector(3, opponents=None, **table), [rl.env(**table) for _ in range(3)]

@@ -71,6 +71,7 @@ def counters_moves(choices):
     return [moves[(count + 3 * (number - 1)) % len(moves)] for count, (number, moves, _) in enumerate(choices, 1)]
 
 
+@pytest.mark.long
 def test_a_bot_keeps_its_memory_through_undos_other_games_and_a_restart(server, folder):
     seating = ["counter", "plain_counter", "counter"]
     table, other = server.begin(seating, game_length=3), server.begin(seating)

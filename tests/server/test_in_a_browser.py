@@ -76,6 +76,7 @@ def assert_saved_as_shown(page, table, tiles_played):
     assert page.locator(".rv-table .rv-tile").count() == 1 + sum(bool(turn["played"]) for turn in records[-1]["turns"])
 
 
+@pytest.mark.long
 def test_a_newcomer_plays_a_whole_game_by_touch_on_a_small_phone(chromium, server):
     with visitor(chromium, server, SMALL_PHONE, touch=True, is_new=True) as page:
         assert "token" not in page.url and out_of_sight(page) == []
@@ -138,6 +139,7 @@ def test_a_game_by_keyboard_alone(chromium, server, size, opponents, house_rules
         page.wait_for_selector("text=Your games")
 
 
+@pytest.mark.long
 def test_the_pace_a_hint_a_double_tap_undo_a_reload_and_a_second_tab(chromium, server):
     table = server.begin(["medium", "easy"]).to_choice()
     while len({tuple(sorted(move)) for move in table.state["moves"]}) != len(table.state["moves"]):
@@ -174,6 +176,7 @@ def test_the_pace_a_hint_a_double_tap_undo_a_reload_and_a_second_tab(chromium, s
         assert server.call(table.path) == elsewhere.state
 
 
+@pytest.mark.long
 def test_a_mistake_is_set_as_a_puzzle_and_answered_only_after_an_attempt(chromium, server):
     table = server.begin(["medium"], game_length=1).to_end()
     mistakes = chickensim.review(table.records, seat=0, seed=0, jobs=1).mistakes
@@ -231,6 +234,7 @@ def test_a_real_position_takes_two_taps_a_tile_and_one_an_end(chromium, server):
         assert page.locator(".verdict").count() == 0
 
 
+@pytest.mark.long
 def test_an_author_sees_a_fault_and_copies_a_position_and_names_stay_text(chromium, server, tmp_path):
     with visitor(chromium, server, DESKTOP) as page:
         begin(page, [AWKWARD, "heaviest"], length="1")
@@ -269,6 +273,7 @@ def test_a_wait_and_a_lost_server_are_explained(chromium, server):
         assert page.inner_text(".waiting") == ""
 
 
+@pytest.mark.long
 def test_a_position_keeps_its_rules_and_may_be_an_opening(chromium, server):
     with visitor(chromium, server, DESKTOP) as page:
         page.goto(f"{server.origin}/ask")

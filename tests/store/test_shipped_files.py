@@ -52,6 +52,7 @@ def files_kept_with(bot, **options):
     return set(spec.source.shipped)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("isolate", [False, pytest.param(True, marks=[needs_confinement, pytest.mark.long])])
 def test_a_run_goes_on_unchanged_after_the_shipped_bots_are_changed_or_deleted(isolate, tmp_path, write_bot, cli):
     package = shutil.copytree(

@@ -35,6 +35,7 @@ def crowded(*pids):
         yield
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("move", "is_refused"),
     [

@@ -252,6 +252,7 @@ def test_a_machine_that_fails_gets_nobody_refused(write_bot, tmp_path, monkeypat
     assert [entry["state"] for entry in json.loads((tmp_path / "class/league.json").read_text())["entries"]] == ["new"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("home", ["clone", "site-packages/chickensim"])
 def test_of_the_folder_of_shipped_bots_only_our_own_files_can_be_read(tmp_path, cli, home):
     ours, bots = Path(chickensim.__file__).parent, tmp_path / home / "bots"

@@ -131,7 +131,7 @@ def test_a_bad_reply_is_its_fault_and_shows_the_request(write_program, monkeypat
 
 
 def test_a_file_that_cannot_be_run_says_why(write_bot):
-    program = write_bot("plain.js", "console.log(1)")
+    program = write_bot("plain.node", "console.log(1)")
     os.chmod(program, 0o755)  # noqa: PTH101
     with pytest.raises(FaultError, match="a script needs a first line"):
         play_deals(job_of(program, isolate=False), 0, 1)
