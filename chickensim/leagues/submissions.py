@@ -141,18 +141,22 @@ def _in_zip(archive: HandIn, members: list[archives.Member], students: Sequence[
 
 
 def _is_a_class(archive: HandIn, at_top: Collection[str], students: Sequence[Student]) -> bool:
-    """Whether a zip file holds entries, and is not one itself."""
-    named_for = owners_of(archive.names, students)
-    owner = named_for.students[0] if named_for.is_exact and named_for.students else None
-    within = {student for name in at_top for student in owners_of([name], students).students}
-    # A student's number may happen to occur in the name of an export.
-    if owner and (len(within) < 2 or words_of(archive.path.stem) in (words_of(owner.match), words_of(owner.name))):
+    """Whether a zip file holds entries, and is not one itself. The surest signs come first."""
+
+    def named_in(names: Sequence[str]) -> list[Student]:
+        owners = owners_of(names, students)
+        return owners.students if owners.is_exact else []
+
+    owners, within = named_in(archive.names), {student for name in at_top for student in named_in([name])}
+    own_names = [words_of(text) for student in owners for text in (student.match, student.name)]
+    if platform_name(archive.path.name) or words_of(archive.path.stem) in own_names:
         return False
-    if len(within) > 1 or (within and not named_for.students):
+    if 2 * sum(platform_name(name) is not None for name in at_top) > len(at_top):
         return True
-    is_from_platform = 2 * sum(platform_name(name) is not None for name in at_top) > len(at_top)
-    is_several = not archives.has_first_choice(archive.members) and archives.holds_several_bots(archive.members)
-    return is_from_platform or is_several
+    # A student's number may happen to occur in the name of a class's zip file.
+    if archives.has_first_choice(archive.members) or (owners and len(within) < 2):
+        return False
+    return bool(within) or archives.holds_several_bots(archive.members)
 
 
 def _read(given: HandIn, league: Path, scratch: Path, students: Sequence[Student]) -> Submitted:

@@ -102,6 +102,19 @@ def test_a_students_own_zip_cannot_hand_in_for_another(read):
     assert list(found) == ["Ana"]
 
 
+@pytest.mark.parametrize(
+    ("name", "files", "expected"),
+    [
+        ("ana hw.zip", {"mine.py": BOT, "analysis.py": b"", "benchmark.py": b""}, "Ana"),
+        ("project.zip", {"bot.py": BOT, "ben.py": OTHER}, "project"),
+        ("CS 101.zip", {"Ben_7_assignsubmission_file_/bot.py": BOT}, "Ben"),
+    ],
+)
+def test_a_chance_match_gives_nobody_anothers_work(read, name, files, expected):
+    students = [Student("ana", "Ana"), Student("ben", "Ben"), Student("101", "Cy")]
+    assert list(read(files, name, students)) == [expected]
+
+
 def test_a_students_number_in_the_name_of_an_export_or_a_folder_counts_for_nothing(read, write_bot, tmp_path):
     students = [Student("1", "Ana"), Student("2", "Bo")]
     assert list(read({"1.py": BOT, "2.py": BOT}, "week1.zip", students)) == ["Ana", "Bo"]
