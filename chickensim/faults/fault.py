@@ -42,7 +42,7 @@ class Fault:
 
     @property
     def calls(self) -> str:
-        """The traceback under Python's heading, to go before the rest. Empty if there is none."""
+        """The traceback under Python's heading. Empty if there is none."""
         return f"Traceback (most recent call last):\n{self.traceback}" if self.traceback else ""
 
     def __str__(self) -> str:

@@ -31,32 +31,38 @@ def qualifying(bot: PreparedBot, rules: Rules, rounds: int = QUALIFYING_ROUNDS) 
 def time_moves(job: Job) -> float | None:
     """In a worker, after the qualifying rounds: the mean seconds of the bot's move, or None if it breaks meanwhile.
 
-    Raises SlowBotError if a bot in a process of its own keeps passing the limit. A process's clock begins with a grace,
-    so that it may warm up, and a slow bot can qualify before that runs out. So the bot plays on until it has kept to
-    the limit for a stretch, as most do in the first.
+    Raises SlowBotError if a bot in a process of its own keeps passing the limit.
     """
-    (player,), (bot,) = players_of(job), job.entrants
-    job = dataclasses.replace(job, seed=_SEED_OF_TIMING, is_timed=not isinstance(player, ExternalPlayer))
-    deals, seconds = job.deals_for(_ROUNDS_A_TIMING), 0.0
-    processes = (player.processes if isinstance(player, ExternalPlayer) else {}).values()
+    (player,) = players_of(job)
+    job, deals = dataclasses.replace(job, seed=_SEED_OF_TIMING), job.deals_for(_ROUNDS_A_TIMING)
+    try:
+        if isinstance(player, ExternalPlayer):
+            return _time_processes(job, player, deals)
+        played = play_deals(dataclasses.replace(job, is_timed=True), 0, deals)
+    except SlowBotError:
+        raise
+    except FaultError:
+        # Only the dispatcher can tell whether that recurs, and it will if the bot meets it in a pair.
+        return None
+    seconds = float(seconds_a_move(played.move_times, 1).mean[0])
+    return None if math.isnan(seconds) else seconds
+
+
+def _time_processes(job: Job, player: ExternalPlayer, deals: int) -> float:
+    """A process's clock begins with a grace, so that it may warm up, and a slow bot can qualify before that runs out.
+
+    So the bot plays on until it has kept to the limit for a stretch of so many deals, as most do in the first.
+    """
+    processes, seconds = player.processes.values(), 0.0
     for start in range(0, _TIMINGS * deals, deals):
         before = {process: (process.seconds, process.moves) for process in processes}
-        try:
-            played = play_deals(job, start, start + deals)
-        except SlowBotError:
-            raise
-        except FaultError:
-            # Only the dispatcher can tell whether that recurs, and it will if the bot meets it in a pair.
-            return None
-        if job.is_timed:
-            seconds = float(seconds_a_move(played.move_times, 1).mean[0])
-            return None if math.isnan(seconds) else seconds
+        play_deals(job, start, start + deals)
         taken = np.array([np.subtract((each.seconds, each.moves), before.get(each, 0)) for each in processes])
         # Its processes sleep side by side, so only the one that is waited for first shows all of its sleep.
         seconds = max(own / moves if moves else 0.0 for own, moves in (taken.sum(axis=0), taken[0]))
         if seconds <= bot_limits.current.mean_move_seconds:
             return float(seconds)
-    raise too_slow(bot, seconds)
+    raise too_slow(job.entrants[0], seconds)
 
 
 def too_slow(bot: PreparedBot, seconds: float) -> SlowBotError:

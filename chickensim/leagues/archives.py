@@ -16,10 +16,10 @@ from typing import IO, NamedTuple
 
 from chickensim.errors import ChickensimError
 from chickensim.leagues.platforms import platform_name
-from chickensim.limits import MAX_BOT_BYTES, MAX_ZIP_BYTES, MAX_ZIP_FILES
+from chickensim.limits import MAX_ZIP_BYTES, MAX_ZIP_FILES
 from chickensim.roster.main_file import FIRST_CHOICE, PROGRAM_STARTS, is_test
 from chickensim.roster.source import UnfitBot
-from chickensim.roster.submission import MOST_FILES, is_litter, place_of_bot, refuse_link
+from chickensim.roster.submission import MOST_FILES, is_litter, place_of_bot, refuse_link, refuse_too_large
 from chickensim.text.paths import real_path
 
 MOST_NESTED_ZIPS = 3
@@ -166,8 +166,7 @@ def unpack(members: Sequence[Member], folder: Path) -> Path:
     """Write one entry's files in a new folder, and give that. Raises UnfitBot."""
     if len(members) > MOST_FILES:
         raise UnfitBot(f"it holds more than {MOST_FILES:,} files.")
-    if sum(each.size for each in members) > MAX_BOT_BYTES:
-        raise UnfitBot(f"its files come to more than {MAX_BOT_BYTES // 2**20} MB, the limit for a bot.")
+    refuse_too_large(sum(each.size for each in members))
     for member in members:
         if len(member.parts) > MOST_DEPTH:
             raise UnfitBot(f"{member.parts[-1]} lies more than {MOST_DEPTH} folders deep.")

@@ -27,11 +27,11 @@ def set_students(register: Register, students: Sequence[Student]) -> None:
     """Each submission so far goes to the student whose it is by this list. Its results go with it."""
     saved, names = register.saved, {}
     for each in saved.unmatched:
-        if len(owners := owners_of(each.handed_in, students).students) == 1 and students != saved.students:
-            each.reason = f"It now fits {owners[0].name}. Give it again."
+        if students != saved.students and (owner := owners_of(each.handed_in, students).only):
+            each.reason = f"It now fits {owner.name}. Give it again."
     for gone in saved.withdrawn:
-        if len(owners := owners_of(gone.handed_in, students).students) == 1:
-            gone.name = owners[0].name
+        if owner := owners_of(gone.handed_in, students).only:
+            gone.name = owner.name
     saved.students = list(students)
     entries = [entry for entry in register.entries.values() if not (entry.is_baseline or entry.shipped)]
     for student, claims in _claims(map(Submitted, entries), students).items():
@@ -53,8 +53,7 @@ def latest_of_each_student(register: Register, submissions: Sequence[Submitted])
     by_student, given = _claims(submissions, saved.students), {each.entry.handed_in[0] for each in submissions}
 
     def is_outdated(listed: Unmatched) -> bool:
-        owners = owners_of(listed.handed_in, saved.students).students
-        return listed.handed_in[0] in given or (len(owners) == 1 and owners[0] in by_student)
+        return listed.handed_in[0] in given or owners_of(listed.handed_in, saved.students).only in by_student
 
     saved.unmatched = [each for each in saved.unmatched if not is_outdated(each)]
     sound: list[Claim] = []
@@ -69,8 +68,9 @@ def latest_of_each_student(register: Register, submissions: Sequence[Submitted])
 def _claims(submissions: Iterable[Submitted], students: Sequence[Student]) -> dict[Student, list[Claim]]:
     claims = collections.defaultdict(list)
     for each in submissions:
-        if len((owners := owners_of(each.entry.handed_in, students)).students) == 1:
-            claims[owners.students[0]].append(Claim(each, owners.is_exact))
+        owners = owners_of(each.entry.handed_in, students)
+        if owners.only:
+            claims[owners.only].append(Claim(each, owners.is_exact))
     return claims
 
 

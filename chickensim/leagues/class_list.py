@@ -2,6 +2,7 @@
 
 import csv
 import difflib
+import functools
 import io
 import os
 import re
@@ -29,6 +30,10 @@ class Owners(NamedTuple):
     students: list[Student]  # one, unless the name fits none or several
     is_exact: bool  # whether their text is whole words of the name
 
+    @property
+    def only(self) -> Student | None:
+        return self.students[0] if len(self.students) == 1 else None
+
 
 def owners_of(names: Sequence[str], students: Sequence[Student]) -> Owners:
     """Whose a file is. `names` are its own, and then those of the folders around it, where only whole words count.
@@ -52,6 +57,7 @@ def owners_of(names: Sequence[str], students: Sequence[Student]) -> Owners:
     return Owners([student for student in students if own in (student.name, f"{student.name}.py")], True)
 
 
+@functools.lru_cache(maxsize=4 * MAX_BOT_FILES)  # Each match is held against each file.
 def words_of(text: str) -> tuple[str, ...]:
     """Without case, accents and leading zeros, which platforms and spreadsheets drop."""
     letters = "".join(
@@ -75,15 +81,14 @@ def read_class_list(path: object) -> list[Student]:
     file = os.fspath(path)
     if file.lower().endswith((".xlsx", ".xls", ".ods", ".numbers")):
         raise InputError(f"{file} is a workbook. Save its sheet as CSV, and give that.")
-    students: dict[Student, int] = {}
+    students: dict[Student, None] = {}  # A row that is there twice counts once.
     taken: dict[tuple[str, object], int] = {}
     for line, cells in _rows(read_text(path), file):
         student = _student(cells, f"{file}:{line}")
         if student in students:
             continue
-        students[student] = line
-        public = student.alias or student.name
-        for column, text in (("match", student.match), ("name", student.name), ("alias", public)):
+        students[student] = None
+        for column, text in (("match", student.match), ("name", student.name), ("alias", student.public_name)):
             key = words_of(text) if column == "match" else text.casefold()
             if (first := taken.setdefault((column, key), line)) != line:
                 raise InputError(f"{file}:{line}: the {column} {shown(text)} is on line {first} too. Make them differ.")

@@ -22,15 +22,23 @@ _LOG_LINES, _LOG_CHARACTERS = 40, 4000
 
 
 def feedback_for(
-    register: Register, own: Sequence[Entry], history: Sequence[dict[str, Any]], without_folders: Callable[[str], str]
+    register: Register,
+    own: Sequence[Entry],
+    entry: Entry | None,
+    graded: Entry | None,
+    history: Sequence[dict[str, Any]],
+    without_folders: Callable[[str], str],
 ) -> dict[str, Any]:
-    """The values for its template. `history` is as the league's JSON has it."""
-    latest, entry = own[-1], next((each for each in reversed(own) if each.state != "refused"), None)
+    """The values for its template. Of its `own` submissions, `entry` plays and `graded` gives the grades.
+
+    `history` is as the league's JSON has it.
+    """
+    latest = own[-1]
     log = without_folders(read_log(register.folder.log_of(latest)))
     shown = "\n".join(log[:_LOG_CHARACTERS].split("\n")[:_LOG_LINES])
     is_limited = bool(entry and (entry.is_program or not entry.was_trusted))
     rows = [
-        row | {"date": each.date, "number": number, "plays": each is entry, "is_graded": each.is_graded}
+        row | {"date": each.date, "number": number, "plays": each is entry}
         for number, (each, row) in enumerate(zip(own, history, strict=True), 1)
     ]
     return {
@@ -38,7 +46,7 @@ def feedback_for(
         "entry": entry,
         "commands": _check_commands(register, latest) if latest.state == "refused" and latest.file else None,
         "history": rows,
-        "grade": next((row for row in reversed(rows) if row["is_graded"]), None),
+        "grade": rows[own.index(graded)] if graded else None,
         "replays": _replays(entry.practice.lost_rounds) if entry and entry.practice else "",
         "mean_move_time": register.saved.mean_move_time if is_limited else None,
         "move_timeout": register.saved.move_timeout,

@@ -54,11 +54,11 @@ def publish(register: Register, league: League) -> None:
     def write(name: str, template: str, **values: Any) -> None:
         register.folder.write(name, templates.get_template(template).render(**common, **values).encode())
 
-    playing, submissions = register.playing, register.submissions
+    playing, graded, submissions = register.playing, register.graded, register.submissions
     bots = {own["name"]: shown | own for shown, own in zip(public, content["bots"], strict=True)}
     baselines = [baseline.entered_as for baseline in register.baselines]
     feedback = {
-        name: feedback_for(register, submissions[name], history, without_folders)
+        name: feedback_for(register, submissions[name], playing.get(name), graded.get(name), history, without_folders)
         for name, history in content["history"].items()
     }
     for name, own in feedback.items():

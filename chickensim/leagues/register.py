@@ -91,7 +91,7 @@ class Register:
         if not self.saved.students:
             return without_number(entry.name)
         if student := next((each for each in self.saved.students if each.name == entry.name), None):
-            return student.alias or student.name
+            return student.public_name
         return entry.name if entry.shipped else f"entrant {self.submissions[entry.name][0].number}"
 
     def missing_pairs(self) -> list[Numbers]:

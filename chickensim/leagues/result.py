@@ -79,12 +79,12 @@ class League:
 
         The second name may be a shipped bot's. Simple bots that were written apart agree too.
         """
-        register = self._register
+        register, names = self._register, self._register.submissions
         own = {entry.name: entry.practice.choices for entry in self._entries if entry.practice}
         entered = {entry.name for entry in self._entries if entry.name == entry.shipped}
         # A student may call a file champion.py.
         shipped = {
-            name + (SHIPPED_MARK if name in register.submissions else ""): choices
+            name + (SHIPPED_MARK if name in names else ""): choices
             for name, choices in register.saved.shipped_choices.items()
             if name not in entered
         }
@@ -92,7 +92,7 @@ class League:
         pairs = sorted(
             (pair for pair in alike_pairs(own, shipped) if pair[:2] not in trivial), key=lambda pair: -pair[2]
         )
-        return [{"names": names, "agreement": share} for *names, share in pairs]
+        return [{"names": [one, other], "agreement": share} for one, other, share in pairs]
 
     @property
     def standings(self) -> pd.DataFrame:

@@ -27,7 +27,7 @@ def teachers_csv(register: Register, league: League) -> str:
         elif not (latest and latest.is_baseline):
             rows.append(each | {"status": "refused", "reason": reason} | league._grade_columns(each["name"]))
     rows += [{"name": name, "status": "missing"} for name in league.missing]
-    aliases = {student.name: student.alias or student.name for student in register.saved.students}
+    aliases = {student.name: student.public_name for student in register.saved.students}
     aliases |= {name: register.public_name(own[-1]) for name, own in submissions.items()}
     pages = {name: page_of(own[-1]) for name, own in submissions.items()}
     rows = [row | {"alias": aliases.get(row["name"]), "page": pages.get(row["name"])} for row in rows]

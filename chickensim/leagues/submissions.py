@@ -167,9 +167,9 @@ def _read(given: HandIn, league: Path, scratch: Path, students: Sequence[Student
     names = [given.label] if given.label else [*given.names] or [whole_path.name]
     if not (given.label or given.members) and (given.path.stem == "bot" or given.path.parent in given.own_folders):
         names.append(given.path.parent.name)
-    owners = owners_of(names, students).students
+    owner = owners_of(names, students).only
     own_name = _own_name(given, whole_path)
-    name = owners[0].name if len(owners) == 1 else given.label or as_text(with_settings(own_name, given.settings))
+    name = owner.name if owner else given.label or as_text(with_settings(own_name, given.settings))
     try:
         path = _on_disk(given, league, scratch)
         found = read_submission(path)

@@ -95,7 +95,12 @@ def looks_like_a_bot(path: Path) -> bool:
 
 def _is_surely_a_program(path: Path) -> bool:
     """Some disks and archives make every file executable."""
-    return is_program(path) and path.read_bytes().startswith(PROGRAM_STARTS)
+    return is_program(path) and starts_a_program(path)
+
+
+def starts_a_program(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4).startswith(PROGRAM_STARTS)
 
 
 def _is_script(tree: ast.Module) -> bool:

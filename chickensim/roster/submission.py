@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chickensim.limits import MAX_BOT_BYTES
-from chickensim.roster.main_file import FIRST_CHOICE, PROGRAM_STARTS, Contenders, is_test, looks_like_a_bot
+from chickensim.roster.main_file import FIRST_CHOICE, Contenders, is_test, looks_like_a_bot, starts_a_program
 from chickensim.roster.source import UnfitBot, is_program
 from chickensim.text.paths import real_path
 
@@ -46,8 +46,7 @@ def read_submission(path: Path) -> Submission:
         if not (is_folder or _can_play(path)):
             what = f"{path.name} is neither a .py file nor a program. Hand in the bot's code as {FIRST_CHOICE}."
             raise UnfitBot(_mistake_among([path]) or what)
-        if sum(each.stat().st_size for each in paths) > MAX_BOT_BYTES:
-            raise UnfitBot(f"its files come to more than {MAX_BOT_BYTES // 2**20} MB, the limit for a bot.")
+        refuse_too_large(sum(each.stat().st_size for each in paths))
         at_top = [each for each in paths if each.parent == folder]
         contenders = Contenders(at_top) if is_folder else None
         main = _main_file(at_top, list(filter(_can_play, contenders.best))) if contenders else path
@@ -64,6 +63,11 @@ def refuse_link(path: Path) -> None:
     """A link would enter any file of the user's under the name of whoever handed the link in."""
     if os.path.islink(path):  # noqa: PTH114  (never raises)
         raise UnfitBot(f"{path.name} is a link, and those are not followed. Give the file or the folder itself.")
+
+
+def refuse_too_large(size: int) -> None:
+    if size > MAX_BOT_BYTES:
+        raise UnfitBot(f"its files come to more than {MAX_BOT_BYTES // 2**20} MB, the limit for a bot.")
 
 
 def is_litter(name: str) -> bool:
@@ -102,7 +106,7 @@ def _can_play(path: Path) -> bool:
 
 def _mistake_among(files: list[Path]) -> str:
     """What is wrong with the file that was meant as the bot, and what to hand in instead. Empty if none looks it."""
-    scripts = [path for path in files if not path.name.lower().endswith((".py", ".py.txt")) and _starts_a_program(path)]
+    scripts = [path for path in files if not path.name.lower().endswith((".py", ".py.txt")) and starts_a_program(path)]
     if unmarked := [path for path in scripts if not is_program(path)]:
         return f"{unmarked[0].name} is a program that is not executable. Run chmod +x on it."
     for endings, mistake in _MISTAKES.items():
@@ -110,11 +114,6 @@ def _mistake_among(files: list[Path]) -> str:
             if path.name.lower().endswith(tuple(endings.split())) and path not in scripts:
                 return f"{path.name} {mistake}"
     return ""
-
-
-def _starts_a_program(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(4).startswith(PROGRAM_STARTS)
 
 
 def _files_in(folder: Path) -> list[Path]:

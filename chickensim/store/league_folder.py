@@ -139,6 +139,10 @@ class Student(msgspec.Struct, frozen=True):
     name: str
     alias: str = ""
 
+    @property
+    def public_name(self) -> str:
+        return self.alias or self.name
+
 
 class Unmatched(msgspec.Struct):
     """What was handed in, and could be tied to no one student."""

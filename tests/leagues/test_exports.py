@@ -159,7 +159,7 @@ def link(name):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_cannot_play_is_told_why_and_stops_nobody_else(read, monkeypatch, files, reason):
-    monkeypatch.setattr(archives, "MAX_BOT_BYTES", 2**16)
+    monkeypatch.setattr("chickensim.roster.submission.MAX_BOT_BYTES", 2**16)
     found = read({f"{ANA}/{name}": content for name, content in files.items()} | {f"{BO}/bot.py": BOT})
     assert reason in found["Ana García"] and "chmod" not in found["Ana García"]
     assert found["Bo Li"] == {"bot.py": BOT}
