@@ -30,8 +30,9 @@ def set_students(register: Register, students: Sequence[Student]) -> None:
         if students != saved.students and (owner := owners_of(each.handed_in, students).only):
             each.reason = f"It now fits {owner.name}. Give it again."
     for gone in saved.withdrawn:
-        if owner := owners_of(gone.handed_in, students).only:
-            gone.name = owner.name
+        owners = owners_of(gone.handed_in, students)
+        if gone.fingerprint and owners.only and owners.is_exact:
+            gone.name = owners.only.name
     saved.students = list(students)
     entries = [entry for entry in register.entries.values() if not (entry.is_baseline or entry.shipped)]
     for student, claims in _claims(map(Submitted, entries), students).items():
@@ -60,7 +61,7 @@ def latest_of_each_student(register: Register, submissions: Sequence[Submitted])
     for student, claims in by_student.items():
         if own := _sound(student, claims, known.get(student.name, ())):
             sound += own
-            yield _latest(own)
+            yield _latest(student, own)
     for entry in (each.entry for each in submissions if all(each is not claim.submitted for claim in sound)):
         saved.unmatched.append(Unmatched(entry.handed_in, entry.path, _why_unmatched(entry, saved.students)))
 
@@ -76,6 +77,8 @@ def _claims(submissions: Iterable[Submitted], students: Sequence[Student]) -> di
 
 def _sound(student: Student, claims: Sequence[Claim], earlier: Sequence[Entry]) -> list[Claim]:
     """Those that can be nobody else's. `earlier` are submissions that also go by this student's match."""
+    if _is_named_in_full(student):
+        claims = [claim for claim in claims if not _has_other_names(claim.entry, student)]
     best = [claim for claim in claims if claim.is_exact] or claims
     others = [*earlier, *(claim.entry for claim in best)]
     return [
@@ -84,6 +87,26 @@ def _sound(student: Student, claims: Sequence[Claim], earlier: Sequence[Entry]) 
         if not any(_may_be_anothers(claim.entry, other, student) for other in others)
         and not any(_are_namesakes(claim.submitted, other.submitted) for other in best)
     ]
+
+
+def _is_named_in_full(student: Student) -> bool:
+    """Whether the list gives a name that a platform's can be held against."""
+    name = words_of(student.name)
+    return len(name) > 1 and set(words_of(student.match)) <= set(name)
+
+
+def _has_other_names(entry: Entry, student: Student) -> bool:
+    """Whether it is matched by name, and a platform calls its author more than the list does.
+
+    Canvas runs the names together, so they are struck out of the letters one by one.
+    """
+    author, match = platform_name(entry.handed_in[0]), words_of(student.match)
+    if not author or any(word.isdigit() for word in match):
+        return False
+    letters = "".join(words_of(author.student))
+    for word in sorted((*match, *words_of(student.name)), key=len, reverse=True):
+        letters = letters.replace(word, "", 1)
+    return bool(letters)
 
 
 def _may_be_anothers(entry: Entry, other: Entry, student: Student) -> bool:
@@ -106,20 +129,24 @@ def _are_namesakes(one: Submitted, other: Submitted) -> bool:
     return first.student == second.student and first.number != second.number
 
 
-def _latest(claims: Sequence[Claim]) -> Submitted:
+def _latest(student: Student, claims: Sequence[Claim]) -> Submitted:
     """One that is no bot at all, such as a report, gives way to one that is."""
     *others, latest = sorted(claims, key=lambda claim: (claim.entry.state != "refused", claim.submitted.modified))
     for each in others:
         note(f"{latest.entry.name} has one entry, so {each.entry.path} gives way to {latest.entry.path}.")
     if not latest.is_exact:
         note(f"{latest.entry.path} is taken to be from {latest.entry.name}, whose match is part of a word there.")
+    elif _has_other_names(latest.entry, student):
+        note(f"{latest.entry.path} is taken to be from {student.name}, whose match is part of the name there.")
     return latest.submitted
 
 
 def _why_unmatched(entry: Entry, students: Sequence[Student]) -> str:
     names = [student.name for student in owners_of(entry.handed_in, students).students]
     if len(names) == 1:
-        return f"The match of {names[0]} fits this and another person's name. Make it more exact, or list both people."
+        return (
+            f"The match of {names[0]} fits it, but it may be another's. Match its author by the whole name or number."
+        )
     if names:
         return f"Its name fits {' and '.join(names)}."
     return f"No match of the roster occurs in its name. {entry.reason}".strip()

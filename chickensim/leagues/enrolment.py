@@ -87,7 +87,7 @@ def _withdraw(register: Register, name: str, given: Sequence[Submitted]) -> str:
 def _stays_out(register: Register, submitted: Submitted, gone: set[str], retried: Collection[str]) -> bool:
     """A platform goes on exporting the work of a student who has left."""
     entry, withdrawn = submitted.entry, register.saved.withdrawn
-    if gone.intersection([entry.name, entry.path, *entry.handed_in[:1]]):
+    if entry.name in gone or (not entry.is_baseline and gone.intersection([entry.path, *entry.handed_in[:1]])):
         note(f"{entry.path} is left out, since --remove names it.")
         return True
     is_known = any((each.name, each.fingerprint) == (entry.name, entry.fingerprint) for each in withdrawn)

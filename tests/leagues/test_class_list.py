@@ -161,6 +161,19 @@ def test_somebody_who_is_not_listed_takes_no_students_place(course, tmp_path, ot
     assert league.unmatched and not course("w2.zip", remove=league.unmatched[0]["path"]).unmatched
 
 
+@pytest.mark.parametrize("stranger", ["Ana García Ortiz_2", "Pedro García_2"])
+def test_a_stranger_is_not_taken_for_a_student_who_has_handed_in_nothing(course, tmp_path, stranger):
+    (tmp_path / "roster.csv").write_text("match,name\ngarcia,Ana García\nLi,Bo Li", encoding="utf-8")
+    (tmp_path / "w0.zip").write_bytes(zipped({"libo_10424_9981_bot.py": BOT}))
+    league = course("w0.zip", export("w1.zip", **{stranger: 1}), roster="roster.csv")
+    assert (list(league.standings.index), league.missing, len(league.unmatched)) == (["Bo Li"], ["Ana García"], 1)
+    course(remove=league.unmatched[0]["path"])
+    assert course(roster="roster.csv").missing == ["Ana García"]
+    # If it is hers after all, the advice lets it in.
+    (tmp_path / "roster.csv").write_text(f"match,name\n{stranger[:-2]},Ana García\nLi,Bo Li", encoding="utf-8")
+    assert course("w1.zip", roster="roster.csv").missing == []
+
+
 def test_a_later_roster_makes_no_two_people_one(course, write_bot, tmp_path):
     course(write_bot("ana", BOT), write_bot("diana", BOT), export("w1.zip", **{"Wei Li_1": 1, "Wei Chen_2": 2}))
     (tmp_path / "roster.csv").write_text("match,name\nana,Ana\nWei,Wei")
@@ -188,6 +201,8 @@ def test_a_baseline_is_removed_only_when_it_is_meant(course, monkeypatch):
     with pytest.raises(chickensim.InputError, match="is called baseline/heaviest"):
         course(remove="heaviest")
     assert baselines(remove="baseline/heaviest") == []
+    course("blocker")
+    assert baselines(remove="blocker", baseline="blocker") == ["vs_blocker"]
 
 
 def test_a_match_that_fits_two_people_enters_neither(course, tmp_path):
