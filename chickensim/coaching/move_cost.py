@@ -1,7 +1,8 @@
 """What a bot's move costs, for the coach's budget.
 
 Its work is counted rather than timed, so that a seed gives the same advice on any machine. The clock overrules the
-count only for a bot that is far slower than its lines can explain, such as one that sleeps.
+count only for a bot that is far slower than its lines can explain, such as one that sleeps, and not because the
+machine is slow or busy.
 """
 
 import contextlib
@@ -10,15 +11,18 @@ import itertools
 import math
 import sys
 import time
+import timeit
 from collections.abc import Callable
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from chickensim.engine.driver import answer, choices, rounds
 from chickensim.faults.attribution import result_of
 from chickensim.faults.fault import FaultError
 from chickensim.players.asking import ask
-from chickensim.players.player import playing
+from chickensim.players.batch_asking import cpu_clock
+from chickensim.players.external.external_player import ExternalPlayer
+from chickensim.players.player import Player, playing
 from chickensim.players.preparation import players_of, run_beside_the_bot
 from chickensim.players.supervised_table import supervised_table
 from chickensim.roster.prepared import PreparedBot
@@ -32,14 +36,25 @@ _SECONDS_A_COMPILED_LINE = 8e-11
 _SECONDS_A_PLAIN_LINE = 1e-7
 _SECONDS_A_TRIP = 1e-6  # of a question to a sandbox and back
 _SECONDS_A_PROGRAMS_CHOICE = 5e-5  # a guess, since its lines cannot be counted
+_SECONDS_A_YARDSTICK = 1e-3  # of the sum in `_slowness`
 _LINES_A_CALL = 10  # of the view, or of a library
 _LINES_A_LIBRARYS_OWN_CALL = 5
 
 _MOST_CHOICES, _MOST_ROUNDS, _MOST_SECONDS = 30, 100, 3.0
+_MOST_PROGRAMS_CHOICES = 300  # since its clock moves in steps of some milliseconds
 _MOST_LINES = 100_000
 _LINES_OF_A_SEARCH = 3_000_000  # for a bot that does not finish one move within _MOST_LINES
 # The clock is believed if it says this much, and this many times the count.
 _SURELY_SLOW, _FAR_SLOWER = 5e-4, 4
+# A bot that computes for less of its time than this is waiting for something, and not just sharing a core.
+_LEAST_SHARE_OF_A_CORE = 1 / 30
+
+
+class _Answer(NamedTuple):
+    """How long a choice took, and for how much of that this thread computed, in seconds."""
+
+    elapsed: float
+    computed: float
 
 
 def seconds_a_choice(pool: Pool, bot: PreparedBot, rules: Rules) -> float:
@@ -63,9 +78,28 @@ def _roughly(amount: float) -> float:
 
 
 def _timed_choice(roster: Roster) -> float:
-    """In a worker. The longest is left out, since it may have been interrupted or have imported something."""
-    seconds = sorted(_ask_a_few(roster, None))
-    return sum(seconds[:-1] or seconds) / max(len(seconds) - 1, 1)
+    """In a worker. The seconds of a choice on an idle machine of the usual speed."""
+    is_program = roster.entrants[0].source.is_program
+    count = _MOST_PROGRAMS_CHOICES if is_program else _MOST_CHOICES
+    if is_program:
+        _ask_a_few(roster, None, count)  # to start a process for each seat, and warm it up
+    before, answers, after = _slowness(), sorted(_ask_a_few(roster, None, count)), _slowness()
+    answers = answers[:-1] or answers  # The longest may have imported something.
+    elapsed, computed = sum(answer.elapsed for answer in answers), sum(answer.computed for answer in answers)
+    is_waiting = is_program or computed < _LEAST_SHARE_OF_A_CORE * elapsed
+    return (elapsed if is_waiting else computed / max(before, after)) / max(len(answers), 1)
+
+
+def _slowness() -> float:
+    """How many times as long as the usual machine this one takes to run Python just now."""
+    return timeit.timeit("sum(n * n for n in range(20_000))", timer=cpu_clock, number=1) / 1e9 / _SECONDS_A_YARDSTICK
+
+
+def _elapsed(player: Player) -> float:
+    """A clock that runs while the player computes or sleeps. Only a program's stops while it waits for a core."""
+    if isinstance(player, ExternalPlayer):
+        return sum(process.seconds for process in player.processes.values())
+    return time.perf_counter()
 
 
 def _lines_a_choice(roster: Roster) -> float:
@@ -98,21 +132,21 @@ def _lines_a_choice(roster: Roster) -> float:
     return lines / answered + _LINES_A_LIBRARYS_OWN_CALL * _roughly(library_calls // answered)
 
 
-def _ask_a_few(roster: Roster, trace: Any, count: int = _MOST_CHOICES) -> list[float]:
-    """The seconds of each answer. A fault only ends them, since the tryouts will meet it and say where."""
-    (player,), table, seconds = players_of(roster), supervised_table(roster), list[float]()
+def _ask_a_few(roster: Roster, trace: Any, count: int = _MOST_CHOICES) -> list[_Answer]:
+    """A fault only ends the answers, since the tryouts will meet it and say where."""
+    (player,), table, answers = players_of(roster), supervised_table(roster), list[_Answer]()
     dealt = itertools.islice((each for deal in itertools.count() for each in rounds(table, 0, deal)), _MOST_ROUNDS)
     player.forget_games()
     with playing([player]), unheard(), contextlib.suppress(FaultError):
         for _ in itertools.islice((seat for _ in dealt for seat in choices(table)), count):
-            before, began = sys.gettrace(), time.perf_counter()
+            before, elapsed, computed = sys.gettrace(), _elapsed(player), cpu_clock()
             sys.settrace(trace)
             try:
                 move = ask(player, table, roster)
             finally:
                 sys.settrace(before)
-            seconds.append(time.perf_counter() - began)
+            answers.append(_Answer(_elapsed(player) - elapsed, (cpu_clock() - computed) / 1e9))
             answer(table, move._key)
-            if sum(seconds) > _MOST_SECONDS:
+            if sum(timed.elapsed for timed in answers) > _MOST_SECONDS:
                 break
-    return seconds
+    return answers

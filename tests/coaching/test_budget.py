@@ -1,11 +1,15 @@
 import dataclasses
+import itertools
+import math
+import sys
+from pathlib import Path
 
 import pytest
 from in_process import job_for
 from pasting import assert_gains, pasted
 
 from chickensim.bots import champion as shipped_champion
-from chickensim.coaching import budget
+from chickensim.coaching import budget, move_cost
 from chickensim.coaching.budget import BASIC_TIPS, Effort, budget_for
 from chickensim.coaching.coach import coach_prepared
 from chickensim.coaching.move_cost import seconds_a_choice
@@ -30,14 +34,55 @@ def sleepy(view):
     return view.moves[0]
 
 
-def test_a_bot_is_charged_for_the_shipped_bots_and_libraries_that_it_calls_and_for_sleep():
-    job = job_for([borrowing, "champion", "heaviest", with_pandas, sleepy], plain=True, trial=False)
-    with open_pool(1, 60) as pool:
-        borrower, champion, heaviest, pandas, asleep = (seconds_a_choice(pool, bot, job.rules) for bot in job.entrants)
-        assert budget_for(Effort(), pool, job.entrants[3], job.entrants[3], job.rules).searches_a_stand_in
+def costs(*bots):
+    job = job_for(list(bots), plain=True, trial=False)
+    return [seconds_a_choice(InlinePool(), bot, job.rules) for bot in job.entrants]
+
+
+def test_the_count_takes_in_the_shipped_bots_and_libraries_that_a_bot_calls(monkeypatch):
+    monkeypatch.setattr(move_cost, "_SURELY_SLOW", math.inf)
+    borrower, champion, heaviest, pandas = costs(borrowing, "champion", "heaviest", with_pandas)
     assert borrower == pytest.approx(champion, rel=0.5)
     assert min(borrower, pandas) > 10 * heaviest
-    assert asleep > 0.01
+    job = job_for([with_pandas], plain=True, trial=False)
+    assert budget_for(Effort(), InlinePool(), *job.entrants * 2, job.rules).searches_a_stand_in
+
+
+@pytest.mark.parametrize(("slowness", "share_of_a_core"), [(1, 1), (0.2, 1), (8, 1), (1, 1 / 20), (8, 1 / 20)])
+def test_a_move_costs_the_same_on_a_slow_or_busy_machine(monkeypatch, slowness, share_of_a_core):
+    (counted,) = costs("heaviest")
+
+    def cost_if_it_computes_for(seconds):
+        computed = itertools.count(step=seconds * slowness * 1e9)
+        elapsed = itertools.count(step=seconds * slowness / share_of_a_core)
+        monkeypatch.setattr(move_cost, "cpu_clock", lambda: next(computed))
+        monkeypatch.setattr(move_cost, "_elapsed", lambda _: next(elapsed))
+        monkeypatch.setattr(move_cost, "_slowness", lambda: slowness)
+        return costs("heaviest")[0]
+
+    assert cost_if_it_computes_for(4e-4) == counted < 1e-4
+    assert cost_if_it_computes_for(1e-3) == 4**-5
+
+
+def test_a_bot_is_charged_for_its_sleep():
+    job = job_for([sleepy], plain=True, trial=False)
+    with open_pool(1, 60) as pool:
+        assert seconds_a_choice(pool, job.entrants[0], job.rules) > 0.01
+
+
+def test_a_program_is_charged_for_its_moves_and_not_for_starting(write_bot, monkeypatch):
+    monkeypatch.setattr(move_cost, "_MOST_PROGRAMS_CHOICES", 20)
+    text = f"""#!{sys.executable}
+import json, sys, time
+time.sleep(START)
+for line in sys.stdin:
+    time.sleep(MOVE)
+    print(json.loads(line)["moves"][0], flush=True)"""
+    late = Path(write_bot("late.run", text.replace("START", "0.5").replace("MOVE", "0")))
+    slow = Path(write_bot("slow.run", text.replace("START", "0").replace("MOVE", "0.02")))
+    late.chmod(0o755), slow.chmod(0o755)
+    of_late, of_slow = costs(late, slow)
+    assert of_late < 0.01 < of_slow
 
 
 @pytest.fixture
