@@ -9,6 +9,7 @@ import contextlib
 import dataclasses
 import itertools
 import math
+import operator
 import sys
 import time
 import timeit
@@ -46,15 +47,14 @@ _MOST_LINES = 100_000
 _LINES_OF_A_SEARCH = 3_000_000  # for a bot that does not finish one move within _MOST_LINES
 # The clock is believed if it says this much, and this many times the count.
 _SURELY_SLOW, _FAR_SLOWER = 5e-4, 4
-# A bot that computes for less of its time than this is waiting for something, and not just sharing a core.
-_LEAST_SHARE_OF_A_CORE = 1 / 30
 
 
-class _Answer(NamedTuple):
-    """How long a choice took, and for how much of that this thread computed, in seconds."""
+class _Clocks(NamedTuple):
+    """A reading of a player's clocks, or how far they moved during a choice."""
 
     elapsed: float
-    computed: float
+    computed: float  # the seconds for which this thread ran
+    waits: int  # how often it gave up its core, as it does to sleep. Having the core taken from it does not count.
 
 
 def seconds_a_choice(pool: Pool, bot: PreparedBot, rules: Rules) -> float:
@@ -85,9 +85,11 @@ def _timed_choice(roster: Roster) -> float:
         _ask_a_few(roster, None, count)  # to start a process for each seat, and warm it up
     before, answers, after = _slowness(), sorted(_ask_a_few(roster, None, count)), _slowness()
     answers = answers[:-1] or answers  # The longest may have imported something.
-    elapsed, computed = sum(answer.elapsed for answer in answers), sum(answer.computed for answer in answers)
-    is_waiting = is_program or computed < _LEAST_SHARE_OF_A_CORE * elapsed
-    return (elapsed if is_waiting else computed / max(before, after)) / max(len(answers), 1)
+    if is_program or sys.platform != "linux":
+        seconds = [clocks.elapsed for clocks in answers]
+    else:
+        seconds = [clocks.elapsed if clocks.waits else clocks.computed / max(before, after) for clocks in answers]
+    return sum(seconds) / max(len(seconds), 1)
 
 
 def _slowness() -> float:
@@ -95,11 +97,16 @@ def _slowness() -> float:
     return timeit.timeit("sum(n * n for n in range(20_000))", timer=cpu_clock, number=1) / 1e9 / _SECONDS_A_YARDSTICK
 
 
-def _elapsed(player: Player) -> float:
-    """A clock that runs while the player computes or sleeps. Only a program's stops while it waits for a core."""
+def _read_clocks(player: Player) -> _Clocks:
     if isinstance(player, ExternalPlayer):
-        return sum(process.seconds for process in player.processes.values())
-    return time.perf_counter()
+        # A program's processes know their own time, which leaves out waiting for a core.
+        return _Clocks(sum(process.seconds for process in player.processes.values()), 0.0, 0)
+    waits = 0
+    if sys.platform == "linux":
+        import resource
+
+        waits = resource.getrusage(resource.RUSAGE_THREAD).ru_nvcsw
+    return _Clocks(time.perf_counter(), cpu_clock() / 1e9, waits)
 
 
 def _lines_a_choice(roster: Roster) -> float:
@@ -132,21 +139,21 @@ def _lines_a_choice(roster: Roster) -> float:
     return lines / answered + _LINES_A_LIBRARYS_OWN_CALL * _roughly(library_calls // answered)
 
 
-def _ask_a_few(roster: Roster, trace: Any, count: int = _MOST_CHOICES) -> list[_Answer]:
-    """A fault only ends the answers, since the tryouts will meet it and say where."""
-    (player,), table, answers = players_of(roster), supervised_table(roster), list[_Answer]()
+def _ask_a_few(roster: Roster, trace: Any, count: int = _MOST_CHOICES) -> list[_Clocks]:
+    """What each answer took. A fault only ends them, since the tryouts will meet it and say where."""
+    (player,), table, answers = players_of(roster), supervised_table(roster), list[_Clocks]()
     dealt = itertools.islice((each for deal in itertools.count() for each in rounds(table, 0, deal)), _MOST_ROUNDS)
     player.forget_games()
     with playing([player]), unheard(), contextlib.suppress(FaultError):
         for _ in itertools.islice((seat for _ in dealt for seat in choices(table)), count):
-            before, elapsed, computed = sys.gettrace(), _elapsed(player), cpu_clock()
+            before, began = sys.gettrace(), _read_clocks(player)
             sys.settrace(trace)
             try:
                 move = ask(player, table, roster)
             finally:
                 sys.settrace(before)
-            answers.append(_Answer(_elapsed(player) - elapsed, (cpu_clock() - computed) / 1e9))
+            answers.append(_Clocks._make(map(operator.sub, _read_clocks(player), began)))
             answer(table, move._key)
-            if sum(timed.elapsed for timed in answers) > _MOST_SECONDS:
+            if sum(clocks.elapsed for clocks in answers) > _MOST_SECONDS:
                 break
     return answers

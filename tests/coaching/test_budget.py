@@ -30,6 +30,7 @@ def with_pandas(view):
 
 
 def sleepy(view):
+    sum(range(100_000))  # so that it is not all sleep
     __import__("time").sleep(0.02)
     return view.moves[0]
 
@@ -48,15 +49,15 @@ def test_the_count_takes_in_the_shipped_bots_and_libraries_that_a_bot_calls(monk
     assert budget_for(Effort(), InlinePool(), *job.entrants * 2, job.rules).searches_a_stand_in
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the clock on the wall counts")
 @pytest.mark.parametrize(("slowness", "share_of_a_core"), [(1, 1), (0.2, 1), (8, 1), (1, 1 / 20), (8, 1 / 20)])
 def test_a_move_costs_the_same_on_a_slow_or_busy_machine(monkeypatch, slowness, share_of_a_core):
     (counted,) = costs("heaviest")
 
     def cost_if_it_computes_for(seconds):
-        computed = itertools.count(step=seconds * slowness * 1e9)
-        elapsed = itertools.count(step=seconds * slowness / share_of_a_core)
-        monkeypatch.setattr(move_cost, "cpu_clock", lambda: next(computed))
-        monkeypatch.setattr(move_cost, "_elapsed", lambda _: next(elapsed))
+        times = itertools.count(step=seconds * slowness)
+        readings = (move_cost._Clocks(computed / share_of_a_core, computed, 0) for computed in times)
+        monkeypatch.setattr(move_cost, "_read_clocks", lambda _: next(readings))
         monkeypatch.setattr(move_cost, "_slowness", lambda: slowness)
         return costs("heaviest")[0]
 
