@@ -77,6 +77,11 @@ def seat_keys(game_key: int, players: int) -> tuple[int, ...]:
     return struct.unpack(f"<{players}q", hashlib.shake_128(game_key.to_bytes(8, "little")).digest(8 * players))
 
 
+def stream_start(table: Table, key: int) -> int:
+    """Where the random stream of a seat with this key begins at this turn, if its bot is in another process."""
+    return derive(key, table.round * MOST_TURNS + table.turn_count)
+
+
 def show(target: Table, source: Table, seat: int, key: int) -> None:
     """Copy what a seat can see. Every other hand becomes so many of the set's first tiles, and the yard a count."""
     target.step = source.step
@@ -103,7 +108,7 @@ def show(target: Table, source: Table, seat: int, key: int) -> None:
     target.hands[seat] = source.hands[seat]
     target.held = ONLY[NO_TILE]
     target.game_key = key
-    target.streams[seat].position = derive(key, source.round * MOST_TURNS + source.turn_count)
+    target.streams[seat].position = stream_start(source, key)
     copy_struct(target.history[0], source.history[0], source.turn_count * _BYTES_PER_TURN)
 
 

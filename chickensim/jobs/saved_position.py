@@ -11,10 +11,9 @@ from typing import Annotated, Self
 import msgspec
 
 from chickensim.engine import ENGINE_VERSION
-from chickensim.engine.mailbox import seat_keys
+from chickensim.engine.mailbox import seat_keys, stream_start
 from chickensim.engine.moves import move_codes
-from chickensim.engine.stream import derive
-from chickensim.engine.table import MOST_TURNS, OVER, Table
+from chickensim.engine.table import OVER, Table
 from chickensim.errors import InputError
 from chickensim.faults.fault import Fault
 from chickensim.jobs.job import Job
@@ -129,7 +128,7 @@ def put_to_seat(player: Player, table: Table, seat: int, as_external: bool) -> M
     """
     if as_external:
         key = seat_keys(table.game_key, table.rules.players)[seat]
-        table.streams[seat].position = derive(key, table.round * MOST_TURNS + table.turn_count)
+        table.streams[seat].position = stream_start(table, key)
     if table.step != OVER:
         return ask(player, table)
     to_move, table.seat = table.seat, seat
